@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import { codeOf, InputError, messageOf } from '../errors';
+import { DamagedModelError, WEIGHT_TYPES } from '../runtime/manifest';
+import { addEngineFlags, addModelFlags, wholeNumber } from './arguments';
+import { complete } from './complete';
+import { generate } from './generate';
+import { listCommand, pullCommand, removeCommand } from './models';
+import { say } from './startup';
+
+const program = new Command('foredraft')
+  .description('Code completion on your own machine, by speculative decoding.')
+  .version(version)
+  .exitOverride();
+
+addEngineFlags(
+  program
+    .command('complete [file]')
+    .description('suggest code at a place in a file, or for each JSON line of standard input')
+    .option('--line <number>', 'from 1', wholeNumber)
+    .option('--column <number>', 'from 1, in UTF-16 units', wholeNumber)
+    .addOption(new Option('--trigger <kind>', 'invoke is never refused as mid-line or unsure').choices(['automatic', 'invoke']))
+    .option('--json', 'print the whole outcome')
+    .option('--stdin', 'read {"path", "prefix", "suffix", "trigger"} lines'),
+).action(complete);
+
+addEngineFlags(
+  program
+    .command('generate')
+    .description('continue raw text, for each JSON line of standard input')
+    .requiredOption('--stdin', 'read {"prompt", "maxTokens"} lines'),
+).action(generate);
+
+const models = program.command('models').description('list, pull or remove models');
+models.command('list', { isDefault: true }).description('show the presets and what is installed').option('--json').action(listCommand);
+addModelFlags(models.command('pull <name>').description('install or repair a preset, a hub id, a folder or auto')).action(pullCommand);
+models
+  .command('remove <name>')
+  .description('remove a model from the store')
+  .addOption(new Option('--weights <type>', 'only this form of it').choices(WEIGHT_TYPES))
+  .action(removeCommand);
+
+process.stdout.on('error', (error) => {
+  if (codeOf(error) === 'EPIPE') process.exit(0); // the reader, such as `head`, has all that it wants
+  throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  say(`foredraft: ${messageOf(error)}${error instanceof DamagedModelError ? ' "foredraft models pull" repairs the model.' : ''}`);
+  process.exitCode = error instanceof InputError ? 2 : 1;
+  process.stdin.destroy();
+});

@@ -1,0 +1,55 @@
+import { listModels, removeModel } from '../engine/model-store';
+import { sourceOf } from '../engine/sources';
+import { InputError } from '../errors';
+import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
+import { DamagedModelError, verifyFiles, type WeightType } from '../runtime/manifest';
+import { type Flags, optionsFrom } from './arguments';
+import { print, toJson } from './json-lines';
+import { fetchModels, say } from './startup';
+import { formatTable } from './table';
+
+export async function listCommand({ json }: { json?: boolean }): Promise<void> {
+  const installed = listModels();
+  if (json) return print(toJson({ installed, presets: PRESETS }));
+  const presets = PRESETS.map(({ name, target, draft }) => {
+    const download = [target, draft].reduce((sum, id) => sum + (id ? downloadBytesOf(catalogModel(id)!) : 0), 0);
+    return [name, target, draft ?? '', formatBytes(download), catalogModel(target)!.licence];
+  });
+  const rows = installed.map(({ source, weights, bytes, problem }) => [source, weights, problem ?? formatBytes(bytes)]);
+  await print(formatTable([['preset', 'target', 'draft', 'download', 'licence'], ...presets]));
+  await print(`\n${rows.length > 0 ? formatTable([['installed', 'weights', 'size'], ...rows]) : 'No model is installed.'}`);
+}
+
+/** Also repairs: a model whose files have changed is installed again. */
+export async function pullCommand(name: string, flags: Flags): Promise<void> {
+  const options = optionsFrom({ ...flags, model: name });
+  const { target, draft } = await fetchModels(options);
+  for (const model of listModels().filter(({ folder }) => folder === target || folder === draft)) {
+    try {
+      await verifyFiles(model.folder);
+    } catch (error) {
+      if (!(error instanceof DamagedModelError)) throw error;
+      say(`${error.message} Installing it again.`);
+      await removeModel(model.source, model.weights);
+      await fetchModels(options);
+    }
+    await print(`${model.source} (${model.weights}) is installed in ${model.folder}`);
+  }
+}
+
+/** A preset's draft model goes with it, unless another installed preset uses it. */
+function sourcesOf(name: string): string[] {
+  const installed = new Set(listModels().map(({ source }) => source));
+  const preset = PRESETS.find((known) => known.name === name);
+  if (!preset) return [installed.has(name) ? name : sourceOf(name)];
+  const others = PRESETS.filter((other) => other !== preset && installed.has(other.target));
+  const isShared = others.some(({ target, draft }) => preset.draft === target || preset.draft === draft);
+  return preset.draft && !isShared && installed.has(preset.target) ? [preset.target, preset.draft] : [preset.target];
+}
+
+export async function removeCommand(name: string, { weights }: { weights?: WeightType }): Promise<void> {
+  const removed = [];
+  for (const source of sourcesOf(name)) removed.push(...(await removeModel(source, weights)));
+  if (removed.length === 0) throw new InputError(`${name} is not installed. "foredraft models list" shows what is.`);
+  for (const model of removed) await print(`Removed ${model.source} (${model.weights}), ${formatBytes(model.bytes)}`);
+}

@@ -1,0 +1,49 @@
+import { noteQwenRefused } from '../engine/auto-preset';
+import { Engine, type ModelFolders } from '../engine/engine';
+import { install, type InstallProgress } from '../engine/install';
+import type { Options } from '../engine/options';
+import { planModels, threadsOf } from '../engine/plan';
+import { HubRefusal } from '../hub/http';
+import { lowerPriority } from '../runtime/threads';
+import { Workspace } from '../workspace/workspace';
+import { existingFolder } from './arguments';
+
+export function say(message: string): void {
+  process.stderr.write(`${message}\n`);
+}
+
+/** One line that counts up on a terminal, and a line for each fifth elsewhere. */
+function progressPrinter(): (progress: InstallProgress) => void {
+  const { isTTY } = process.stderr;
+  let last = '';
+  return ({ source, stage, share }) => {
+    const percent = isTTY ? Math.floor(share * 100) : Math.floor(share * 5) * 20;
+    const words = { waiting: 'waiting for another process that is installing it', checking: 'checking' };
+    const line = `${source}: ${stage === 'waiting' || stage === 'checking' ? words[stage] : `${stage} ${percent}%`}`;
+    if (line === last) return;
+    last = line;
+    process.stderr.write(isTTY ? `\r\x1b[K${line}${stage === 'checking' ? '\n' : ''}` : `${line}\n`);
+  };
+}
+
+/** Installs the models that are missing. */
+export async function fetchModels(options: Options): Promise<ModelFolders> {
+  const plan = await planModels(options);
+  const installing = { threads: threadsOf(options), onProgress: progressPrinter() };
+  try {
+    return { target: await install(plan.target, installing), draft: plan.draft && (await install(plan.draft, installing)) };
+  } catch (error) {
+    if (!(error instanceof HubRefusal && plan.mayFallBack && error.message.includes('Qwen/'))) throw error;
+    const notice = noteQwenRefused();
+    if ((await planModels(options)).mayFallBack) throw error;
+    say(notice);
+    return fetchModels(options);
+  }
+}
+
+export async function startEngine(options: Options, workspaceFolder?: string): Promise<Engine> {
+  const workspace = new Workspace();
+  if (workspaceFolder) workspace.setFolders([existingFolder(workspaceFolder)], options.exclude);
+  lowerPriority();
+  return Engine.load(await fetchModels(options), options, workspace);
+}

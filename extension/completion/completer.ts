@@ -1,0 +1,129 @@
+import type { Sampling } from '../speculation/sampler';
+import { type Cursor, linesAbove } from './cursor';
+import { Deletions } from './deletions';
+import { cutText, extentAt, wholeLines } from './extent';
+import { type Chunk, type Frame, frameAt, MOST_GROWTH, stillFits } from './frame';
+import { canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
+import type { Outcome, Trigger } from './outcome';
+import { refusalAt } from './refusals';
+import { suggestionFrom, tidyText } from './suggestion';
+import { type Names, promptFor, type Template } from './template';
+
+export interface CompletionOptions {
+  contextTokens: number;
+  template: Template;
+  maxLines: number;
+  /** An automatic suggestion whose first line is less likely than this is not shown. */
+  minConfidence: number;
+  sampling: Sampling;
+}
+
+/** What lies beyond the file. */
+export interface Surroundings {
+  namesOf(path: string): Names;
+  isExcluded(path: string): boolean;
+  /** Passages of other files that bear on the cursor, of at most `budget` tokens in all. */
+  chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[];
+}
+
+/** A suggestion before it is fitted to the rest of its line. */
+export interface Writing extends Omit<TextResult, 'tokens'> {
+  /** It was broken off after some whole lines, or cancelled before one. */
+  isPartial: boolean;
+}
+
+export interface WriteOptions {
+  frame?: Frame;
+  sampling?: Sampling;
+  signal?: AbortSignal;
+  onText?: (text: string) => void;
+}
+
+export const MOST_TOKENS = { line: 64, block: 256 };
+/** Of the window. */
+const CHUNK_SHARE = 0.3;
+/** Characters on each side of the window that the context drafter also searches. */
+const NEARBY_CHARACTERS = 16_000;
+
+/** From a cursor to an outcome. Its result depends on the request and the workspace alone. */
+export class Completer {
+  private readonly deletions = new Deletions();
+
+  constructor(
+    readonly generator: TextGenerator,
+    readonly options: CompletionOptions,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  /** Tokens of the window. A model with a short context gets less, to leave room for growth and for the suggestion. */
+  get budget(): number {
+    return Math.min(this.options.contextTokens, Math.floor(this.generator.contextLength / MOST_GROWTH / 2));
+  }
+
+  async complete(cursor: Cursor, trigger: Trigger, signal?: AbortSignal): Promise<Outcome> {
+    const refusal = this.refusalAt(cursor, trigger);
+    if (refusal) return refusal;
+    if (trigger === 'idle') return this.readAhead(cursor, this.frameAt(cursor), signal);
+    return this.present(cursor, trigger, await this.write(cursor, { signal }));
+  }
+
+  refusalAt(cursor: Cursor, trigger: Trigger): Outcome | undefined {
+    return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
+  }
+
+  frameAt(
+    cursor: Cursor,
+    chunks: readonly Chunk[] = this.surroundings.chunksFor(cursor, this.budget * CHUNK_SHARE, this.count),
+    budget = this.budget,
+  ): Frame {
+    return frameAt(cursor, budget, canInfill(this.generator), this.count, chunks);
+  }
+
+  stillFits(held: Frame, cursor: Cursor): boolean {
+    return stillFits(held, this.frameAt(cursor, []), cursor, this.budget, this.count);
+  }
+
+  promptAt(cursor: Cursor, frame: Frame): Prompt {
+    return promptFor(cursor, frame, this.surroundings.namesOf(cursor.path), this.options.template, this.generator);
+  }
+
+  async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {
+    const request = { prompt: this.promptAt(cursor, frame), maxTokens: 0, sampling: this.options.sampling };
+    const { finish, stats } = await this.generator.generate({ ...request, hints: this.hintsAt(cursor, frame) }, signal);
+    return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
+  }
+
+  async write(cursor: Cursor, { frame = this.frameAt(cursor), sampling, signal, onText }: WriteOptions): Promise<Writing> {
+    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
+    const result = await this.generator.generate(
+      {
+        prompt: this.promptAt(cursor, frame),
+        maxTokens: extent.mostLines > 1 ? MOST_TOKENS.block : MOST_TOKENS.line,
+        sampling: sampling ?? this.options.sampling,
+        isComplete: (text) => cutText(cursor, extent, tidyText(cursor, text)) !== undefined,
+        onText: onText && ((text): void => onText(tidyText(cursor, text))),
+        hints: this.hintsAt(cursor, frame),
+      },
+      signal,
+    );
+    const text = tidyText(cursor, result.text);
+    const cut = cutText(cursor, extent, text, result.finish === 'stop');
+    const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
+    return { ...result, text: cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), isPartial: cut === undefined };
+  }
+
+  present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
+    const outcome: Outcome = finish === 'cancelled' && !text ? { outcome: 'cancelled' } : suggestionFrom(cursor, text);
+    const isUnsure = outcome.outcome === 'suggested' && trigger === 'automatic' && confidence < this.options.minConfidence;
+    return { ...(isUnsure ? { outcome: 'unsure' } : outcome), stats, trace, confidence };
+  }
+
+  private readonly count = (text: string): number => this.generator.countTokens(text);
+
+  private hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
+    this.deletions.notice(cursor);
+    const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
+    const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
+    return { path: cursor.path, nearby: [above, below, cursor.lineAfter], deleted: this.deletions.recent };
+  }
+}

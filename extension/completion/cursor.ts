@@ -1,0 +1,71 @@
+import { withLineFeeds } from '../workspace/text';
+import type { CompletionRequest } from './outcome';
+
+/** Far more than any window takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
+const REACH = { before: 256 * 1024, after: 32 * 1024 };
+
+/** A place in a document, with line feeds for line ends and no byte order mark. */
+export interface Cursor {
+  readonly path: string;
+  /** Whole lines above the cursor's, without their ends. */
+  readonly above: readonly string[];
+  /** The number of the cursor's line in the file, from 0. */
+  readonly line: number;
+  readonly lineBefore: string;
+  readonly lineAfter: string;
+  readonly below: readonly string[];
+  /** The document's own line end. */
+  readonly eol: '\n' | '\r\n';
+}
+
+function countLineFeeds(text: string, end: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+export function cursorOf({ path, prefix, suffix, firstLine = 0 }: Omit<CompletionRequest, 'trigger'>): Cursor {
+  const start = Math.max(0, prefix.length - REACH.before);
+  const before = prefix.slice(start).replace(/^\uFEFF/, '');
+  const after = suffix.slice(0, REACH.after);
+  const above = withLineFeeds(before).split('\n');
+  const [lineAfter, ...below] = withLineFeeds(after).split('\n');
+  if (below.at(-1) === '') below.pop(); // a final line end, or none, makes no difference
+  const lineBefore = above.pop()!;
+  const line = firstLine + countLineFeeds(prefix, start) + above.length;
+  const lastEnd = before.lastIndexOf('\n');
+  const isCrlf = lastEnd >= 0 ? before[lastEnd - 1] === '\r' : after[after.indexOf('\n') - 1] === '\r';
+  return { path, above, line, lineBefore, lineAfter, below, eol: isCrlf ? '\r\n' : '\n' };
+}
+
+/** The cursor once `text` is typed at it, in place of `replaced` units after it. */
+export function advance(cursor: Cursor, text: string, replaced = 0): Cursor {
+  const lines = (cursor.lineBefore + text).split('\n');
+  const lineBefore = lines.pop()!;
+  const lineAfter = cursor.lineAfter.slice(replaced);
+  return { ...cursor, above: [...cursor.above, ...lines], line: cursor.line + lines.length, lineBefore, lineAfter };
+}
+
+/** The lines above the cursor from number `start` up to `end`, each with its line feed. */
+export function linesAbove({ above, line }: Cursor, start: number, end = line): string {
+  const first = line - above.length;
+  return above.slice(Math.max(0, start - first), Math.max(0, end - first)).map((text) => `${text}\n`).join('');
+}
+
+export function isBlank(text: string): boolean {
+  return text.trim() === '';
+}
+
+export function indentOf(line: string): string {
+  return /^[ \t]*/.exec(line)![0];
+}
+
+/** Columns of indentation, with four to a tab. */
+export function depthOf(line: string): number {
+  return indentOf(line).replaceAll('\t', '    ').length;
+}
+
+/** Whether the text holds nothing but what editors type ahead of the cursor, and what ends a statement. */
+export function isOnlyClosers(text: string): boolean {
+  return /^[\s)\]}>"'`;,:]*(\{\s*)?$/.test(text);
+}

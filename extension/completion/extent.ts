@@ -1,0 +1,95 @@
+import { type Cursor, depthOf, isBlank, isOnlyClosers } from './cursor';
+
+/** How far a suggestion may run. */
+export interface Extent {
+  /** Lines that hold text. */
+  mostLines: number;
+  /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
+  openerDepth?: number;
+}
+
+const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
+const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
+const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
+
+export function opensBlock(line: string): boolean {
+  return OPENS_BLOCK.test(line) && !COMMENT.test(line);
+}
+
+function nextCode(cursor: Cursor): string | undefined {
+  return cursor.below.find((line) => !isBlank(line));
+}
+
+/** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
+export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): Extent {
+  const opener = isBlank(cursor.lineBefore) ? cursor.above.findLast((line) => !isBlank(line)) : cursor.lineBefore;
+  if (!opener || !isBlank(cursor.lineAfter) || !opensBlock(opener)) return { mostLines: 1 };
+  if (depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
+  // A model that cannot see the code below would write it again.
+  const isBlind = !infills && !cursor.below.every(isOnlyClosers);
+  return { mostLines: isBlind ? 1 : mostLines, openerDepth: depthOf(opener) };
+}
+
+/** Control tokens that models spell out as text. */
+const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<(fim_\w+|file_sep)>/g;
+/** Three copies of a short run, or more of a shorter one, with a letter in it: `a, b, a, b, ...`. */
+const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;
+const LONGEST_LOOP_LINES = 4;
+
+function spelledControlAt(cursor: Cursor, text: string): number | undefined {
+  // Where the file itself spells the token, as this one does, it is text.
+  const isOwn = (spelling: string): boolean => cursor.above.some((line) => line.includes(spelling));
+  return [...text.matchAll(SPELT_CONTROL)].find(([spelling]) => !isOwn(spelling))?.index;
+}
+
+/** The number of last lines that repeat the ones before them, or 0. */
+function repeatedLines(lines: readonly string[]): number {
+  for (let period = 1; period <= LONGEST_LOOP_LINES && period * 2 <= lines.length; period++) {
+    const last = lines.slice(-period).join('\n');
+    if (!isOnlyClosers(last) && last === lines.slice(-2 * period, -period).join('\n')) return period;
+  }
+  return 0;
+}
+
+/** How many of `lines` to keep, or undefined if more may come. The first is the cursor's, the last may be unfinished. */
+function linesToKeep(cursor: Cursor, { mostLines, openerDepth }: Extent, lines: string[], isFinal: boolean): number | undefined {
+  if (openerDepth === undefined) return lines.length > 1 ? 1 : undefined;
+  const following = nextCode(cursor)?.trimEnd();
+  let written = 0;
+  for (const [index, line] of lines.entries()) {
+    const isWhole = isFinal || index < lines.length - 1;
+    if (index > 0 && !isBlank(line) && depthOf(line) <= openerDepth) {
+      // The block is over. Its closer belongs to it, unless the file has that already.
+      const isClosedBelow = following !== undefined && CLOSES_BLOCK.test(following) && depthOf(following) >= openerDepth;
+      if (isClosedBelow || written === 0 || depthOf(line) < openerDepth || !/^\s*([)\]}<]|end|fi|done)/.test(line)) return index;
+      if (!isWhole) return undefined;
+      return CLOSES_BLOCK.test(line) ? index + 1 : index;
+    }
+    if (!isWhole) return undefined;
+    if (index > 0 && line.trimEnd() === following) return index;
+    if (index >= 2 && lines.slice(index - 2, index + 1).every(isBlank)) return index;
+    const repeated = isBlank(line) ? 0 : repeatedLines(lines.slice(0, index + 1));
+    if (repeated > 0) return index + 1 - repeated;
+    if (!isBlank(index === 0 ? line.slice(cursor.lineBefore.length) : line) && ++written >= mostLines) return index + 1;
+  }
+  return undefined;
+}
+
+/**
+ * The part of a model's text that is the suggestion, or undefined while it should write on.
+ * `isFinal` says that the model has stopped, so that its last line is whole.
+ */
+export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = false): string | undefined {
+  const controlAt = spelledControlAt(cursor, text);
+  if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
+  const lines = (cursor.lineBefore + text).split('\n');
+  const loops = LOOP_IN_LINE.test(text.slice(-160));
+  const kept = linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);
+  return kept === undefined ? undefined : lines.slice(0, kept).join('\n').slice(cursor.lineBefore.length).trimEnd();
+}
+
+/** The suggestion in a text that was broken off: its whole lines, or the start of its only one. */
+export function wholeLines(cursor: Cursor, extent: Extent, text: string): string {
+  const whole = text.slice(0, Math.max(0, text.lastIndexOf('\n')));
+  return cutText(cursor, extent, isBlank(whole) ? text : whole, true)!;
+}

@@ -1,0 +1,43 @@
+import { scanBrackets } from '../brackets';
+import { type Cursor, isOnlyClosers } from '../cursor';
+
+export interface Insertion {
+  text: string;
+  /** Units after the cursor that the text writes again, and so replaces. */
+  replaced: number;
+}
+
+/** With code after the cursor, the suggestion ends where it runs into that code or closes what the code is in. */
+function fitBeforeCode({ lineAfter }: Cursor, text: string, outerClosers: number[]): Insertion {
+  const rest = lineAfter.trim();
+  const repeatAt = text.lastIndexOf(rest);
+  if (repeatAt >= 0 && (text.endsWith(rest) || rest.length > 3)) {
+    const start = text.slice(0, repeatAt);
+    return { text: /^\s/.test(lineAfter) ? start.trimEnd() : start, replaced: 0 };
+  }
+  return { text: text.slice(0, outerClosers.find((at) => lineAfter.includes(text[at]))), replaced: 0 };
+}
+
+/** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */
+export function reconcileClosers(cursor: Cursor, text: string): Insertion {
+  const { lineBefore, lineAfter } = cursor;
+  const outerClosers = scanBrackets(lineBefore + text)
+    .closings.filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
+    .map(({ at }) => at - lineBefore.length);
+  if (!isOnlyClosers(lineAfter)) return fitBeforeCode(cursor, text, outerClosers);
+
+  let replaced = 0;
+  let from = 0;
+  for (const { 0: closer, index } of lineAfter.matchAll(/\S/g)) {
+    let at = outerClosers.find((offset) => offset >= from && text[offset] === closer) ?? -1;
+    // Punctuation and angle brackets are not paired. They count where the suggestion has them among its last closers.
+    if (/[;,:>{]/.test(closer)) at = text.indexOf(closer, Math.max(from, text.search(/[\s)\]}>"'`;,:{]*$/)));
+    if (at < 0) {
+      // What the suggestion adds after its last closer would land in front of this one.
+      if (replaced > 0 && /[;:{]/.test(closer)) text = text.slice(0, from);
+      break;
+    }
+    [replaced, from] = [index + 1, at + 1];
+  }
+  return { text, replaced };
+}

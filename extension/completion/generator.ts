@@ -1,0 +1,64 @@
+import type { Finish, Stats } from '../speculation/generation';
+import type { Sampling } from '../speculation/sampler';
+
+export type Control = 'repository' | 'file' | 'prefix' | 'suffix' | 'middle';
+
+/** A string is always text, even where it spells a control token. */
+export type Segment = string | { control: Control };
+
+export interface Prompt {
+  segments: readonly Segment[];
+  /** The text ends wherever the cursor is, so its last tokens are chosen again. */
+  heal: boolean;
+}
+
+export interface TextRequest {
+  prompt: Prompt;
+  maxTokens: number;
+  sampling: Sampling;
+  /** Whether to stop at this text. It is asked of drafts too, so it must be a pure function. */
+  isComplete?: (text: string) => boolean;
+  /** Hears the text as it grows. */
+  onText?: (text: string) => void;
+  /** Guides drafts, and never changes the text. */
+  hints?: { path: string; nearby: readonly string[]; deleted: readonly string[] };
+}
+
+export interface TraceToken {
+  text: string;
+  /** Absent for a token that the target wrote itself. */
+  drafter?: string;
+  /** In its draft, from 1. */
+  depth?: number;
+  /** The target's, for a token in the output. A refused draft has none. */
+  probability?: number;
+}
+
+export interface TextResult {
+  text: string;
+  tokens: number[];
+  finish: Finish;
+  stats: Stats;
+  /** For each pass: the tokens that it gave, then the drafts that it refused. */
+  trace: TraceToken[][];
+  /** The probability of the first line, its end included. */
+  confidence: number;
+}
+
+/** Something that writes text, one request at a time. */
+export interface TextGenerator {
+  readonly controls: ReadonlySet<Control>;
+  /** The most tokens that a prompt and its output may have. */
+  readonly contextLength: number;
+  countTokens(text: string): number;
+  /** What reading one token of a prompt costs. */
+  readonly prefillTokenMs: number;
+  /** Tokens of the prompt that are in no cache. */
+  unreadTokens(prompt: Prompt): number;
+  /** With `maxTokens` 0 it only reads the prompt ahead. */
+  generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult>;
+}
+
+export function canInfill({ controls }: Pick<TextGenerator, 'controls'>): boolean {
+  return controls.has('prefix') && controls.has('suffix') && controls.has('middle');
+}

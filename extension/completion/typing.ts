@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { Completer, Writing } from './completer';
+import { advance, type Cursor, isBlank, isOnlyClosers } from './cursor';
+import { opensBlock } from './extent';
+import type { Frame } from './frame';
+import type { Outcome, Suggestion } from './outcome';
+import { type Place, placeOf, ResultCache, typedOf } from './result-cache';
+import type { Turns } from './turns';
+
+export interface TypingOptions {
+  /** After this, a block ends with the whole lines that are ready. */
+  budgetMs: number;
+  /** Whether results are kept and running generations adopted. Only the benchmark switches it off. */
+  reuse: boolean;
+}
+
+export type TypedOutcome = Outcome & { reused?: boolean; alternatives?: Suggestion[] };
+
+/** How long a keystroke may wait for its prompt to be read, and the least that is read however long it takes. */
+const COLD_WAIT_MS = 600;
+const SHORTEST_WINDOW = 96;
+/** A held window of fewer lines is no better than a new short one. */
+const FEWEST_LINES = 6;
+/** A cancelled generation goes on for this long, in case the keystroke that cancelled it has typed its text. */
+const ADOPTION_MS = 80;
+const ALTERNATIVES = [1, 2, 3].map((seed) => ({ temperature: 0.8, seed }));
+
+interface Running {
+  place: Place;
+  text: string;
+  control: AbortController;
+  /** Requests that still want it. */
+  followers: number;
+  done: Promise<Writing>;
+}
+
+/** Completion for a person who is typing. It answers from what is already read or written whenever it can. */
+export class Typing {
+  private readonly results = new ResultCache();
+  private readonly frames = new LRUCache<string, Frame>({ max: 16 });
+  private running: Running | undefined;
+
+  constructor(
+    private readonly completer: Completer,
+    private readonly turns: Turns,
+    private readonly options: TypingOptions,
+  ) {}
+
+  /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
+  async complete(cursor: Cursor, trigger: 'automatic' | 'invoke', delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
+    const { completer, running } = this;
+    const refusal = completer.refusalAt(cursor, trigger);
+    if (refusal) return refusal;
+    const isAdoptable = this.options.reuse && running && typedOf(running.text, running.place, cursor) !== undefined;
+    if (isAdoptable && !running.control.signal.aborted) await this.follow(running, signal);
+    if (signal.aborted) return { outcome: 'cancelled' };
+    const known = this.known(cursor);
+    if (known) {
+      const outcome = { ...completer.present(cursor, trigger, known), reused: true };
+      return trigger === 'invoke' ? { ...outcome, alternatives: await this.alternatives(cursor, outcome, signal) } : outcome;
+    }
+    this.turns.interrupt();
+    if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+    if (signal.aborted) return { outcome: 'cancelled' };
+    this.turns.interrupt();
+    const writing = await this.follow(this.start(cursor), signal);
+    return writing ? completer.present(cursor, trigger, writing) : { outcome: 'cancelled' };
+  }
+
+  /** Reads the full window ahead, and takes it up once it is whole. */
+  async readAhead(cursor: Cursor, control: AbortController): Promise<Outcome> {
+    const { completer } = this;
+    return (
+      completer.refusalAt(cursor, 'idle') ??
+      this.turns.take(async (signal) => {
+        const frame = completer.frameAt(cursor);
+        const outcome = await completer.readAhead(cursor, frame, signal);
+        const isWhole = completer.generator.unreadTokens(completer.promptAt(cursor, frame)) === 0;
+        if (isWhole) this.frames.set(cursor.path, frame);
+        return outcome;
+      }, control)
+    );
+  }
+
+  /** Writes the suggestion that will be wanted once the one on show is accepted. */
+  async writeNext(cursor: Cursor, signal: AbortSignal): Promise<void> {
+    const shown = this.known(cursor);
+    const outcome = shown && this.completer.present(cursor, 'automatic', shown);
+    if (signal.aborted || outcome?.outcome !== 'suggested') return;
+    const accepted = advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after);
+    if (!isBlank(accepted.lineAfter)) return;
+    const next = opensBlock(accepted.lineBefore) ? accepted : advance(accepted, '\n', accepted.lineAfter.length);
+    if (!this.known(next)) await this.follow(this.start(next), signal);
+  }
+
+  private known(cursor: Cursor): Writing | undefined {
+    if (!this.options.reuse || !isOnlyClosers(cursor.lineAfter)) return undefined;
+    return this.results.find(cursor, (rest, typed) => {
+      if (!typed) return true;
+      // Typing may have settled what the model was unsure of, and more may follow a text that was typed to its end.
+      if (rest.confidence < this.completer.options.minConfidence && !isBlank(typed)) return false;
+      return rest.text !== '' || !(rest.isPartial || opensBlock(cursor.lineBefore));
+    });
+  }
+
+  private start(cursor: Cursor): Running {
+    const control = new AbortController();
+    const place = placeOf(cursor);
+    const done = this.turns.take(async (signal) => {
+      const startMs = performance.now();
+      const onText = (text: string): void => {
+        running.text = text;
+        if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
+      };
+      const writing = await this.completer.write(cursor, { frame: this.frameFor(cursor), signal, onText });
+      if (writing.text || writing.finish !== 'cancelled') this.results.add(place, writing);
+      return writing;
+    }, control);
+    const running: Running = { place, text: '', control, followers: 0, done };
+    const forget = (): void => void (this.running === running && (this.running = undefined));
+    done.then(forget, forget);
+    return (this.running = running);
+  }
+
+  /** Waits for a generation, or for `signal`. A generation that nobody waits for is stopped. */
+  private follow(running: Running, signal: AbortSignal): Promise<Writing | undefined> {
+    running.followers++;
+    return new Promise((resolve, reject) => {
+      const leave = (): void => {
+        running.followers--;
+        setTimeout(() => running.followers === 0 && running.control.abort(), this.options.reuse ? ADOPTION_MS : 0);
+        resolve(undefined);
+      };
+      if (signal.aborted) leave();
+      else signal.addEventListener('abort', leave, { once: true });
+      running.done.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave));
+    });
+  }
+
+  /** The frame that was read last if it still fits, else a full one if that is mostly read, else a short one. */
+  private frameFor(cursor: Cursor): Frame {
+    const { completer } = this;
+    const affordable = Math.max(SHORTEST_WINDOW, COLD_WAIT_MS / completer.generator.prefillTokenMs);
+    const isAffordable = (frame: Frame): boolean => completer.generator.unreadTokens(completer.promptAt(cursor, frame)) <= affordable * 1.5;
+    const held = this.frames.get(cursor.path);
+    const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
+    if (isLongEnough && completer.stillFits(held, cursor) && isAffordable(held)) return held;
+    const full = completer.frameAt(cursor, held?.chunks ?? []);
+    const frame = isAffordable(full) ? full : completer.frameAt(cursor, [], Math.min(affordable, completer.budget));
+    this.frames.set(cursor.path, frame);
+    return frame;
+  }
+
+  private async alternatives(cursor: Cursor, first: Outcome, request: AbortSignal): Promise<Suggestion[]> {
+    const { completer } = this;
+    this.turns.interrupt();
+    const found = new Map<string, Suggestion>();
+    for (const sampling of ALTERNATIVES) {
+      const writing = await this.turns.take((turn) =>
+        completer.write(cursor, { frame: this.frameFor(cursor), sampling, signal: AbortSignal.any([turn, request]) }),
+      );
+      if (writing.finish === 'cancelled') break;
+      const outcome = completer.present(cursor, 'invoke', writing);
+      if (outcome.outcome === 'suggested') found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
+    }
+    if (first.outcome === 'suggested') found.delete(first.insertText);
+    return [...found.values()];
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../errors';
+import { catalogModel, type Preset, PRESETS } from '../hub/catalog';
+import { probeStepMsPerBillion } from '../runtime/probe';
+import { defaultWeights } from '../runtime/recipe';
+import { readVersioned, writeVersioned } from '../store/files';
+import { storeHome } from '../store/home';
+import { modelBytes, plannableBytes } from './memory';
+import { listModels } from './model-store';
+import type { Options } from './options';
+
+const FORMAT = 1;
+const LINE_MS = 500;
+/** A line is about 13 tokens, and speculation gives it in about this many plain steps. */
+const STEPS_A_LINE = 9;
+
+const recordSchema = z.object({
+  /** Kept, so that a busy moment does not change the choice. */
+  stepMsPerBillion: z.number().positive().optional(),
+  qwenRefused: z.boolean().default(false),
+});
+type AutoRecord = z.infer<typeof recordSchema>;
+
+function recordPath(): string {
+  return join(storeHome(), 'auto.json');
+}
+
+function readRecord(): AutoRecord {
+  try {
+    if (existsSync(recordPath())) return readVersioned(recordPath(), FORMAT, recordSchema);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error; // a damaged record is measured again
+  }
+  return { qwenRefused: false };
+}
+
+function bytesOf(id: string | undefined): number {
+  const count = id ? catalogModel(id)!.weightCount : 0;
+  return modelBytes(count, defaultWeights(count));
+}
+
+/** The largest of `presets` that fits the memory and should write a line in time, else the smallest. */
+export function choosePreset(presets: readonly Preset[], stepMsPerBillion: number, memoryBytes: number): Preset {
+  const suits = ({ target, draft }: Preset): boolean => {
+    // A step's time goes into fetching weights, so it follows their bytes.
+    const stepMs = (stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
+    return stepMs * STEPS_A_LINE <= LINE_MS && bytesOf(target) + bytesOf(draft) <= memoryBytes;
+  };
+  return presets.findLast(suits) ?? presets[0];
+}
+
+/** The preset that `auto` stands for. It never asks the network, and prefers what is installed to a download. */
+export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, threads: number): Promise<Preset> {
+  const record = readRecord();
+  const sources = new Set(listModels().map(({ source }) => source));
+  // Qwen's smallest target is also the draft of the larger ones, and installs first. It must not end their download.
+  const installed = PRESETS.filter(({ target }) => sources.has(target));
+  const family = installed[0]?.family ?? (record.qwenRefused ? 'smollm2' : 'qwen');
+  if (!record.stepMsPerBillion) {
+    record.stepMsPerBillion = await probeStepMsPerBillion(threads);
+    writeVersioned(recordPath(), FORMAT, record);
+  }
+  const choose = (presets: readonly Preset[]): Preset =>
+    choosePreset(presets.filter((preset) => preset.family === family), record.stepMsPerBillion!, plannableBytes(options));
+  const best = choose(PRESETS);
+  return installed.length === 0 || (best.draft && sources.has(best.draft) && !sources.has(best.target)) ? best : choose(installed);
+}
+
+/** Makes `auto` choose among SmolLM2 from now on, and gives the words that say so. */
+export function noteQwenRefused(): string {
+  writeVersioned(recordPath(), FORMAT, { ...readRecord(), qwenRefused: true });
+  return 'The hub refuses Qwen2.5-Coder, so Foredraft takes SmolLM2, which does not read the code after the cursor.';
+}

@@ -1,0 +1,117 @@
+import { mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
+import { codeOf, InputError } from '../errors';
+import { catalogModel, formatBytes } from '../hub/catalog';
+import type { HubOptions } from '../hub/http';
+import { type Architecture, weightCount } from '../runtime/architecture';
+import { openCheckpoint } from '../runtime/checkpoint';
+import { convert } from '../runtime/convert';
+import { readManifest, type WeightType } from '../runtime/manifest';
+import { OnnxModel } from '../runtime/model';
+import { defaultWeights } from '../runtime/recipe';
+import { runsInPlace } from '../runtime/session';
+import { Tokenizer } from '../runtime/tokenizer';
+import { extend } from '../speculation/model';
+import { argmax } from '../speculation/sampler';
+import { storeHome } from '../store/home';
+import { downloadCheckpoint } from './download';
+import { machineBytes, modelBytes } from './memory';
+import { deleteModelFolder, downloadFolder, modelFolder, withModelLock } from './model-store';
+import { installedFolder, type ModelSpec } from './plan';
+import { folderRevision, isFolder } from './sources';
+
+export interface InstallProgress {
+  source: string;
+  stage: 'waiting' | 'downloading' | 'converting' | 'checking';
+  /** Of the stage, from 0 to 1. */
+  share: number;
+}
+
+export interface InstallOptions {
+  threads: number;
+  hub?: HubOptions;
+  signal?: AbortSignal;
+  onProgress?: (progress: InstallProgress) => void;
+}
+
+/** Every catalog model knows it. */
+const KNOWN = { prompt: 'import os\nimport numpy as', answer: ' np' };
+
+function weightsFor({ weights }: ModelSpec, architecture: Architecture): WeightType {
+  return weights === 'auto' ? defaultWeights(weightCount(architecture)) : weights;
+}
+
+function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number): void {
+  const bytes = modelBytes(weightCount(architecture), weightsFor(spec, architecture));
+  if (bytes > machineBytes()) {
+    throw new InputError(`${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model.`);
+  }
+  const { bavail, bsize } = statfsSync(storeHome());
+  if (bytes + downloadBytes > bavail * bsize) {
+    throw new Error(
+      `${spec.source} needs ${formatBytes(bytes + downloadBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
+        'Make room, or set FOREDRAFT_HOME to another disk.',
+    );
+  }
+}
+
+/** Any model must give finite logits, and a catalog model the known answer. */
+async function checkAnswer(folder: string, threads: number): Promise<void> {
+  const { architecture, source } = readManifest(folder);
+  const tokenizer = Tokenizer.read(folder, architecture);
+  const prompt = [...tokenizer.startTokens, ...tokenizer.encode(KNOWN.prompt)];
+  const model = await OnnxModel.load(folder, { threads });
+  try {
+    const [logits] = await extend(model, model.createSequence(prompt.length + 1), prompt, 1);
+    const isRight = !catalogModel(source) || tokenizer.pieces[argmax(logits)] === KNOWN.answer;
+    if (!isRight || !logits.every(Number.isFinite)) throw new Error(`${source} gives a wrong answer once converted, so it was not installed.`);
+  } finally {
+    await model.release();
+  }
+}
+
+async function installLocked(spec: ModelSpec, { threads, hub, signal, onProgress }: InstallOptions): Promise<string> {
+  const { source } = spec;
+  const report = (stage: InstallProgress['stage'], share: number): void => onProgress?.({ source, stage, share });
+  await runsInPlace(); // finds out before a download whether ONNX Runtime loads at all
+  const { folder: from, revision } = isFolder(source)
+    ? { folder: source, revision: folderRevision(source) }
+    : await downloadCheckpoint(source, downloadFolder(source), {
+        hub,
+        signal,
+        approve: (architecture, bytes) => requireRoom(spec, architecture, bytes),
+        onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
+      });
+  const checkpoint = openCheckpoint(from);
+  const weights = weightsFor(spec, checkpoint.architecture);
+  const folder = modelFolder(source, weights);
+  const partial = `${folder}.partial`;
+  deleteModelFolder(partial);
+  requireRoom(spec, checkpoint.architecture, 0);
+  mkdirSync(partial, { recursive: true });
+  try {
+    await convert(checkpoint, partial, { source, revision, weights, threads, signal, onProgress: (share) => report('converting', share) });
+    report('checking', 0);
+    await checkAnswer(partial, threads);
+    signal?.throwIfAborted();
+    deleteModelFolder(folder);
+    renameSync(partial, folder);
+  } finally {
+    deleteModelFolder(partial);
+  }
+  rmSync(downloadFolder(source), { recursive: true, force: true });
+  return folder;
+}
+
+/** Gives the model's folder in the store, installing it if need be. A model appears there whole or not at all. */
+export async function install(spec: ModelSpec, options: InstallOptions): Promise<string> {
+  const onWait = (): void => options.onProgress?.({ source: spec.source, stage: 'waiting', share: 0 });
+  try {
+    return (
+      installedFolder(spec) ??
+      (await withModelLock(spec.source, { signal: options.signal, onWait }, async (signal) => installedFolder(spec) ?? installLocked(spec, { ...options, signal })))
+    );
+  } catch (error) {
+    if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
+    throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, { cause: error });
+  }
+}

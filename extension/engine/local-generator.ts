@@ -1,0 +1,122 @@
+import { LRUCache } from 'lru-cache';
+import type { Control, Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
+import { InputError } from '../errors';
+import { Healer, type Healing } from '../runtime/healing';
+import { textOf, type Tokenizer } from '../runtime/tokenizer';
+import type { Decoder } from '../speculation/decoder';
+import type { Generation, Rules, Step } from '../speculation/generation';
+import { Sampler } from '../speculation/sampler';
+
+/** As Qwen2.5-Coder spells them. */
+const SPELLINGS: Record<Control, string> = {
+  repository: '<|repo_name|>',
+  file: '<|file_sep|>',
+  prefix: '<|fim_prefix|>',
+  suffix: '<|fim_suffix|>',
+  middle: '<|fim_middle|>',
+};
+const CACHED_CHARACTERS = 1 << 20;
+/** A text with more characters than this for each token of the context cannot fit, and is refused uncounted. */
+const MOST_CHARACTERS_A_TOKEN = 32;
+
+/** Turns text into tokens for the decode loop, and its tokens back into text. */
+export class LocalGenerator implements TextGenerator {
+  readonly controls: ReadonlySet<Control>;
+  readonly contextLength: number;
+  private readonly encodings = new LRUCache<string, number[]>({ maxSize: CACHED_CHARACTERS, sizeCalculation: (_, text) => text.length + 32 });
+  private healer: Healer | undefined;
+
+  constructor(
+    public decoder: Decoder,
+    private readonly tokenizer: Tokenizer,
+    /** The model's end-of-text tokens. The first stands in for an empty prompt. */
+    private readonly endTokens: readonly number[],
+  ) {
+    const controls = Object.keys(SPELLINGS) as Control[];
+    this.controls = new Set(controls.filter((control) => tokenizer.controlIds.has(SPELLINGS[control])));
+    this.contextLength = decoder.target.model.contextLength;
+  }
+
+  get prefillTokenMs(): number {
+    return this.decoder.target.costs.prefillMs(1);
+  }
+
+  countTokens(text: string): number {
+    return this.encode(text).length;
+  }
+
+  unreadTokens(prompt: Prompt): number {
+    const { prompt: tokens } = this.tokensOf(prompt);
+    return tokens.length - this.decoder.target.knownLength(tokens);
+  }
+
+  async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
+    const { tokenizer, decoder } = this;
+    const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
+    if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
+    const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
+    const rules: Rules = {
+      maxTokens: Math.min(request.maxTokens, this.contextLength - prompt.length),
+      allowed,
+      isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
+      isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
+    };
+    const { path, nearby = [], deleted = [] } = request.hints ?? {};
+    const encodeAll = (texts: readonly string[]): number[][] => (decoder.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : []);
+    const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted) };
+    const onOutput = request.onText && ((output: readonly number[]): void => request.onText!(textFrom(output)));
+    const generation =
+      request.maxTokens === 0
+        ? await decoder.readAhead(prompt, signal)
+        : await decoder.generate({ prompt, rules, sampler: new Sampler(request.sampling), hints, onOutput }, signal);
+    const { output, finish, stats } = generation;
+    return { text: textFrom(output), tokens: output, finish, stats, trace: this.traceOf(generation), confidence: confidenceOf(generation, textFrom) };
+  }
+
+  private refuseAsTooLong(size: string): never {
+    throw new InputError(`The prompt has ${size}, and the model's context holds ${this.contextLength} tokens, output included.`);
+  }
+
+  private encode(text: string): number[] {
+    if (text.length > this.contextLength * MOST_CHARACTERS_A_TOKEN + 32_000) this.refuseAsTooLong(`${text.length} characters`);
+    let tokens = this.encodings.get(text);
+    if (!tokens) this.encodings.set(text, (tokens = this.tokenizer.encode(text)));
+    return tokens;
+  }
+
+  private tokensOf({ segments, heal }: Prompt): Healing {
+    const { tokenizer } = this;
+    const parts: (string | number)[] = [...tokenizer.startTokens];
+    for (const segment of segments) {
+      if (typeof segment !== 'string') parts.push(tokenizer.controlIds.get(SPELLINGS[segment.control])!);
+      else parts.push(typeof parts.at(-1) === 'string' ? parts.pop()! + segment : segment);
+    }
+    const tokens = parts.flatMap((part) => (typeof part === 'string' ? this.encode(part) : part));
+    const lead = this.endTokens[0] ?? 0;
+    if (!heal) return { prompt: tokens.length > 0 ? tokens : [lead], bytes: '', allowed: () => undefined };
+    // Healing leaves the first token alone, so a prompt of a few tokens gets one in front.
+    const isShort = tokens.length <= 2 && (tokens.length === 0 || tokenizer.isText(tokens[0]));
+    return (this.healer ??= new Healer(tokenizer)).heal(isShort ? [lead, ...tokens] : tokens);
+  }
+
+  private traceOf({ steps }: Generation): TraceToken[][] {
+    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+    const bytesOf = (token: number): Buffer => Buffer.from(this.tokenizer.bytesOf([token]), 'latin1');
+    return steps.map(({ drafts, own, probabilities }: Step) => {
+      const written = [...drafts.filter((draft) => draft.accepted), ...(own === undefined ? [] : [{ token: own, drafter: undefined, depth: undefined }])];
+      return [
+        ...written.map(({ token, drafter, depth }, i) => ({ text: decoder.decode(bytesOf(token), { stream: true }), drafter, depth, probability: probabilities[i] })),
+        ...drafts.filter((draft) => !draft.accepted).map(({ token, drafter, depth }) => ({ text: bytesOf(token).toString(), drafter, depth })),
+      ];
+    });
+  }
+}
+
+function confidenceOf({ output, steps }: Generation, textFrom: (output: readonly number[]) => string): number {
+  let confidence = 1;
+  for (const [index, probability] of steps.flatMap((step) => step.probabilities).entries()) {
+    confidence *= probability;
+    if (/\S.*\n/.test(textFrom(output.slice(0, index + 1)))) break;
+  }
+  return confidence;
+}

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../errors';
+import { PRESETS } from '../hub/catalog';
+import { weightCount } from '../runtime/architecture';
+import { type Manifest, WEIGHT_TYPES, type WeightType } from '../runtime/manifest';
+import { defaultWeights } from '../runtime/recipe';
+import { defaultThreads } from '../runtime/threads';
+import { autoPreset } from './auto-preset';
+import { installedManifest, modelFolder } from './model-store';
+import { type Options, usesDrafter } from './options';
+import { folderRevision, isFolder, sourceOf } from './sources';
+
+export interface ModelSpec {
+  /** A hub id or an absolute folder. */
+  source: string;
+  weights: WeightType | 'auto';
+}
+
+/** The models that a set of options comes down to. */
+export interface Plan {
+  /** The preset, if there is one, or else the target's source. */
+  name: string;
+  target: ModelSpec;
+  draft?: ModelSpec;
+  /** `auto` chose a Qwen preset, and may choose again if the hub refuses it. */
+  mayFallBack: boolean;
+}
+
+export function threadsOf({ threads }: Pick<Options, 'threads'>): number {
+  return threads === 'auto' ? defaultThreads() : threads;
+}
+
+export async function planModels(options: Options): Promise<Plan> {
+  const isAuto = options.model === 'auto';
+  const preset = isAuto ? await autoPreset(options, threadsOf(options)) : PRESETS.find(({ name }) => name === options.model);
+  const target = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
+  const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
+  const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
+  if (!draftSource && options.drafters !== 'auto' && usesDrafter(options, 'model')) {
+    throw new InputError(`The "model" drafter needs a draft model, and ${preset?.name ?? target.source} has none. Name one, or leave that drafter out.`);
+  }
+  return {
+    name: preset?.name ?? target.source,
+    target,
+    draft: draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
+    mayFallBack: isAuto && preset?.family === 'qwen',
+  };
+}
+
+/** The model's folder in the store, if it is installed and as new as its source. It never asks the network. */
+export function installedFolder({ source, weights }: ModelSpec): string | undefined {
+  const isCurrent = (manifest: Manifest | undefined): boolean =>
+    manifest !== undefined &&
+    (weights !== 'auto' || manifest.weights === defaultWeights(weightCount(manifest.architecture))) &&
+    (!isFolder(source) || !existsSync(source) || manifest.revision === folderRevision(source));
+  const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) => isCurrent(installedManifest(source, type)));
+  return found && modelFolder(source, found);
+}

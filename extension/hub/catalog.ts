@@ -1,0 +1,31 @@
+import catalog from '../../models/catalog.json';
+
+export interface Preset {
+  name: string;
+  family: string;
+  /** Hub ids. */
+  target: string;
+  draft?: string;
+  note: string;
+}
+
+export interface CatalogModel {
+  weightCount: number;
+  licence: string;
+}
+
+/** Within a family, smallest first. */
+export const PRESETS: readonly Preset[] = catalog.presets;
+
+export function catalogModel(id: string): CatalogModel | undefined {
+  return Object.entries(catalog.models).find(([known]) => known === id)?.[1];
+}
+
+/** Every catalog model is published in bfloat16. */
+export function downloadBytesOf(model: CatalogModel): number {
+  return model.weightCount * 2;
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.max(1, Math.round(bytes / 1e6))} MB`;
+}

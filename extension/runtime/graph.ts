@@ -1,0 +1,77 @@
+import type { Architecture } from './architecture';
+import type { StoredTensors } from './manifest';
+import type { Attributes, OnnxWriter } from './onnx-writer';
+import { WeightedWriter } from './weighted-writer';
+
+export interface GraphPlan {
+  architecture: Architecture;
+  tensors: StoredTensors;
+  /** The weights file, by its name in the session's folder. */
+  file: string;
+  layers: readonly number[];
+  /** How many of the head's first rows give `logits`. Without it the graph ends in `residual`. */
+  headRows?: number;
+  cacheType: 'float32' | 'int8';
+  /** More float32 values to give as outputs, such as `3.gated`. */
+  exposed?: readonly string[];
+}
+
+function writeAttention(graph: WeightedWriter, plan: GraphPlan, layer: number, input: string): string {
+  const { heads, kvHeads, headWidth } = plan.architecture;
+  const [q, k, v] = ['q', 'k', 'v'].map((name) => graph.rows(graph.linear(`${layer}.${name}`, input), 'attentionRows'));
+  const [rotatedQ, rotatedK] = [q, k].map((value) =>
+    graph.node('ms.RotaryEmbedding', [value, 'angleRows', 'cos', 'sin'], `${value}.rotated`),
+  );
+  const past = ['keys', 'values'].map((name) => graph.input(`${layer}.${name}`, plan.cacheType));
+  const present = past.map((name) => `${name}.next`);
+  present.forEach((name) => graph.output(name, plan.cacheType));
+  const inputs = [rotatedQ, rotatedK, v, ...past, 'lastIndex', 'totalLength', '', '', '', 'mask'];
+  const attributes: Attributes = { num_heads: BigInt(heads), kv_num_heads: BigInt(kvHeads) };
+  if (plan.cacheType === 'int8') {
+    inputs.push('', ...past.map((name) => graph.vector(`${name}.scales`, [1, kvHeads, 1, headWidth])));
+    Object.assign(attributes, { k_quant_type: 'PER_CHANNEL', v_quant_type: 'PER_CHANNEL', kv_cache_bit_width: 8n });
+  }
+  return graph.node('ms.GroupQueryAttention', inputs, [`${layer}.attended`, ...present], attributes);
+}
+
+function writeMlp(graph: WeightedWriter, layer: number, input: string): string {
+  const gate = graph.node('ms.QuickGelu', [graph.linear(`${layer}.gate`, input)], `${layer}.silu`, { alpha: 1 });
+  return graph.linear(`${layer}.down`, graph.node('Mul', [gate, graph.linear(`${layer}.up`, input)], `${layer}.gated`));
+}
+
+/**
+ * The graph of one pass over S tokens that follow P cached ones. Attention sees A rows: S, or 2 where one is padded.
+ *
+ *   hidden         [1, S, width]      the tokens' embeddings
+ *   attentionRows  [A]                the token behind each attention row
+ *   tokenRows      [S]                0 to S - 1, which drops the padding row again
+ *   wantedRows     [W]                the rows that go on past the last layer's attention
+ *   angleRows      [1, A]             0 to A - 1, into cos and sin [A, headWidth / 2]
+ *   mask           [1, 1, A, P + A]   added to the attention scores, on top of the causal mask
+ *   lastIndex, totalLength            P + A - 1 and P + A
+ *   L.keys, L.values                  [1, kvHeads, capacity, headWidth], given back as L.keys.next and L.values.next
+ */
+export function writeGraph(plan: GraphPlan): OnnxWriter {
+  const graph = new WeightedWriter(plan.tensors, plan.file, plan.architecture.normEpsilon);
+  for (const name of ['hidden', 'cos', 'sin', 'mask']) graph.input(name, 'float32');
+  for (const name of ['attentionRows', 'tokenRows', 'wantedRows', 'angleRows']) graph.input(name, 'int64');
+  for (const name of ['lastIndex', 'totalLength']) graph.input(name, 'int32');
+
+  let hidden = 'hidden';
+  for (const layer of plan.layers) {
+    const isLast = layer === plan.layers.at(-1);
+    const attended = writeAttention(graph, plan, layer, graph.norm(`${layer}.attentionNorm`, hidden));
+    const projected = graph.linear(`${layer}.o`, graph.rows(attended, isLast ? 'wantedRows' : 'tokenRows'));
+    hidden = graph.node('Add', [isLast ? graph.rows(hidden, 'wantedRows') : hidden, projected], `${layer}.middle`);
+    const mlp = writeMlp(graph, layer, graph.norm(`${layer}.mlpNorm`, hidden));
+    hidden = graph.node('Add', [hidden, mlp], isLast ? 'residual' : `${layer}.end`);
+  }
+  if (plan.headRows) {
+    const head = plan.architecture.tiedHead ? 'embedding' : 'head';
+    graph.output(graph.linear(head, graph.norm('norm', hidden), 'logits', plan.headRows), 'float32');
+  } else {
+    graph.output(hidden, 'float32');
+  }
+  for (const name of plan.exposed ?? []) graph.output(name, 'float32');
+  return graph;
+}

@@ -1,0 +1,94 @@
+import { createReadStream, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import * as z from 'zod';
+import { InputError } from '../errors';
+import { readVersioned, writeVersioned } from '../store/files';
+import { architectureSchema } from './architecture';
+
+const FORMAT = 1;
+export const MANIFEST_FILE = 'manifest.json';
+export const WEIGHTS_FILE = 'weights.bin';
+export const TOKENIZER_FILE = 'tokenizer.json';
+
+export const WEIGHT_TYPES = ['int4', 'int8', 'float32'] as const;
+export type WeightType = (typeof WEIGHT_TYPES)[number];
+
+/** Bytes of the weights file. */
+const spanSchema = z.object({ offset: z.number().int().nonnegative(), length: z.number().int().nonnegative() });
+export type Span = z.infer<typeof spanSchema>;
+
+const matrixSchema = z.object({
+  outputs: z.number().int(),
+  inputs: z.number().int(),
+  bits: z.literal([4, 8, 32]),
+  /** Inputs that share a scale. Rows are padded to whole blocks. 1 for float32. */
+  block: z.number().int().positive(),
+  /** [outputs, blocks, block * bits / 8], as MatMulNBits reads it. */
+  values: spanSchema,
+  /** float32 [outputs, blocks] */
+  scales: spanSchema.optional(),
+  /** 4 bits each, [outputs, ceil(blocks / 2)]. 8-bit values have their zero at 128. */
+  zeros: spanSchema.optional(),
+});
+export type StoredMatrix = z.infer<typeof matrixSchema>;
+
+/** Tensors are named `embedding`, `head`, `norm`, and `LAYER.NAME`, such as `3.q`, `3.q.bias` and `3.mlpNorm`. */
+const tensorsSchema = z.object({
+  matrices: z.record(z.string(), matrixSchema),
+  /** float32 */
+  vectors: z.record(z.string(), spanSchema),
+});
+export type StoredTensors = z.infer<typeof tensorsSchema>;
+
+const manifestSchema = tensorsSchema.extend({
+  /** A hub id or an absolute folder. */
+  source: z.string(),
+  /** The hub's commit, or a stamp of the folder's files. */
+  revision: z.string(),
+  weights: z.enum(WEIGHT_TYPES),
+  /** Of the weights file and the tokenizer. */
+  files: z.record(z.string(), z.object({ bytes: z.number().int(), crc32: z.number().int() })),
+  architecture: architectureSchema,
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** An installed model's files are not as they were written. Installing it again repairs it. */
+export class DamagedModelError extends Error {}
+
+async function checksum(path: string): Promise<number> {
+  let sum = 0;
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) sum = crc32(chunk as Buffer, sum);
+  return sum;
+}
+
+/** Records the files that are in the folder now. */
+export async function writeManifest(folder: string, manifest: Omit<Manifest, 'files'>): Promise<void> {
+  const files: Manifest['files'] = {};
+  for (const name of [WEIGHTS_FILE, TOKENIZER_FILE]) {
+    files[name] = { bytes: statSync(join(folder, name)).size, crc32: await checksum(join(folder, name)) };
+  }
+  writeVersioned(join(folder, MANIFEST_FILE), FORMAT, { ...manifest, files });
+}
+
+export function readManifest(folder: string): Manifest {
+  let manifest: Manifest;
+  try {
+    manifest = readVersioned(join(folder, MANIFEST_FILE), FORMAT, manifestSchema);
+  } catch (error) {
+    throw error instanceof InputError ? new DamagedModelError(error.message) : error;
+  }
+  for (const [name, { bytes }] of Object.entries(manifest.files)) {
+    const found = statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+    if (found !== bytes) throw new DamagedModelError(`${join(folder, name)} has ${found} bytes instead of ${bytes}.`);
+  }
+  return manifest;
+}
+
+/** Reads every byte of the model, which also brings it into the page cache for the load that follows. */
+export async function verifyFiles(folder: string): Promise<void> {
+  for (const [name, file] of Object.entries(readManifest(folder).files)) {
+    const path = join(folder, name);
+    if ((await checksum(path)) !== file.crc32) throw new DamagedModelError(`${path} has changed since it was installed.`);
+  }
+}

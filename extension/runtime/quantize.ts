@@ -1,0 +1,106 @@
+export interface QuantizedRows {
+  values: Uint8Array;
+  scales: Float32Array;
+  zeros?: Uint8Array;
+  /** For each row, what quantizing takes from its product with the mean input. */
+  lostMean?: Float32Array;
+}
+
+/** What a matrix's inputs look like on calibration text: [inputs] each. */
+export interface InputProfile {
+  mean: Float32Array;
+  variance: Float32Array;
+}
+
+/** Symmetric 8-bit blocks. `rows` is [count, inputs]. */
+export function quantize8(rows: Float32Array, inputs: number, block: number): QuantizedRows {
+  const count = rows.length / inputs;
+  const blocks = Math.ceil(inputs / block);
+  const values = new Uint8Array(count * blocks * block).fill(128);
+  const scales = new Float32Array(count * blocks);
+  for (let index = 0; index < scales.length; index++) {
+    const column = (index % blocks) * block;
+    const start = Math.floor(index / blocks) * inputs + column;
+    const length = Math.min(block, inputs - column);
+    let largest = 0;
+    for (let i = 0; i < length; i++) {
+      const size = Math.abs(rows[start + i]);
+      if (size > largest) largest = size;
+    }
+    scales[index] = largest / 127;
+    const inverse = largest > 0 ? 127 / largest : 0;
+    for (let i = 0; i < length; i++) values[index * block + i] = (rows[start + i] * inverse + 128.5) | 0;
+  }
+  return { values, scales };
+}
+
+/** The steps tried for a block, as shares of the step that spans it from least to greatest. Below 1 clips. */
+const STEP_SHARES = [1.02, 0.985, 0.95, 0.915, 0.87];
+
+function level(value: number, inverseStep: number, zeroAndHalf: number): number {
+  const rounded = (value * inverseStep + zeroAndHalf) | 0;
+  return rounded < 0 ? 0 : rounded > 15 ? 15 : rounded;
+}
+
+/**
+ * 4-bit blocks with a zero point. Each block takes the step and zero point that change the row's output least,
+ * judged by how much each input varies.
+ */
+export function quantize4(rows: Float32Array, inputs: number, block: number, profile: InputProfile): QuantizedRows {
+  const { mean, variance } = profile;
+  const count = rows.length / inputs;
+  const blocks = Math.ceil(inputs / block);
+  const zeroBytes = Math.ceil(blocks / 2);
+  const values = new Uint8Array((count * blocks * block) / 2);
+  const scales = new Float32Array(count * blocks);
+  const zeros = new Uint8Array(count * zeroBytes);
+  const lostMean = new Float32Array(count);
+  for (let index = 0; index < scales.length; index++) {
+    const row = Math.floor(index / blocks);
+    const column = (index % blocks) * block;
+    const start = row * inputs + column;
+    const length = Math.min(block, inputs - column);
+    let least = 0;
+    let greatest = 0;
+    for (let i = 0; i < length; i++) {
+      const value = rows[start + i];
+      if (value < least) least = value;
+      if (value > greatest) greatest = value;
+    }
+    let bestFit = -1;
+    let inverseStep = 0;
+    let zero = 0;
+    let scale = 0;
+    for (let trial = 0; trial < STEP_SHARES.length && greatest > least; trial++) {
+      const inverse = 15 / (STEP_SHARES[trial] * (greatest - least));
+      const trialZero = level(-(least + greatest) / 2, inverse, 8);
+      let cross = 0;
+      let square = 0;
+      for (let i = 0; i < length; i++) {
+        const value = rows[start + i];
+        const steps = level(value, inverse, trialZero + 0.5) - trialZero;
+        const weighted = variance[column + i] * steps;
+        cross += weighted * value;
+        square += weighted * steps;
+      }
+      // With the least-squares scale cross / square, the error is a constant less cross² / square.
+      const fit = square > 0 ? (cross * cross) / square : 0;
+      if (fit <= bestFit) continue;
+      bestFit = fit;
+      inverseStep = inverse;
+      zero = trialZero;
+      scale = square > 0 ? cross / square : 1 / inverse;
+    }
+    scales[index] = scale;
+    zeros[row * zeroBytes + ((index % blocks) >> 1)] |= zero << (((index % blocks) & 1) * 4);
+    const firstByte = (index * block) / 2;
+    let lost = 0;
+    for (let i = 0; i < length; i++) {
+      const quantized = level(rows[start + i], inverseStep, zero + 0.5);
+      values[firstByte + (i >> 1)] |= quantized << ((i & 1) * 4);
+      lost += (rows[start + i] - (quantized - zero) * scale) * mean[column + i];
+    }
+    lostMean[row] += lost;
+  }
+  return { values, scales, zeros, lostMean };
+}

@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism, constants, cpus, setPriority } from 'node:os';
+import { posix } from 'node:path';
+
+export interface Processors {
+  /** Physical cores; on Apple silicon, the performance ones. */
+  cores: number;
+  /** Logical processors that this process may run on. */
+  allowed: number;
+  /** A container's share, in processors. */
+  quota: number;
+}
+
+/** A pass waits for its slowest thread, so there is never more than one a core, and one core is left for the editor. */
+export function threadsFor({ cores, allowed, quota }: Processors): number {
+  const usable = Math.max(1, Math.floor(Math.min(cores, allowed, quota)));
+  return usable > 2 ? usable - 1 : usable;
+}
+
+function readOrEmpty(path: string): string {
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch {
+    return '';
+  }
+}
+
+/** The tightest CPU quota of this process's control group and those above it, in cgroup version 2 or 1. */
+export function cgroupQuota(read: (path: string) => string = readOrEmpty): number {
+  const limits = [`${read('/sys/fs/cgroup/cpu/cpu.cfs_quota_us')} ${read('/sys/fs/cgroup/cpu/cpu.cfs_period_us')}`];
+  for (let group = /^0::(\/.*)$/m.exec(read('/proc/self/cgroup'))?.[1] ?? '/'; ; group = posix.dirname(group)) {
+    limits.push(read(posix.join('/sys/fs/cgroup', group, 'cpu.max')));
+    if (group === '/') break;
+  }
+  const shares = limits.map((limit) => limit.split(' ').map(Number)).map(([quota, period]) => quota / period);
+  return Math.min(...shares.filter((share) => share > 0));
+}
+
+function countCores(): number {
+  const ask = (command: string, ...args: string[]): number =>
+    Number(execFileSync(command, args, { encoding: 'utf8', timeout: 5000, windowsHide: true, stdio: 'pipe' }));
+  if (process.platform === 'darwin') return ask('/usr/sbin/sysctl', '-n', 'hw.perflevel0.physicalcpu');
+  if (process.platform === 'win32') {
+    const query = '(Get-CimInstance Win32_Processor | Measure-Object NumberOfCores -Sum).Sum';
+    return ask('powershell.exe', '-NoProfile', '-Command', query);
+  }
+  const root = '/sys/devices/system/cpu';
+  const siblings = readdirSync(root).map((name) => readOrEmpty(`${root}/${name}/topology/thread_siblings_list`));
+  return new Set(siblings.filter(Boolean)).size;
+}
+
+let cores: number | undefined;
+
+export function defaultThreads(): number {
+  try {
+    cores ??= countCores();
+  } catch {
+    // The guess below will do.
+  }
+  cores ||= process.arch === 'x64' ? Math.ceil(cpus().length / 2) : cpus().length;
+  return threadsFor({ cores: cores || Infinity, allowed: availableParallelism(), quota: cgroupQuota() });
+}
+
+/** Call it before a model loads: on Linux a thread takes its priority from the one that starts it. */
+export function lowerPriority(): void {
+  try {
+    setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // The priority is lower already.
+  }
+}

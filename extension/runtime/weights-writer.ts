@@ -1,0 +1,101 @@
+import { closeSync, fsyncSync, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Span, StoredMatrix, StoredTensors } from './manifest';
+import { type InputProfile, quantize4, quantize8 } from './quantize';
+import { readValues, type TensorLocation } from './safetensors';
+
+/** Values held in memory at once: 4 MB as float32. */
+const SLICE_VALUES = 1 << 20;
+/** Tensors start on cache lines, as ONNX Runtime maps them straight from the file. */
+const ALIGNMENT = 64;
+
+export type MatrixFormat = Pick<StoredMatrix, 'bits' | 'block'>;
+
+export interface MatrixSource {
+  weight: TensorLocation;
+  bias?: TensorLocation;
+  /** Each column is multiplied by this, and each row and its bias divided by that. */
+  columnScales?: Float32Array;
+  rowScales?: Float32Array;
+  /** The inputs once they are divided by `columnScales`. 4-bit formats need it. */
+  profile?: InputProfile;
+}
+
+function rescale(rows: Float32Array, inputs: number, firstRow: number, { columnScales, rowScales }: MatrixSource): void {
+  if (!columnScales) return;
+  for (let start = 0, row = firstRow; start < rows.length; start += inputs, row++) {
+    const factor = rowScales ? 1 / rowScales[row] : 1;
+    for (let i = 0; i < inputs; i++) rows[start + i] *= columnScales[i] * factor;
+  }
+}
+
+/** Writes a weights file a slice at a time, and keeps its index. */
+export class WeightsWriter {
+  readonly tensors: StoredTensors = { matrices: {}, vectors: {} };
+  private bytes = 0;
+  private readonly file: number;
+
+  constructor(
+    path: string,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.file = openSync(path, 'w');
+  }
+
+  addVector(name: string, values: Float32Array): void {
+    this.write((this.tensors.vectors[name] = this.reserve(values.byteLength)), 0, values);
+  }
+
+  async addMatrix(name: string, source: MatrixSource, { bits, block }: MatrixFormat): Promise<void> {
+    const [outputs, inputs] = source.weight.shape;
+    const blocks = Math.ceil(inputs / block);
+    const values = this.reserve((outputs * blocks * block * bits) / 8);
+    const scales = bits < 32 ? this.reserve(outputs * blocks * 4) : undefined;
+    const zeros = bits === 4 ? this.reserve(outputs * Math.ceil(blocks / 2)) : undefined;
+    const bias = source.bias
+      ? readValues(source.bias, 0, outputs).map((value, row) => value / (source.rowScales?.[row] ?? 1))
+      : new Float32Array(outputs);
+    const sliceRows = Math.ceil(SLICE_VALUES / inputs);
+    for (let row = 0; row < outputs; row += sliceRows) {
+      await nextTurn();
+      this.signal?.throwIfAborted();
+      const rows = readValues(source.weight, row * inputs, Math.min(sliceRows, outputs - row) * inputs);
+      rescale(rows, inputs, row, source);
+      const put = (span: Span, data: ArrayBufferView): void => this.write(span, (span.length / outputs) * row, data);
+      if (!scales) {
+        put(values, rows);
+        continue;
+      }
+      const quantized = bits === 4 ? quantize4(rows, inputs, block, source.profile!) : quantize8(rows, inputs, block);
+      put(values, quantized.values);
+      put(scales, quantized.scales);
+      if (zeros) put(zeros, quantized.zeros!);
+      quantized.lostMean?.forEach((lost, i) => (bias[row + i] += lost));
+    }
+    this.tensors.matrices[name] = { outputs, inputs, bits, block, values, scales, zeros };
+    if (source.bias || bits === 4) this.addVector(`${name}.bias`, bias);
+  }
+
+  /** Makes the file whole on the disk. */
+  flush(): void {
+    ftruncateSync(this.file, this.bytes);
+    fsyncSync(this.file);
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+
+  private reserve(length: number): Span {
+    const offset = Math.ceil(this.bytes / ALIGNMENT) * ALIGNMENT;
+    this.bytes = offset + length;
+    return { offset, length };
+  }
+
+  private write(span: Span, at: number, data: ArrayBufferView): void {
+    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    for (let done = 0; done < bytes.length; ) {
+      done += writeSync(this.file, bytes, done, bytes.length - done, span.offset + at + done);
+    }
+  }
+}

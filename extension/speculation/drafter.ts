@@ -1,0 +1,45 @@
+import type { Reader } from './reader';
+
+/** A token that may come next. */
+export interface Guess {
+  token: number;
+  /** The drafter's own estimate that the target will choose it. The controller corrects it from experience. */
+  chance: number;
+}
+
+/** What a request knows beyond its prompt. It guides drafts and never changes the output. */
+export interface Hints {
+  /** The file being completed. */
+  path?: string;
+  /** Parts of that file that the prompt may lack, such as the text after the cursor. */
+  nearby: readonly (readonly number[])[];
+  /** Text that was just deleted, led by the text that stood before it. */
+  deleted: readonly (readonly number[])[];
+}
+
+/** Guesses in microseconds, from text that it has seen. */
+export interface LookupDrafter {
+  readonly name: string;
+  /** What may follow `tokens`, among the tokens that `isAllowed`. */
+  propose(tokens: readonly number[], hints: Hints, isAllowed: (token: number) => boolean): Guess[];
+  /** Hears the target's logits after `tokens`, for every row of every pass. */
+  hearLogits?(tokens: readonly number[], logits: Float32Array): void;
+  /** Hears a finished generation. */
+  hearOutput?(prompt: readonly number[], output: readonly number[]): void;
+}
+
+/** Guesses by running a model, so each guess must be worth its time. */
+export interface ModelDrafter {
+  readonly name: string;
+  /** The model, while it is in memory. */
+  readonly reader: Reader | undefined;
+  readonly loadMs: number;
+  wake(): Promise<Reader>;
+  /** Gives its memory back. */
+  sleep(): Promise<void>;
+}
+
+export interface Drafters {
+  lookups: readonly LookupDrafter[];
+  model?: ModelDrafter;
+}

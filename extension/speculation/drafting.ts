@@ -1,0 +1,96 @@
+import { chanceFrom, logOdds } from './chances';
+import type { Controller } from './controller';
+import type { Drafters, ModelDrafter } from './drafter';
+import type { GenerationRequest } from './generation';
+import type { ReadOptions } from './reader';
+import { probabilityOf, restrict } from './sampler';
+import type { DraftNode } from './tree';
+
+/** A generation is expected to give as many tokens again as it has, and at least these. */
+const USUAL_TOKENS = 12;
+
+/** The target agrees with a draft model's first choice more often than that choice's own probability says. */
+function modelChance(probability: number): number {
+  return chanceFrom(Number(process.env.X_MA ?? 0.9) + Number(process.env.X_MB ?? 1) * logOdds(probability));
+}
+
+/** The end of the likeliest path through a draft, from its first node that the draft model has not been asked about. */
+function unconsultedPath(root: DraftNode, draft: readonly DraftNode[]): DraftNode[] {
+  const path = [root];
+  for (const node of draft) if (node.parent === path.at(-1)) path.push(node);
+  const first = path.findIndex((node) => !node.consulted);
+  return first < 0 ? [] : path.slice(first);
+}
+
+/** Builds the drafts of one generation: lookups first, since they are free, and the draft model where they run out. */
+export class Drafting {
+  constructor(
+    private readonly request: GenerationRequest,
+    private readonly drafters: Drafters,
+    private readonly controller: Controller,
+    private readonly reading: ReadOptions,
+  ) {}
+
+  /** The nodes below `root` for a pass that also reads `unread` tokens, and the time that the draft model saved. */
+  async propose(root: DraftNode, unread: number): Promise<{ draft: DraftNode[]; modelGainMs?: number }> {
+    const { controller, request } = this;
+    const { model } = this.drafters;
+    const choose = (): DraftNode[] => controller.choose(root, (node) => this.lookUp(node), unread);
+    let draft = choose();
+    const written = root.output.length;
+    const tokensLeft = Math.min(request.rules.maxTokens - written, Math.max(USUAL_TOKENS, written));
+    if (!model || tokensLeft <= 1 || !controller.admits(model, this.tokensTo(root), tokensLeft)) return { draft };
+
+    const reader = await model.wake();
+    const startMs = reader.now();
+    const lookedUp = draft;
+    for (;;) {
+      const nodes = unconsultedPath(root, draft);
+      if (nodes.length === 0 || !controller.shouldConsult(nodes, reader.costs)) break;
+      const logits = await reader.logitsAfter(this.tokensTo(nodes[nodes.length - 1]), nodes.length, this.reading);
+      if (logits.length === 0) break;
+      this.hearModel(model, nodes, logits);
+      draft = choose();
+    }
+    const gainMs = controller.savingMs(draft, unread) - controller.savingMs(lookedUp, unread);
+    return { draft, modelGainMs: gainMs - (reader.now() - startMs) };
+  }
+
+  tokensTo(node: DraftNode): number[] {
+    return this.request.prompt.concat(node.output);
+  }
+
+  private lookUp(node: DraftNode): readonly DraftNode[] {
+    if (node.lookedUp || this.drafters.lookups.length === 0) return node.children;
+    node.lookedUp = true;
+    const tokens = this.tokensTo(node);
+    const allowed = node.allowed && new Set(node.allowed);
+    for (const drafter of this.drafters.lookups) {
+      for (const { token, chance } of drafter.propose(tokens, this.request.hints, (id) => allowed?.has(id) ?? true)) {
+        node.addVote(token, { drafter: drafter.name, chance });
+      }
+    }
+    this.controller.chances.estimate(node, this.request.sampler.isGreedy);
+    return node.children;
+  }
+
+  private hearModel({ name }: ModelDrafter, nodes: readonly DraftNode[], rows: readonly Float32Array[]): void {
+    const { sampler } = this.request;
+    for (const [index, node] of nodes.entries()) {
+      this.lookUp(node);
+      node.consulted = true;
+      // A draft model's head may be cut short of every token that is allowed here.
+      if (node.allowed?.every((token) => !Number.isFinite(rows[index][token]))) continue;
+      const logits = restrict(rows[index], node.allowed);
+      const q = sampler.drawsFreely ? sampler.distribution(logits) : undefined;
+      const token = q ? sampler.draw(q) : sampler.choose(logits, node.output.length);
+      if (q) node.sampled = { token, q };
+      const probability = probabilityOf(logits, token);
+      // A sampled token is often accepted however unlikely it was, since the two models draw together.
+      node.addVote(token, { drafter: name, chance: modelChance(sampler.isGreedy ? probability : Math.max(0.3, probability)) });
+      this.controller.chances.estimate(node, sampler.isGreedy);
+      // A draw pins its node, so there is none below a token that was not drawn.
+      if (q && nodes[index + 1]?.token !== token) return;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+/** What is worth keeping over a restart. The level is not: it depends on the load, and one pass measures it. */
+export interface PassShape {
+  /** What each token after the first adds, in steps. */
+  slope: number;
+  /** By token count, the log of what the line misses: kernels work in tiles of rows. */
+  bumps: number[];
+}
+
+export const MOST_TIMED_TOKENS = 32;
+
+/** Variances, of logarithms. Load moves the level from pass to pass, while the slope belongs to the processor. */
+const NOISE = 0.01;
+const LEVEL_DRIFT = 0.001;
+const SLOPE_DRIFT = 0.0002;
+const BUMP_RATE = 0.04;
+/** One stalled pass counts as no more than this error. */
+const LARGEST_ERROR = 0.4;
+
+/** The time of a pass on this machine, now: stepMs × (1 + slope × (tokens - 1)), tracked by a Kalman filter. */
+export class PassCosts {
+  /** A pass over one token. */
+  stepMs = 0;
+  /** In a long pass that wants no logits. */
+  private prefillTokenMs = 0;
+  private slope = 0.25;
+  private bumps = new Array<number>(MOST_TIMED_TOKENS + 1).fill(0);
+  private covariance = { level: 0.05, slope: 0.3, both: 0 };
+
+  get shape(): PassShape {
+    return { slope: this.slope, bumps: [...this.bumps] };
+  }
+
+  set shape({ slope, bumps }: PassShape) {
+    this.slope = slope;
+    this.bumps = this.bumps.map((_, tokens) => bumps[tokens] ?? 0);
+    this.covariance.slope = 0.02;
+  }
+
+  /** What one more token adds to a short pass. */
+  get tokenMs(): number {
+    return this.stepMs * this.slope;
+  }
+
+  passMs(tokens: number): number {
+    return (this.stepMs + this.tokenMs * (tokens - 1)) * Math.exp(this.bumps[tokens] ?? 0);
+  }
+
+  prefillMs(tokens: number): number {
+    return tokens * (this.prefillTokenMs || this.tokenMs);
+  }
+
+  observe(tokens: number, measuredMs: number): void {
+    const ms = Math.max(measuredMs, 1e-3);
+    if (tokens > MOST_TIMED_TOKENS) return;
+    const growth = this.slope * (tokens - 1);
+    this.stepMs ||= ms / (1 + growth);
+    const error = Math.max(-LARGEST_ERROR, Math.min(LARGEST_ERROR, Math.log(ms / this.passMs(tokens))));
+    const slopeEffect = growth / (1 + growth);
+    const c = this.covariance;
+    c.level += LEVEL_DRIFT;
+    c.slope = Math.min(0.3, c.slope + SLOPE_DRIFT);
+    const levelShare = c.level + c.both * slopeEffect;
+    const slopeShare = c.both + c.slope * slopeEffect;
+    const total = levelShare + slopeShare * slopeEffect + NOISE;
+    this.stepMs *= Math.exp((error * levelShare) / total);
+    this.slope = Math.max(0.002, Math.min(1.5, this.slope * Math.exp((error * slopeShare) / total)));
+    c.level -= levelShare ** 2 / total;
+    c.slope -= slopeShare ** 2 / total;
+    c.both -= (levelShare * slopeShare) / total;
+    // Bumps fade, so that a size which once looked dear, and is therefore never chosen, gets another try.
+    this.bumps = this.bumps.map((bump, size) => bump * 0.999 + (size === tokens ? BUMP_RATE * error : 0));
+  }
+
+  observePrefill(tokens: number, ms: number): void {
+    this.prefillTokenMs += (ms / tokens - this.prefillTokenMs) * (this.prefillTokenMs ? 0.3 : 1);
+  }
+}

@@ -1,0 +1,73 @@
+import type { Pass } from './model';
+import type { Allowed } from './sampler';
+import { finishAfter, type Rules } from './generation';
+
+export interface Vote {
+  drafter: string;
+  chance: number;
+}
+
+/** A drafted token, or at the root the output so far. Drafters that propose the same token share its node. */
+export class DraftNode {
+  readonly children: DraftNode[] = [];
+  /** The first voter is credited with the node. */
+  readonly votes: Vote[] = [];
+  /** Generation would end with this token. Its parent's row decides it, so it is never worth a row of its own. */
+  readonly isLast: boolean;
+  /** The tokens that may follow. */
+  readonly allowed: Allowed;
+  /** That the target chooses this token, once it has chosen its parent. */
+  chance = 1;
+  lookedUp = false;
+  consulted = false;
+  /** The draft model's free draw of the next token, and the distribution q that it came from. */
+  sampled?: { token: number; q: Float64Array };
+
+  constructor(
+    private readonly rules: Rules,
+    /** The whole output, this token included. */
+    readonly output: readonly number[],
+    readonly parent?: DraftNode,
+  ) {
+    this.isLast = finishAfter(output, rules) !== undefined;
+    this.allowed = this.isLast ? undefined : rules.allowed(output);
+  }
+
+  get token(): number {
+    return this.output[this.output.length - 1];
+  }
+
+  get depth(): number {
+    return this.parent ? this.parent.depth + 1 : 0;
+  }
+
+  /** That the target chooses this token and all above it. */
+  get pathChance(): number {
+    return this.chance * (this.parent?.pathChance ?? 1);
+  }
+
+  /** A draw was made here or below. Dropping the node now could depend on what was drawn, and bias the output. */
+  get isPinned(): boolean {
+    return this.sampled !== undefined || this.children.some((child) => child.isPinned);
+  }
+
+  child(token: number): DraftNode | undefined {
+    return this.children.find((child) => child.token === token);
+  }
+
+  addVote(token: number, vote: Vote): void {
+    let child = this.child(token);
+    if (!child) this.children.push((child = new DraftNode(this.rules, [...this.output, token], this)));
+    child.votes.push(vote);
+  }
+}
+
+/** The pass over `unread`, which ends in the root, and the draft. It wants the rows of the root and of each node. */
+export function treePass(unread: readonly number[], draft: readonly DraftNode[]): Pass {
+  const rowOf = (node: DraftNode): number => unread.length + draft.indexOf(node);
+  return {
+    tokens: [...unread, ...draft.map((node) => node.token)],
+    parents: [...unread.map((_, row) => row - 1), ...draft.map((node) => rowOf(node.parent!))],
+    wanted: [unread.length - 1, ...draft.map(rowOf)],
+  };
+}

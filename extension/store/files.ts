@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type * as z from 'zod';
+import { codeOf, InputError, messageOf } from '../errors';
+
+/** A stored file that a later release wrote. It is left as it is. */
+export class NewerFormatError extends Error {}
+
+/** Readers see the old content or the new, never a part of it. */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    writeFileSync(temporary, content, { flush: true });
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+export function readJson(path: string): unknown {
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new InputError(codeOf(error) === 'ENOENT' ? `${path} is missing.` : `Cannot read ${path}: ${messageOf(error)}`);
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+/** Parses outside data into a type, or says which field of `what` is wrong. */
+export function parseAs<T>(schema: z.ZodType<T>, data: unknown, what: string): T {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0];
+  throw new InputError(`${what}: ${path.length > 0 ? `"${path.join('.')}": ` : ''}${message}`);
+}
+
+export function writeVersioned(path: string, format: number, data: object): void {
+  writeAtomically(path, JSON.stringify({ format, ...data }));
+}
+
+export function readVersioned<T>(path: string, format: number, schema: z.ZodType<T>): T {
+  const data = readJson(path);
+  const found = (data as { format?: unknown } | null)?.format;
+  if (typeof found !== 'number') throw new InputError(`${path} has no format version.`);
+  if (found > format) {
+    throw new NewerFormatError(`${path} has format ${found} and this release reads ${format}. Update Foredraft.`);
+  }
+  return parseAs(schema, data, path);
+}

@@ -1,0 +1,26 @@
+/** Text from a file's bytes: UTF-16 if its byte order mark says so, else UTF-8. The mark is dropped. */
+export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
+  const mark = (start[0] << 8) | start[1];
+  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8');
+}
+
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
+
+const GENERATED_NAME = /[.-]min\.(js|css)$|\.(map|lock|snap|svg|ipynb|log)$|[-.]lock\.(json|yaml)$|^go\.sum$|\.pb\.(go|cc|h)$|_pb2\.pyi?$/;
+const BINARY_NAME = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|xz|jar|class|pyc|so|dll|dylib|exe|o|a|wasm|bin|woff2?|ttf|mp[34])$/i;
+const GENERATED_MARK = /@generated|code generated .* do not edit|auto-?generated|automatically generated/i;
+/** Hand-written code has shorter lines than this on average. */
+const MINIFIED_LINE_LENGTH = 300;
+
+export function hasSourceName(name: string): boolean {
+  return !GENERATED_NAME.test(name) && !BINARY_NAME.test(name);
+}
+
+/** Whether a person wrote the text, as far as can be told. */
+export function looksHandWritten(text: string): boolean {
+  const start = text.slice(0, 8192);
+  if (/\0|PRIVATE KEY-----/.test(start) || GENERATED_MARK.test(start.slice(0, 500))) return false;
+  return start.length / start.split('\n').length < MINIFIED_LINE_LENGTH;
+}

@@ -1,0 +1,43 @@
+// Bundles the extension, the engine and the command line into dist/, with ONNX Runtime's binaries for one platform.
+// Usage: node scripts/build.mjs [PLATFORM-ARCH]
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureDependencies, root } from './dependencies.mjs';
+import { writeNotices } from './notices.mjs';
+
+/** The macOS library is there twice under two names, and the Windows ones named here serve only its GPU providers. */
+const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|^dxcompiler\.dll$|providers_(cuda|tensorrt)/;
+
+ensureDependencies();
+const { build } = await import('esbuild');
+const { nativeBinding, rawText } = await import('./bundling.mjs');
+
+const target = process.argv[2] ?? `${process.platform}-${process.arch}`;
+const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...target.split('-'));
+if (!existsSync(binaries)) {
+  console.error(`ONNX Runtime has no build for ${target}, so Foredraft cannot run there.`);
+  process.exit(1);
+}
+
+const dist = join(root, 'dist');
+rmSync(dist, { recursive: true, force: true });
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: { cli: 'extension/cli/main.ts' },
+  outdir: dist,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  plugins: [rawText, nativeBinding],
+  metafile: true,
+  logLevel: 'warning',
+});
+chmodSync(join(dist, 'cli.js'), 0o755);
+
+mkdirSync(join(dist, 'native'));
+for (const name of readdirSync(binaries)) {
+  if (!UNUSED_BINARIES.test(name)) copyFileSync(join(binaries, name), join(dist, 'native', name));
+}
+writeNotices(Object.keys(metafile.inputs), join(dist, 'THIRD-PARTY-NOTICES.txt'));

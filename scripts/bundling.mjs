@@ -1,0 +1,30 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+
+/** `import text from './file?raw'`, as Vitest reads it. */
+export const rawText = {
+  name: 'raw-text',
+  setup(build) {
+    build.onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path.replace(/\?raw$/, '')),
+      suffix: '?raw',
+    }));
+    build.onLoad({ filter: /./ }, async ({ path, suffix }) =>
+      suffix === '?raw' ? { contents: (await readFile(path, 'utf8')).replaceAll('\r\n', '\n'), loader: 'text' } : undefined,
+    );
+  },
+};
+
+/** Points onnxruntime-node at the one binding that the build copies beside the bundles. */
+export const nativeBinding = {
+  name: 'native-binding',
+  setup(build) {
+    build.onResolve({ filter: /\.node$/ }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /onnxruntime-node[\\/]dist[\\/]binding\.js$/ }, async ({ path }) => {
+      const source = await readFile(path, 'utf8');
+      const contents = source.replace(/`\.\.\/bin\/napi-v6\/[^`]+`/, "'./native/onnxruntime_binding.node'");
+      if (contents === source) throw new Error('onnxruntime-node loads its binding in a new way.');
+      return { contents };
+    });
+  },
+};

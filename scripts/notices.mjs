@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from './dependencies.mjs';
+
+/** The MIT terms after their copyright line. They stand in where a package ships no licence file. */
+const mitTerms = () => readFileSync(join(root, 'LICENSE'), 'utf8').replace(/^[^]*?(?=Permission)/, '');
+
+const HOLDERS = { 'onnxruntime-node': 'Microsoft Corporation', 'onnxruntime-common': 'Microsoft Corporation' };
+
+function noticeOf(folder) {
+  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  const holder = HOLDERS[name] ?? author?.name ?? author ?? `the authors of ${name}`;
+  const terms = license === 'MIT' ? mitTerms() : `Licensed under ${license}: see https://spdx.org/licenses/\n`;
+  const text = file ? readFileSync(join(folder, file), 'utf8') : `Copyright (c) ${holder}\n\n${terms}`;
+  const components =
+    name === 'onnxruntime-node' ? `\nIts own components: https://github.com/microsoft/onnxruntime/blob/v${version}/ThirdPartyNotices.txt\n` : '';
+  return `${name} ${version} (${license})\n\n${text}${components}`;
+}
+
+/** Writes the licence of every package that one of the bundled `files` comes from. */
+export function writeNotices(files, path) {
+  const folders = new Set(files.map((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0]).filter(Boolean));
+  const notices = [...folders].sort().map((folder) => noticeOf(join(root, folder)));
+  writeFileSync(path, ['Foredraft contains the following software.\n', ...notices].join(`\n${'-'.repeat(80)}\n`));
+}
