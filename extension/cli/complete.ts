@@ -40,7 +40,7 @@ async function completeFile(file: string, flags: CompleteFlags): Promise<void> {
   const path = resolve(file);
   const request = { path, ...splitAt(readSource(file), flags.line, flags.column), trigger: flags.trigger ?? 'automatic' };
   const engine = await startEngine(options, flags.workspace);
-  Array.from(engine.workspace.scan());
+  await engine.scanWorkspace();
   await engine.indexWorkspace(path, AbortSignal.timeout(ONE_OFF_INDEXING_MS));
   const outcome = await answer(engine, request);
   engine.saveExperience();

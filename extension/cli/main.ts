@@ -4,7 +4,10 @@ import { version } from '../../package.json';
 import { codeOf, InputError, messageOf } from '../errors';
 import { DamagedModelError, WEIGHT_TYPES } from '../runtime/manifest';
 import { addEngineFlags, addModelFlags, wholeNumber } from './arguments';
+import { bench } from './bench';
 import { complete } from './complete';
+import { demo } from './demo';
+import { doctor } from './doctor';
 import { generate } from './generate';
 import { listCommand, pullCommand, removeCommand } from './models';
 import { say } from './startup';
@@ -31,6 +34,27 @@ addEngineFlags(
     .description('continue raw text, for each JSON line of standard input')
     .requiredOption('--stdin', 'read {"prompt", "maxTokens"} lines'),
 ).action(generate);
+
+addEngineFlags(
+  program
+    .command('bench [folders...]')
+    .description('measure plain decoding against each drafter and all together, on your own code')
+    .option('--cursors <count>', 'places to measure at in each folder', wholeNumber)
+    .option('--humaneval <file>', 'also measure on these HumanEval infilling tasks (.jsonl or .jsonl.gz)')
+    .addOption(new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']))
+    .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
+    .option('--json', 'print the report as JSON')
+    .option('--chart <file>', 'write a chart, as SVG'),
+).action(bench);
+
+addEngineFlags(
+  program
+    .command('demo <file>')
+    .description('continue a file, with each token coloured by its drafter')
+    .requiredOption('--line <number>', 'the first line that the model writes', wholeNumber),
+).action(demo);
+
+program.command('doctor').description('check the installation, and print what a bug report needs').action(doctor);
 
 const models = program.command('models').description('list, pull or remove models');
 models.command('list', { isDefault: true }).description('show the presets and what is installed').option('--json').action(listCommand);

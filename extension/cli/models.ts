@@ -1,11 +1,12 @@
-import { listModels, removeModel } from '../engine/model-store';
+import { listModels, removeDamagedModels, removeModel } from '../engine/model-store';
+import { planModels } from '../engine/plan';
 import { sourceOf } from '../engine/sources';
 import { InputError } from '../errors';
 import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
-import { DamagedModelError, verifyFiles, type WeightType } from '../runtime/manifest';
+import type { WeightType } from '../runtime/manifest';
 import { type Flags, optionsFrom } from './arguments';
 import { print, toJson } from './json-lines';
-import { fetchModels, say } from './startup';
+import { fetchModels } from './startup';
 import { formatTable } from './table';
 
 export async function listCommand({ json }: { json?: boolean }): Promise<void> {
@@ -23,16 +24,10 @@ export async function listCommand({ json }: { json?: boolean }): Promise<void> {
 /** Also repairs: a model whose files have changed is installed again. */
 export async function pullCommand(name: string, flags: Flags): Promise<void> {
   const options = optionsFrom({ ...flags, model: name });
+  const plan = await planModels(options);
+  await removeDamagedModels([plan.target.source, plan.draft?.source]);
   const { target, draft } = await fetchModels(options);
   for (const model of listModels().filter(({ folder }) => folder === target || folder === draft)) {
-    try {
-      await verifyFiles(model.folder);
-    } catch (error) {
-      if (!(error instanceof DamagedModelError)) throw error;
-      say(`${error.message} Installing it again.`);
-      await removeModel(model.source, model.weights);
-      await fetchModels(options);
-    }
     await print(`${model.source} (${model.weights}) is installed in ${model.folder}`);
   }
 }

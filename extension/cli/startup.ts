@@ -1,9 +1,8 @@
-import { noteQwenRefused } from '../engine/auto-preset';
+import { fallBackFromQwen } from '../engine/auto-preset';
 import { Engine, type ModelFolders } from '../engine/engine';
 import { install, type InstallProgress } from '../engine/install';
 import type { Options } from '../engine/options';
 import { planModels, threadsOf } from '../engine/plan';
-import { HubRefusal } from '../hub/http';
 import { lowerPriority } from '../runtime/threads';
 import { Workspace } from '../workspace/workspace';
 import { existingFolder } from './arguments';
@@ -33,10 +32,7 @@ export async function fetchModels(options: Options): Promise<ModelFolders> {
   try {
     return { target: await install(plan.target, installing), draft: plan.draft && (await install(plan.draft, installing)) };
   } catch (error) {
-    if (!(error instanceof HubRefusal && plan.mayFallBack && error.message.includes('Qwen/'))) throw error;
-    const notice = noteQwenRefused();
-    if ((await planModels(options)).mayFallBack) throw error;
-    say(notice);
+    say(fallBackFromQwen(options, error));
     return fetchModels(options);
   }
 }
@@ -45,5 +41,7 @@ export async function startEngine(options: Options, workspaceFolder?: string): P
   const workspace = new Workspace();
   if (workspaceFolder) workspace.setFolders([existingFolder(workspaceFolder)], options.exclude);
   lowerPriority();
-  return Engine.load(await fetchModels(options), options, workspace);
+  const engine = await Engine.load(await fetchModels(options), options, workspace);
+  if (engine.deviceNote) say(engine.deviceNote);
+  return engine;
 }

@@ -120,7 +120,7 @@ export class Completer {
 
   private readonly count = (text: string): number => this.generator.countTokens(text);
 
-  private hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
+  hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
     this.deletions.notice(cursor);
     const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);

@@ -32,8 +32,8 @@ export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): E
 
 /** Control tokens that models spell out as text. */
 const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<(fim_\w+|file_sep)>/g;
-/** Three copies of a short run, or more of a shorter one, with a letter in it: `a, b, a, b, ...`. */
-const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;
+/** Four copies of a short run with a letter in it, at the end of a text. */
+export const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;
 const LONGEST_LOOP_LINES = 4;
 
 function spelledControlAt(cursor: Cursor, text: string): number | undefined {
@@ -43,7 +43,7 @@ function spelledControlAt(cursor: Cursor, text: string): number | undefined {
 }
 
 /** The number of last lines that repeat the ones before them, or 0. */
-function repeatedLines(lines: readonly string[]): number {
+export function repeatedLines(lines: readonly string[]): number {
   for (let period = 1; period <= LONGEST_LOOP_LINES && period * 2 <= lines.length; period++) {
     const last = lines.slice(-period).join('\n');
     if (!isOnlyClosers(last) && last === lines.slice(-2 * period, -period).join('\n')) return period;

@@ -69,17 +69,19 @@ export class Typing {
   }
 
   /** Reads the full window ahead, and takes it up once it is whole. */
-  async readAhead(cursor: Cursor, control: AbortController): Promise<Outcome> {
+  async readAhead(cursor: Cursor, request: AbortSignal): Promise<Outcome> {
     const { completer } = this;
     return (
       completer.refusalAt(cursor, 'idle') ??
-      this.turns.take(async (signal) => {
+      this.turns.take(async (turn): Promise<Outcome> => {
+        const signal = AbortSignal.any([turn, request]);
+        if (signal.aborted) return { outcome: 'cancelled' };
         const frame = completer.frameAt(cursor);
         const outcome = await completer.readAhead(cursor, frame, signal);
         const isWhole = completer.generator.unreadTokens(completer.promptAt(cursor, frame)) === 0;
         if (isWhole) this.frames.set(cursor.path, frame);
         return outcome;
-      }, control)
+      })
     );
   }
 

@@ -2,7 +2,7 @@ import type { LookupDrafter } from '../speculation/drafter';
 import { Matches, type MatchOdds } from './matches';
 
 /** A logistic fit to SmolLM2-1.7B's greedy output on the benchmark's tuning repositories. */
-const ODDS: MatchOdds = [-0.7, 1.1, 2, 0.3];
+const ODDS: MatchOdds = [0.2, 0.48, 1.73, 0.32];
 
 /** Continues the longest earlier occurrences of the last tokens: in the prompt, the output and the rest of the file. */
 export const contextDrafter: LookupDrafter = {

@@ -52,7 +52,6 @@ export class Matches {
         chance: chanceFrom(
           constant + perLength * Math.log(length) + perShare * Math.log(weight / this.totalWeight) + perCount * Math.log(count),
         ),
-        ...(process.env.X_FEAT ? {f: [Math.log(length), Math.log(weight / this.totalWeight), Math.log(count)]} : {}),
       }));
   }
 }

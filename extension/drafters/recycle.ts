@@ -3,11 +3,11 @@ import type { Guess, Hints, LookupDrafter } from '../speculation/drafter';
 import { argmax, probabilityOf } from '../speculation/sampler';
 import { LONGEST_MATCH, Matches, type MatchOdds } from './matches';
 
-const ODDS: MatchOdds = [-1.8, 1.2, 2, 0];
+const ODDS: MatchOdds = [-1.5, 0.9, 1.7, 0];
 const REMEMBERED_OUTPUTS = 4;
 const TABLE_ENTRIES = 50_000;
 /** How far the target's last choice after the same two tokens, or the same one, is trusted. */
-const TRUST = [0.6, 0.25];
+const TRUST = [0.5, 0.2];
 
 function keysOf(tokens: readonly number[]): number[] {
   const last = tokens[tokens.length - 1];
@@ -16,7 +16,7 @@ function keysOf(tokens: readonly number[]): number[] {
 
 /**
  * Reuses work that would be thrown away: the target's top choice in every row that it has scored, refused rows included
- * (Token Recycling, arXiv:2408.08696), the last few suggestions, and text that was just deleted.
+ * (as in Token Recycling), the last few suggestions, and text that was just deleted.
  */
 export class RecycleDrafter implements LookupDrafter {
   readonly name = 'recycle';

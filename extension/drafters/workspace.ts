@@ -3,7 +3,7 @@ import { Matches, type MatchOdds } from './matches';
 import type { SuffixIndex } from './suffix-index';
 
 /** A logistic fit to SmolLM2-1.7B's greedy output on the benchmark's tuning repositories. */
-const ODDS: MatchOdds = [-1.5, 1.1, 2, 0.3];
+const ODDS: MatchOdds = [-1.5, 0.82, 1.49, 0.57];
 
 /** Continues matches in the workspace's other files. The file being completed comes with the request, which is newer. */
 export function workspaceDrafter(index: SuffixIndex): LookupDrafter {

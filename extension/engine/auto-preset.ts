@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors';
 import { catalogModel, type Preset, PRESETS } from '../hub/catalog';
+import { HubRefusal } from '../hub/http';
 import { probeStepMsPerBillion } from '../runtime/probe';
 import { defaultWeights } from '../runtime/recipe';
 import { readVersioned, writeVersioned } from '../store/files';
@@ -68,8 +69,14 @@ export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, thread
   return installed.length === 0 || (best.draft && sources.has(best.draft) && !sources.has(best.target)) ? best : choose(installed);
 }
 
-/** Makes `auto` choose among SmolLM2 from now on, and gives the words that say so. */
-export function noteQwenRefused(): string {
-  writeVersioned(recordPath(), FORMAT, { ...readRecord(), qwenRefused: true });
+/**
+ * Where `error` is the hub refusing the Qwen model that `auto` chose, makes `auto` choose among SmolLM2 from now on and
+ * gives the words that say so. Any other error is thrown again: a model that the user named is never replaced.
+ */
+export function fallBackFromQwen(options: Pick<Options, 'model' | 'draftModel'>, error: unknown): string {
+  const isQwen = error instanceof HubRefusal && error.what.startsWith('Qwen/') && !error.what.startsWith(`${options.draftModel}/`);
+  const record = readRecord();
+  if (!isQwen || options.model !== 'auto' || record.qwenRefused) throw error;
+  writeVersioned(recordPath(), FORMAT, { ...record, qwenRefused: true });
   return 'The hub refuses Qwen2.5-Coder, so Foredraft takes SmolLM2, which does not read the code after the cursor.';
 }

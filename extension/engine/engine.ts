@@ -5,6 +5,7 @@ import { RelatedCode } from '../completion/related';
 import { LOOKUP_DRAFTERS } from '../drafters/list';
 import { DraftModel } from '../drafters/model';
 import { InputError } from '../errors';
+import { loadOnDevice } from '../runtime/device';
 import { type Manifest, readManifest, TOKENIZER_FILE, verifyFiles } from '../runtime/manifest';
 import { OnnxModel } from '../runtime/model';
 import { Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
@@ -15,7 +16,7 @@ import { Reader } from '../speculation/reader';
 import { globMatcher } from '../workspace/globs';
 import { Workspace } from '../workspace/workspace';
 import { ExperienceFile } from './experience';
-import { Indexer } from './indexer';
+import { Indexer, inSlices } from './indexer';
 import { LocalGenerator } from './local-generator';
 import { footprintOf, shareMemory } from './memory';
 import { DRAFTER_NAMES, type DrafterName, type Options, usesDrafter } from './options';
@@ -37,7 +38,6 @@ export interface DrafterState {
 const WINDOWS = [512, 1024, 2048];
 const READ_AHEAD_MS = 10_000;
 const MIN_CONFIDENCE = Number(process.env.X_CONF ?? 0.02);
-const DRAFT_HEAD_ROWS = Number(process.env.X_HEADROWS ?? 1e9);
 
 function requireSameTokenizer(tokenizer: Tokenizer, target: Manifest, draftFolder: string): void {
   const { pieces } = readTokenizerFile(join(draftFolder, TOKENIZER_FILE));
@@ -50,6 +50,7 @@ function requireSameTokenizer(tokenizer: Tokenizer, target: Manifest, draftFolde
 interface Parts {
   manifest: Manifest;
   model: OnnxModel;
+  note?: string;
   target: Reader;
   tokenizer: Tokenizer;
   draft?: DraftModel;
@@ -90,13 +91,14 @@ export class Engine {
     if (folders.draft) requireSameTokenizer(tokenizer, manifest, folders.draft);
 
     const reading = { sequences: shares.sequences, expectedLength };
-    const model = await OnnxModel.load(folders.target, { threads });
+    const { model, note } = await loadOnDevice(folders.target, options.device, { threads });
     const target = new Reader(model, reading);
     await target.warmUp();
-    const loadDraft = (): Promise<OnnxModel> => OnnxModel.load(folders.draft!, { threads, headRows: DRAFT_HEAD_ROWS });
+    const loadDraft = (): Promise<OnnxModel> => OnnxModel.load(folders.draft!, { threads, isDraft: true });
     const parts = {
       manifest,
       model,
+      note,
       target,
       tokenizer,
       draft: folders.draft && shares.draftFits ? new DraftModel(loadDraft, reading) : undefined,
@@ -111,6 +113,15 @@ export class Engine {
 
   get manifest(): Manifest {
     return this.parts.manifest;
+  }
+
+  get tokenizer(): Tokenizer {
+    return this.parts.tokenizer;
+  }
+
+  /** Why the model is not on the device that was asked for. */
+  get deviceNote(): string | undefined {
+    return this.parts.note;
   }
 
   private get controller(): Controller {
@@ -136,9 +147,14 @@ export class Engine {
     return new Decoder(target, { lookups, model: usesDrafter(options, 'model') ? draft : undefined }, new Controller(target.costs, policy));
   }
 
-  /** Follows the workspace's changes, nearest to `path` first. */
+  /** Finds the workspace's files. */
+  scanWorkspace(signal?: AbortSignal): Promise<void> {
+    return inSlices(this.workspace.scan(), signal);
+  }
+
+  /** Finds them and indexes them for the workspace drafter, nearest to `path` first. */
   indexWorkspace(path: string, signal?: AbortSignal): Promise<void> {
-    return this.parts.indexer.catchUp(path, usesDrafter(this.options, 'workspace'), signal);
+    return usesDrafter(this.options, 'workspace') ? inSlices(this.parts.indexer.catchUp(path), signal) : this.scanWorkspace(signal);
   }
 
   drafterStates(): DrafterState[] {

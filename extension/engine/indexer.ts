@@ -9,6 +9,16 @@ const SLICE_CHARACTERS = 2048;
 /** For a file that has not been tokenized yet. */
 const BYTES_A_TOKEN = 3;
 
+/** Runs `work` to its end or until `signal` fires, and lets other events in between its steps. */
+export async function inSlices(work: Generator<void>, signal?: AbortSignal): Promise<void> {
+  let sliceEndMs = performance.now() + SLICE_MS;
+  while (!signal?.aborted && !work.next().done) {
+    if (performance.now() < sliceEndMs) continue;
+    await nextTurn();
+    sliceEndMs = performance.now() + SLICE_MS;
+  }
+}
+
 /** Keeps a suffix index filled with the workspace's nearest files, as many as its cap allows. */
 export class Indexer {
   readonly index: SuffixIndex;
@@ -24,19 +34,10 @@ export class Indexer {
     this.index = new SuffixIndex(mostTokens);
   }
 
-  /** Brings the list of files up to date, and the index too if `isWanted`. It goes on where the last call stopped. */
-  async catchUp(nearPath: string, isWanted: boolean, signal?: AbortSignal): Promise<void> {
-    let sliceEndMs = performance.now() + SLICE_MS;
-    for (const work = this.work(nearPath, isWanted); !signal?.aborted && !work.next().done; ) {
-      if (performance.now() < sliceEndMs) continue;
-      await nextTurn();
-      sliceEndMs = performance.now() + SLICE_MS;
-    }
-  }
-
-  private *work(nearPath: string, isWanted: boolean): Generator<void> {
+  /** Brings the index up to date in small steps. It goes on where the last call stopped. */
+  *catchUp(nearPath: string): Generator<void> {
     yield* this.workspace.scan();
-    const files = isWanted ? this.workspace.filesNear(nearPath) : [];
+    const files = this.workspace.filesNear(nearPath);
     if (files === this.indexed) return;
     const wanted = this.fitting(files);
     for (const [path, { changedMs }] of this.known) {

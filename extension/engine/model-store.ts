@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../errors';
-import { DamagedModelError, type Manifest, MANIFEST_FILE, readManifest, WEIGHT_TYPES, type WeightType } from '../runtime/manifest';
+import { DamagedModelError, type Manifest, MANIFEST_FILE, readManifest, verifyFiles, WEIGHT_TYPES, type WeightType } from '../runtime/manifest';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 
@@ -79,4 +79,15 @@ export function removeModel(source: string, weights?: WeightType): Promise<Insta
     rmSync(downloadFolder(source), { recursive: true, force: true });
     return Promise.resolve(removed);
   });
+}
+
+/** Removes those forms of the given models whose files are not as they were written, so that they get installed again. */
+export async function removeDamagedModels(sources: readonly (string | undefined)[]): Promise<void> {
+  for (const { folder } of listModels().filter(({ source }) => sources.includes(source))) {
+    try {
+      await verifyFiles(folder);
+    } catch (error) {
+      if (error instanceof DamagedModelError) deleteModelFolder(folder);
+    }
+  }
 }

@@ -15,6 +15,7 @@ export const optionsSchema = z.object({
   draftModel: z.string().trim().min(1).default('auto'),
   weights,
   draftWeights: weights,
+  device: z.enum(['cpu', 'webgpu']).default('cpu'),
   threads: orAuto(1, 256).default('auto'),
   memoryLimitMB: orAuto(64, 1 << 20).default('auto'),
   drafters: z

@@ -22,8 +22,6 @@ export interface Plan {
   name: string;
   target: ModelSpec;
   draft?: ModelSpec;
-  /** `auto` chose a Qwen preset, and may choose again if the hub refuses it. */
-  mayFallBack: boolean;
 }
 
 export function threadsOf({ threads }: Pick<Options, 'threads'>): number {
@@ -31,8 +29,7 @@ export function threadsOf({ threads }: Pick<Options, 'threads'>): number {
 }
 
 export async function planModels(options: Options): Promise<Plan> {
-  const isAuto = options.model === 'auto';
-  const preset = isAuto ? await autoPreset(options, threadsOf(options)) : PRESETS.find(({ name }) => name === options.model);
+  const preset = options.model === 'auto' ? await autoPreset(options, threadsOf(options)) : PRESETS.find(({ name }) => name === options.model);
   const target = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
   const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
   const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
@@ -43,7 +40,6 @@ export async function planModels(options: Options): Promise<Plan> {
     name: preset?.name ?? target.source,
     target,
     draft: draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
-    mayFallBack: isAuto && preset?.family === 'qwen',
   };
 }
 

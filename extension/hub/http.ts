@@ -9,6 +9,8 @@ export class HubRefusal extends InputError {
   constructor(
     message: string,
     readonly status: number,
+    /** The model's id and the file. */
+    readonly what: string,
   ) {
     super(message);
   }
@@ -52,7 +54,7 @@ function refusal(status: number, what: string): HubRefusal {
     403: 'it is gated (accept its terms and set HF_TOKEN), or this mirror does not serve it',
     404: 'there is no such model or file; check the spelling',
   };
-  return new HubRefusal(`The hub refused ${what} (HTTP ${status}): ${reasons[status] ?? 'check HF_ENDPOINT'}.`, status);
+  return new HubRefusal(`The hub refused ${what} (HTTP ${status}): ${reasons[status] ?? 'check HF_ENDPOINT'}.`, status, what);
 }
 
 /** Requests to the hub, through the proxy that the environment names. */

@@ -17,7 +17,7 @@ const QUIETEST = 0.3;
 const CACHE_HEADROOM = 1.25;
 
 /**
- * Activation-aware scaling (Lin et al., arXiv:2306.00978): weights that meet large inputs are enlarged, so that rounding
+ * Activation-aware scaling, as in AWQ: weights that meet large inputs are enlarged, so that rounding
  * costs them less, and the inputs, which are rounded to 8 bits at run time, lose their outliers.
  * Channels of the same `group` get one scale.
  */

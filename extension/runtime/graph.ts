@@ -16,6 +16,11 @@ export interface GraphPlan {
   exposed?: readonly string[];
 }
 
+/** The matrix that gives the logits. */
+export function headOf({ tiedHead }: Architecture): string {
+  return tiedHead ? 'embedding' : 'head';
+}
+
 function writeAttention(graph: WeightedWriter, plan: GraphPlan, layer: number, input: string): string {
   const { heads, kvHeads, headWidth } = plan.architecture;
   const [q, k, v] = ['q', 'k', 'v'].map((name) => graph.rows(graph.linear(`${layer}.${name}`, input), 'attentionRows'));
@@ -67,8 +72,7 @@ export function writeGraph(plan: GraphPlan): OnnxWriter {
     hidden = graph.node('Add', [hidden, mlp], isLast ? 'residual' : `${layer}.end`);
   }
   if (plan.headRows) {
-    const head = plan.architecture.tiedHead ? 'embedding' : 'head';
-    graph.output(graph.linear(head, graph.norm('norm', hidden), 'logits', plan.headRows), 'float32');
+    graph.output(graph.linear(headOf(plan.architecture), graph.norm('norm', hidden), 'logits', plan.headRows), 'float32');
   } else {
     graph.output(hidden, 'float32');
   }

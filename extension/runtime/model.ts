@@ -1,51 +1,62 @@
 import { join } from 'node:path';
 import { type LanguageModel, type Pass, range, type Sequence } from '../speculation/model';
 import { Embedding } from './embedding';
-import { type GraphPlan, writeGraph } from './graph';
+import { type GraphPlan, headOf, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
 import { readManifest, WEIGHTS_FILE } from './manifest';
 import { beginPass } from './pass-inputs';
-import { openSession, type Session } from './session';
+import { openSession, type Session, type Tensor } from './session';
+import { SHORT_HEAD_SHARE, ShortHead } from './short-head';
 
 export interface ModelOptions {
   threads: number;
-  /** Gives logits for only this many of the first tokens, which are the commonest. For a draft model. */
-  headRows?: number;
+  /** Only guesses are wanted, so speed comes first: the head is cut, and logits may vary with the size of a pass. */
+  isDraft?: boolean;
   /** By default int8 if the model was installed with scales for it. */
   cacheType?: GraphPlan['cacheType'];
   open?: typeof openSession;
 }
 
 const DEFAULT_CAPACITY = 2048;
+/** A smaller head is not worth cutting. */
+const SHORTEST_HEAD = 4096;
 
 /** An installed model on ONNX Runtime. It runs one pass at a time. */
 export class OnnxModel implements LanguageModel {
   readonly vocabularySize: number;
   readonly contextLength: number;
-  private logits = new Float32Array(0);
+  private readonly embedding: Embedding;
+  private readonly shortHead: ShortHead | undefined;
+  private readonly buffers = new Map<string, Float32Array>();
 
   private constructor(
-    private readonly plan: GraphPlan & { headRows: number },
+    private readonly plan: GraphPlan,
     private readonly session: Session,
-    private readonly embedding: Embedding,
+    path: string,
+    private readonly isDraft: boolean,
   ) {
-    this.vocabularySize = plan.headRows;
-    this.contextLength = plan.architecture.contextLength;
+    const { architecture, tensors, headRows } = plan;
+    this.vocabularySize = architecture.vocabularySize;
+    this.contextLength = architecture.contextLength;
+    this.embedding = new Embedding(path, tensors.matrices.embedding);
+    if (headRows! < this.vocabularySize) this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
   }
 
-  static async load(folder: string, options: ModelOptions): Promise<OnnxModel> {
+  static async load(folder: string, { threads, isDraft = false, cacheType, open = openSession }: ModelOptions): Promise<OnnxModel> {
     const manifest = readManifest(folder);
     const { architecture } = manifest;
-    const plan = {
+    const shortRows = Math.ceil(architecture.vocabularySize * SHORT_HEAD_SHARE);
+    const isCut = isDraft && shortRows >= SHORTEST_HEAD;
+    const plan: GraphPlan = {
       architecture,
       tensors: manifest,
       file: WEIGHTS_FILE,
       layers: range(0, architecture.layers),
-      headRows: Math.min(options.headRows ?? Infinity, architecture.vocabularySize),
-      cacheType: options.cacheType ?? ('0.keys.scales' in manifest.vectors ? 'int8' : 'float32'),
+      headRows: isCut ? shortRows : architecture.vocabularySize,
+      cacheType: cacheType ?? ('0.keys.scales' in manifest.vectors ? 'int8' : 'float32'),
+      exposed: isCut ? ['norm.out'] : [],
     };
-    const session = await (options.open ?? openSession)(writeGraph(plan), { folder, threads: options.threads });
-    return new OnnxModel(plan, session, new Embedding(join(folder, WEIGHTS_FILE), manifest.matrices.embedding));
+    return new OnnxModel(plan, await open(writeGraph(plan), { folder, threads }), join(folder, WEIGHTS_FILE), isDraft);
   }
 
   createSequence(expectedLength = DEFAULT_CAPACITY): Sequence {
@@ -53,19 +64,34 @@ export class OnnxModel implements LanguageModel {
   }
 
   async pass(sequence: Sequence, pass: Pass): Promise<Float32Array[]> {
+    const { architecture } = this.plan;
+    const { shortHead, vocabularySize } = this;
     const cache = sequence as KvCache;
-    const size = this.vocabularySize;
     // Not every operator takes an empty tensor, so a pass that wants no logits computes one row of them.
     const wanted = pass.wanted.length > 0 ? pass.wanted : [0];
-    if (this.logits.length < wanted.length * size) this.logits = new Float32Array(wanted.length * size);
-    const logits = { data: this.logits.subarray(0, wanted.length * size), dims: [1, wanted.length, size] };
-    const inputs = beginPass(this.plan.architecture, cache, { ...pass, wanted }, this.embedding.lookUp(pass.tokens));
-    await this.session.run(inputs, { ...cache.outputs, logits });
-    return pass.wanted.map((_, row) => this.logits.subarray(row * size, (row + 1) * size));
+    const inputs = beginPass(architecture, cache, { ...pass, wanted }, this.embedding.lookUp(pass.tokens), !this.isDraft);
+    const logits = this.buffer('logits', wanted.length, vocabularySize);
+    const rows = pass.wanted.map((_, row) => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
+    if (!shortHead) {
+      await this.session.run(inputs, { ...cache.outputs, logits });
+      return rows;
+    }
+    const scores = this.buffer('scores', wanted.length, shortHead.graphRows);
+    const normed = this.buffer('normed', wanted.length, architecture.width);
+    await this.session.run(inputs, { ...cache.outputs, logits: scores, 'norm.out': normed });
+    shortHead.complete(rows, scores.data, normed.data, cache.tokens.concat(pass.tokens));
+    return rows;
   }
 
   async release(): Promise<void> {
     this.embedding.close();
+    this.shortHead?.close();
     await this.session.release();
+  }
+
+  /** An output that is allocated once and reused by later passes. */
+  private buffer(name: string, rows: number, width: number): Tensor & { data: Float32Array } {
+    if ((this.buffers.get(name)?.length ?? 0) < rows * width) this.buffers.set(name, new Float32Array(rows * width));
+    return { data: this.buffers.get(name)!.subarray(0, rows * width), dims: [1, rows, width] };
   }
 }

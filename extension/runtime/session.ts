@@ -44,10 +44,11 @@ async function loadLibrary(): Promise<typeof Ort> {
   }
 }
 
-/** Opens a graph on one path or the other. `openSession` chooses. */
-export async function openSessionOn(path: 'in-place' | 'copying', graph: OnnxWriter, options: SessionOptions): Promise<Session> {
+/** Opens a graph on the given path. `openSession` chooses between the two on the CPU. */
+export async function openSessionOn(path: 'in-place' | 'copying' | 'webgpu', graph: OnnxWriter, options: SessionOptions): Promise<Session> {
   const ort = await loadLibrary();
   const session = await ort.InferenceSession.create(graph.toBytes(path === 'in-place' ? SKIP_COPIES : undefined), {
+    executionProviders: [path === 'webgpu' ? 'webgpu' : 'cpu'],
     intraOpNumThreads: options.threads,
     graphOptimizationLevel: 'disabled', // the graph is written fused, and must compute the same in every release
     enableCpuMemArena: false, // Electron aborts on an allocation of 2 GiB, which a growing arena reaches
@@ -64,7 +65,7 @@ export async function openSessionOn(path: 'in-place' | 'copying', graph: OnnxWri
     Object.fromEntries(Object.entries(tensors).map(([name, { data, dims }]) => [name, new ort.Tensor(data, dims)]));
   return {
     async run(inputs, outputs) {
-      if (path === 'copying') {
+      if (path !== 'in-place') {
         const results = await session.run(wrap(inputs));
         for (const [name, { data }] of Object.entries(outputs)) data.set(results[name].data as never);
         return;

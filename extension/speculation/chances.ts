@@ -1,8 +1,9 @@
 import type { DraftNode, Vote } from './tree';
 
 /** What each further drafter that agrees adds to the log odds, until experience says otherwise. */
-const AGREEMENT = Number(process.env.X_AGREE ?? 0.6);
-const LEARNING_RATE = Number(process.env.X_LR ?? 0.08);
+const AGREEMENT = 0.3;
+/** 0.08 chased noise, and lost 2% of the speed in a replay. */
+const LEARNING_RATE = 0.03;
 
 export function logOdds(chance: number): number {
   const bounded = Math.max(0.002, Math.min(0.998, chance));

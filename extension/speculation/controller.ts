@@ -25,9 +25,9 @@ export interface Experience {
 }
 
 /** How often the draft model's next token proves right, counting the lookups that it sets going again. */
-const MODEL_YIELD = Number(process.env.X_YIELD ?? 1.1);
+const MODEL_YIELD = 1;
 /** The share of a lookup chain's mistakes that the draft model puts right. */
-const MODEL_CORRECTIONS = Number(process.env.X_CORR ?? 0.6);
+const MODEL_CORRECTIONS = 0.95;
 /** The share of the decoding time that the draft model saves, to set against reading a prompt into it. */
 const MODEL_SAVING = 0.1;
 /** Passes that the running speed-up remembers. */

@@ -9,9 +9,9 @@ import type { DraftNode } from './tree';
 /** A generation is expected to give as many tokens again as it has, and at least these. */
 const USUAL_TOKENS = 12;
 
-/** The target agrees with a draft model's first choice more often than that choice's own probability says. */
+/** The target agrees with a draft model's first choice more often than that choice's own probability says. Fitted in a replay. */
 function modelChance(probability: number): number {
-  return chanceFrom(Number(process.env.X_MA ?? 0.9) + Number(process.env.X_MB ?? 1) * logOdds(probability));
+  return chanceFrom(0.8 + 1.3 * logOdds(probability));
 }
 
 /** The end of the likeliest path through a draft, from its first node that the draft model has not been asked about. */

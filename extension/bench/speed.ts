@@ -1,0 +1,124 @@
+import { LOOP_IN_LINE, repeatedLines } from '../completion/extent';
+import type { TextRequest, TextResult } from '../completion/generator';
+import type { Engine } from '../engine/engine';
+import { DRAFTER_NAMES, type Options } from '../engine/options';
+import type { Decoder } from '../speculation/decoder';
+import type { Case } from './cases';
+
+export interface Workload {
+  maxTokens: number;
+  isLine?: boolean;
+  temperature?: number;
+  /** The prompt has not been read ahead. */
+  isCold?: boolean;
+  /** Each drafter is also measured alone. Otherwise only plain decoding and all together are. */
+  everyMode?: boolean;
+}
+
+export const WORKLOADS = {
+  lines: { maxTokens: 48, isLine: true, everyMode: true },
+  blocks: { maxTokens: 40, everyMode: true },
+  editing: { maxTokens: 40 },
+  data: { maxTokens: 40 },
+  humaneval: { maxTokens: 48, isLine: true },
+  prose: { maxTokens: 40 },
+  hot: { maxTokens: 24, temperature: 1.2 },
+  short: { maxTokens: 3 },
+  cold: { maxTokens: 12, isCold: true },
+} satisfies Record<string, Workload>;
+export type WorkloadName = keyof typeof WORKLOADS;
+
+export interface Run {
+  workload: WorkloadName;
+  mode: string;
+  result: TextResult;
+  requestMs: number;
+  firstTokenMs: number;
+  /** Whether the tokens are those of plain decoding. */
+  isEqual: boolean;
+}
+
+export const PLAIN = 'plain';
+export const ALL = 'all';
+
+/** Where a text starts to repeat itself, if it does. Drafts of a loop are all accepted, which would flatter the figures. */
+export function loopStart(text: string): number | undefined {
+  const lines = text.split('\n');
+  for (let count = 2; count < lines.length; count++) {
+    const repeated = lines[count - 1].trim() ? repeatedLines(lines.slice(0, count)) : 0;
+    if (repeated > 0) return lines.slice(0, count - repeated).join('\n').length;
+  }
+  const inLine = LOOP_IN_LINE.exec(text);
+  return inLine ? inLine.index + inLine[1].length : undefined;
+}
+
+/** Runs the same requests through plain decoding, each drafter and all of them, in turns, on one engine. */
+export class SpeedBench {
+  readonly runs: Run[] = [];
+  readonly prefill = { tokens: 0, ms: 0 };
+  private readonly modes = new Map<string, Options>();
+  /** One for each workload and mode, so that none has seen the answer to a request before. */
+  private readonly decoders = new Map<string, Decoder>();
+
+  constructor(
+    private readonly engine: Engine,
+    modes?: readonly string[],
+  ) {
+    const add = (mode: string, changes: Partial<Options>): void => {
+      if (mode === PLAIN || (modes?.includes(mode) ?? true)) this.modes.set(mode, { ...engine.options, ...changes });
+    };
+    add(PLAIN, { drafters: [] });
+    const present = engine.drafterStates().filter(({ name, state }) => state !== 'absent' || name === 'workspace');
+    for (const name of DRAFTER_NAMES) if (present.some((drafter) => drafter.name === name)) add(name, { drafters: [name] });
+    add(ALL, {});
+    add('branches', { draftBranches: true });
+  }
+
+  /** Gives the request as it was run, which is shorter than the workload's where the output fell into a loop. */
+  async measure(name: WorkloadName, { cursor }: Case): Promise<TextRequest> {
+    const workload: Workload = WORKLOADS[name];
+    const { completer } = this.engine;
+    const frame = completer.frameAt(cursor);
+    const request: TextRequest = {
+      prompt: completer.promptAt(cursor, frame),
+      maxTokens: workload.maxTokens,
+      sampling: { temperature: workload.temperature ?? 0, seed: cursor.line },
+      isComplete: workload.isLine ? (text): boolean => text.includes('\n') : undefined,
+      hints: completer.hintsAt(cursor, frame),
+    };
+    let plain = await this.run(name, PLAIN, request);
+    const loop = loopStart(plain.result.text);
+    if (loop !== undefined) {
+      request.maxTokens = Math.max(1, this.engine.generator.countTokens(plain.result.text.slice(0, loop)));
+      plain = await this.run(name, PLAIN, request);
+    }
+    const modes = [...this.modes.keys()].filter((mode) => mode === ALL || (workload.everyMode && mode !== PLAIN));
+    const first = this.runs.filter((run) => run.workload === name && run.mode === PLAIN).length % Math.max(1, modes.length);
+    this.runs.push(plain);
+    for (const mode of [...modes.slice(first), ...modes.slice(0, first)]) {
+      const run = await this.run(name, mode, request);
+      this.runs.push({ ...run, isEqual: run.result.tokens.join() === plain.result.tokens.join() });
+    }
+    return request;
+  }
+
+  private async run(name: WorkloadName, mode: string, request: TextRequest): Promise<Run> {
+    const { generator } = this.engine;
+    const decoder = this.decoders.get(`${name} ${mode}`) ?? this.engine.decoderFor(this.modes.get(mode)!);
+    this.decoders.set(`${name} ${mode}`, (generator.decoder = decoder));
+    if ((WORKLOADS[name] as Workload).isCold) {
+      for (const reader of [decoder.target, decoder.drafters.model?.reader]) reader?.forget();
+    } else {
+      const { stats } = await generator.generate({ ...request, maxTokens: 0 });
+      if (mode === PLAIN) {
+        this.prefill.tokens += stats.promptTokens - stats.reusedTokens;
+        this.prefill.ms += stats.prefillMs;
+      }
+    }
+    const startMs = performance.now();
+    let firstTokenMs: number | undefined;
+    const result = await generator.generate({ ...request, onText: () => void (firstTokenMs ??= performance.now() - startMs) });
+    const requestMs = performance.now() - startMs;
+    return { workload: name, mode, result, requestMs, firstTokenMs: firstTokenMs ?? requestMs, isEqual: true };
+  }
+}

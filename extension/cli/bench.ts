@@ -1,0 +1,35 @@
+import { speedChart } from '../bench/chart';
+import { measureQuality, qualityTable } from '../bench/quality';
+import { speedReport, speedTable } from '../bench/report';
+import { SpeedBench } from '../bench/speed';
+import { runSuite, type Suite } from '../bench/suite';
+import { measureTyping, typingTable } from '../bench/typing';
+import type { Engine } from '../engine/engine';
+import { writeAtomically } from '../store/files';
+import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { print, toJson } from './json-lines';
+import { say, startEngine } from './startup';
+import { formatTable } from './table';
+
+type BenchFlags = Flags & { cursors?: number; humaneval?: string; quality?: boolean; typing?: boolean; json?: boolean; chart?: string };
+
+async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Promise<void> {
+  const speed = new SpeedBench(engine);
+  await runSuite(engine, speed, suite);
+  const report = speedReport(engine, speed);
+  const { model, processor, threads, prefillTokensPerSecond, peakMemoryMB } = report;
+  const summary = `${model} on ${processor}, ${threads} threads: prefill ${prefillTokensPerSecond.toFixed(0)} tokens/s, peak memory ${peakMemoryMB} MB`;
+  await print(flags.json ? toJson(report, 2) : `${formatTable(speedTable(report))}\n\n${summary}`);
+  if (flags.chart) writeAtomically(flags.chart, speedChart(report));
+}
+
+export async function bench(names: string[], flags: BenchFlags): Promise<void> {
+  const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
+  const engine = await startEngine(optionsFrom(flags));
+  const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : 6);
+  const suite = { folders, cursors, humaneval: flags.humaneval, onProgress: say };
+  const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> => print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
+  if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
+  else if (flags.typing) await show(await measureTyping(engine, suite), typingTable);
+  else await benchSpeed(engine, suite, flags);
+}

@@ -1,0 +1,34 @@
+import { cpus, release } from 'node:os';
+import { devDependencies, version } from '../../package.json';
+import { machineBytes } from '../engine/memory';
+import { listModels } from '../engine/model-store';
+import { messageOf } from '../errors';
+import { formatBytes } from '../hub/catalog';
+import { verifyFiles } from '../runtime/manifest';
+import { runsInPlace } from '../runtime/session';
+import { defaultThreads } from '../runtime/threads';
+import { storeHome } from '../store/home';
+import { print } from './json-lines';
+
+const VARIABLES = ['FOREDRAFT_HOME', 'HF_ENDPOINT', 'HF_TOKEN', 'HF_HOME', 'HTTPS_PROXY', 'https_proxy', 'NO_PROXY', 'NODE_EXTRA_CA_CERTS'];
+
+/** Prints what a bug report needs. It asks no network, and of the variables it gives only which are set. */
+export async function doctor(): Promise<void> {
+  const problem = (error: unknown): string => {
+    process.exitCode = 1;
+    return `PROBLEM: ${messageOf(error)}`;
+  };
+  const runtime = await runsInPlace().then((inPlace) => `loads, KV cache ${inPlace ? 'updated in place' : 'copied (slow)'}`, problem);
+  const lines = [
+    `Foredraft ${version}, Node ${process.version}, ${process.platform} ${process.arch} ${release()}`,
+    `processor: ${cpus()[0]?.model ?? 'unknown'}, ${cpus().length} logical, ${defaultThreads()} threads by default`,
+    `memory: ${formatBytes(machineBytes())}`,
+    `ONNX Runtime ${devDependencies['onnxruntime-node']}: ${runtime}`,
+    `variables set: ${VARIABLES.filter((name) => process.env[name]).join(', ') || 'none'}`,
+    `store: ${storeHome()}`,
+  ];
+  for (const { folder, source, weights, bytes } of listModels()) {
+    lines.push(`model: ${source} (${weights}): ${await verifyFiles(folder).then(() => `intact, ${formatBytes(bytes)}`, problem)}`);
+  }
+  await print(lines.join('\n'));
+}

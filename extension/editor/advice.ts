@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { PRESETS } from '../hub/catalog';
+import type { Session } from './session';
+import { writeSetting } from './settings';
+
+/** Extensions that also show inline suggestions, by id in lower case. */
+const PROVIDERS = new Set([
+  'github.copilot',
+  'github.copilot-chat',
+  'continue.continue',
+  'tabbyml.vscode-tabby',
+  'ggml-org.llama-vscode',
+  'codeium.codeium',
+  'supermaven.supermaven',
+  'tabnine.tabnine-vscode',
+  'amazonwebservices.amazon-q-vscode',
+  'google.geminicodeassist',
+]);
+const SLOW = { generations: 20, medianMs: 2000 };
+
+/** Says two things, each once ever: that another provider is active, and that a smaller model would be quicker. */
+export class Advice {
+  private hasLookedAround = false;
+
+  constructor(private readonly session: Session) {}
+
+  consider(): void {
+    const { supervisor, history } = this.session;
+    if (supervisor.state.kind !== 'ready') return;
+    const { generations, medianLatencyMs } = history.recent;
+    if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
+    if (generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs) void this.offerSmallerModel(supervisor.state.name, medianLatencyMs);
+  }
+
+  private isFirstTime(key: string): boolean {
+    const { globalState } = this.session.context;
+    if (globalState.get(`advised ${key}`)) return false;
+    void globalState.update(`advised ${key}`, true);
+    return true;
+  }
+
+  private async mentionOtherProvider(): Promise<void> {
+    this.hasLookedAround = true;
+    const other = vscode.extensions.all.find(({ id, isActive }) => isActive && PROVIDERS.has(id.toLowerCase()));
+    if (!other || !this.isFirstTime(other.id)) return;
+    const name = (other.packageJSON as { displayName?: string }).displayName ?? other.id;
+    const [keep, manual, manage] = ['Keep Both', 'Foredraft on Request Only', `Manage ${name}`];
+    const answer = await vscode.window.showInformationMessage(
+      `${name} also suggests code inline, and the editor shows one suggestion at a time.`,
+      keep,
+      manual,
+      manage,
+    );
+    if (answer === manual) await writeSetting('trigger', 'manual');
+    if (answer === manage) await vscode.commands.executeCommand('extension.open', other.id);
+  }
+
+  private async offerSmallerModel(name: string, medianMs: number): Promise<void> {
+    const index = PRESETS.findIndex((preset) => preset.name === name);
+    const smaller = index > 0 && PRESETS[index - 1].family === PRESETS[index].family ? PRESETS[index - 1] : undefined;
+    if (!smaller || !this.isFirstTime(`slow ${name}`)) return;
+    const message = `Suggestions from ${name} take ${(medianMs / 1000).toFixed(1)} s on this machine. ${smaller.name} is quicker, and less often right.`;
+    const use = `Use ${smaller.name}`;
+    if ((await vscode.window.showInformationMessage(message, use, `Keep ${name}`)) === use) await writeSetting('model', smaller.name);
+  }
+}

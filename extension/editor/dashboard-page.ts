@@ -1,0 +1,70 @@
+import type { TraceToken } from '../engine/protocol';
+import { acceptanceText, type Entry, type Figures, figuresOf } from './history';
+
+export interface DashboardData {
+  entries: readonly Entry[];
+  shown: number;
+  taken: number;
+  trace?: readonly (readonly TraceToken[])[];
+  explanation: string;
+}
+
+const CHART = { width: 300, height: 70, points: 40 };
+
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function tile(value: string, name: string, meaning: string): string {
+  return `<div class="tile"><dt>${name}</dt><dd><b>${value}</b>${meaning}</dd></div>`;
+}
+
+function chart(title: string, unit: string, entries: readonly Entry[], valueOf: (figures: Figures) => number): string {
+  const size = Math.ceil(entries.length / CHART.points);
+  const values = Array.from({ length: Math.ceil(entries.length / size) }, (_, i) => valueOf(figuresOf(entries.slice(i * size, (i + 1) * size))));
+  const top = Math.ceil(Math.max(1, ...values));
+  const points = (values.length === 1 ? [...values, ...values] : values).map(
+    (value, i, all) => `${((i * CHART.width) / (all.length - 1)).toFixed(1)},${(2 + (CHART.height - 4) * (1 - value / top)).toFixed(1)}`,
+  );
+  const label = `${title}, from ${Math.round(values[0])} to ${Math.round(values.at(-1)!)}${unit}`;
+  return `<figure><figcaption>${title} <small>0 to ${top}${unit}</small></figcaption>
+    <svg viewBox="0 0 ${CHART.width} ${CHART.height}" role="img" aria-label="${label}"><polyline points="${points.join(' ')}"/></svg></figure>`;
+}
+
+function tokenHtml({ text, drafter, probability }: TraceToken): string {
+  const isRefused = probability === undefined;
+  const title = drafter ? `drafted by ${drafter}, ${isRefused ? 'refused' : 'accepted'}` : 'written by the model itself';
+  const tag = isRefused ? 'del' : 'span';
+  return `<${tag} class="token ${escapeHtml(drafter ?? 'own')}" title="${escapeHtml(title)}">${escapeHtml(text.replaceAll('\n', '↵'))}</${tag}>`;
+}
+
+function traceHtml(trace: DashboardData['trace']): string {
+  if (!trace) return '';
+  return `<p>One row for each pass of the model. Struck tokens were drafted and refused; plain ones are the model's own.</p>
+    <ol class="trace">${trace.map((pass) => `<li><code>${pass.map(tokenHtml).join('') || '<i>end</i>'}</code></li>`).join('')}</ol>`;
+}
+
+/** The dashboard's content. Code appears in it only as escaped text. */
+export function dashboardBody({ entries, shown, taken, trace, explanation }: DashboardData): string {
+  if (entries.length === 0) return '<p>No figures yet. They appear with the first suggestion.</p>';
+  const figures = figuresOf(entries);
+  const drafters = Object.entries(figures.byDrafter).map(
+    ([name, counts]) => `<tr><th scope="row"><span class="token ${escapeHtml(name)}">${escapeHtml(name)}</span></th><td>${counts.drafted}</td>
+      <td>${counts.accepted}</td><td>${acceptanceText(counts)}</td><td>${acceptanceText({ accepted: counts.accepted, drafted: figures.accepted })}</td></tr>`,
+  );
+  return `<dl class="tiles">
+      ${tile(acceptanceText(figures), 'Draft tokens the model accepted', `${figures.accepted} of ${figures.drafted}`)}
+      ${tile(figures.tokensPerPass.toFixed(2), 'Tokens a pass', '1 without drafts')}
+      ${tile(`${Math.round(figures.medianLatencyMs)} ms`, 'Median wait', `over ${figures.generations} generations`)}
+      ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
+    </dl>
+    <h2>Over time</h2><div class="charts">
+      ${chart('Draft tokens accepted', '%', entries, ({ accepted, drafted }) => (100 * accepted) / drafted || 0)}
+      ${chart('Speed', ' tokens/s', entries, ({ tokensPerSecond }) => tokensPerSecond)}
+      ${chart('Wait', ' ms', entries, ({ medianLatencyMs }) => medianLatencyMs)}
+    </div>
+    <h2>Drafters</h2>
+    <table><thead><tr><th>Drafter</th><th>Drafted</th><th>Accepted</th><th>Acceptance</th><th>Share of all accepted</th></tr></thead>
+    <tbody>${drafters.join('')}</tbody></table>
+    <h2>Last suggestion</h2><p>${escapeHtml(explanation)}</p>${traceHtml(trace)}`;
+}

@@ -1,0 +1,36 @@
+import type { Silence } from '../engine/protocol';
+import type { Attempt } from './session';
+
+const SILENCES: Record<Silence, string> = {
+  empty: 'the model had nothing to add here',
+  'mid-line': 'code follows the cursor. "Foredraft: Trigger Suggestion" asks anyway',
+  excluded: 'the file is excluded',
+  conflict: 'the cursor is inside a merge conflict',
+  'long-line': 'the line is too long',
+  unsure: 'the model was too unsure (see foredraft.minConfidence)',
+  filtered: 'the suggestion was dropped',
+  'read-ahead': 'the file was only being read ahead',
+  cancelled: 'the next keystroke came first',
+};
+
+/** Why something or nothing was shown, in a few sentences. */
+export function explain(attempt: Attempt | undefined): string {
+  if (!attempt) return 'No suggestion has been asked for yet. Type in a source file first.';
+  if ('skipped' in attempt) return `Nothing was shown: ${attempt.skipped}.`;
+  const { outcome, latencyMs } = attempt;
+  const { stats, confidence } = outcome;
+  const sentences = [
+    outcome.outcome === 'suggested'
+      ? `A suggestion was shown after ${Math.round(latencyMs)} ms.`
+      : `Nothing was shown: ${SILENCES[outcome.outcome]}${outcome.reason ? `, since ${outcome.reason}` : ''}.`,
+  ];
+  if (outcome.reused) sentences.push('It had been written already, so this keystroke cost no model work.');
+  if (stats) {
+    sentences.push(
+      `The model read ${stats.promptTokens - stats.reusedTokens} of the prompt's ${stats.promptTokens} tokens and wrote ${stats.generatedTokens} ` +
+        `in ${stats.passes} ${stats.passes === 1 ? 'pass' : 'passes'}, accepting ${stats.accepted} of ${stats.drafted} draft tokens.`,
+    );
+  }
+  if (confidence !== undefined) sentences.push(`Its own estimate for the first line was ${(confidence * 100).toFixed(1)}%.`);
+  return sentences.join(' ');
+}

@@ -1,0 +1,133 @@
+import * as vscode from 'vscode';
+import { type EngineClient, withEngine } from '../engine/client';
+import { Describe, type DownloadFacts, Install, type ModelSpec, Progress, RemoveDamaged } from '../engine/protocol';
+import type { EngineState } from '../engine/supervisor';
+import { messageOf } from '../errors';
+import { formatBytes } from '../hub/catalog';
+import type { Session } from './session';
+
+/** Sources that the user answered "Not Now" for. */
+const DECLINED = 'declinedDownloads';
+/** Set once a model has been running. Until then the engine starts with the window, to ask for one. */
+const SET_UP = 'isSetUp';
+
+function question(facts: readonly DownloadFacts[]): string {
+  const bytes = facts.reduce((sum, fact) => sum + fact.bytes, 0);
+  const licences = new Set(facts.map(({ licence }) => licence ?? 'not stated; see the model card'));
+  const names = facts.map(({ source }) => source).reverse().join(' and ');
+  return `Foredraft needs to download ${names} from Hugging Face: ${formatBytes(bytes)}, licence ${[...licences].join(', ')}. After that it runs on this machine alone.`;
+}
+
+/** Installs missing models with the user's consent, and offers the cure when the engine fails. */
+export class Installer {
+  private isBusy = false;
+  /** The user asked for a model, so an earlier "Not Now" does not count. */
+  private isRequested = false;
+  /** An install of these failed or was cancelled, and is not tried again unasked. */
+  private givenUp = '';
+
+  constructor(private readonly session: Session) {
+    const { supervisor, context } = session;
+    supervisor.on('state', (state) => void this.hear(state));
+    if (!context.globalState.get(SET_UP) && session.settings.enabled) supervisor.wake();
+  }
+
+  /** Loads the models, and asks about any that are missing. */
+  request(): void {
+    this.isRequested = true;
+    if (this.session.settings.enabled) this.session.supervisor.reload();
+  }
+
+  private async hear(state: EngineState): Promise<void> {
+    if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
+    if (state.kind === 'ready') await this.session.context.globalState.update(SET_UP, true);
+    if (!('missing' in state) || this.isBusy) return;
+    const { isRequested } = this;
+    this.isRequested = false;
+    const key = state.missing.map(({ source }) => source).join(' ');
+    if (!key || (!isRequested && key === this.givenUp)) return;
+    this.isBusy = true;
+    let isChanged = false;
+    try {
+      this.givenUp = key;
+      if (await this.mayDownload(state.missing, isRequested)) isChanged = await this.install(state.missing);
+      if (isChanged) this.givenUp = '';
+    } catch (error) {
+      void this.offerCure(messageOf(error), false);
+    } finally {
+      this.isBusy = false;
+    }
+    const now = this.session.supervisor;
+    if (!this.session.settings.enabled) return;
+    if (isChanged || (now.state.kind === 'ready' && now.state !== state && now.state.missing.length > 0)) now.reload();
+    else if (now.state !== state) await this.hear(now.state);
+  }
+
+  private async mayDownload(models: ModelSpec[], isRequested: boolean): Promise<boolean> {
+    const { globalState } = this.session.context;
+    const declined = globalState.get<string[]>(DECLINED, []);
+    if (!isRequested && models.every(({ source }) => declined.includes(source))) return false;
+    const facts = await withEngine(this.session.launch, (client) => client.request(Describe, { models }));
+    if (facts.length === 0) return true;
+    const answer = await vscode.window.showInformationMessage(question(facts), 'Download', 'Choose Model', 'Not Now');
+    const sources = models.map(({ source }) => source);
+    const others = declined.filter((source) => !sources.includes(source));
+    await globalState.update(DECLINED, answer === 'Not Now' ? [...others, ...sources] : others);
+    if (answer === 'Choose Model') void vscode.commands.executeCommand('foredraft.chooseModel');
+    return answer === 'Download';
+  }
+
+  /** Gives false if it was cancelled. */
+  private async install(models: readonly ModelSpec[]): Promise<boolean> {
+    const { session } = this;
+    const control = new AbortController();
+    session.isInstalling = session.supervisor.allowsStandIn = true;
+    session.changed();
+    try {
+      await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title: 'Foredraft', cancellable: true }, (progress, token) => {
+        token.onCancellationRequested(() => control.abort());
+        return withEngine(session.launch, (client) => this.installEach(client, models, progress, control.signal));
+      });
+      return true;
+    } catch (error) {
+      if (control.signal.aborted) return false;
+      throw error;
+    } finally {
+      session.isInstalling = session.supervisor.allowsStandIn = false;
+      session.changed();
+    }
+  }
+
+  private async installEach(
+    client: EngineClient,
+    models: readonly ModelSpec[],
+    progress: vscode.Progress<{ message: string; increment: number }>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { session } = this;
+    let shown = 0;
+    client.listen(Progress, ({ source, stage, share }) => {
+      const inModel = { waiting: 0, downloading: share / 2, converting: 0.5 + share / 2, checking: 1 }[stage];
+      const percent = Math.max(shown, (100 * (models.findIndex((model) => model.source === source) + inModel)) / models.length);
+      const detail = stage === 'downloading' || stage === 'converting' ? ` (${Math.floor(share * 100)}%)` : '';
+      progress.report({ message: `${stage === 'waiting' ? 'another window is installing' : stage} ${source}${detail}`, increment: percent - shown });
+      shown = percent;
+    });
+    for (const model of models) {
+      const { notice } = await client.request(Install, { model, options: session.settings.options }, signal);
+      if (notice) return void vscode.window.showInformationMessage(notice);
+      if (model !== models.at(-1) && session.settings.enabled) session.supervisor.reload(); // the small model suggests meanwhile
+    }
+  }
+
+  private async offerCure(message: string, isDamaged: boolean): Promise<void> {
+    const { session } = this;
+    session.log.error(message);
+    const cure = isDamaged ? 'Repair' : 'Try Again';
+    const answer = await vscode.window.showErrorMessage(`Foredraft: ${message}`, cure, 'Choose Model', 'Show Log');
+    if (answer === 'Show Log') session.log.show();
+    if (answer === 'Choose Model') await vscode.commands.executeCommand('foredraft.chooseModel');
+    if (answer === 'Repair') await withEngine(session.launch, (client) => client.request(RemoveDamaged, session.settings.options));
+    if (answer === cure) this.request();
+  }
+}

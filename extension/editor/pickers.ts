@@ -1,0 +1,108 @@
+import * as vscode from 'vscode';
+import { withEngine } from '../engine/client';
+import { DRAFTER_NAMES, type DrafterName, usesDrafter } from '../engine/options';
+import { type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
+import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
+import type { Session } from './session';
+import { writeSetting } from './settings';
+
+const DRAFTER_DETAILS: Record<DrafterName, string> = {
+  context: 'Continues text that occurs earlier in this file',
+  workspace: "Continues text from the workspace's other files",
+  recycle: "Reuses the model's earlier choices, the last suggestions and deleted text",
+  model: 'Runs a small model of the same family',
+};
+const HUB_ID = 'A Hugging Face model…';
+const FOLDER = 'A folder…';
+
+function installedModels(session: Session): Promise<InstalledModel[]> {
+  return withEngine(session.launch, (client) => client.request(ListModels, {}));
+}
+
+function marked(items: vscode.QuickPickItem[], current: string): vscode.QuickPickItem[] {
+  return items.map((item) => (item.label === current ? { ...item, description: `${item.description ?? ''} (current)`.trim() } : item));
+}
+
+/** Sets `key` to one of `items`, to another installed model, or to a hub id or folder. Gives whether the user chose. */
+async function pickSource(session: Session, key: 'model' | 'draftModel', title: string, items: vscode.QuickPickItem[], others: string[]): Promise<boolean> {
+  const all = [
+    ...items,
+    ...[...new Set(others)].map((label) => ({ label, description: 'installed' })),
+    { label: HUB_ID, detail: 'Any Llama or Qwen2 checkpoint in safetensors' },
+    { label: FOLDER, detail: 'With config.json, tokenizer.json and safetensors weights' },
+  ];
+  let choice = (await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title }))?.label;
+  if (choice === HUB_ID) {
+    const validateInput = (text: string): string | undefined => (/^[\w.-]+\/[\w.-]+$/.test(text.trim()) ? undefined : 'Expected OWNER/NAME');
+    choice = (await vscode.window.showInputBox({ title, prompt: 'The id of the model on Hugging Face', validateInput }))?.trim();
+  } else if (choice === FOLDER) {
+    choice = (await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))?.[0]?.fsPath;
+  }
+  if (choice) await writeSetting(key, choice);
+  return Boolean(choice);
+}
+
+export async function chooseModel(session: Session): Promise<boolean> {
+  const sources = (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+  const presets = PRESETS.map(({ name, target, draft, note }) => {
+    const missing = [target, draft].filter((id) => id !== undefined && !sources.includes(id));
+    const bytes = missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id!)!), 0);
+    return { label: name, description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed', detail: `${target}: ${note}` };
+  });
+  const auto = { label: 'auto', detail: 'The largest model that is quick on this machine' };
+  const others = sources.filter((source) => !PRESETS.some(({ target }) => target === source));
+  return pickSource(session, 'model', 'Foredraft: Model', [auto, ...presets], others);
+}
+
+export async function chooseDraftModel(session: Session): Promise<boolean> {
+  const sources = (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+  const items = [
+    { label: 'auto', detail: 'The one that comes with the preset' },
+    { label: 'none', detail: 'Only the drafters that look text up' },
+  ];
+  return pickSource(session, 'draftModel', 'Foredraft: Draft Model', items, sources);
+}
+
+export async function removeModel(session: Session): Promise<void> {
+  const items = (await installedModels(session)).map((model) => ({
+    label: model.source,
+    description: `${model.weights}, ${model.problem ? 'unusable' : formatBytes(model.bytes)}`,
+    model,
+  }));
+  if (items.length === 0) return void vscode.window.showInformationMessage('Foredraft has no model installed.');
+  const model = (await vscode.window.showQuickPick(items, { title: 'Foredraft: Remove Model' }))?.model;
+  if (!model) return;
+  await session.supervisor.unload(); // Windows cannot delete a file that is open
+  await withEngine(session.launch, (client) => client.request(RemoveModel, model));
+  void vscode.window.showInformationMessage(`Removed ${model.source} (${model.weights}).`);
+}
+
+export async function chooseDrafters({ settings: { options } }: Session): Promise<void> {
+  const title = 'Foredraft: Drafters';
+  const modes = [
+    { label: 'auto', detail: 'Every drafter that saves time on this machine' },
+    { label: 'Choose…', detail: 'Name the drafters yourself' },
+    { label: 'none', detail: 'Plain decoding. The suggestions are the same, only slower' },
+  ];
+  const mode = (await vscode.window.showQuickPick(modes, { title }))?.label;
+  if (!mode) return;
+  if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
+  const items = DRAFTER_NAMES.map((label) => ({ label, detail: DRAFTER_DETAILS[label], picked: usesDrafter(options, label) }));
+  const picked = await vscode.window.showQuickPick(items, { title, canPickMany: true });
+  if (picked) await writeSetting('drafters', picked.map(({ label }) => label));
+}
+
+export async function chooseDraftLength({ settings: { options } }: Session): Promise<void> {
+  const items = [
+    { label: 'auto', detail: 'As many tokens as pay for themselves, pass by pass' },
+    ...[1, 2, 3, 4, 6, 8, 12, 16].map((length) => ({ label: String(length) })),
+  ];
+  const label = (await vscode.window.showQuickPick(marked(items, String(options.draftLength)), { title: 'Foredraft: Draft Length' }))?.label;
+  if (label) await writeSetting('draftLength', label === 'auto' ? label : Number(label));
+}
+
+export async function chooseSnooze(session: Session): Promise<void> {
+  const items = [5, 15, 60].map((minutes) => ({ label: `${minutes} minutes`, minutes }));
+  const picked = await vscode.window.showQuickPick(items, { title: 'Foredraft: Snooze' });
+  if (picked) session.snooze(picked.minutes);
+}

@@ -1,0 +1,134 @@
+import { EventEmitter } from 'node:events';
+import { ResponseError } from 'vscode-jsonrpc/node';
+import { messageOf } from '../errors';
+import { EngineClient, EngineGone, type Launch } from './client';
+import { type Options, usesDrafter } from './options';
+import * as protocol from './protocol';
+
+export type EngineState =
+  | { kind: 'unloaded' | 'loading' }
+  /** `ready` has a model running. Either may still lack one. */
+  | ({ kind: 'ready' | 'missing' } & protocol.Loaded)
+  | { kind: 'failed'; message: string; isDamaged: boolean };
+
+/** The waits before each restart. One more crash after them is a failure. */
+const BACK_OFF_MS = [500, 2000, 8000];
+/** An engine that has lived this long starts the count anew. */
+const HEALTHY_MS = 300_000;
+
+/** The options that only a new process can take up. */
+function loadingKey(options: Options): string {
+  const { model, draftModel, weights, draftWeights, threads, memoryLimitMB, contextTokens, device } = options;
+  const needsDraft = [usesDrafter(options, 'model'), usesDrafter(options, 'model') && options.drafters !== 'auto'];
+  return JSON.stringify([model, draftModel, weights, draftWeights, threads, memoryLimitMB, contextTokens, device, needsDraft]);
+}
+
+/** Keeps an engine process running with the current options, for as long as one is wanted. */
+export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [EngineClient] }> {
+  state: EngineState = { kind: 'unloaded' };
+  /** While the target is being installed, its draft model may suggest. */
+  allowsStandIn = false;
+  client: EngineClient | undefined;
+  private crashes = 0;
+  private restart: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly launch: () => Launch,
+    private options: Options,
+    private readonly backOffMs = BACK_OFF_MS,
+  ) {
+    super();
+  }
+
+  /** Loads the models unless that has been tried. */
+  wake(): void {
+    if (this.state.kind === 'unloaded') this.reload();
+  }
+
+  reload(): void {
+    this.crashes = 0;
+    void this.start();
+  }
+
+  async unload(state: EngineState = { kind: 'unloaded' }): Promise<void> {
+    const { client } = this;
+    clearTimeout(this.restart);
+    this.client = undefined;
+    this.setState(state);
+    await client?.stop();
+  }
+
+  setOptions(options: Options): void {
+    const old = this.options;
+    this.options = options;
+    if (this.state.kind === 'unloaded' || JSON.stringify(old) === JSON.stringify(options)) return;
+    if (this.state.kind !== 'ready' || loadingKey(old) !== loadingKey(options)) this.reload();
+    else void this.ask((client) => client.request(protocol.Configure, options)).then((drafters) => this.setDrafters(drafters));
+  }
+
+  /** Undefined when no engine is ready. */
+  async complete(params: protocol.CompleteParams, signal: AbortSignal): Promise<protocol.TypedOutcome | undefined> {
+    const answer = await this.ask((client) => client.request(protocol.Complete, params, signal));
+    this.setDrafters(answer?.drafters);
+    return answer?.outcome;
+  }
+
+  async idle(params: protocol.IdleParams, signal: AbortSignal): Promise<void> {
+    this.setDrafters(await this.ask((client) => client.request(protocol.Idle, params, signal)));
+  }
+
+  /** A request that fails leaves the engine in an unknown state, so it counts as a crash. */
+  private async ask<T>(request: (client: EngineClient) => Promise<T>): Promise<T | undefined> {
+    const { client } = this;
+    if (!client || this.state.kind !== 'ready') return undefined;
+    try {
+      return await request(client);
+    } catch (error) {
+      if (!(error instanceof EngineGone) && client === this.client) this.recover(messageOf(error));
+      return undefined;
+    }
+  }
+
+  private async start(): Promise<void> {
+    const stopping = this.unload({ kind: 'loading' });
+    const client = (this.client = new EngineClient(this.launch()));
+    const startMs = Date.now();
+    void client.ended.then((cause) => {
+      if (client !== this.client || !cause) return;
+      if (Date.now() - startMs > HEALTHY_MS) this.crashes = 0;
+      this.recover(cause);
+    });
+    try {
+      await stopping; // two copies of a model may not fit
+      const loaded = await client.request(protocol.Load, { options: this.options, standIn: this.allowsStandIn });
+      if (client !== this.client) return;
+      if (!loaded.running) return await this.unload({ kind: 'missing', ...loaded });
+      this.emit('started', client);
+      this.setState({ kind: 'ready', ...loaded });
+    } catch (error) {
+      if (client !== this.client || error instanceof EngineGone) return;
+      const isDamaged = error instanceof ResponseError && error.code === protocol.DAMAGED_MODEL;
+      await this.unload({ kind: 'failed', message: messageOf(error), isDamaged });
+    }
+  }
+
+  private recover(cause: string): void {
+    this.launch().log?.(`The engine stopped: ${cause}.`);
+    const waitMs = this.backOffMs[this.crashes++];
+    if (waitMs === undefined) {
+      void this.unload({ kind: 'failed', message: `The engine keeps stopping: ${cause}.`, isDamaged: false });
+      return;
+    }
+    void this.unload({ kind: 'loading' });
+    this.restart = setTimeout(() => void this.start(), waitMs);
+  }
+
+  private setDrafters(drafters: protocol.DrafterState[] | undefined): void {
+    if (drafters && this.state.kind === 'ready') this.state = { ...this.state, drafters };
+  }
+
+  private setState(state: EngineState): void {
+    this.state = state;
+    this.emit('state', state);
+  }
+}

@@ -1,0 +1,64 @@
+import { messageOf } from '../errors';
+import { extend, range } from '../speculation/model';
+import { type ModelOptions, OnnxModel } from './model';
+import { openSessionOn } from './session';
+
+export type Device = 'cpu' | 'webgpu';
+
+/** The CPU rounds activations to 8 bits and a GPU does not, so their logits agree only this closely. */
+const LEAST_CORRELATION = 0.99;
+const TIMED_PASSES = 3;
+
+/** Logits for a tree after a cached prompt, which shows a wrong mask, position or cache update, and the time of that pass. */
+async function trial(model: OnnxModel): Promise<{ rows: Float32Array[]; ms: number }> {
+  const tokens = range(0, 28).map((i) => 40 + ((i * 37) % 200));
+  const sequence = model.createSequence();
+  await extend(model, sequence, tokens.slice(4), 0);
+  let ms = Infinity;
+  let rows: Float32Array[] = [];
+  for (let pass = 0; pass < TIMED_PASSES; pass++) {
+    const startMs = performance.now();
+    rows = await model.pass(sequence, { tokens: tokens.slice(0, 4), parents: [-1, 0, 0, 2], wanted: range(0, 4) });
+    ms = Math.min(ms, performance.now() - startMs);
+  }
+  return { rows, ms };
+}
+
+function correlation(a: Float32Array, b: Float32Array): number {
+  const [meanA, meanB] = [a, b].map((row) => row.reduce((sum, value) => sum + value) / row.length);
+  let [both, squaresA, squaresB] = [0, 0, 0];
+  for (let i = 0; i < a.length; i++) {
+    both += (a[i] - meanA) * (b[i] - meanB);
+    squaresA += (a[i] - meanA) ** 2;
+    squaresB += (b[i] - meanB) ** 2;
+  }
+  return both / Math.sqrt(squaresA * squaresB);
+}
+
+/** Why `gpu` should not take over from `cpu`, if it should not. */
+export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<string | undefined> {
+  const [found, expected] = [await trial(gpu), await trial(cpu)];
+  if (!found.rows.every((row, i) => correlation(row, expected.rows[i]) >= LEAST_CORRELATION)) return "its results differ from the CPU's";
+  return found.ms > expected.ms ? `it is right but slower (${found.ms.toFixed(0)} ms a pass against ${expected.ms.toFixed(0)})` : undefined;
+}
+
+/** WebGPU has no int8 cache, and its results have to be copied back. */
+export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
+  return OnnxModel.load(folder, { ...options, cacheType: 'float32', open: (graph, session) => openSessionOn('webgpu', graph, session) });
+}
+
+/** The model on `device` if it passes a self-test against the CPU, and otherwise on the CPU, with the reason. */
+export async function loadOnDevice(folder: string, device: Device, options: ModelOptions): Promise<{ model: OnnxModel; note?: string }> {
+  const cpu = await OnnxModel.load(folder, options);
+  if (device === 'cpu') return { model: cpu };
+  let gpu: OnnxModel | undefined;
+  let objection: string | undefined;
+  try {
+    gpu = await loadOnWebGpu(folder, options);
+    objection = await objectionTo(gpu, cpu);
+  } catch (error) {
+    objection = `it does not run here (${messageOf(error).split('\n')[0].slice(-160)})`;
+  }
+  await (objection ? gpu : cpu)?.release();
+  return objection ? { model: cpu, note: `The CPU is used instead of WebGPU: ${objection}.` } : { model: gpu! };
+}

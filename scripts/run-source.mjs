@@ -1,0 +1,12 @@
+// Runs a TypeScript script that imports the extension's source. Usage: node scripts/run-source.mjs SCRIPT [ARGUMENT...]
+import { basename, join } from 'node:path';
+import { ensureDependencies, root, run } from './dependencies.mjs';
+
+ensureDependencies();
+const { build } = await import('esbuild');
+const { rawText } = await import('./bundling.mjs');
+
+const [script, ...args] = process.argv.slice(2);
+const outfile = join(root, '.cache', 'scripts', `${basename(script, '.ts')}.mjs`);
+await build({ entryPoints: [script], outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external', plugins: [rawText] });
+run(process.execPath, [outfile, ...args]);
