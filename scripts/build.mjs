@@ -23,7 +23,11 @@ const dist = join(root, 'dist');
 rmSync(dist, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: 'extension/cli/main.ts', engine: 'extension/engine/main.ts', extension: 'extension/editor/extension.ts' },
+  entryPoints: {
+    cli: 'extension/cli/main.ts',
+    engine: 'extension/engine/main.ts',
+    extension: 'extension/editor/extension.ts',
+  },
   outdir: dist,
   bundle: true,
   platform: 'node',

@@ -10,7 +10,9 @@ export const rawText = {
       suffix: '?raw',
     }));
     build.onLoad({ filter: /./ }, async ({ path, suffix }) =>
-      suffix === '?raw' ? { contents: (await readFile(path, 'utf8')).replaceAll('\r\n', '\n'), loader: 'text' } : undefined,
+      suffix === '?raw'
+        ? { contents: (await readFile(path, 'utf8')).replaceAll('\r\n', '\n'), loader: 'text' }
+        : undefined,
     );
   },
 };

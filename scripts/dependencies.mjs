@@ -18,9 +18,14 @@ export function run(command, args, options = {}) {
 /** Installs the pinned packages unless they are there, so that every npm script works on a fresh clone. */
 export function ensureDependencies() {
   const isInstalled = ([name, version]) =>
-    existsSync(join(root, 'node_modules', name, 'package.json')) && readJson('node_modules', name, 'package.json').version === version;
+    existsSync(join(root, 'node_modules', name, 'package.json')) &&
+    readJson('node_modules', name, 'package.json').version === version;
   if (Object.entries(manifest.devDependencies).every(isInstalled)) return;
   // An outer `npm install -g` or `npm pack` hands its flags down through the environment.
   const env = { ...process.env, npm_config_global: 'false', npm_config_dry_run: 'false' };
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error', '--prefix=.'], { env, stdio: ['ignore', 2, 2], shell: process.platform === 'win32' });
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error', '--prefix=.'], {
+    env,
+    stdio: ['ignore', 2, 2],
+    shell: process.platform === 'win32',
+  });
 }

@@ -14,7 +14,9 @@ function noticeOf(folder) {
   const terms = license === 'MIT' ? mitTerms() : `Licensed under ${license}: see https://spdx.org/licenses/\n`;
   const text = file ? readFileSync(join(folder, file), 'utf8') : `Copyright (c) ${holder}\n\n${terms}`;
   const components =
-    name === 'onnxruntime-node' ? `\nIts own components: https://github.com/microsoft/onnxruntime/blob/v${version}/ThirdPartyNotices.txt\n` : '';
+    name === 'onnxruntime-node'
+      ? `\nIts own components: https://github.com/microsoft/onnxruntime/blob/v${version}/ThirdPartyNotices.txt\n`
+      : '';
   return `${name} ${version} (${license})\n\n${text}${components}`;
 }
 

@@ -8,5 +8,13 @@ const { rawText } = await import('./bundling.mjs');
 
 const [script, ...args] = process.argv.slice(2);
 const outfile = join(root, '.cache', 'scripts', `${basename(script, '.ts')}.mjs`);
-await build({ entryPoints: [script], outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external', plugins: [rawText] });
+await build({
+  entryPoints: [script],
+  outfile,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  packages: 'external',
+  plugins: [rawText],
+});
 run(process.execPath, [outfile, ...args]);

@@ -38,7 +38,11 @@ export interface Picking {
 }
 
 /** Cursors in a folder's files, a file at a time in a fixed random order, and round again if there are too few. */
-export function casesIn(workspace: Workspace, folder: string, { count, extensions, hiddenLines, midLine }: Picking): Case[] {
+export function casesIn(
+  workspace: Workspace,
+  folder: string,
+  { count, extensions, hiddenLines, midLine }: Picking,
+): Case[] {
   Array.from(workspace.scan());
   const files = workspace
     .filesNear(join(folder, '_'))
@@ -54,7 +58,8 @@ export function casesIn(workspace: Workspace, folder: string, { count, extension
       if (places.length === 0) continue;
       const line = places[Math.floor(lot(`${name} ${round}`) * places.length)];
       const indent = indentOf(lines[line]).length;
-      const column = indent + (midLine ? Math.floor((lot(`${name} ${round} column`) * (lines[line].length - indent)) / 2) : 0);
+      const column =
+        indent + (midLine ? Math.floor((lot(`${name} ${round} column`) * (lines[line].length - indent)) / 2) : 0);
       const prefix = [...lines.slice(0, line), lines[line].slice(0, column)].join('\n');
       const suffix = ['', ...lines.slice(line + hiddenLines)].join('\n');
       cases.push({ cursor: cursorOf({ path: file.path, prefix, suffix }), truth: lines[line].slice(column).trimEnd() });
@@ -83,7 +88,12 @@ export const PROSE: readonly Case[] = OPENINGS.map((prefix, index) => ({
   truth: '',
 }));
 
-const taskSchema = z.object({ task_id: z.string(), prompt: z.string(), suffix: z.string(), canonical_solution: z.string() });
+const taskSchema = z.object({
+  task_id: z.string(),
+  prompt: z.string(),
+  suffix: z.string(),
+  canonical_solution: z.string(),
+});
 
 /** Tasks from a file of OpenAI's HumanEval infilling. A cursor at the start of a line is moved past the indentation, as an editor would. */
 export function humanEvalCases(path: string, count: number): Case[] {

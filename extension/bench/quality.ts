@@ -25,7 +25,8 @@ export interface QualityRow {
 const THRESHOLDS = [0, 0.003, 0.01, 0.03, 0.1, 0.3];
 
 function rowOf(tasks: string, mode: string, trials: readonly Trial[]): QualityRow {
-  const similarity = ({ line = '', truth }: Trial): number => 1 - distance(line, truth) / Math.max(1, line.length, truth.length);
+  const similarity = ({ line = '', truth }: Trial): number =>
+    1 - distance(line, truth) / Math.max(1, line.length, truth.length);
   return {
     tasks,
     mode,
@@ -45,35 +46,57 @@ async function healingAlone({ completer, generator }: Engine, { cursor, truth }:
     isComplete: (written) => written.includes('\n'),
   });
   const [first] = text.split('\n');
-  return { line: first.trim() ? (first + cursor.lineAfter).trim() : undefined, truth: (truth + cursor.lineAfter).trim() };
+  return {
+    line: first.trim() ? (first + cursor.lineAfter).trim() : undefined,
+    truth: (truth + cursor.lineAfter).trim(),
+  };
 }
 
 async function pipeline({ completer }: Engine, { cursor, truth }: Case): Promise<Trial> {
   const outcome = await completer.complete(cursor, 'invoke');
-  const line = outcome.outcome === 'suggested' ? outcome.insertText.split(/\r?\n/)[0] + cursor.lineAfter.slice(outcome.replace.after) : undefined;
+  const line =
+    outcome.outcome === 'suggested'
+      ? outcome.insertText.split(/\r?\n/)[0] + cursor.lineAfter.slice(outcome.replace.after)
+      : undefined;
   return { line: line?.trim(), truth: (truth + cursor.lineAfter).trim(), confidence: outcome.confidence };
 }
 
 /** Whole pipeline against token healing alone, on the rest of one line, at the engine's confidence threshold and at others. */
-export async function measureQuality(engine: Engine, { folders, cursors, humaneval, onProgress }: Suite): Promise<QualityRow[]> {
+export async function measureQuality(
+  engine: Engine,
+  { folders, cursors, humaneval, onProgress }: Suite,
+): Promise<QualityRow[]> {
   const trials = new Map<string, { baseline: Trial; full: Trial }[]>();
   const measure = async (tasks: string, cases: readonly Case[]): Promise<void> => {
     for (const [index, item] of cases.entries()) {
       onProgress?.(`${tasks}: ${index + 1} of ${cases.length}`);
-      trials.set(tasks, [...(trials.get(tasks) ?? []), { baseline: await healingAlone(engine, item), full: await pipeline(engine, item) }]);
+      trials.set(tasks, [
+        ...(trials.get(tasks) ?? []),
+        { baseline: await healingAlone(engine, item), full: await pipeline(engine, item) },
+      ]);
     }
   };
   if (humaneval) await measure('humaneval', humanEvalCases(humaneval, cursors * folders.length));
   for (const folder of folders) {
-    await measure('repositories', enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1, midLine: true }));
+    await measure(
+      'repositories',
+      enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1, midLine: true }),
+    );
   }
   const own = engine.completer.options.minConfidence;
   return [...trials].flatMap(([tasks, pairs]) => {
-    const above = (least: number): Trial[] => pairs.map(({ full }) => ((full.confidence ?? 0) >= least ? full : { ...full, line: undefined }));
+    const above = (least: number): Trial[] =>
+      pairs.map(({ full }) => ((full.confidence ?? 0) >= least ? full : { ...full, line: undefined }));
     return [
-      rowOf(tasks, 'healing alone', pairs.map(({ baseline }) => baseline)),
+      rowOf(
+        tasks,
+        'healing alone',
+        pairs.map(({ baseline }) => baseline),
+      ),
       rowOf(tasks, 'pipeline', above(own)),
-      ...THRESHOLDS.filter((least) => least !== own).map((least) => rowOf(tasks, `pipeline, minConfidence ${least}`, above(least))),
+      ...THRESHOLDS.filter((least) => least !== own).map((least) =>
+        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least)),
+      ),
     ];
   });
 }

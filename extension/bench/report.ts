@@ -59,7 +59,10 @@ function rowOf(runs: readonly Run[], plain: readonly Run[]): Row {
     tokensPerSecond: (tokens / ms) * 1000,
     speedUp: sum(plain, (run) => run.requestMs) / ms,
     tokensPerPass: (passes + sum(runs, ({ result }) => result.stats.accepted)) / passes,
-    firstTokenMs: quantile(runs.map((run) => run.firstTokenMs), 0.5),
+    firstTokenMs: quantile(
+      runs.map((run) => run.firstTokenMs),
+      0.5,
+    ),
     equal: runs.filter((run) => run.isEqual).length,
     byDrafter: counts.drafter,
     byDepth: counts.depth,
@@ -87,9 +90,20 @@ export function percent(part: number, whole: number): string {
 }
 
 export function speedTable({ rows }: SpeedReport): string[][] {
-  const shares = (counts: [string, DraftCounts][]): string => counts.map(([key, { accepted, drafted }]) => `${key} ${percent(accepted, drafted)}`).join(', ');
+  const shares = (counts: [string, DraftCounts][]): string =>
+    counts.map(([key, { accepted, drafted }]) => `${key} ${percent(accepted, drafted)}`).join(', ');
   return [
-    ['workload', 'drafters', 'speed-up', 'tokens/s', 'tokens/pass', 'first token', 'equal', 'accepted by drafter', 'by depth'],
+    [
+      'workload',
+      'drafters',
+      'speed-up',
+      'tokens/s',
+      'tokens/pass',
+      'first token',
+      'equal',
+      'accepted by drafter',
+      'by depth',
+    ],
     ...rows.map((row) => [
       row.workload,
       row.mode,
@@ -99,7 +113,11 @@ export function speedTable({ rows }: SpeedReport): string[][] {
       `${Math.round(row.firstTokenMs)} ms`,
       `${row.equal}/${row.requests}`,
       shares(Object.entries(row.byDrafter)),
-      shares(Object.entries(row.byDepth).filter(([depth]) => ['1', '2', '4', '8'].includes(depth)).map(([depth, count]) => [`${depth}:`, count])),
+      shares(
+        Object.entries(row.byDepth)
+          .filter(([depth]) => ['1', '2', '4', '8'].includes(depth))
+          .map(([depth, count]) => [`${depth}:`, count]),
+      ),
     ]),
   ];
 }

@@ -69,7 +69,8 @@ export class SpeedBench {
     };
     add(PLAIN, { drafters: [] });
     const present = engine.drafterStates().filter(({ name, state }) => state !== 'absent' || name === 'workspace');
-    for (const name of DRAFTER_NAMES) if (present.some((drafter) => drafter.name === name)) add(name, { drafters: [name] });
+    for (const name of DRAFTER_NAMES)
+      if (present.some((drafter) => drafter.name === name)) add(name, { drafters: [name] });
     add(ALL, {});
     add('branches', { draftBranches: true });
   }
@@ -93,7 +94,8 @@ export class SpeedBench {
       plain = await this.run(name, PLAIN, request);
     }
     const modes = [...this.modes.keys()].filter((mode) => mode === ALL || (workload.everyMode && mode !== PLAIN));
-    const first = this.runs.filter((run) => run.workload === name && run.mode === PLAIN).length % Math.max(1, modes.length);
+    const first =
+      this.runs.filter((run) => run.workload === name && run.mode === PLAIN).length % Math.max(1, modes.length);
     this.runs.push(plain);
     for (const mode of [...modes.slice(first), ...modes.slice(0, first)]) {
       const run = await this.run(name, mode, request);
@@ -117,7 +119,10 @@ export class SpeedBench {
     }
     const startMs = performance.now();
     let firstTokenMs: number | undefined;
-    const result = await generator.generate({ ...request, onText: () => void (firstTokenMs ??= performance.now() - startMs) });
+    const result = await generator.generate({
+      ...request,
+      onText: () => void (firstTokenMs ??= performance.now() - startMs),
+    });
     const requestMs = performance.now() - startMs;
     return { workload: name, mode, result, requestMs, firstTokenMs: firstTokenMs ?? requestMs, isEqual: true };
   }

@@ -26,7 +26,11 @@ function some<T>(cases: readonly T[], share: number): T[] {
   return cases.slice(0, Math.ceil(cases.length * share));
 }
 
-export async function runSuite(engine: Engine, bench: SpeedBench, { folders, cursors, humaneval, onProgress }: Suite): Promise<void> {
+export async function runSuite(
+  engine: Engine,
+  bench: SpeedBench,
+  { folders, cursors, humaneval, onProgress }: Suite,
+): Promise<void> {
   const tasks = humaneval ? humanEvalCases(humaneval, cursors * 2) : [];
   const measure = async (cases: readonly Case[], ...workloads: WorkloadName[]): Promise<void> => {
     for (const [index, item] of cases.entries()) {
@@ -38,8 +42,13 @@ export async function runSuite(engine: Engine, bench: SpeedBench, { folders, cur
   for (const folder of folders) {
     onProgress?.(`indexing ${folder}`);
     const code = enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: HIDDEN_LINES });
-    const data = casesIn(engine.workspace, folder, { count: Math.ceil(cursors / 4), extensions: DATA_FILES, hiddenLines: HIDDEN_LINES });
-    if (code.length + data.length === 0) throw new InputError(`${folder} has no source file that is long enough to measure on.`);
+    const data = casesIn(engine.workspace, folder, {
+      count: Math.max(Math.ceil(cursors / 4), cursors - code.length),
+      extensions: DATA_FILES,
+      hiddenLines: HIDDEN_LINES,
+    });
+    if (code.length + data.length === 0)
+      throw new InputError(`${folder} has no source file that is long enough to measure on.`);
     await measure(code, 'blocks', 'lines', 'short', 'hot');
     await measure(some(code, 1 / 4).map(rewriting), 'editing');
     await measure(some(code.toReversed(), 1 / 8), 'cold');

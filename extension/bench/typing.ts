@@ -30,7 +30,11 @@ export interface TypingRow {
 }
 
 function requestAt(cursor: Cursor): Omit<CompletionRequest, 'trigger'> {
-  return { path: cursor.path, prefix: linesAbove(cursor, 0) + cursor.lineBefore, suffix: [cursor.lineAfter, ...cursor.below].join('\n') };
+  return {
+    path: cursor.path,
+    prefix: linesAbove(cursor, 0) + cursor.lineBefore,
+    suffix: [cursor.lineAfter, ...cursor.below].join('\n'),
+  };
 }
 
 /** The keys that type the next lines. Enter brings the next line's indentation with it, as in an editor. */
@@ -47,7 +51,10 @@ function jumpFrom({ cursor }: Case): Case | undefined {
   const line = lines.findIndex((text, index) => index >= from && /[=(].*\w/.test(text));
   if (line < 0) return undefined;
   const lineBefore = indentOf(lines[line]);
-  return { cursor: { ...cursor, above: lines.slice(0, line), line, lineBefore, below: lines.slice(line + 1) }, truth: lines[line].trim() };
+  return {
+    cursor: { ...cursor, above: lines.slice(0, line), line, lineBefore, below: lines.slice(line + 1) },
+    truth: lines[line].trim(),
+  };
 }
 
 /** Plays an editor in real time against the engine's service. */
@@ -70,7 +77,8 @@ class Replay {
     await this.rest(cursor, PAUSE.readingMs);
     for (const [index, key] of keys.entries()) {
       cursor = advance(cursor, key);
-      const pauses = index === 0 || key.startsWith('\n') || (/\W/.test(key) && lot(`${cursor.line} ${index}`) < PAUSE.share);
+      const pauses =
+        index === 0 || key.startsWith('\n') || (/\W/.test(key) && lot(`${cursor.line} ${index}`) < PAUSE.share);
       const waitMs = await this.press(cursor, pauses ? undefined : KEY_MS, index > 0);
       if (pauses) this.waits[index === 0 ? arrival : 'pause'].push(waitMs);
       await this.rest(cursor, (pauses ? PAUSE.ms : KEY_MS) - waitMs);
@@ -93,7 +101,8 @@ class Replay {
 
   private async rest(cursor: Cursor, ms: number): Promise<void> {
     const control = new AbortController();
-    const idle = (): void => void this.service.idle({ request: { ...requestAt(cursor), trigger: 'idle' }, readAhead: true }, control.signal);
+    const idle = (): void =>
+      void this.service.idle({ request: { ...requestAt(cursor), trigger: 'idle' }, readAhead: true }, control.signal);
     const settling = this.readsAhead ? setTimeout(idle, SETTLE_MS) : undefined;
     await sleep(Math.max(0, ms));
     clearTimeout(settling);
@@ -101,7 +110,12 @@ class Replay {
   }
 }
 
-async function replay(engine: Engine, cases: readonly Case[], mode: 'full' | 'baseline', onProgress?: Suite['onProgress']): Promise<TypingRow> {
+async function replay(
+  engine: Engine,
+  cases: readonly Case[],
+  mode: 'full' | 'baseline',
+  onProgress?: Suite['onProgress'],
+): Promise<TypingRow> {
   const { generator } = engine;
   for (const reader of [generator.decoder.target, generator.decoder.drafters.model?.reader]) reader?.forget();
   if (mode === 'baseline') engine.configure({ ...engine.options, drafters: [] });
@@ -144,7 +158,9 @@ async function replay(engine: Engine, cases: readonly Case[], mode: 'full' | 'ba
 
 /** Types real lines at 6 keys a second, with everything on, and then with only the KV cache's reuse. It takes real time. */
 export async function measureTyping(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<TypingRow[]> {
-  const cases = folders.flatMap((folder) => enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }));
+  const cases = folders.flatMap((folder) =>
+    enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }),
+  );
   engine.workspace.setFolders(folders, engine.options.exclude);
   return [await replay(engine, cases, 'full', onProgress), await replay(engine, cases, 'baseline', onProgress)];
 }
@@ -152,7 +168,17 @@ export async function measureTyping(engine: Engine, { folders, cursors, onProgre
 export function typingTable(rows: readonly TypingRow[]): string[][] {
   const ms = (value: number): string => `${Math.round(value)} ms`;
   return [
-    ['mode', 'keys', 'tokens read/key', 'median', '95th', 'pauses answered', 'after opening', 'after a jump', 'CPU s/min'],
+    [
+      'mode',
+      'keys',
+      'tokens read/key',
+      'median',
+      '95th',
+      'pauses answered',
+      'after opening',
+      'after a jump',
+      'CPU s/min',
+    ],
     ...rows.map((row) => [
       row.mode,
       String(row.keystrokes),

@@ -23,14 +23,20 @@ function drafterList(text: string): string | string[] {
   const names = text === 'none' ? [] : text.split(',').map((name) => name.trim());
   const unknown = names.find((name) => !DRAFTER_NAMES.some((known) => known === name));
   if (unknown === undefined) return names;
-  throw new InvalidArgumentError(`This release has no drafter "${unknown}". Use auto, none, or a list of ${DRAFTER_NAMES.join(', ')}.`);
+  throw new InvalidArgumentError(
+    `This release has no drafter "${unknown}". Use auto, none, or a list of ${DRAFTER_NAMES.join(', ')}.`,
+  );
 }
 
 export function addModelFlags(command: Command): Command {
   const weights = ['auto', 'int4', 'int8', 'float32'];
   return command
     .option('--draft-model <name>', "a hub id, a folder or none (default: the preset's)")
-    .addOption(new Option('--weights <type>', "the target's (default: int8 below a billion weights, else int4)").choices(weights))
+    .addOption(
+      new Option('--weights <type>', "the target's (default: int8 below a billion weights, else int4)").choices(
+        weights,
+      ),
+    )
     .addOption(new Option('--draft-weights <type>', "the draft model's").choices(weights))
     .option('--threads <count>', 'default: the physical cores, less one if there are more than two', numeric);
 }

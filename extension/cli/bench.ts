@@ -11,7 +11,14 @@ import { print, toJson } from './json-lines';
 import { say, startEngine } from './startup';
 import { formatTable } from './table';
 
-type BenchFlags = Flags & { cursors?: number; humaneval?: string; quality?: boolean; typing?: boolean; json?: boolean; chart?: string };
+type BenchFlags = Flags & {
+  cursors?: number;
+  humaneval?: string;
+  quality?: boolean;
+  typing?: boolean;
+  json?: boolean;
+  chart?: string;
+};
 
 async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Promise<void> {
   const speed = new SpeedBench(engine);
@@ -28,7 +35,8 @@ export async function bench(names: string[], flags: BenchFlags): Promise<void> {
   const engine = await startEngine(optionsFrom(flags));
   const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : 6);
   const suite = { folders, cursors, humaneval: flags.humaneval, onProgress: say };
-  const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> => print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
+  const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> =>
+    print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
   if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
   else if (flags.typing) await show(await measureTyping(engine, suite), typingTable);
   else await benchSpeed(engine, suite, flags);

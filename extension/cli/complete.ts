@@ -9,7 +9,13 @@ import { readSource, splitAt } from './input';
 import { print, serveLines, toJson } from './json-lines';
 import { say, startEngine } from './startup';
 
-type CompleteFlags = Flags & { line?: number; column?: number; stdin?: boolean; json?: boolean; trigger?: 'automatic' | 'invoke' };
+type CompleteFlags = Flags & {
+  line?: number;
+  column?: number;
+  stdin?: boolean;
+  json?: boolean;
+  trigger?: 'automatic' | 'invoke';
+};
 
 const requestSchema = z.object({
   path: z.string().default('untitled'),
@@ -38,7 +44,11 @@ async function completeFile(file: string, flags: CompleteFlags): Promise<void> {
   if (!flags.line || !flags.column) throw new InputError('complete FILE needs --line and --column.');
   const options = optionsFrom(flags);
   const path = resolve(file);
-  const request = { path, ...splitAt(readSource(file), flags.line, flags.column), trigger: flags.trigger ?? 'automatic' };
+  const request = {
+    path,
+    ...splitAt(readSource(file), flags.line, flags.column),
+    trigger: flags.trigger ?? 'automatic',
+  };
   const engine = await startEngine(options, flags.workspace);
   await engine.scanWorkspace();
   await engine.indexWorkspace(path, AbortSignal.timeout(ONE_OFF_INDEXING_MS));
@@ -50,6 +60,7 @@ async function completeFile(file: string, flags: CompleteFlags): Promise<void> {
 }
 
 export function complete(file: string | undefined, flags: CompleteFlags): Promise<void> {
-  if (Boolean(file) === Boolean(flags.stdin)) throw new InputError('complete takes either FILE with --line and --column, or --stdin.');
+  if (Boolean(file) === Boolean(flags.stdin))
+    throw new InputError('complete takes either FILE with --line and --column, or --stdin.');
   return file ? completeFile(file, flags) : completeLines(flags);
 }

@@ -10,7 +10,12 @@ import { print } from './json-lines';
 import { startEngine } from './startup';
 import { formatTable } from './table';
 
-const COLOURS: Record<DrafterName, Parameters<typeof styleText>[0]> = { context: 'green', workspace: 'cyan', recycle: 'yellow', model: 'magenta' };
+const COLOURS: Record<DrafterName, Parameters<typeof styleText>[0]> = {
+  context: 'green',
+  workspace: 'cyan',
+  recycle: 'yellow',
+  model: 'magenta',
+};
 const SHOWN_LINES = 8;
 const TOKENS = 48;
 
@@ -24,9 +29,14 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   const engine = await startEngine(optionsFrom(flags));
   const { completer, generator } = engine;
   const cursor = cursorOf({ path: resolve(file), prefix, suffix: '' });
-  const request = { prompt: completer.promptAt(cursor, completer.frameAt(cursor)), sampling: { ...completer.options.sampling, seed: engine.options.seed ?? 0 } };
+  const request = {
+    prompt: completer.promptAt(cursor, completer.frameAt(cursor)),
+    sampling: { ...completer.options.sampling, seed: engine.options.seed ?? 0 },
+  };
   const hasDraftModel = engine.drafterStates().some(({ name, state }) => name === 'model' && state !== 'absent');
-  const modes: Options['drafters'][] = hasDraftModel ? [[], ['context'], ['model'], ['context', 'model']] : [[], ['context']];
+  const modes: Options['drafters'][] = hasDraftModel
+    ? [[], ['context'], ['model'], ['context', 'model']]
+    : [[], ['context']];
   const results: TextResult[] = [];
   for (const drafters of modes) {
     generator.decoder = engine.decoderFor({ ...engine.options, drafters });
@@ -42,7 +52,9 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   const lead = `${cursor.above.slice(-SHOWN_LINES).join('\n')}\n`;
   await print(`\n${file}, line ${flags.line}, by ${engine.manifest.source}\n`);
   await print(`${styleText('dim', lead.slice(0, lead.length - healedLength))}${written.map(coloured).join('')}\n`);
-  await print(`Drafted by ${['context', 'model'].map((drafter) => coloured({ text: drafter, drafter })).join(', ')}, or written by the target itself.\n`);
+  await print(
+    `Drafted by ${['context', 'model'].map((drafter) => coloured({ text: drafter, drafter })).join(', ')}, or written by the target itself.\n`,
+  );
   const rows = results.map(({ stats, text: own }, index) => [
     [modes[index]].flat().join(' + ') || 'none (plain)',
     percent(stats.accepted, stats.drafted),

@@ -10,7 +10,16 @@ import { defaultThreads } from '../runtime/threads';
 import { storeHome } from '../store/home';
 import { print } from './json-lines';
 
-const VARIABLES = ['FOREDRAFT_HOME', 'HF_ENDPOINT', 'HF_TOKEN', 'HF_HOME', 'HTTPS_PROXY', 'https_proxy', 'NO_PROXY', 'NODE_EXTRA_CA_CERTS'];
+const VARIABLES = [
+  'FOREDRAFT_HOME',
+  'HF_ENDPOINT',
+  'HF_TOKEN',
+  'HF_HOME',
+  'HTTPS_PROXY',
+  'https_proxy',
+  'NO_PROXY',
+  'NODE_EXTRA_CA_CERTS',
+];
 
 /** Prints what a bug report needs. It asks no network, and of the variables it gives only which are set. */
 export async function doctor(): Promise<void> {
@@ -18,7 +27,10 @@ export async function doctor(): Promise<void> {
     process.exitCode = 1;
     return `PROBLEM: ${messageOf(error)}`;
   };
-  const runtime = await runsInPlace().then((inPlace) => `loads, KV cache ${inPlace ? 'updated in place' : 'copied (slow)'}`, problem);
+  const runtime = await runsInPlace().then(
+    (inPlace) => `loads, KV cache ${inPlace ? 'updated in place' : 'copied (slow)'}`,
+    problem,
+  );
   const lines = [
     `Foredraft ${version}, Node ${process.version}, ${process.platform} ${process.arch} ${release()}`,
     `processor: ${cpus()[0]?.model ?? 'unknown'}, ${cpus().length} logical, ${defaultThreads()} threads by default`,
@@ -28,7 +40,9 @@ export async function doctor(): Promise<void> {
     `store: ${storeHome()}`,
   ];
   for (const { folder, source, weights, bytes } of listModels()) {
-    lines.push(`model: ${source} (${weights}): ${await verifyFiles(folder).then(() => `intact, ${formatBytes(bytes)}`, problem)}`);
+    lines.push(
+      `model: ${source} (${weights}): ${await verifyFiles(folder).then(() => `intact, ${formatBytes(bytes)}`, problem)}`,
+    );
   }
   await print(lines.join('\n'));
 }

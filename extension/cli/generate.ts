@@ -12,7 +12,11 @@ export async function generate(flags: Flags): Promise<void> {
   if (flags.workspace) await engine.indexWorkspace(join(existingFolder(flags.workspace), '_'));
   const { sampling } = engine.completer.options;
   await serveLines(requestSchema, async ({ prompt, maxTokens }) => {
-    const { text, tokens, stats } = await engine.generator.generate({ prompt: { segments: [prompt], heal: false }, maxTokens, sampling });
+    const { text, tokens, stats } = await engine.generator.generate({
+      prompt: { segments: [prompt], heal: false },
+      maxTokens,
+      sampling,
+    });
     return { text, tokens, stats };
   });
   engine.saveExperience();

@@ -17,8 +17,10 @@ export function readSource(path: string): string {
     throw new InputError(`Cannot read ${path}: ${messageOf(error)}`);
   }
   const text = decoderFor(bytes).decode(bytes);
-  if (text.includes('\0')) throw new InputError(`${path} is binary, or UTF-16 without a byte order mark. Save it as UTF-8.`);
-  if (text.includes('\uFFFD') && !bytes.includes('\uFFFD')) throw new InputError(`${path} is not valid UTF-8 or UTF-16. Save it as UTF-8.`);
+  if (text.includes('\0'))
+    throw new InputError(`${path} is binary, or UTF-16 without a byte order mark. Save it as UTF-8.`);
+  if (text.includes('\uFFFD') && !bytes.includes('\uFFFD'))
+    throw new InputError(`${path} is not valid UTF-8 or UTF-16. Save it as UTF-8.`);
   return text;
 }
 
@@ -28,18 +30,28 @@ export function splitAt(text: string, line: number, column: number): { prefix: s
   let start = 0;
   let end = lineEnd.exec(text)!;
   for (let number = 1; number < line; number++) {
-    if (end[0] === '') throw new InputError(`--line ${line} is past the end: the file has ${number} ${number === 1 ? 'line' : 'lines'}.`);
+    if (end[0] === '')
+      throw new InputError(
+        `--line ${line} is past the end: the file has ${number} ${number === 1 ? 'line' : 'lines'}.`,
+      );
     start = lineEnd.lastIndex;
     end = lineEnd.exec(text)!;
   }
   const offset = start + column - 1;
-  if (offset > end.index) throw new InputError(`--column ${column} is past the end of line ${line}, which is column ${end.index - start + 1}.`);
-  if (/[\uDC00-\uDFFF]/.test(text.charAt(offset))) throw new InputError(`--column ${column} is inside a character that takes two UTF-16 units.`);
+  if (offset > end.index)
+    throw new InputError(
+      `--column ${column} is past the end of line ${line}, which is column ${end.index - start + 1}.`,
+    );
+  if (/[\uDC00-\uDFFF]/.test(text.charAt(offset)))
+    throw new InputError(`--column ${column} is inside a character that takes two UTF-16 units.`);
   return { prefix: text.slice(0, offset), suffix: text.slice(offset) };
 }
 
 /** The lines of a stream that are not blank. An overlong one comes as an error, without ever being held whole. */
-export async function* readLines(stream: AsyncIterable<Buffer>, longest = LONGEST_REQUEST): AsyncGenerator<string | InputError> {
+export async function* readLines(
+  stream: AsyncIterable<Buffer>,
+  longest = LONGEST_REQUEST,
+): AsyncGenerator<string | InputError> {
   let decoder: ReturnType<typeof decoderFor> | undefined;
   let start = Buffer.alloc(0);
   let line = '';

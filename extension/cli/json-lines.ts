@@ -10,7 +10,11 @@ export async function print(text: string): Promise<void> {
 
 /** Times go out in tenths of a millisecond. */
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, (key, item: unknown) => (key.endsWith('Ms') && typeof item === 'number' ? Math.round(item * 10) / 10 : item), indent);
+  return JSON.stringify(
+    value,
+    (key, item: unknown) => (key.endsWith('Ms') && typeof item === 'number' ? Math.round(item * 10) / 10 : item),
+    indent,
+  );
 }
 
 export function parseLine<T>(schema: z.ZodType<T>, line: string | InputError): T {

@@ -23,7 +23,9 @@ addEngineFlags(
     .description('suggest code at a place in a file, or for each JSON line of standard input')
     .option('--line <number>', 'from 1', wholeNumber)
     .option('--column <number>', 'from 1, in UTF-16 units', wholeNumber)
-    .addOption(new Option('--trigger <kind>', 'invoke is never refused as mid-line or unsure').choices(['automatic', 'invoke']))
+    .addOption(
+      new Option('--trigger <kind>', 'invoke is never refused as mid-line or unsure').choices(['automatic', 'invoke']),
+    )
     .option('--json', 'print the whole outcome')
     .option('--stdin', 'read {"path", "prefix", "suffix", "trigger"} lines'),
 ).action(complete);
@@ -41,7 +43,9 @@ addEngineFlags(
     .description('measure plain decoding against each drafter and all together, on your own code')
     .option('--cursors <count>', 'places to measure at in each folder', wholeNumber)
     .option('--humaneval <file>', 'also measure on these HumanEval infilling tasks (.jsonl or .jsonl.gz)')
-    .addOption(new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']))
+    .addOption(
+      new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']),
+    )
     .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
     .option('--json', 'print the report as JSON')
     .option('--chart <file>', 'write a chart, as SVG'),
@@ -57,8 +61,14 @@ addEngineFlags(
 program.command('doctor').description('check the installation, and print what a bug report needs').action(doctor);
 
 const models = program.command('models').description('list, pull or remove models');
-models.command('list', { isDefault: true }).description('show the presets and what is installed').option('--json').action(listCommand);
-addModelFlags(models.command('pull <name>').description('install or repair a preset, a hub id, a folder or auto')).action(pullCommand);
+models
+  .command('list', { isDefault: true })
+  .description('show the presets and what is installed')
+  .option('--json')
+  .action(listCommand);
+addModelFlags(
+  models.command('pull <name>').description('install or repair a preset, a hub id, a folder or auto'),
+).action(pullCommand);
 models
   .command('remove <name>')
   .description('remove a model from the store')
@@ -75,7 +85,9 @@ program.parseAsync().catch((error: unknown) => {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;
   }
-  say(`foredraft: ${messageOf(error)}${error instanceof DamagedModelError ? ' "foredraft models pull" repairs the model.' : ''}`);
+  say(
+    `foredraft: ${messageOf(error)}${error instanceof DamagedModelError ? ' "foredraft models pull" repairs the model.' : ''}`,
+  );
   process.exitCode = error instanceof InputError ? 2 : 1;
   process.stdin.destroy();
 });

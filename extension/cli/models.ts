@@ -18,7 +18,9 @@ export async function listCommand({ json }: { json?: boolean }): Promise<void> {
   });
   const rows = installed.map(({ source, weights, bytes, problem }) => [source, weights, problem ?? formatBytes(bytes)]);
   await print(formatTable([['preset', 'target', 'draft', 'download', 'licence'], ...presets]));
-  await print(`\n${rows.length > 0 ? formatTable([['installed', 'weights', 'size'], ...rows]) : 'No model is installed.'}`);
+  await print(
+    `\n${rows.length > 0 ? formatTable([['installed', 'weights', 'size'], ...rows]) : 'No model is installed.'}`,
+  );
 }
 
 /** Also repairs: a model whose files have changed is installed again. */

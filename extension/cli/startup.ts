@@ -30,7 +30,10 @@ export async function fetchModels(options: Options): Promise<ModelFolders> {
   const plan = await planModels(options);
   const installing = { threads: threadsOf(options), onProgress: progressPrinter() };
   try {
-    return { target: await install(plan.target, installing), draft: plan.draft && (await install(plan.draft, installing)) };
+    return {
+      target: await install(plan.target, installing),
+      draft: plan.draft && (await install(plan.draft, installing)),
+    };
   } catch (error) {
     say(fallBackFromQwen(options, error));
     return fetchModels(options);

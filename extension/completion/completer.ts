@@ -93,7 +93,10 @@ export class Completer {
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
   }
 
-  async write(cursor: Cursor, { frame = this.frameAt(cursor), sampling, signal, onText }: WriteOptions): Promise<Writing> {
+  async write(
+    cursor: Cursor,
+    { frame = this.frameAt(cursor), sampling, signal, onText }: WriteOptions,
+  ): Promise<Writing> {
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
     const result = await this.generator.generate(
       {
@@ -109,12 +112,17 @@ export class Completer {
     const text = tidyText(cursor, result.text);
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
-    return { ...result, text: cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), isPartial: cut === undefined };
+    return {
+      ...result,
+      text: cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)),
+      isPartial: cut === undefined,
+    };
   }
 
   present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
     const outcome: Outcome = finish === 'cancelled' && !text ? { outcome: 'cancelled' } : suggestionFrom(cursor, text);
-    const isUnsure = outcome.outcome === 'suggested' && trigger === 'automatic' && confidence < this.options.minConfidence;
+    const isUnsure =
+      outcome.outcome === 'suggested' && trigger === 'automatic' && confidence < this.options.minConfidence;
     return { ...(isUnsure ? { outcome: 'unsure' } : outcome), stats, trace, confidence };
   }
 

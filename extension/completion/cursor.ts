@@ -49,7 +49,10 @@ export function advance(cursor: Cursor, text: string, replaced = 0): Cursor {
 /** The lines above the cursor from number `start` up to `end`, each with its line feed. */
 export function linesAbove({ above, line }: Cursor, start: number, end = line): string {
   const first = line - above.length;
-  return above.slice(Math.max(0, start - first), Math.max(0, end - first)).map((text) => `${text}\n`).join('');
+  return above
+    .slice(Math.max(0, start - first), Math.max(0, end - first))
+    .map((text) => `${text}\n`)
+    .join('');
 }
 
 export function isBlank(text: string): boolean {

@@ -16,7 +16,10 @@ export class Deletions {
 
   notice(cursor: Cursor): void {
     const { last } = this;
-    const start = last?.path === cursor.path && Math.abs(cursor.line - REACH - last.start) < REACH / 2 ? last.start : cursor.line - REACH;
+    const start =
+      last?.path === cursor.path && Math.abs(cursor.line - REACH - last.start) < REACH / 2
+        ? last.start
+        : cursor.line - REACH;
     const before = linesAbove(cursor, start) + cursor.lineBefore;
     const after = [cursor.lineAfter, ...cursor.below.slice(0, REACH)].join('\n');
     const text = before + after;
@@ -30,6 +33,8 @@ export class Deletions {
   }
 
   private remember(text: string, start: number, end: number): void {
-    this.recent = [...this.recent, text.slice(Math.max(0, start - LEAD), Math.min(end, start + LONGEST))].slice(-REMEMBERED);
+    this.recent = [...this.recent, text.slice(Math.max(0, start - LEAD), Math.min(end, start + LONGEST))].slice(
+      -REMEMBERED,
+    );
   }
 }

@@ -52,7 +52,12 @@ export function repeatedLines(lines: readonly string[]): number {
 }
 
 /** How many of `lines` to keep, or undefined if more may come. The first is the cursor's, the last may be unfinished. */
-function linesToKeep(cursor: Cursor, { mostLines, openerDepth }: Extent, lines: string[], isFinal: boolean): number | undefined {
+function linesToKeep(
+  cursor: Cursor,
+  { mostLines, openerDepth }: Extent,
+  lines: string[],
+  isFinal: boolean,
+): number | undefined {
   if (openerDepth === undefined) return lines.length > 1 ? 1 : undefined;
   const following = nextCode(cursor)?.trimEnd();
   let written = 0;
@@ -60,8 +65,10 @@ function linesToKeep(cursor: Cursor, { mostLines, openerDepth }: Extent, lines: 
     const isWhole = isFinal || index < lines.length - 1;
     if (index > 0 && !isBlank(line) && depthOf(line) <= openerDepth) {
       // The block is over. Its closer belongs to it, unless the file has that already.
-      const isClosedBelow = following !== undefined && CLOSES_BLOCK.test(following) && depthOf(following) >= openerDepth;
-      if (isClosedBelow || written === 0 || depthOf(line) < openerDepth || !/^\s*([)\]}<]|end|fi|done)/.test(line)) return index;
+      const isClosedBelow =
+        following !== undefined && CLOSES_BLOCK.test(following) && depthOf(following) >= openerDepth;
+      if (isClosedBelow || written === 0 || depthOf(line) < openerDepth || !/^\s*([)\]}<]|end|fi|done)/.test(line))
+        return index;
       if (!isWhole) return undefined;
       return CLOSES_BLOCK.test(line) ? index + 1 : index;
     }
@@ -84,8 +91,11 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
   const lines = (cursor.lineBefore + text).split('\n');
   const loops = LOOP_IN_LINE.test(text.slice(-160));
-  const kept = linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);
-  return kept === undefined ? undefined : lines.slice(0, kept).join('\n').slice(cursor.lineBefore.length).trimEnd();
+  const kept =
+    linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);
+  if (kept === undefined) return undefined;
+  const cut = lines.slice(0, kept).join('\n').slice(cursor.lineBefore.length);
+  return isOnlyClosers(cursor.lineAfter) ? cut.trimEnd() : cut;
 }
 
 /** The suggestion in a text that was broken off: its whole lines, or the start of its only one. */

@@ -57,7 +57,13 @@ function suffixOf({ below }: Cursor, budget: number, count: CountTokens): string
 }
 
 /** The frame for a window of `budget` tokens. It does not depend on the cursor's own line. */
-export function frameAt(cursor: Cursor, budget: number, infills: boolean, count: CountTokens, chunks: readonly Chunk[] = []): Frame {
+export function frameAt(
+  cursor: Cursor,
+  budget: number,
+  infills: boolean,
+  count: CountTokens,
+  chunks: readonly Chunk[] = [],
+): Frame {
   const suffix = infills ? suffixOf(cursor, Math.min(MOST_SUFFIX_TOKENS, budget / 4), count) : '';
   const room = budget - count(suffix) - chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
   const counts = runningCounts(cursor.above.toReversed(), room, count);
@@ -68,14 +74,23 @@ export function frameAt(cursor: Cursor, budget: number, infills: boolean, count:
 
 function withoutLeadingClosers(suffix: string): string {
   const lines = suffix.split('\n');
-  return lines.slice(Math.max(0, lines.findIndex((line) => !isOnlyClosers(line)))).join('\n').trimEnd();
+  return lines
+    .slice(
+      Math.max(
+        0,
+        lines.findIndex((line) => !isOnlyClosers(line)),
+      ),
+    )
+    .join('\n')
+    .trimEnd();
 }
 
 /** Whether a frame made earlier may stand in for `fresh`. Closers that Enter pushed down do not outdate its suffix. */
 export function stillFits(held: Frame, fresh: Frame, cursor: Cursor, budget: number, count: CountTokens): boolean {
   const lines = cursor.line - held.start;
   if (lines < 0 || lines > cursor.above.length) return false;
-  const room = budget * MOST_GROWTH - count(held.suffix) - held.chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
+  const room =
+    budget * MOST_GROWTH - count(held.suffix) - held.chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
   if (runningCounts(cursor.above.slice(cursor.above.length - lines), room, count).length < lines) return false;
   if (!held.suffix) return true;
   if (held.anchor > cursor.line || held.anchor < cursor.line - FURTHEST_ANCHOR) return false;

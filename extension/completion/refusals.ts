@@ -10,7 +10,11 @@ function isInConflict({ above, lineBefore }: Cursor): boolean {
 }
 
 /** Why the model is not to run here, if it is not. */
-export function refusalAt(cursor: Cursor, trigger: Trigger, isExcluded: (path: string) => boolean): Outcome | undefined {
+export function refusalAt(
+  cursor: Cursor,
+  trigger: Trigger,
+  isExcluded: (path: string) => boolean,
+): Outcome | undefined {
   if (isSecret(cursor.path)) return { outcome: 'excluded', reason: 'files of this kind hold secrets' };
   if (isExcluded(cursor.path)) return { outcome: 'excluded', reason: 'the file matches foredraft.exclude' };
   if (cursor.lineBefore.length + cursor.lineAfter.length > LONGEST_LINE) return { outcome: 'long-line' };

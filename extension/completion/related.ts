@@ -12,7 +12,8 @@ const QUERY = { lines: 16, grid: Number(process.env.X_GRID ?? 4) };
 const DEFINITION_WEIGHT = Number(process.env.X_DEF ?? 2);
 
 const NAME = /[\p{L}_][\p{L}\d_]{2,}/gu;
-const DEFINITION = /\b(?:def|class|function|func|fn|interface|type|struct|enum|trait)\s+(?:\([^)]*\)\s*)?([\p{L}_][\p{L}\d_]*)/gu;
+const DEFINITION =
+  /\b(?:def|class|function|func|fn|interface|type|struct|enum|trait)\s+(?:\([^)]*\)\s*)?([\p{L}_][\p{L}\d_]*)/gu;
 
 interface Passage extends Chunk {
   line: number;
@@ -21,7 +22,13 @@ interface Passage extends Chunk {
 }
 
 function extensionOf(path: string): string {
-  return /\.(\w+)$/.exec(path)?.[1].replace(/^(tsx|mts)$/, 'ts').replace(/^(jsx|mjs)$/, 'js').replace(/^(h|hpp|cc|cpp)$/, 'c') ?? '';
+  return (
+    /\.(\w+)$/
+      .exec(path)?.[1]
+      .replace(/^(tsx|mts)$/, 'ts')
+      .replace(/^(jsx|mjs)$/, 'js')
+      .replace(/^(h|hpp|cc|cpp)$/, 'c') ?? ''
+  );
 }
 
 /** Finds passages of other files in the same language that resemble the code above the cursor, or define its names. */
@@ -44,20 +51,26 @@ export class RelatedCode {
       return { name, weight: Math.log((passages.length + 1) / (holders + 0.5)) };
     });
     const scoreOf = ({ names, defined }: Passage): number =>
-      rarity.reduce((sum, { name, weight }) => sum + (names.has(name) ? weight * (defined.has(name) ? DEFINITION_WEIGHT : 1) : 0), 0) /
-      Math.sqrt(names.size + 10);
+      rarity.reduce(
+        (sum, { name, weight }) => sum + (names.has(name) ? weight * (defined.has(name) ? DEFINITION_WEIGHT : 1) : 0),
+        0,
+      ) / Math.sqrt(names.size + 10);
     const ranked = passages.map((passage) => ({ passage, score: scoreOf(passage) })).sort((a, b) => b.score - a.score);
 
     const chosen: Passage[] = [];
     let room = budget;
     for (const { passage, score } of ranked.slice(0, 8)) {
-      const overlaps = chosen.some(({ name, line }) => name === passage.name && Math.abs(line - passage.line) < PASSAGE.lines);
+      const overlaps = chosen.some(
+        ({ name, line }) => name === passage.name && Math.abs(line - passage.line) < PASSAGE.lines,
+      );
       if (score <= 0 || overlaps || count(passage.text) > room) continue;
       chosen.push(passage);
       room -= count(passage.text);
     }
     // In a fixed order, so that the same passages make the same prompt whatever their ranks.
-    return chosen.sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : a.line - b.line)).map(({ name, text }) => ({ name, text }));
+    return chosen
+      .sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : a.line - b.line))
+      .map(({ name, text }) => ({ name, text }));
   }
 
   private passagesOf(file: WorkspaceFile): Passage[] {
@@ -66,9 +79,16 @@ export class RelatedCode {
     if (passages) return passages;
     passages = [];
     const name = this.workspace.nameOf(file.path);
-    const lines = this.workspace.read(file)?.slice(0, 64 * 1024).split('\n') ?? [];
+    const lines =
+      this.workspace
+        .read(file)
+        ?.slice(0, 64 * 1024)
+        .split('\n') ?? [];
     for (let line = 0; line < lines.length; line += PASSAGE.stride) {
-      const text = `${lines.slice(line, line + PASSAGE.lines).join('\n').trimEnd()}\n`;
+      const text = `${lines
+        .slice(line, line + PASSAGE.lines)
+        .join('\n')
+        .trimEnd()}\n`;
       if (text.length > PASSAGE.characters) continue;
       const defined = new Set([...text.matchAll(DEFINITION)].map((match) => match[1]));
       passages.push({ name, text, line, names: new Set(text.match(NAME)), defined });

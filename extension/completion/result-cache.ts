@@ -24,10 +24,13 @@ export function placeOf(cursor: Cursor): Place {
 
 /** What was typed since `place`, if typing is all that happened and `text` starts with it. */
 export function typedOf(text: string, place: Place, cursor: Cursor): string | undefined {
-  if (place.path !== cursor.path || place.line > cursor.line || cursor.line - place.line > text.length) return undefined;
+  if (place.path !== cursor.path || place.line > cursor.line || cursor.line - place.line > text.length)
+    return undefined;
   const before = linesAbove(cursor, place.line - COMPARED.above) + cursor.lineBefore;
   const typed = before.slice(place.before.length);
-  return before.startsWith(place.before) && text.startsWith(typed) && place.below === belowOf(cursor) ? typed : undefined;
+  return before.startsWith(place.before) && text.startsWith(typed) && place.below === belowOf(cursor)
+    ? typed
+    : undefined;
 }
 
 /** Recent results. One also answers any cursor that typing it, or backspacing over it, leads to. */

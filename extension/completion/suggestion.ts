@@ -14,9 +14,12 @@ export function tidyText(cursor: Cursor, raw: string): string {
 export function suggestionFrom(cursor: Cursor, text: string): Outcome {
   if (isBlank(text)) return { outcome: 'empty' };
   const insertion = reconcileClosers(cursor, text);
-  if (isBlank(insertion.text) || insertion.text === cursor.lineAfter.slice(0, insertion.replaced)) return { outcome: 'empty' };
-  if (repeatsNeighbour(cursor, insertion.text)) return { outcome: 'filtered', reason: 'it repeats a neighbouring line' };
-  if (breaksBrackets(cursor, insertion)) return { outcome: 'filtered', reason: 'it would unbalance brackets or quotes' };
+  if (isBlank(insertion.text) || insertion.text === cursor.lineAfter.slice(0, insertion.replaced))
+    return { outcome: 'empty' };
+  if (repeatsNeighbour(cursor, insertion.text))
+    return { outcome: 'filtered', reason: 'it repeats a neighbouring line' };
+  if (breaksBrackets(cursor, insertion))
+    return { outcome: 'filtered', reason: 'it would unbalance brackets or quotes' };
   return {
     outcome: 'suggested',
     insertText: insertion.text.replaceAll('\n', cursor.eol),

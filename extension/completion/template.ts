@@ -15,7 +15,13 @@ export interface Names {
  * cursor, so each keystroke has the suffix read again. The anchored one splits it a little above, and gives the text
  * from there to the cursor as the start of the middle.
  */
-export function promptFor(cursor: Cursor, frame: Frame, names: Names, template: Template, model: Pick<TextGenerator, 'controls'>): Prompt {
+export function promptFor(
+  cursor: Cursor,
+  frame: Frame,
+  names: Names,
+  template: Template,
+  model: Pick<TextGenerator, 'controls'>,
+): Prompt {
   const hasFileControls = model.controls.has('repository') && model.controls.has('file');
   const lead: Segment[] = hasFileControls
     ? [
@@ -33,6 +39,13 @@ export function promptFor(cursor: Cursor, frame: Frame, names: Names, template: 
     template === 'anchored'
       ? [linesAbove(cursor, frame.start, frame.anchor), frame.suffix, upToCursor(frame.anchor)]
       : [upToCursor(frame.start), cursor.lineAfter + frame.suffix, ''];
-  const segments: Segment[] = [{ control: 'prefix' }, prefix, { control: 'suffix' }, suffix, { control: 'middle' }, middle];
+  const segments: Segment[] = [
+    { control: 'prefix' },
+    prefix,
+    { control: 'suffix' },
+    suffix,
+    { control: 'middle' },
+    middle,
+  ];
   return { segments: [...lead, ...segments], heal: true };
 }

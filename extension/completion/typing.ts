@@ -48,7 +48,12 @@ export class Typing {
   ) {}
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
-  async complete(cursor: Cursor, trigger: 'automatic' | 'invoke', delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
+  async complete(
+    cursor: Cursor,
+    trigger: 'automatic' | 'invoke',
+    delayMs: number,
+    signal: AbortSignal,
+  ): Promise<TypedOutcome> {
     const { completer, running } = this;
     const refusal = completer.refusalAt(cursor, trigger);
     if (refusal) return refusal;
@@ -58,7 +63,9 @@ export class Typing {
     const known = this.known(cursor);
     if (known) {
       const outcome = { ...completer.present(cursor, trigger, known), reused: true };
-      return trigger === 'invoke' ? { ...outcome, alternatives: await this.alternatives(cursor, outcome, signal) } : outcome;
+      return trigger === 'invoke'
+        ? { ...outcome, alternatives: await this.alternatives(cursor, outcome, signal) }
+        : outcome;
     }
     this.turns.interrupt();
     if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
@@ -144,7 +151,8 @@ export class Typing {
   private frameFor(cursor: Cursor): Frame {
     const { completer } = this;
     const affordable = Math.max(SHORTEST_WINDOW, COLD_WAIT_MS / completer.generator.prefillTokenMs);
-    const isAffordable = (frame: Frame): boolean => completer.generator.unreadTokens(completer.promptAt(cursor, frame)) <= affordable * 1.5;
+    const isAffordable = (frame: Frame): boolean =>
+      completer.generator.unreadTokens(completer.promptAt(cursor, frame)) <= affordable * 1.5;
     const held = this.frames.get(cursor.path);
     const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
     if (isLongEnough && completer.stillFits(held, cursor) && isAffordable(held)) return held;
@@ -164,7 +172,8 @@ export class Typing {
       );
       if (writing.finish === 'cancelled') break;
       const outcome = completer.present(cursor, 'invoke', writing);
-      if (outcome.outcome === 'suggested') found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
+      if (outcome.outcome === 'suggested')
+        found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
     }
     if (first.outcome === 'suggested') found.delete(first.insertText);
     return [...found.values()];

@@ -29,7 +29,11 @@ export class Matches {
     // Later places win a tie, being nearer to the cursor.
     const weight = length ** 3 * (1 + next / text.length);
     const seen = this.followers.get(token) ?? { length: 0, weight: 0, count: 0 };
-    this.followers.set(token, { length: Math.max(seen.length, length), weight: seen.weight + weight, count: seen.count + 1 });
+    this.followers.set(token, {
+      length: Math.max(seen.length, length),
+      weight: seen.weight + weight,
+      count: seen.count + 1,
+    });
     this.totalWeight += weight;
     return length;
   }
@@ -50,7 +54,10 @@ export class Matches {
       .map(([token, { length, weight, count }]) => ({
         token,
         chance: chanceFrom(
-          constant + perLength * Math.log(length) + perShare * Math.log(weight / this.totalWeight) + perCount * Math.log(count),
+          constant +
+            perLength * Math.log(length) +
+            perShare * Math.log(weight / this.totalWeight) +
+            perCount * Math.log(count),
         ),
       }));
   }

@@ -29,7 +29,8 @@ export class Advice {
     if (supervisor.state.kind !== 'ready') return;
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
-    if (generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs) void this.offerSmallerModel(supervisor.state.name, medianLatencyMs);
+    if (generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs)
+      void this.offerSmallerModel(supervisor.state.name, medianLatencyMs);
   }
 
   private isFirstTime(key: string): boolean {
@@ -61,6 +62,7 @@ export class Advice {
     if (!smaller || !this.isFirstTime(`slow ${name}`)) return;
     const message = `Suggestions from ${name} take ${(medianMs / 1000).toFixed(1)} s on this machine. ${smaller.name} is quicker, and less often right.`;
     const use = `Use ${smaller.name}`;
-    if ((await vscode.window.showInformationMessage(message, use, `Keep ${name}`)) === use) await writeSetting('model', smaller.name);
+    if ((await vscode.window.showInformationMessage(message, use, `Keep ${name}`)) === use)
+      await writeSetting('model', smaller.name);
   }
 }

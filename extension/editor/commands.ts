@@ -45,7 +45,8 @@ export function registerCommands(session: Session, installer: Installer): vscode
     'foredraft.resetFigures': () => session.history.reset().then(() => session.changed()),
     'foredraft.benchmark': () => runBenchmark(session),
     'foredraft.diagnose': () => diagnose(session),
-    'foredraft.openSettings': () => vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
+    'foredraft.openSettings': () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
     [ACCEPTED_COMMAND]: () => (session.history.taken++, session.changed()),
   };
   return vscode.Disposable.from(

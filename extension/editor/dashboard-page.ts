@@ -21,10 +21,13 @@ function tile(value: string, name: string, meaning: string): string {
 
 function chart(title: string, unit: string, entries: readonly Entry[], valueOf: (figures: Figures) => number): string {
   const size = Math.ceil(entries.length / CHART.points);
-  const values = Array.from({ length: Math.ceil(entries.length / size) }, (_, i) => valueOf(figuresOf(entries.slice(i * size, (i + 1) * size))));
+  const values = Array.from({ length: Math.ceil(entries.length / size) }, (_, i) =>
+    valueOf(figuresOf(entries.slice(i * size, (i + 1) * size))),
+  );
   const top = Math.ceil(Math.max(1, ...values));
   const points = (values.length === 1 ? [...values, ...values] : values).map(
-    (value, i, all) => `${((i * CHART.width) / (all.length - 1)).toFixed(1)},${(2 + (CHART.height - 4) * (1 - value / top)).toFixed(1)}`,
+    (value, i, all) =>
+      `${((i * CHART.width) / (all.length - 1)).toFixed(1)},${(2 + (CHART.height - 4) * (1 - value / top)).toFixed(1)}`,
   );
   const label = `${title}, from ${Math.round(values[0])} to ${Math.round(values.at(-1)!)}${unit}`;
   return `<figure><figcaption>${title} <small>0 to ${top}${unit}</small></figcaption>
@@ -33,7 +36,9 @@ function chart(title: string, unit: string, entries: readonly Entry[], valueOf: 
 
 function tokenHtml({ text, drafter, probability }: TraceToken): string {
   const isRefused = probability === undefined;
-  const title = drafter ? `drafted by ${drafter}, ${isRefused ? 'refused' : 'accepted'}` : 'written by the model itself';
+  const title = drafter
+    ? `drafted by ${drafter}, ${isRefused ? 'refused' : 'accepted'}`
+    : 'written by the model itself';
   const tag = isRefused ? 'del' : 'span';
   return `<${tag} class="token ${escapeHtml(drafter ?? 'own')}" title="${escapeHtml(title)}">${escapeHtml(text.replaceAll('\n', '↵'))}</${tag}>`;
 }
@@ -49,7 +54,10 @@ export function dashboardBody({ entries, shown, taken, trace, explanation }: Das
   if (entries.length === 0) return '<p>No figures yet. They appear with the first suggestion.</p>';
   const figures = figuresOf(entries);
   const drafters = Object.entries(figures.byDrafter).map(
-    ([name, counts]) => `<tr><th scope="row"><span class="token ${escapeHtml(name)}">${escapeHtml(name)}</span></th><td>${counts.drafted}</td>
+    ([
+      name,
+      counts,
+    ]) => `<tr><th scope="row"><span class="token ${escapeHtml(name)}">${escapeHtml(name)}</span></th><td>${counts.drafted}</td>
       <td>${counts.accepted}</td><td>${acceptanceText(counts)}</td><td>${acceptanceText({ accepted: counts.accepted, drafted: figures.accepted })}</td></tr>`,
   );
   return `<dl class="tiles">

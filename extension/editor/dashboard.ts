@@ -6,7 +6,10 @@ import type { Session } from './session';
 const REDRAW_MS = 500;
 
 /** A page in the editor's theme. It runs no script; its one link is a command. */
-export function openPage(session: Session, title: string): { panel: vscode.WebviewPanel; show: (body: string) => void } {
+export function openPage(
+  session: Session,
+  title: string,
+): { panel: vscode.WebviewPanel; show: (body: string) => void } {
   const media = vscode.Uri.joinPath(session.context.extensionUri, 'media');
   const options = { localResourceRoots: [media], enableCommandUris: ['foredraft.resetFigures'] };
   const panel = vscode.window.createWebviewPanel('foredraft.page', title, vscode.ViewColumn.Beside, options);
@@ -33,7 +36,13 @@ export class Dashboard {
     const draw = (): void => {
       redrawing = undefined;
       const { entries, shown, taken } = session.history;
-      const body = dashboardBody({ entries, shown, taken, trace: session.lastWritten?.trace, explanation: explain(session.lastAttempt) });
+      const body = dashboardBody({
+        entries,
+        shown,
+        taken,
+        trace: session.lastWritten?.trace,
+        explanation: explain(session.lastAttempt),
+      });
       show(`${body}<p>These figures stay on this machine. <a href="command:foredraft.resetFigures">Reset them</a></p>`);
     };
     const listening = session.onDidChange(() => (redrawing ??= setTimeout(draw, REDRAW_MS)));

@@ -29,7 +29,10 @@ function linesOf(document: vscode.TextDocument, from: number, to: number): strin
 /** The last lines of the code cells above a notebook's cell, with a blank line after each cell. */
 function earlierCells(document: vscode.TextDocument, notebooks: readonly vscode.NotebookDocument[]): string[] {
   if (document.uri.scheme !== 'vscode-notebook-cell') return [];
-  const cells = notebooks.map((notebook) => notebook.getCells().map((cell) => cell.document)).find((all) => all.includes(document)) ?? [];
+  const cells =
+    notebooks
+      .map((notebook) => notebook.getCells().map((cell) => cell.document))
+      .find((all) => all.includes(document)) ?? [];
   const earlier = cells.slice(0, cells.indexOf(document)).filter((cell) => cell.languageId === document.languageId);
   const lines: string[] = [];
   for (const cell of earlier.reverse()) {

@@ -31,6 +31,7 @@ export function explain(attempt: Attempt | undefined): string {
         `in ${stats.passes} ${stats.passes === 1 ? 'pass' : 'passes'}, accepting ${stats.accepted} of ${stats.drafted} draft tokens.`,
     );
   }
-  if (confidence !== undefined) sentences.push(`Its own estimate for the first line was ${(confidence * 100).toFixed(1)}%.`);
+  if (confidence !== undefined)
+    sentences.push(`Its own estimate for the first line was ${(confidence * 100).toFixed(1)}%.`);
   return sentences.join(' ');
 }

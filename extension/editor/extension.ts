@@ -25,7 +25,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatusBar(session),
     syncWorkspace(session, restartIdle),
     registerCommands(session, new Installer(session)),
-    vscode.languages.registerInlineCompletionItemProvider(SOURCE_SCHEMES.map((scheme) => ({ scheme })), provider),
+    vscode.languages.registerInlineCompletionItemProvider(
+      SOURCE_SCHEMES.map((scheme) => ({ scheme })),
+      provider,
+    ),
     session.onDidChange(() => advice.consider()),
     workspace.onDidChangeTextDocument((event) => {
       if (event.document !== window.activeTextEditor?.document || !isSource(event.document)) return;

@@ -16,7 +16,12 @@ const entrySchema = z.object({
   passes: z.number(),
   byDrafter: z.record(z.string(), countsSchema),
 });
-const storedSchema = z.object({ format: z.literal(FORMAT), entries: z.array(entrySchema), shown: z.number(), taken: z.number() });
+const storedSchema = z.object({
+  format: z.literal(FORMAT),
+  entries: z.array(entrySchema),
+  shown: z.number(),
+  taken: z.number(),
+});
 
 /** One generation, in numbers. It holds no code and no file name. */
 export type Entry = z.infer<typeof entrySchema>;
@@ -86,7 +91,10 @@ export class History {
   }
 
   add({ decodeMs, passes, byDrafter }: Stats, latencyMs: number): void {
-    this.entries = [...this.entries.slice(1 - MOST_ENTRIES), { atMs: Date.now(), latencyMs, decodeMs, passes, byDrafter }];
+    this.entries = [
+      ...this.entries.slice(1 - MOST_ENTRIES),
+      { atMs: Date.now(), latencyMs, decodeMs, passes, byDrafter },
+    ];
     this.current++;
   }
 
@@ -102,6 +110,7 @@ export class History {
   }
 
   async save(): Promise<void> {
-    if (this.isWritable) await this.storage.update(KEY, { format: FORMAT, entries: this.entries, shown: this.shown, taken: this.taken });
+    if (this.isWritable)
+      await this.storage.update(KEY, { format: FORMAT, entries: this.entries, shown: this.shown, taken: this.taken });
   }
 }

@@ -21,7 +21,11 @@ export class IdleWork implements vscode.Disposable {
     const minutes = session.settings.unloadAfterMinutes;
     this.settling = setTimeout(() => this.run(), SETTLE_MS);
     this.saving = setTimeout(() => void session.history.save(), SAVE_AFTER_MS);
-    if (minutes > 0) this.unloading = setTimeout(() => session.supervisor.state.kind === 'ready' && void session.supervisor.unload(), minutes * 60_000);
+    if (minutes > 0)
+      this.unloading = setTimeout(
+        () => session.supervisor.state.kind === 'ready' && void session.supervisor.unload(),
+        minutes * 60_000,
+      );
   }
 
   dispose(): void {
@@ -34,9 +38,19 @@ export class IdleWork implements vscode.Disposable {
     const editor = vscode.window.activeTextEditor;
     if (session.working > 0) return void this.settling?.refresh();
     if (!editor || !isSource(editor.document) || session.whyOff(editor.document.languageId)) return;
-    if (!vscode.window.state.focused || session.settings.trigger === 'manual' || session.supervisor.state.kind !== 'ready') return;
-    const request = { ...textAround(editor.document, editor.selection.active, vscode.workspace.notebookDocuments), trigger: 'idle' as const };
+    if (
+      !vscode.window.state.focused ||
+      session.settings.trigger === 'manual' ||
+      session.supervisor.state.kind !== 'ready'
+    )
+      return;
+    const request = {
+      ...textAround(editor.document, editor.selection.active, vscode.workspace.notebookDocuments),
+      trigger: 'idle' as const,
+    };
     this.control = new AbortController();
-    void session.supervisor.idle({ request, readAhead: session.settings.readAhead }, this.control.signal).then(() => session.changed());
+    void session.supervisor
+      .idle({ request, readAhead: session.settings.readAhead }, this.control.signal)
+      .then(() => session.changed());
   }
 }

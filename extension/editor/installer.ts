@@ -14,7 +14,10 @@ const SET_UP = 'isSetUp';
 function question(facts: readonly DownloadFacts[]): string {
   const bytes = facts.reduce((sum, fact) => sum + fact.bytes, 0);
   const licences = new Set(facts.map(({ licence }) => licence ?? 'not stated; see the model card'));
-  const names = facts.map(({ source }) => source).reverse().join(' and ');
+  const names = facts
+    .map(({ source }) => source)
+    .reverse()
+    .join(' and ');
   return `Foredraft needs to download ${names} from Hugging Face: ${formatBytes(bytes)}, licence ${[...licences].join(', ')}. After that it runs on this machine alone.`;
 }
 
@@ -23,6 +26,8 @@ export class Installer {
   private isBusy = false;
   /** The user asked for a model, so an earlier "Not Now" does not count. */
   private isRequested = false;
+  /** The user chose Repair, which is consent to download the same model again. */
+  private isRepairing = false;
   /** An install of these failed or was cancelled, and is not tried again unasked. */
   private givenUp = '';
 
@@ -42,15 +47,16 @@ export class Installer {
     if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
     if (state.kind === 'ready') await this.session.context.globalState.update(SET_UP, true);
     if (!('missing' in state) || this.isBusy) return;
-    const { isRequested } = this;
-    this.isRequested = false;
+    const { isRequested, isRepairing } = this;
+    this.isRequested = this.isRepairing = false;
     const key = state.missing.map(({ source }) => source).join(' ');
     if (!key || (!isRequested && key === this.givenUp)) return;
     this.isBusy = true;
     let isChanged = false;
     try {
       this.givenUp = key;
-      if (await this.mayDownload(state.missing, isRequested)) isChanged = await this.install(state.missing);
+      if (isRepairing || (await this.mayDownload(state.missing, isRequested)))
+        isChanged = await this.install(state.missing);
       if (isChanged) this.givenUp = '';
     } catch (error) {
       void this.offerCure(messageOf(error), false);
@@ -84,10 +90,13 @@ export class Installer {
     session.isInstalling = session.supervisor.allowsStandIn = true;
     session.changed();
     try {
-      await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title: 'Foredraft', cancellable: true }, (progress, token) => {
-        token.onCancellationRequested(() => control.abort());
-        return withEngine(session.launch, (client) => this.installEach(client, models, progress, control.signal));
-      });
+      await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title: 'Foredraft', cancellable: true },
+        (progress, token) => {
+          token.onCancellationRequested(() => control.abort());
+          return withEngine(session.launch, (client) => this.installEach(client, models, progress, control.signal));
+        },
+      );
       return true;
     } catch (error) {
       if (control.signal.aborted) return false;
@@ -108,9 +117,15 @@ export class Installer {
     let shown = 0;
     client.listen(Progress, ({ source, stage, share }) => {
       const inModel = { waiting: 0, downloading: share / 2, converting: 0.5 + share / 2, checking: 1 }[stage];
-      const percent = Math.max(shown, (100 * (models.findIndex((model) => model.source === source) + inModel)) / models.length);
+      const percent = Math.max(
+        shown,
+        (100 * (models.findIndex((model) => model.source === source) + inModel)) / models.length,
+      );
       const detail = stage === 'downloading' || stage === 'converting' ? ` (${Math.floor(share * 100)}%)` : '';
-      progress.report({ message: `${stage === 'waiting' ? 'another window is installing' : stage} ${source}${detail}`, increment: percent - shown });
+      progress.report({
+        message: `${stage === 'waiting' ? 'another window is installing' : stage} ${source}${detail}`,
+        increment: percent - shown,
+      });
       shown = percent;
     });
     for (const model of models) {
@@ -127,7 +142,9 @@ export class Installer {
     const answer = await vscode.window.showErrorMessage(`Foredraft: ${message}`, cure, 'Choose Model', 'Show Log');
     if (answer === 'Show Log') session.log.show();
     if (answer === 'Choose Model') await vscode.commands.executeCommand('foredraft.chooseModel');
-    if (answer === 'Repair') await withEngine(session.launch, (client) => client.request(RemoveDamaged, session.settings.options));
+    if (answer === 'Repair')
+      await withEngine(session.launch, (client) => client.request(RemoveDamaged, session.settings.options));
+    this.isRepairing = answer === 'Repair';
     if (answer === cure) this.request();
   }
 }

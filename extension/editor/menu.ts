@@ -9,10 +9,16 @@ export async function showMenu(session: Session): Promise<void> {
   const language = vscode.window.activeTextEditor?.document.languageId;
   const isOn = !session.whyOff();
   const entries: [label: string | false | undefined, command: string, description?: string][] = [
-    ['missing' in state && state.missing.length > 0 && !session.isInstalling && '$(cloud-download) Install Model', 'restart'],
+    [
+      'missing' in state && state.missing.length > 0 && !session.isInstalling && '$(cloud-download) Install Model',
+      'restart',
+    ],
     [state.kind === 'failed' && '$(debug-restart) Try Again', 'restart'],
     isOn ? ['$(circle-slash) Turn Off', 'disable'] : ['$(zap) Turn On', 'enable'],
-    [language && `$(code) Turn ${settings.disabledLanguages.includes(language) ? 'On' : 'Off'} for ${language}`, 'toggleLanguage'],
+    [
+      language && `$(code) Turn ${settings.disabledLanguages.includes(language) ? 'On' : 'Off'} for ${language}`,
+      'toggleLanguage',
+    ],
     [isOn && '$(bell-slash) Snooze…', 'snooze'],
     ['$(package) Choose Model…', 'chooseModel', model],
     ['$(package) Choose Draft Model…', 'chooseDraftModel', draftModel],

@@ -20,11 +20,19 @@ function installedModels(session: Session): Promise<InstalledModel[]> {
 }
 
 function marked(items: vscode.QuickPickItem[], current: string): vscode.QuickPickItem[] {
-  return items.map((item) => (item.label === current ? { ...item, description: `${item.description ?? ''} (current)`.trim() } : item));
+  return items.map((item) =>
+    item.label === current ? { ...item, description: `${item.description ?? ''} (current)`.trim() } : item,
+  );
 }
 
 /** Sets `key` to one of `items`, to another installed model, or to a hub id or folder. Gives whether the user chose. */
-async function pickSource(session: Session, key: 'model' | 'draftModel', title: string, items: vscode.QuickPickItem[], others: string[]): Promise<boolean> {
+async function pickSource(
+  session: Session,
+  key: 'model' | 'draftModel',
+  title: string,
+  items: vscode.QuickPickItem[],
+  others: string[],
+): Promise<boolean> {
   const all = [
     ...items,
     ...[...new Set(others)].map((label) => ({ label, description: 'installed' })),
@@ -33,10 +41,14 @@ async function pickSource(session: Session, key: 'model' | 'draftModel', title: 
   ];
   let choice = (await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title }))?.label;
   if (choice === HUB_ID) {
-    const validateInput = (text: string): string | undefined => (/^[\w.-]+\/[\w.-]+$/.test(text.trim()) ? undefined : 'Expected OWNER/NAME');
-    choice = (await vscode.window.showInputBox({ title, prompt: 'The id of the model on Hugging Face', validateInput }))?.trim();
+    const validateInput = (text: string): string | undefined =>
+      /^[\w.-]+\/[\w.-]+$/.test(text.trim()) ? undefined : 'Expected OWNER/NAME';
+    choice = (
+      await vscode.window.showInputBox({ title, prompt: 'The id of the model on Hugging Face', validateInput })
+    )?.trim();
   } else if (choice === FOLDER) {
-    choice = (await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))?.[0]?.fsPath;
+    choice = (await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))?.[0]
+      ?.fsPath;
   }
   if (choice) await writeSetting(key, choice);
   return Boolean(choice);
@@ -47,7 +59,11 @@ export async function chooseModel(session: Session): Promise<boolean> {
   const presets = PRESETS.map(({ name, target, draft, note }) => {
     const missing = [target, draft].filter((id) => id !== undefined && !sources.includes(id));
     const bytes = missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id!)!), 0);
-    return { label: name, description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed', detail: `${target}: ${note}` };
+    return {
+      label: name,
+      description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed',
+      detail: `${target}: ${note}`,
+    };
   });
   const auto = { label: 'auto', detail: 'The largest model that is quick on this machine' };
   const others = sources.filter((source) => !PRESETS.some(({ target }) => target === source));
@@ -87,9 +103,17 @@ export async function chooseDrafters({ settings: { options } }: Session): Promis
   const mode = (await vscode.window.showQuickPick(modes, { title }))?.label;
   if (!mode) return;
   if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
-  const items = DRAFTER_NAMES.map((label) => ({ label, detail: DRAFTER_DETAILS[label], picked: usesDrafter(options, label) }));
+  const items = DRAFTER_NAMES.map((label) => ({
+    label,
+    detail: DRAFTER_DETAILS[label],
+    picked: usesDrafter(options, label),
+  }));
   const picked = await vscode.window.showQuickPick(items, { title, canPickMany: true });
-  if (picked) await writeSetting('drafters', picked.map(({ label }) => label));
+  if (picked)
+    await writeSetting(
+      'drafters',
+      picked.map(({ label }) => label),
+    );
 }
 
 export async function chooseDraftLength({ settings: { options } }: Session): Promise<void> {
@@ -97,7 +121,9 @@ export async function chooseDraftLength({ settings: { options } }: Session): Pro
     { label: 'auto', detail: 'As many tokens as pay for themselves, pass by pass' },
     ...[1, 2, 3, 4, 6, 8, 12, 16].map((length) => ({ label: String(length) })),
   ];
-  const label = (await vscode.window.showQuickPick(marked(items, String(options.draftLength)), { title: 'Foredraft: Draft Length' }))?.label;
+  const label = (
+    await vscode.window.showQuickPick(marked(items, String(options.draftLength)), { title: 'Foredraft: Draft Length' })
+  )?.label;
   if (label) await writeSetting('draftLength', label === 'auto' ? label : Number(label));
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Debounce } from '../engine/debounce';
-import type { Suggestion, TypedOutcome } from '../engine/protocol';
+import type { CompleteParams, Suggestion, TypedOutcome } from '../engine/protocol';
 import { textAround } from './documents';
 import type { Session } from './session';
 
@@ -11,11 +11,19 @@ function placeKey(document: vscode.TextDocument, position?: vscode.Position): st
   return `${document.uri.toString()} ${document.version}${position ? ` ${position.line}:${position.character}` : ''}`;
 }
 
-function itemOf({ insertText, replace }: Suggestion, position: vscode.Position, selected?: vscode.SelectedCompletionInfo): vscode.InlineCompletionItem {
+function itemOf(
+  { insertText, replace }: Suggestion,
+  position: vscode.Position,
+  selected?: vscode.SelectedCompletionInfo,
+): vscode.InlineCompletionItem {
   const range = new vscode.Range(position.translate(0, -replace.before), position.translate(0, replace.after));
   const command = { command: ACCEPTED_COMMAND, title: 'Count an accepted suggestion' };
   // Plain strings: in a snippet, `$` and `\` would mean something.
-  return new vscode.InlineCompletionItem(selected ? selected.text + insertText : insertText, selected?.range ?? range, command);
+  return new vscode.InlineCompletionItem(
+    selected ? selected.text + insertText : insertText,
+    selected?.range ?? range,
+    command,
+  );
 }
 
 /** Beside the suggest widget an item must have the widget's range, so it cannot cover closers and must stop before them. */
@@ -58,7 +66,8 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     const isRetry = this.missed?.at === at && session.supervisor.state.kind === 'ready';
     const isInvoked = isRetry ? this.missed!.isInvoked : triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
     this.missed = undefined;
-    const skipped = session.whyOff(document.languageId) ?? (isInvoked ? undefined : this.whyNotNow(document, at, selected));
+    const skipped =
+      session.whyOff(document.languageId) ?? (isInvoked ? undefined : this.whyNotNow(document, at, selected));
     if (!skipped) session.supervisor.wake();
     if (skipped || session.supervisor.state.kind !== 'ready') {
       if (!skipped) this.missed = { at, isInvoked };
@@ -76,13 +85,20 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     const all = [outcome, ...(outcome.alternatives ?? [])];
     const suggestions = selected ? all.flatMap((suggestion) => beforeClosers(suggestion, text.suffix)) : all;
     // Typing through a suggestion, or backspacing over it, does not make it a new one.
-    const isSame = outcome.reused && this.offered.text && (this.offered.text.endsWith(outcome.insertText) || outcome.insertText.endsWith(this.offered.text));
+    const isSame =
+      outcome.reused &&
+      this.offered.text &&
+      (this.offered.text.endsWith(outcome.insertText) || outcome.insertText.endsWith(this.offered.text));
     if (suggestions.length > 0 && !isSame) session.history.shown++;
     this.offered = { at: selected ? '' : at, text: outcome.insertText };
     return suggestions.map((suggestion) => itemOf(suggestion, position, selected));
   }
 
-  private whyNotNow(document: vscode.TextDocument, at: string, selected?: vscode.SelectedCompletionInfo): string | undefined {
+  private whyNotNow(
+    document: vscode.TextDocument,
+    at: string,
+    selected?: vscode.SelectedCompletionInfo,
+  ): string | undefined {
     const editor = vscode.window.activeTextEditor;
     if (this.session.settings.trigger === 'manual') return 'foredraft.trigger is "manual"';
     if (editor?.document === document && editor.selections.length > 1) return 'there are several cursors';
@@ -94,7 +110,10 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     return undefined;
   }
 
-  private async ask(request: Parameters<Session['supervisor']['complete']>[0]['request'], token: vscode.CancellationToken): Promise<TypedOutcome | undefined> {
+  private async ask(
+    request: CompleteParams['request'],
+    token: vscode.CancellationToken,
+  ): Promise<TypedOutcome | undefined> {
     const { session } = this;
     const control = new AbortController();
     const listening = token.onCancellationRequested(() => control.abort());

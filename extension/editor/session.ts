@@ -31,22 +31,32 @@ export class Session implements vscode.Disposable {
     this.history = new History(context.globalState);
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
     this.supervisor.on('state', (state) => {
-      this.log.info(`Engine ${state.kind}${'message' in state ? `: ${state.message}` : 'name' in state ? `: ${state.name}` : ''}`);
+      this.log.info(
+        `Engine ${state.kind}${'message' in state ? `: ${state.message}` : 'name' in state ? `: ${state.name}` : ''}`,
+      );
       this.changed();
     });
-    this.watching = vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SECTION) && this.takeSettings());
+    this.watching = vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration(SECTION) && this.takeSettings(),
+    );
     this.reportProblems([]);
   }
 
   get launch(): Launch {
-    return { entry: this.context.asAbsolutePath('dist/engine.js'), env: proxyEnvironment(), log: (message) => this.log.warn(message) };
+    return {
+      entry: this.context.asAbsolutePath('dist/engine.js'),
+      env: proxyEnvironment(),
+      log: (message) => this.log.warn(message),
+    };
   }
 
   /** Why there are no suggestions in this language, if there are none. */
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
     if (this.isSnoozed) return 'Foredraft is snoozed';
-    return languageId && this.settings.disabledLanguages.includes(languageId) ? `Foredraft is turned off for ${languageId}` : undefined;
+    return languageId && this.settings.disabledLanguages.includes(languageId)
+      ? `Foredraft is turned off for ${languageId}`
+      : undefined;
   }
 
   /** 0 ends a snooze. */
@@ -79,6 +89,7 @@ export class Session implements vscode.Disposable {
   }
 
   private reportProblems(known: readonly string[]): void {
-    for (const problem of this.settings.problems) if (!known.includes(problem)) void vscode.window.showWarningMessage(problem);
+    for (const problem of this.settings.problems)
+      if (!known.includes(problem)) void vscode.window.showWarningMessage(problem);
   }
 }

@@ -25,7 +25,8 @@ function readSection<S extends z.ZodObject>(schema: S, problems: string[]): z.in
   const values = Object.fromEntries(Object.keys(schema.shape).map((key) => [key, configuration.get(key) ?? undefined]));
   for (const { path, message } of schema.safeParse(values).error?.issues ?? []) {
     const key = String(path[0]);
-    if (key in values) problems.push(`${SECTION}.${key} is ${JSON.stringify(values[key])} (${message}). Its default is used.`);
+    if (key in values)
+      problems.push(`${SECTION}.${key} is ${JSON.stringify(values[key])} (${message}). Its default is used.`);
     delete values[key];
   }
   return schema.parse(values);
@@ -42,7 +43,11 @@ export function readSettings(): Settings {
 export async function writeSetting(key: string, value: unknown): Promise<void> {
   const configuration = vscode.workspace.getConfiguration(SECTION);
   const isInWorkspace = configuration.inspect(key)?.workspaceValue !== undefined;
-  await configuration.update(key, value, isInWorkspace ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global);
+  await configuration.update(
+    key,
+    value,
+    isInWorkspace ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global,
+  );
 }
 
 /** The editor's proxy settings, as the variables that the engine reads. */

@@ -15,19 +15,27 @@ function lookOf(session: Session): Look {
   const { state } = session.supervisor;
   const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
   if (off) return { icon: 'circle-slash', word: 'off', summary: `${off}.` };
-  if (session.isInstalling && state.kind !== 'ready') return { icon: 'cloud-download', word: 'loading', summary: 'A model is being installed.' };
+  if (session.isInstalling && state.kind !== 'ready')
+    return { icon: 'cloud-download', word: 'loading', summary: 'A model is being installed.' };
   switch (state.kind) {
     case 'unloaded':
       return { icon: 'zap', word: 'standby', summary: 'The model loads at the next edit.' };
     case 'loading':
       return { icon: 'loading~spin', word: 'loading', summary: 'The model is loading.' };
     case 'missing':
-      return { icon: 'cloud-download', word: 'no model', summary: `${state.name} is not installed. Click to install it.` };
+      return {
+        icon: 'cloud-download',
+        word: 'no model',
+        summary: `${state.name} is not installed. Click to install it.`,
+      };
     case 'failed':
       return { icon: 'error', word: 'failed', summary: state.message };
     case 'ready': {
       const isWorking = session.working > 0;
-      return { icon: isWorking ? 'loading~spin' : 'zap', summary: `${isWorking ? 'Working' : 'Ready'}: ${state.running} on ${hostname()}. ${state.note ?? ''}` };
+      return {
+        icon: isWorking ? 'loading~spin' : 'zap',
+        summary: `${isWorking ? 'Working' : 'Ready'}: ${state.running} on ${hostname()}. ${state.note ?? ''}`,
+      };
     }
   }
 }
@@ -60,7 +68,12 @@ export function showStatusBar(session: Session): vscode.Disposable {
     const { state } = session.supervisor;
     const { icon, word, summary } = lookOf(session);
     const figures = session.history.recent;
-    const ready = figures.generations > 0 ? `${acceptanceText(figures)} · ${figures.tokensPerPass.toFixed(1)}/pass` : session.working > 0 ? 'working' : 'ready';
+    const ready =
+      figures.generations > 0
+        ? `${acceptanceText(figures)} · ${figures.tokensPerPass.toFixed(1)}/pass`
+        : session.working > 0
+          ? 'working'
+          : 'ready';
     item.text = `$(${icon}) Foredraft ${word ?? ready}`;
     item.tooltip = tooltipOf(summary, state.kind === 'ready' && !word ? state.drafters : [], figures);
     item.accessibilityInformation = { label: `Foredraft ${word ?? ready}. ${summary}` };

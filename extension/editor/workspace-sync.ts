@@ -20,9 +20,14 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
   const { workspace, window } = vscode;
   const sendDocument = (document: vscode.TextDocument): void => {
     if (!workspace.isTrusted || !isSource(document) || document.uri.scheme === 'vscode-notebook-cell') return;
-    const fits = (): boolean => document.lineCount <= LARGEST.lines && document.offsetAt(new vscode.Position(document.lineCount, 0)) <= LARGEST.characters;
+    const fits = (): boolean =>
+      document.lineCount <= LARGEST.lines &&
+      document.offsetAt(new vscode.Position(document.lineCount, 0)) <= LARGEST.characters;
     const isWanted = !document.isClosed && !session.settings.disabledLanguages.includes(document.languageId) && fits();
-    supervisor.client?.notify(SetDocument, { path: document.uri.fsPath, text: isWanted ? document.getText() : undefined });
+    supervisor.client?.notify(SetDocument, {
+      path: document.uri.fsPath,
+      text: isWanted ? document.getText() : undefined,
+    });
   };
   const sendAll = async (): Promise<void> => {
     const { client } = supervisor;
@@ -59,10 +64,14 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     watcher.onDidDelete(hearFile),
     workspace.onDidChangeWorkspaceFolders(sendAll),
     workspace.onDidGrantWorkspaceTrust(sendAll),
-    workspace.onDidChangeConfiguration((event) => ['files.exclude', 'search.exclude'].some((key) => event.affectsConfiguration(key)) && sendAll()),
+    workspace.onDidChangeConfiguration(
+      (event) => ['files.exclude', 'search.exclude'].some((key) => event.affectsConfiguration(key)) && sendAll(),
+    ),
     workspace.onDidCloseTextDocument(sendDocument),
     // A branch switch or a refactoring changes documents that the user is not in.
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => document !== active && contentChanges.length > 0 && sendDocument(document)),
+    workspace.onDidChangeTextDocument(
+      ({ document, contentChanges }) => document !== active && contentChanges.length > 0 && sendDocument(document),
+    ),
     window.onDidChangeActiveTextEditor((editor) => {
       if (active) sendDocument(active);
       active = editor?.document;

@@ -64,9 +64,15 @@ export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, thread
     writeVersioned(recordPath(), FORMAT, record);
   }
   const choose = (presets: readonly Preset[]): Preset =>
-    choosePreset(presets.filter((preset) => preset.family === family), record.stepMsPerBillion!, plannableBytes(options));
+    choosePreset(
+      presets.filter((preset) => preset.family === family),
+      record.stepMsPerBillion!,
+      plannableBytes(options),
+    );
   const best = choose(PRESETS);
-  return installed.length === 0 || (best.draft && sources.has(best.draft) && !sources.has(best.target)) ? best : choose(installed);
+  return installed.length === 0 || (best.draft && sources.has(best.draft) && !sources.has(best.target))
+    ? best
+    : choose(installed);
 }
 
 /**
@@ -74,7 +80,8 @@ export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, thread
  * gives the words that say so. Any other error is thrown again: a model that the user named is never replaced.
  */
 export function fallBackFromQwen(options: Pick<Options, 'model' | 'draftModel'>, error: unknown): string {
-  const isQwen = error instanceof HubRefusal && error.what.startsWith('Qwen/') && !error.what.startsWith(`${options.draftModel}/`);
+  const isQwen =
+    error instanceof HubRefusal && error.what.startsWith('Qwen/') && !error.what.startsWith(`${options.draftModel}/`);
   const record = readRecord();
   if (!isQwen || options.model !== 'auto' || record.qwenRefused) throw error;
   writeVersioned(recordPath(), FORMAT, { ...record, qwenRefused: true });

@@ -29,7 +29,11 @@ const FAREWELL_MS = 2000;
 
 /** How Foredraft's own processes start. They run in the home folder, so that no workspace can shadow a model's name. */
 export function forkOptions(env?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS.ProcessEnv; execArgv: string[] } {
-  return { cwd: homedir(), env: { ...process.env, ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' }, execArgv: [] };
+  return {
+    cwd: homedir(),
+    env: { ...process.env, ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: [],
+  };
 }
 
 function causeOf(code: number | null, signal: string | null, errorOutput: string): string {
@@ -63,9 +67,14 @@ export class EngineClient {
       launch.log?.(`engine: ${chunk.toString().trimEnd()}`);
     });
     this.ended = new Promise<string>((resolve) => {
-      this.child.on('error', (error) => this.child.pid === undefined && resolve(`it could not be started (${error.message})`));
+      this.child.on(
+        'error',
+        (error) => this.child.pid === undefined && resolve(`it could not be started (${error.message})`),
+      );
       // Its last words may still be in the pipe.
-      this.child.on('exit', (code, signal) => setTimeout(() => resolve(this.isHung ? 'it stopped responding' : causeOf(code, signal, errorOutput)), 20));
+      this.child.on('exit', (code, signal) =>
+        setTimeout(() => resolve(this.isHung ? 'it stopped responding' : causeOf(code, signal, errorOutput)), 20),
+      );
     }).then((cause) => {
       this.hasEnded = true;
       this.connection.dispose();
@@ -114,11 +123,14 @@ export class EngineClient {
 
   /** It counts checks rather than time, so that a machine waking from sleep does not look like a hang. */
   private watch(): void {
-    this.watchdog = setInterval(() => {
-      if (++this.silentChecks < CHECKS) return;
-      this.isHung = true;
-      this.child.kill('SIGKILL');
-    }, (this.launch.hangMs ?? HANG_MS) / CHECKS);
+    this.watchdog = setInterval(
+      () => {
+        if (++this.silentChecks < CHECKS) return;
+        this.isHung = true;
+        this.child.kill('SIGKILL');
+      },
+      (this.launch.hangMs ?? HANG_MS) / CHECKS,
+    );
   }
 }
 

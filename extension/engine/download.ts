@@ -24,7 +24,11 @@ export interface DownloadFacts {
   licence?: string;
 }
 
-async function withRepository<T>(id: string, options: DownloadOptions, use: (repository: Repository) => Promise<T>): Promise<T> {
+async function withRepository<T>(
+  id: string,
+  options: DownloadOptions,
+  use: (repository: Repository) => Promise<T>,
+): Promise<T> {
   const hub = new HubConnection(options.hub);
   try {
     return await use(new Repository(hub, id, options.signal));
@@ -33,11 +37,15 @@ async function withRepository<T>(id: string, options: DownloadOptions, use: (rep
   }
 }
 
-async function listShards(repository: Repository, readIndex: (index: RemoteFile) => Promise<unknown>): Promise<RemoteFile[]> {
+async function listShards(
+  repository: Repository,
+  readIndex: (index: RemoteFile) => Promise<unknown>,
+): Promise<RemoteFile[]> {
   const single = await repository.find(SINGLE_SHARD);
   if (single) return [single];
   const index = await repository.find(SHARD_INDEX);
-  if (!index) throw new InputError(`${repository.id} has no safetensors weights. GGUF and PyTorch files are not supported.`);
+  if (!index)
+    throw new InputError(`${repository.id} has no safetensors weights. GGUF and PyTorch files are not supported.`);
   return Promise.all(shardNames(await readIndex(index)).map((name) => repository.describe(name)));
 }
 
@@ -57,7 +65,11 @@ export async function downloadFacts(id: string, options: DownloadOptions = {}): 
 }
 
 /** Downloads a checkpoint into a folder under `root` that is named for its revision. A model that we cannot run is refused first. */
-export function downloadCheckpoint(id: string, root: string, options: DownloadOptions = {}): Promise<{ folder: string; revision: string }> {
+export function downloadCheckpoint(
+  id: string,
+  root: string,
+  options: DownloadOptions = {},
+): Promise<{ folder: string; revision: string }> {
   return withRepository(id, options, async (repository) => {
     const config = await repository.describe('config.json');
     const { revision } = repository;
@@ -72,10 +84,15 @@ export function downloadCheckpoint(id: string, root: string, options: DownloadOp
     };
     const architecture = parseArchitecture(await fetchJson(config));
     const files = [await repository.describe(TOKENIZER_FILE), ...(await listShards(repository, fetchJson))];
-    const present = readdirSync(folder).reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+    const present = readdirSync(folder).reduce(
+      (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
     options.approve?.(architecture, Math.max(0, totalBytes(files) - present));
     for (const [index, file] of files.entries()) {
-      await repository.download(file, folder, (bytes) => options.onBytes?.(totalBytes(files.slice(0, index)) + bytes, totalBytes(files)));
+      await repository.download(file, folder, (bytes) =>
+        options.onBytes?.(totalBytes(files.slice(0, index)) + bytes, totalBytes(files)),
+      );
     }
     return { folder, revision };
   });

@@ -73,7 +73,11 @@ export class Engine {
   ) {
     this.related = new RelatedCode(workspace);
     this.autoWindow = WINDOWS.findLast((tokens) => parts.target.costs.prefillMs(tokens) <= READ_AHEAD_MS) ?? WINDOWS[0];
-    this.generator = new LocalGenerator(this.decoderFor(options), parts.tokenizer, parts.manifest.architecture.endTokens);
+    this.generator = new LocalGenerator(
+      this.decoderFor(options),
+      parts.tokenizer,
+      parts.manifest.architecture.endTokens,
+    );
     this.completer = this.completerFor(options);
     const experience = parts.experience.read();
     if (experience) this.controller.experience = experience;
@@ -85,7 +89,11 @@ export class Engine {
     const [manifest, draftManifest] = paths.map(readManifest);
     const window = options.contextTokens === 'auto' ? Math.max(...WINDOWS) : options.contextTokens;
     const expectedLength = Math.ceil(window * MOST_GROWTH) + MOST_TOKENS.block + LONGEST_DRAFT;
-    const shares = shareMemory(options, footprintOf(manifest, window), draftManifest && footprintOf(draftManifest, window));
+    const shares = shareMemory(
+      options,
+      footprintOf(manifest, window),
+      draftManifest && footprintOf(draftManifest, window),
+    );
     for (const folder of paths) await verifyFiles(folder);
     const tokenizer = Tokenizer.read(folders.target, manifest.architecture);
     if (folders.draft) requireSameTokenizer(tokenizer, manifest, folders.draft);
@@ -143,8 +151,16 @@ export class Engine {
     const lookups = Object.entries(LOOKUP_DRAFTERS)
       .filter(([name]) => usesDrafter(options, name as DrafterName))
       .map(([, create]) => create(indexer.index));
-    const policy = { length: options.draftLength, branches: options.draftBranches, insistOnModel: options.drafters !== 'auto' };
-    return new Decoder(target, { lookups, model: usesDrafter(options, 'model') ? draft : undefined }, new Controller(target.costs, policy));
+    const policy = {
+      length: options.draftLength,
+      branches: options.draftBranches,
+      insistOnModel: options.drafters !== 'auto',
+    };
+    return new Decoder(
+      target,
+      { lookups, model: usesDrafter(options, 'model') ? draft : undefined },
+      new Controller(target.costs, policy),
+    );
   }
 
   /** Finds the workspace's files. */
@@ -154,13 +170,17 @@ export class Engine {
 
   /** Finds them and indexes them for the workspace drafter, nearest to `path` first. */
   indexWorkspace(path: string, signal?: AbortSignal): Promise<void> {
-    return usesDrafter(this.options, 'workspace') ? inSlices(this.parts.indexer.catchUp(path), signal) : this.scanWorkspace(signal);
+    return usesDrafter(this.options, 'workspace')
+      ? inSlices(this.parts.indexer.catchUp(path), signal)
+      : this.scanWorkspace(signal);
   }
 
   drafterStates(): DrafterState[] {
     return DRAFTER_NAMES.map((name): DrafterState => {
-      if (!usesDrafter(this.options, name)) return { name, state: 'absent', reason: 'it is switched off in the settings' };
-      if (name === 'workspace' && this.parts.indexer.index.size === 0) return { name, state: 'absent', reason: 'no file is indexed' };
+      if (!usesDrafter(this.options, name))
+        return { name, state: 'absent', reason: 'it is switched off in the settings' };
+      if (name === 'workspace' && this.parts.indexer.index.size === 0)
+        return { name, state: 'absent', reason: 'no file is indexed' };
       if (name !== 'model') return { name, state: 'active' };
       if (!this.parts.draft) return { name, state: 'absent', reason: this.parts.whyNoDraft };
       if (!this.controller.isModelAsleep) return { name, state: 'active' };

@@ -24,7 +24,9 @@ export class ExperienceFile {
 
   static for(folders: readonly string[], threads: number): ExperienceFile {
     const key = JSON.stringify([folders.map((folder) => basename(folder)), threads, cpus()[0]?.model]);
-    return new ExperienceFile(join(storeHome(), 'experience', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.json`));
+    return new ExperienceFile(
+      join(storeHome(), 'experience', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.json`),
+    );
   }
 
   /** A damaged file is learnt again. One from a later release is left as it is. */

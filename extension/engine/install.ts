@@ -43,7 +43,9 @@ function weightsFor({ weights }: ModelSpec, architecture: Architecture): WeightT
 function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number): void {
   const bytes = modelBytes(weightCount(architecture), weightsFor(spec, architecture));
   if (bytes > machineBytes()) {
-    throw new InputError(`${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model.`);
+    throw new InputError(
+      `${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model.`,
+    );
   }
   const { bavail, bsize } = statfsSync(storeHome());
   if (bytes + downloadBytes > bavail * bsize) {
@@ -63,7 +65,8 @@ async function checkAnswer(folder: string, threads: number): Promise<void> {
   try {
     const [logits] = await extend(model, model.createSequence(prompt.length + 1), prompt, 1);
     const isRight = !catalogModel(source) || tokenizer.pieces[argmax(logits)] === KNOWN.answer;
-    if (!isRight || !logits.every(Number.isFinite)) throw new Error(`${source} gives a wrong answer once converted, so it was not installed.`);
+    if (!isRight || !logits.every(Number.isFinite))
+      throw new Error(`${source} gives a wrong answer once converted, so it was not installed.`);
   } finally {
     await model.release();
   }
@@ -89,7 +92,14 @@ async function installLocked(spec: ModelSpec, { threads, hub, signal, onProgress
   requireRoom(spec, checkpoint.architecture, 0);
   mkdirSync(partial, { recursive: true });
   try {
-    await convert(checkpoint, partial, { source, revision, weights, threads, signal, onProgress: (share) => report('converting', share) });
+    await convert(checkpoint, partial, {
+      source,
+      revision,
+      weights,
+      threads,
+      signal,
+      onProgress: (share) => report('converting', share),
+    });
     report('checking', 0);
     await checkAnswer(partial, threads);
     signal?.throwIfAborted();
@@ -108,10 +118,16 @@ export async function install(spec: ModelSpec, options: InstallOptions): Promise
   try {
     return (
       installedFolder(spec) ??
-      (await withModelLock(spec.source, { signal: options.signal, onWait }, async (signal) => installedFolder(spec) ?? installLocked(spec, { ...options, signal })))
+      (await withModelLock(
+        spec.source,
+        { signal: options.signal, onWait },
+        async (signal) => installedFolder(spec) ?? installLocked(spec, { ...options, signal }),
+      ))
     );
   } catch (error) {
     if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
-    throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, { cause: error });
+    throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, {
+      cause: error,
+    });
   }
 }

@@ -23,7 +23,10 @@ const MOST_CHARACTERS_A_TOKEN = 32;
 export class LocalGenerator implements TextGenerator {
   readonly controls: ReadonlySet<Control>;
   readonly contextLength: number;
-  private readonly encodings = new LRUCache<string, number[]>({ maxSize: CACHED_CHARACTERS, sizeCalculation: (_, text) => text.length + 32 });
+  private readonly encodings = new LRUCache<string, number[]>({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: (_, text) => text.length + 32,
+  });
   private healer: Healer | undefined;
 
   constructor(
@@ -62,7 +65,8 @@ export class LocalGenerator implements TextGenerator {
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
     };
     const { path, nearby = [], deleted = [] } = request.hints ?? {};
-    const encodeAll = (texts: readonly string[]): number[][] => (decoder.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : []);
+    const encodeAll = (texts: readonly string[]): number[][] =>
+      decoder.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : [];
     const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted) };
     const onOutput = request.onText && ((output: readonly number[]): void => request.onText!(textFrom(output)));
     const generation =
@@ -70,15 +74,25 @@ export class LocalGenerator implements TextGenerator {
         ? await decoder.readAhead(prompt, signal)
         : await decoder.generate({ prompt, rules, sampler: new Sampler(request.sampling), hints, onOutput }, signal);
     const { output, finish, stats } = generation;
-    return { text: textFrom(output), tokens: output, finish, stats, trace: this.traceOf(generation), confidence: confidenceOf(generation, textFrom) };
+    return {
+      text: textFrom(output),
+      tokens: output,
+      finish,
+      stats,
+      trace: this.traceOf(generation),
+      confidence: confidenceOf(generation, textFrom),
+    };
   }
 
   private refuseAsTooLong(size: string): never {
-    throw new InputError(`The prompt has ${size}, and the model's context holds ${this.contextLength} tokens, output included.`);
+    throw new InputError(
+      `The prompt has ${size}, and the model's context holds ${this.contextLength} tokens, output included.`,
+    );
   }
 
   private encode(text: string): number[] {
-    if (text.length > this.contextLength * MOST_CHARACTERS_A_TOKEN + 32_000) this.refuseAsTooLong(`${text.length} characters`);
+    if (text.length > this.contextLength * MOST_CHARACTERS_A_TOKEN + 32_000)
+      this.refuseAsTooLong(`${text.length} characters`);
     let tokens = this.encodings.get(text);
     if (!tokens) this.encodings.set(text, (tokens = this.tokenizer.encode(text)));
     return tokens;
@@ -103,10 +117,20 @@ export class LocalGenerator implements TextGenerator {
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     const bytesOf = (token: number): Buffer => Buffer.from(this.tokenizer.bytesOf([token]), 'latin1');
     return steps.map(({ drafts, own, probabilities }: Step) => {
-      const written = [...drafts.filter((draft) => draft.accepted), ...(own === undefined ? [] : [{ token: own, drafter: undefined, depth: undefined }])];
+      const written = [
+        ...drafts.filter((draft) => draft.accepted),
+        ...(own === undefined ? [] : [{ token: own, drafter: undefined, depth: undefined }]),
+      ];
       return [
-        ...written.map(({ token, drafter, depth }, i) => ({ text: decoder.decode(bytesOf(token), { stream: true }), drafter, depth, probability: probabilities[i] })),
-        ...drafts.filter((draft) => !draft.accepted).map(({ token, drafter, depth }) => ({ text: bytesOf(token).toString(), drafter, depth })),
+        ...written.map(({ token, drafter, depth }, i) => ({
+          text: decoder.decode(bytesOf(token), { stream: true }),
+          drafter,
+          depth,
+          probability: probabilities[i],
+        })),
+        ...drafts
+          .filter((draft) => !draft.accepted)
+          .map(({ token, drafter, depth }) => ({ text: bytesOf(token).toString(), drafter, depth })),
       ];
     });
   }

@@ -1,5 +1,11 @@
 // The engine process. It holds ONNX Runtime, so that a pass or a crash never holds up the editor.
-import { createMessageConnection, IPCMessageReader, IPCMessageWriter, type RequestType, ResponseError } from 'vscode-jsonrpc/node';
+import {
+  createMessageConnection,
+  IPCMessageReader,
+  IPCMessageWriter,
+  type RequestType,
+  ResponseError,
+} from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
 import { DamagedModelError } from '../runtime/manifest';
 import { lowerPriority } from '../runtime/threads';
@@ -35,7 +41,10 @@ function serve<P, R>(type: RequestType<P, R, void>, answer: (params: P, signal: 
 
 serve(protocol.Load, ({ options, standIn }) => service.load(options, standIn));
 serve(protocol.Configure, (options) => service.configure(options));
-serve(protocol.Complete, async (params, signal) => ({ outcome: await service.complete(params, signal), drafters: service.drafters }));
+serve(protocol.Complete, async (params, signal) => ({
+  outcome: await service.complete(params, signal),
+  drafters: service.drafters,
+}));
 serve(protocol.Idle, (params, signal) => service.idle(params, signal).then(() => service.drafters));
 serve(protocol.Describe, ({ models }, signal) =>
   Promise.all(models.filter(({ source }) => !isFolder(source)).map(({ source }) => downloadFacts(source, { signal }))),

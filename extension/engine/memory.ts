@@ -46,12 +46,18 @@ export interface MemoryShares {
 }
 
 /** Divides memory: the target first, then the draft model, a second sequence, the index, and more sequences. */
-export function shareMemory({ memoryLimitMB }: Pick<Options, 'memoryLimitMB'>, target: Footprint, draft?: Footprint): MemoryShares {
+export function shareMemory(
+  { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
+  target: Footprint,
+  draft?: Footprint,
+): MemoryShares {
   const limit = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
   const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
   if (least > limit) {
     const bound = memoryLimitMB === 'auto' ? 'this machine has' : 'the memory limit is';
-    throw new InputError(`The model needs ${formatBytes(least)} and ${bound} ${formatBytes(limit)}. Choose a smaller model.`);
+    throw new InputError(
+      `The model needs ${formatBytes(least)} and ${bound} ${formatBytes(limit)}. Choose a smaller model.`,
+    );
   }
   const draftBytes = draft ? draft.weightBytes + draft.cacheBytes : 0;
   const draftFits = least + draftBytes <= limit;

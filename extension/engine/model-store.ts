@@ -2,7 +2,15 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../errors';
-import { DamagedModelError, type Manifest, MANIFEST_FILE, readManifest, verifyFiles, WEIGHT_TYPES, type WeightType } from '../runtime/manifest';
+import {
+  DamagedModelError,
+  type Manifest,
+  MANIFEST_FILE,
+  readManifest,
+  verifyFiles,
+  WEIGHT_TYPES,
+  type WeightType,
+} from '../runtime/manifest';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 
@@ -18,7 +26,9 @@ export interface InstalledModel {
 
 function nameOf(source: string): string {
   const digest = createHash('sha256').update(source).digest('hex').slice(0, 10);
-  return `${basename(source).replace(/[^\w.-]+/g, '_').slice(0, 60)}-${digest}`;
+  return `${basename(source)
+    .replace(/[^\w.-]+/g, '_')
+    .slice(0, 60)}-${digest}`;
 }
 
 export function modelFolder(source: string, weights: WeightType): string {
@@ -31,7 +41,10 @@ export function downloadFolder(source: string): string {
 }
 
 /** One process at a time installs or removes any form of a model. */
-export function withModelLock<T>(source: string, ...rest: [Parameters<typeof withLock>[1], (signal: AbortSignal) => Promise<T>]): Promise<T> {
+export function withModelLock<T>(
+  source: string,
+  ...rest: [Parameters<typeof withLock>[1], (signal: AbortSignal) => Promise<T>]
+): Promise<T> {
   return withLock(join(storeHome(), 'locks', nameOf(source)), ...rest);
 }
 
@@ -73,7 +86,9 @@ export function deleteModelFolder(folder: string): void {
 export function removeModel(source: string, weights?: WeightType): Promise<InstalledModel[]> {
   return withModelLock(source, {}, () => {
     const removed = listModels().filter(
-      (model) => (model.source === source || model.folder === modelFolder(source, model.weights)) && model.weights === (weights ?? model.weights),
+      (model) =>
+        (model.source === source || model.folder === modelFolder(source, model.weights)) &&
+        model.weights === (weights ?? model.weights),
     );
     for (const { folder } of removed) deleteModelFolder(folder);
     rmSync(downloadFolder(source), { recursive: true, force: true });

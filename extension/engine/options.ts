@@ -5,7 +5,10 @@ export type DrafterName = (typeof DRAFTER_NAMES)[number];
 
 const weights = z.enum(['auto', 'int4', 'int8', 'float32']).default('auto');
 const orAuto = (least: number, most: number): z.ZodType<number | 'auto'> =>
-  z.union([z.literal('auto'), z.number().int().min(least).max(most)], `expected "auto" or a whole number from ${least} to ${most}`);
+  z.union(
+    [z.literal('auto'), z.number().int().min(least).max(most)],
+    `expected "auto" or a whole number from ${least} to ${most}`,
+  );
 
 /** Everything that shapes an engine. The settings and the command line both come down to it. */
 export const optionsSchema = z.object({
@@ -19,7 +22,10 @@ export const optionsSchema = z.object({
   threads: orAuto(1, 256).default('auto'),
   memoryLimitMB: orAuto(64, 1 << 20).default('auto'),
   drafters: z
-    .union([z.literal('auto'), z.array(z.enum(DRAFTER_NAMES))], `expected "auto" or a list of ${DRAFTER_NAMES.join(', ')}`)
+    .union(
+      [z.literal('auto'), z.array(z.enum(DRAFTER_NAMES))],
+      `expected "auto" or a list of ${DRAFTER_NAMES.join(', ')}`,
+    )
     .default('auto'),
   draftLength: orAuto(0, 64).default('auto'),
   draftBranches: z.boolean().default(false),
@@ -27,7 +33,9 @@ export const optionsSchema = z.object({
   relatedCode: z.boolean().default(true),
   template: z.enum(['anchored', 'standard']).default('anchored'),
   maxLines: z.number().int().min(1).max(100).default(12),
-  minConfidence: z.union([z.literal('auto'), z.number().min(0).max(1)], 'expected "auto" or a number from 0 to 1').default('auto'),
+  minConfidence: z
+    .union([z.literal('auto'), z.number().min(0).max(1)], 'expected "auto" or a number from 0 to 1')
+    .default('auto'),
   temperature: z.number().min(0).max(100).default(0),
   seed: z.number().int().optional(),
   exclude: z.array(z.string()).default([]),
@@ -35,6 +43,9 @@ export const optionsSchema = z.object({
 });
 export type Options = z.infer<typeof optionsSchema>;
 
-export function usesDrafter({ drafters, draftLength }: Pick<Options, 'drafters' | 'draftLength'>, name: DrafterName): boolean {
+export function usesDrafter(
+  { drafters, draftLength }: Pick<Options, 'drafters' | 'draftLength'>,
+  name: DrafterName,
+): boolean {
   return draftLength !== 0 && (drafters === 'auto' || drafters.includes(name));
 }

@@ -29,17 +29,23 @@ export function threadsOf({ threads }: Pick<Options, 'threads'>): number {
 }
 
 export async function planModels(options: Options): Promise<Plan> {
-  const preset = options.model === 'auto' ? await autoPreset(options, threadsOf(options)) : PRESETS.find(({ name }) => name === options.model);
+  const preset =
+    options.model === 'auto'
+      ? await autoPreset(options, threadsOf(options))
+      : PRESETS.find(({ name }) => name === options.model);
   const target = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
   const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
   const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
   if (!draftSource && options.drafters !== 'auto' && usesDrafter(options, 'model')) {
-    throw new InputError(`The "model" drafter needs a draft model, and ${preset?.name ?? target.source} has none. Name one, or leave that drafter out.`);
+    throw new InputError(
+      `The "model" drafter needs a draft model, and ${preset?.name ?? target.source} has none. Name one, or leave that drafter out.`,
+    );
   }
   return {
     name: preset?.name ?? target.source,
     target,
-    draft: draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
+    draft:
+      draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
   };
 }
 
@@ -49,6 +55,8 @@ export function installedFolder({ source, weights }: ModelSpec): string | undefi
     manifest !== undefined &&
     (weights !== 'auto' || manifest.weights === defaultWeights(weightCount(manifest.architecture))) &&
     (!isFolder(source) || !existsSync(source) || manifest.revision === folderRevision(source));
-  const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) => isCurrent(installedManifest(source, type)));
+  const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) =>
+    isCurrent(installedManifest(source, type)),
+  );
   return found && modelFolder(source, found);
 }

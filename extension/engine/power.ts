@@ -17,7 +17,11 @@ export async function dischargesOnLinux(root = '/sys/class/power_supply'): Promi
 async function ask(): Promise<boolean> {
   if (process.platform === 'darwin') return (await output('/usr/bin/pmset', '-g', 'batt')).includes('Battery Power');
   if (process.platform !== 'win32') return dischargesOnLinux();
-  return (await output('powershell.exe', '-NoProfile', '-Command', '(Get-CimInstance Win32_Battery).BatteryStatus')).trim() === '1';
+  return (
+    (
+      await output('powershell.exe', '-NoProfile', '-Command', '(Get-CimInstance Win32_Battery).BatteryStatus')
+    ).trim() === '1'
+  );
 }
 
 let last: { atMs: number; answer: Promise<boolean> } | undefined;

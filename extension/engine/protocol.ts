@@ -12,7 +12,15 @@ import type { ModelSpec } from './plan';
 export type { TraceToken } from '../completion/generator';
 export type { Silence, Suggestion } from '../completion/outcome';
 export type { DraftCounts, Stats } from '../speculation/generation';
-export type { CompletionRequest, DownloadFacts, DrafterState, InstalledModel, InstallProgress, ModelSpec, TypedOutcome };
+export type {
+  CompletionRequest,
+  DownloadFacts,
+  DrafterState,
+  InstalledModel,
+  InstallProgress,
+  ModelSpec,
+  TypedOutcome,
+};
 
 /** The `code` of an error that is cured by installing the model again. */
 export const DAMAGED_MODEL = 1;
@@ -49,7 +57,9 @@ export interface Folders {
 /** With `standIn`, the draft model suggests for as long as the target is missing. */
 export const Load = new RequestType<{ options: Options; standIn: boolean }, Loaded, void>('load');
 export const Configure = new RequestType<Options, DrafterState[], void>('configure');
-export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; drafters: DrafterState[] }, void>('complete');
+export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; drafters: DrafterState[] }, void>(
+  'complete',
+);
 export const Idle = new RequestType<IdleParams, DrafterState[], void>('idle');
 
 export const Describe = new RequestType<{ models: ModelSpec[] }, DownloadFacts[], void>('describe');

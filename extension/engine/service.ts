@@ -36,11 +36,20 @@ export class Service {
     const folders = target ? { target, draft } : standIn && draft ? { target: draft } : undefined;
     if (folders) this.adopt(await Engine.load(folders, options, this.workspace));
     const engine = this.loaded?.engine;
-    return { name: plan.name, running: engine?.manifest.source, note: engine?.deviceNote, missing, drafters: this.drafters };
+    return {
+      name: plan.name,
+      running: engine?.manifest.source,
+      note: engine?.deviceNote,
+      missing,
+      drafters: this.drafters,
+    };
   }
 
   adopt(engine: Engine): void {
-    const typing = new Typing(engine.completer, this.turns, { budgetMs: engine.options.timeBudgetMs, reuse: this.reuse });
+    const typing = new Typing(engine.completer, this.turns, {
+      budgetMs: engine.options.timeBudgetMs,
+      reuse: this.reuse,
+    });
     this.loaded = { engine, typing };
     if (engine.options.exclude.join('\n') === this.exclude.join('\n')) return;
     this.exclude = engine.options.exclude;

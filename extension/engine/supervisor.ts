@@ -20,7 +20,17 @@ const HEALTHY_MS = 300_000;
 function loadingKey(options: Options): string {
   const { model, draftModel, weights, draftWeights, threads, memoryLimitMB, contextTokens, device } = options;
   const needsDraft = [usesDrafter(options, 'model'), usesDrafter(options, 'model') && options.drafters !== 'auto'];
-  return JSON.stringify([model, draftModel, weights, draftWeights, threads, memoryLimitMB, contextTokens, device, needsDraft]);
+  return JSON.stringify([
+    model,
+    draftModel,
+    weights,
+    draftWeights,
+    threads,
+    memoryLimitMB,
+    contextTokens,
+    device,
+    needsDraft,
+  ]);
 }
 
 /** Keeps an engine process running with the current options, for as long as one is wanted. */
@@ -63,7 +73,10 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
     this.options = options;
     if (this.state.kind === 'unloaded' || JSON.stringify(old) === JSON.stringify(options)) return;
     if (this.state.kind !== 'ready' || loadingKey(old) !== loadingKey(options)) this.reload();
-    else void this.ask((client) => client.request(protocol.Configure, options)).then((drafters) => this.setDrafters(drafters));
+    else
+      void this.ask((client) => client.request(protocol.Configure, options)).then((drafters) =>
+        this.setDrafters(drafters),
+      );
   }
 
   /** Undefined when no engine is ready. */

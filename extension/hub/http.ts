@@ -45,7 +45,11 @@ function trustedCertificates(): string[] {
   const { getCACertificates } = tls as { getCACertificates?: (store: 'system') => string[] }; // from Node 22.15
   const bundles = [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE, ...SYSTEM_BUNDLES];
   const files = new Set(bundles.filter((path): path is string => Boolean(path && existsSync(path))));
-  return [...tls.rootCertificates, ...(getCACertificates?.('system') ?? []), ...[...files].map((path) => readFileSync(path, 'utf8'))];
+  return [
+    ...tls.rootCertificates,
+    ...(getCACertificates?.('system') ?? []),
+    ...[...files].map((path) => readFileSync(path, 'utf8')),
+  ];
 }
 
 function refusal(status: number, what: string): HubRefusal {
@@ -54,7 +58,11 @@ function refusal(status: number, what: string): HubRefusal {
     403: 'it is gated (accept its terms and set HF_TOKEN), or this mirror does not serve it',
     404: 'there is no such model or file; check the spelling',
   };
-  return new HubRefusal(`The hub refused ${what} (HTTP ${status}): ${reasons[status] ?? 'check HF_ENDPOINT'}.`, status, what);
+  return new HubRefusal(
+    `The hub refused ${what} (HTTP ${status}): ${reasons[status] ?? 'check HF_ENDPOINT'}.`,
+    status,
+    what,
+  );
 }
 
 /** Requests to the hub, through the proxy that the environment names. */
@@ -71,35 +79,60 @@ export class HubConnection {
     this.token = options.token ?? process.env.HF_TOKEN?.trim();
     const stallMs = options.stallMs ?? 60_000;
     const trust = { ca: trustedCertificates() };
-    this.agent = new EnvHttpProxyAgent({ headersTimeout: stallMs, bodyTimeout: stallMs, connect: trust, requestTls: trust, proxyTls: trust });
+    this.agent = new EnvHttpProxyAgent({
+      headersTimeout: stallMs,
+      bodyTimeout: stallMs,
+      connect: trust,
+      requestTls: trust,
+      proxyTls: trust,
+    });
   }
 
   /** Follows redirects, and sends the token to the hub alone. A HEAD stops at a redirect that carries a checksum. */
-  async request(method: 'GET' | 'HEAD', path: string, what: string, extra: { range?: string; signal?: AbortSignal }): Promise<Response> {
+  async request(
+    method: 'GET' | 'HEAD',
+    path: string,
+    what: string,
+    extra: { range?: string; signal?: AbortSignal },
+  ): Promise<Response> {
     let url = new URL(`${this.endpoint}/${path}`);
     for (let redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
       const headers: Record<string, string> = { 'accept-encoding': 'identity', 'user-agent': 'foredraft' };
       if (extra.range) headers.range = extra.range;
       if (this.token && url.origin === new URL(this.endpoint).origin) headers.authorization = `Bearer ${this.token}`;
-      const response = await fetch(url, { method, headers, redirect: 'manual', dispatcher: this.agent, signal: extra.signal }).catch(
-        (error: unknown) => {
-          throw new TransientError(`${url.host} cannot be reached (${messageOf((error as Error).cause ?? error)})`);
-        },
-      );
+      const response = await fetch(url, {
+        method,
+        headers,
+        redirect: 'manual',
+        dispatcher: this.agent,
+        signal: extra.signal,
+      }).catch((error: unknown) => {
+        throw new TransientError(`${url.host} cannot be reached (${messageOf((error as Error).cause ?? error)})`);
+      });
       const { status } = response;
       const location = status >= 300 && status < 400 ? response.headers.get('location') : null;
-      const hasChecksum = method === 'HEAD' && response.headers.has('x-linked-etag') && response.headers.has('x-linked-size');
+      const hasChecksum =
+        method === 'HEAD' && response.headers.has('x-linked-etag') && response.headers.has('x-linked-size');
       if (response.ok || (location && hasChecksum)) return response;
       await response.body?.cancel();
       if (location) url = new URL(location, url);
       else if (status !== 429 && status !== 408 && status < 500) throw refusal(status, what);
-      else throw new TransientError(`the hub answered HTTP ${status}`, Number(response.headers.get('retry-after')) * 1000 || 0);
+      else
+        throw new TransientError(
+          `the hub answered HTTP ${status}`,
+          Number(response.headers.get('retry-after')) * 1000 || 0,
+        );
     }
     throw new Error(`The hub redirects ${what} in a circle.`);
   }
 
   /** Tries `attempt` again after a transient failure. A try that `hasAdvanced` starts the count anew. */
-  async retrying<T>(what: string, signal: AbortSignal | undefined, attempt: () => Promise<T>, hasAdvanced?: () => boolean): Promise<T> {
+  async retrying<T>(
+    what: string,
+    signal: AbortSignal | undefined,
+    attempt: () => Promise<T>,
+    hasAdvanced?: () => boolean,
+  ): Promise<T> {
     for (let tries = 1; ; tries++) {
       try {
         return await attempt();
@@ -108,7 +141,9 @@ export class HubConnection {
         if (!(error instanceof TransientError)) throw error;
         if (hasAdvanced?.()) tries = 1;
         if (tries === TRIES) {
-          throw new Error(`Cannot download ${what}: ${error.message}. Check the connection or proxy, and try again.`, { cause: error });
+          throw new Error(`Cannot download ${what}: ${error.message}. Check the connection or proxy, and try again.`, {
+            cause: error,
+          });
         }
         const waitMs = Math.max(error.retryAfterMs, (this.options.retryMs ?? 500) * 2 ** (tries - 1));
         await sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal });

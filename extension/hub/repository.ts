@@ -49,11 +49,15 @@ export class Repository {
   async describe(name: string): Promise<RemoteFile> {
     const what = `${this.id}/${name}`;
     const { signal } = this;
-    const { headers } = await this.hub.retrying(what, signal, () => this.hub.request('HEAD', this.pathOf(name), what, { signal }));
+    const { headers } = await this.hub.retrying(what, signal, () =>
+      this.hub.request('HEAD', this.pathOf(name), what, { signal }),
+    );
     const commit = headers.get('x-repo-commit');
     if (this.revision === 'main' && commit && /^[0-9a-f]{40}$/.test(commit)) this.revision = commit;
     const bytes = headers.get('x-linked-size') ?? headers.get('content-length');
-    const checksum = /\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b/.exec(headers.get('x-linked-etag') ?? headers.get('etag') ?? '');
+    const checksum = /\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b/.exec(
+      headers.get('x-linked-etag') ?? headers.get('etag') ?? '',
+    );
     return { name, bytes: bytes ? Number(bytes) : undefined, checksum: checksum?.[0] };
   }
 
@@ -107,11 +111,14 @@ export class Repository {
 
   private async append({ name }: RemoteFile, part: string, onBytes?: (bytes: number) => void): Promise<void> {
     const range = sizeOf(part) > 0 ? `bytes=${sizeOf(part)}-` : undefined;
-    const response = await this.hub.request('GET', this.pathOf(name), `${this.id}/${name}`, { range, signal: this.signal });
+    const response = await this.hub.request('GET', this.pathOf(name), `${this.id}/${name}`, {
+      range,
+      signal: this.signal,
+    });
     const output = await open(part, response.status === 206 ? 'a' : 'w');
     try {
       const reader = response.body?.getReader();
-      for (let bytes = sizeOf(part); reader; ) {
+      for (let bytes = sizeOf(part); reader;) {
         const { done, value } = await reader.read().catch((error: unknown) => {
           throw new TransientError(`the connection was cut or stalled (${messageOf((error as Error).cause ?? error)})`);
         });

@@ -68,7 +68,9 @@ function refuse(feature: string): never {
 function familyOf(json: unknown): Architecture['family'] {
   const { model_type: family, architectures } = parseAs(kindSchema, json, 'config.json');
   if (family !== 'llama' && family !== 'qwen2') {
-    throw new InputError(`config.json: model_type "${family}" is not supported. Foredraft runs llama and qwen2 models.`);
+    throw new InputError(
+      `config.json: model_type "${family}" is not supported. Foredraft runs llama and qwen2 models.`,
+    );
   }
   const other = architectures?.find((name) => name !== CLASS_OF[family]);
   if (other) refuse(`the architecture ${other}`);
@@ -144,5 +146,7 @@ export function shapeOf(architecture: Architecture, projection: Projection): [nu
 
 export function weightCount(architecture: Architecture): number {
   const layer = PROJECTIONS.reduce((sum, name) => sum + shapeOf(architecture, name).reduce((a, b) => a * b), 0);
-  return layer * architecture.layers + architecture.vocabularySize * architecture.width * (architecture.tiedHead ? 1 : 2);
+  return (
+    layer * architecture.layers + architecture.vocabularySize * architecture.width * (architecture.tiedHead ? 1 : 2)
+  );
 }

@@ -29,7 +29,10 @@ function balance({ mean, variance }: InputProfile, group = (channel: number): nu
   const scales = variance.map((_, channel) => grouped[group(channel)] ** (STRENGTH / 2));
   return {
     scales,
-    profile: { mean: mean.map((value, i) => value / scales[i]), variance: floored.map((value, i) => value / scales[i] ** 2) },
+    profile: {
+      mean: mean.map((value, i) => value / scales[i]),
+      variance: floored.map((value, i) => value / scales[i] ** 2),
+    },
   };
 }
 
@@ -61,7 +64,8 @@ export function cacheScales(
   valueRowScales: Float32Array,
 ): Record<'keys' | 'values', Float32Array> {
   const step = (peak: number): number => (peak * CACHE_HEADROOM) / 127 || 1;
-  const partner = (channel: number): number => channel + (channel % headWidth < headWidth / 2 ? 1 : -1) * (headWidth / 2);
+  const partner = (channel: number): number =>
+    channel + (channel % headWidth < headWidth / 2 ? 1 : -1) * (headWidth / 2);
   return {
     keys: keyPeaks.map((peak, channel) => step(Math.hypot(peak, keyPeaks[partner(channel)]))),
     values: valuePeaks.map((peak, channel) => step(peak / valueRowScales[channel])),

@@ -63,7 +63,9 @@ export function openCheckpoint(folder: string): Checkpoint {
     const tensor = unused.get(name);
     if (!tensor) throw new InputError(`The checkpoint in ${folder} lacks the tensor ${name}.`);
     if (tensor.shape.join() !== shape.join()) {
-      throw new InputError(`${name} has shape [${tensor.shape.join(', ')}], but config.json gives [${shape.join(', ')}].`);
+      throw new InputError(
+        `${name} has shape [${tensor.shape.join(', ')}], but config.json gives [${shape.join(', ')}].`,
+      );
     }
     unused.delete(name);
     return tensor;
@@ -93,6 +95,7 @@ export function openCheckpoint(folder: string): Checkpoint {
   };
   // A tensor that the graph would not use means that the model computes something we do not.
   const extra = [...unused.keys()].find((name) => name !== 'lm_head.weight' && !name.endsWith('rotary_emb.inv_freq'));
-  if (extra) throw new InputError(`The checkpoint has the tensor ${extra}, which its config.json does not account for.`);
+  if (extra)
+    throw new InputError(`The checkpoint has the tensor ${extra}, which its config.json does not account for.`);
   return checkpoint;
 }

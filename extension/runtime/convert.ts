@@ -42,14 +42,24 @@ async function writeLayer(
     v: balance && valueScales(architecture, balance.attended),
     up: balance?.gated.scales,
   };
-  for (const [name, input] of [['attentionNorm', 'attentionInput'], ['mlpNorm', 'mlpInput']] as const) {
+  for (const [name, input] of [
+    ['attentionNorm', 'attentionInput'],
+    ['mlpNorm', 'mlpInput'],
+  ] as const) {
     const weights = readValues(layers[layer][name], 0, architecture.width);
-    writer.addVector(`${layer}.${name}`, weights.map((weight, i) => weight / (balance?.[input].scales[i] ?? 1)));
+    writer.addVector(
+      `${layer}.${name}`,
+      weights.map((weight, i) => weight / (balance?.[input].scales[i] ?? 1)),
+    );
   }
   for (const name of PROJECTIONS) {
     const input = balance?.[INPUT_OF[name]];
     const scaling = { columnScales: input?.scales, rowScales: rowScales[name], profile: input?.profile };
-    await writer.addMatrix(`${layer}.${name}`, { ...layers[layer].projections[name], ...scaling }, recipe.format(name, profile));
+    await writer.addMatrix(
+      `${layer}.${name}`,
+      { ...layers[layer].projections[name], ...scaling },
+      recipe.format(name, profile),
+    );
   }
   if (recipe.int8Cache && profile) {
     for (const [name, scales] of Object.entries(cacheScales(architecture, profile, rowScales.v!))) {

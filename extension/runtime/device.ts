@@ -38,17 +38,28 @@ function correlation(a: Float32Array, b: Float32Array): number {
 /** Why `gpu` should not take over from `cpu`, if it should not. */
 export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<string | undefined> {
   const [found, expected] = [await trial(gpu), await trial(cpu)];
-  if (!found.rows.every((row, i) => correlation(row, expected.rows[i]) >= LEAST_CORRELATION)) return "its results differ from the CPU's";
-  return found.ms > expected.ms ? `it is right but slower (${found.ms.toFixed(0)} ms a pass against ${expected.ms.toFixed(0)})` : undefined;
+  if (!found.rows.every((row, i) => correlation(row, expected.rows[i]) >= LEAST_CORRELATION))
+    return "its results differ from the CPU's";
+  return found.ms > expected.ms
+    ? `it is right but slower (${found.ms.toFixed(0)} ms a pass against ${expected.ms.toFixed(0)})`
+    : undefined;
 }
 
 /** WebGPU has no int8 cache, and its results have to be copied back. */
 export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
-  return OnnxModel.load(folder, { ...options, cacheType: 'float32', open: (graph, session) => openSessionOn('webgpu', graph, session) });
+  return OnnxModel.load(folder, {
+    ...options,
+    cacheType: 'float32',
+    open: (graph, session) => openSessionOn('webgpu', graph, session),
+  });
 }
 
 /** The model on `device` if it passes a self-test against the CPU, and otherwise on the CPU, with the reason. */
-export async function loadOnDevice(folder: string, device: Device, options: ModelOptions): Promise<{ model: OnnxModel; note?: string }> {
+export async function loadOnDevice(
+  folder: string,
+  device: Device,
+  options: ModelOptions,
+): Promise<{ model: OnnxModel; note?: string }> {
   const cpu = await OnnxModel.load(folder, options);
   if (device === 'cpu') return { model: cpu };
   let gpu: OnnxModel | undefined;

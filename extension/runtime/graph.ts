@@ -72,7 +72,10 @@ export function writeGraph(plan: GraphPlan): OnnxWriter {
     hidden = graph.node('Add', [hidden, mlp], isLast ? 'residual' : `${layer}.end`);
   }
   if (plan.headRows) {
-    graph.output(graph.linear(headOf(plan.architecture), graph.norm('norm', hidden), 'logits', plan.headRows), 'float32');
+    graph.output(
+      graph.linear(headOf(plan.architecture), graph.norm('norm', hidden), 'logits', plan.headRows),
+      'float32',
+    );
   } else {
     graph.output(hidden, 'float32');
   }

@@ -31,7 +31,8 @@ export class Healer {
     let kept = tokens.length;
     for (let start = kept - 1; start >= Math.max(1, tokens.length - MOST_HEALED_TOKENS); start--) {
       if (!tokenizer.isText(tokens[start])) break;
-      if (start === tokens.length - 1 || this.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0) kept = start;
+      if (start === tokens.length - 1 || this.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0)
+        kept = start;
     }
     const bytes = tokenizer.bytesOf(tokens.slice(kept));
     const known = new Map<string, Allowed>();
@@ -66,7 +67,9 @@ export class Healer {
     const { tokenizer } = this;
     const fits = (id: number): boolean => tokenizer.isText(id) && owed.startsWith(tokenizer.pieces[id]);
     const raw = Buffer.from(owed, 'latin1');
-    const natural = isUtf8(raw) ? ['', 'x'].map((next) => tokenizer.encode(`${raw.toString()}${next}`)[0]).filter(fits) : [];
+    const natural = isUtf8(raw)
+      ? ['', 'x'].map((next) => tokenizer.encode(`${raw.toString()}${next}`)[0]).filter(fits)
+      : [];
     return natural.length > 0 ? natural : this.startingWith(owed[0]).filter(fits);
   }
 }

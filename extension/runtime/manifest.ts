@@ -89,6 +89,7 @@ export function readManifest(folder: string): Manifest {
 export async function verifyFiles(folder: string): Promise<void> {
   for (const [name, file] of Object.entries(readManifest(folder).files)) {
     const path = join(folder, name);
-    if ((await checksum(path)) !== file.crc32) throw new DamagedModelError(`${path} has changed since it was installed.`);
+    if ((await checksum(path)) !== file.crc32)
+      throw new DamagedModelError(`${path} has changed since it was installed.`);
   }
 }

@@ -39,10 +39,14 @@ export class OnnxModel implements LanguageModel {
     this.vocabularySize = architecture.vocabularySize;
     this.contextLength = architecture.contextLength;
     this.embedding = new Embedding(path, tensors.matrices.embedding);
-    if (headRows! < this.vocabularySize) this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
+    if (headRows! < this.vocabularySize)
+      this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
   }
 
-  static async load(folder: string, { threads, isDraft = false, cacheType, open = openSession }: ModelOptions): Promise<OnnxModel> {
+  static async load(
+    folder: string,
+    { threads, isDraft = false, cacheType, open = openSession }: ModelOptions,
+  ): Promise<OnnxModel> {
     const manifest = readManifest(folder);
     const { architecture } = manifest;
     const shortRows = Math.ceil(architecture.vocabularySize * SHORT_HEAD_SHARE);
@@ -69,7 +73,13 @@ export class OnnxModel implements LanguageModel {
     const cache = sequence as KvCache;
     // Not every operator takes an empty tensor, so a pass that wants no logits computes one row of them.
     const wanted = pass.wanted.length > 0 ? pass.wanted : [0];
-    const inputs = beginPass(architecture, cache, { ...pass, wanted }, this.embedding.lookUp(pass.tokens), !this.isDraft);
+    const inputs = beginPass(
+      architecture,
+      cache,
+      { ...pass, wanted },
+      this.embedding.lookUp(pass.tokens),
+      !this.isDraft,
+    );
     const logits = this.buffer('logits', wanted.length, vocabularySize);
     const rows = pass.wanted.map((_, row) => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
     if (!shortHead) {

@@ -61,7 +61,10 @@ export class OnnxWriter {
       dataType: DATA_TYPES[type],
       dims: dims.map(BigInt),
       dataLocation: DataLocation.EXTERNAL,
-      externalData: Object.entries({ location: file, offset, length }).map(([key, value]) => ({ key, value: `${value}` })),
+      externalData: Object.entries({ location: file, offset, length }).map(([key, value]) => ({
+        key,
+        value: `${value}`,
+      })),
     });
     return name;
   }

@@ -23,7 +23,13 @@ function treeMask(parents: readonly number[], past: number): Float32Array {
 }
 
 /** Readies the cache for a pass and gives the graph's inputs, as `writeGraph` describes them. */
-export function beginPass(architecture: Architecture, cache: KvCache, pass: Pass, hidden: Float32Array, isExact = true): Tensors {
+export function beginPass(
+  architecture: Architecture,
+  cache: KvCache,
+  pass: Pass,
+  hidden: Float32Array,
+  isExact = true,
+): Tensors {
   // On a float32 cache, one row takes another attention kernel than several do, and rounds differently. A copy of it keeps the kernel the
   // same, so that a token's logits do not depend on how the tokens were cut into passes.
   const padded = isExact && pass.tokens.length === 1 && cache.type === 'float32';

@@ -29,7 +29,8 @@ export function defaultWeights(weightCount: number): WeightType {
 }
 
 export function recipeFor(architecture: Architecture, weights: WeightType): Recipe {
-  if (weights === 'float32') return { format: () => FLOAT32, vocabularyFormat: FLOAT32, calibrated: false, int8Cache: false };
+  if (weights === 'float32')
+    return { format: () => FLOAT32, vocabularyFormat: FLOAT32, calibrated: false, int8Cache: false };
   return {
     format(projection, profile) {
       if (projection === 'down' && profile!.firstTokenSurge > SURGE) return FINE_INT8;

@@ -22,7 +22,7 @@ const entrySchema = z.object({ dtype: z.string(), shape: z.array(size), data_off
 /** Fills `target` from `position` in the file. */
 export function readExactly(file: number, target: ArrayBufferView, position: number): void {
   const bytes = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     const read = readSync(file, bytes, done, bytes.length - done, position + done);
     if (read === 0) throw new Error('A model file ends too early.');
     done += read;
@@ -74,7 +74,11 @@ export function readSafetensorsIndex(path: string): TensorLocation[] {
     return entries
       .filter(([name]) => name !== '__metadata__')
       .map(([name, entry]) => {
-        const { dtype, shape, data_offsets: [begin, end] } = parseAs(entrySchema, entry, `${path}, ${name}`);
+        const {
+          dtype,
+          shape,
+          data_offsets: [begin, end],
+        } = parseAs(entrySchema, entry, `${path}, ${name}`);
         if (8 + header.length + end > fileBytes) {
           throw new InputError(`${path} is truncated: ${name} ends past the end of the file. Download it again.`);
         }

@@ -38,14 +38,21 @@ async function loadLibrary(): Promise<typeof Ort> {
       process.platform === 'win32'
         ? 'Install the Microsoft Visual C++ Redistributable (https://aka.ms/vcredist).'
         : 'Foredraft runs on Linux with glibc (x64, arm64), Windows (x64, arm64) and macOS on Apple silicon.';
-    throw new Error(`ONNX Runtime does not load on ${process.platform} ${process.arch}. ${cure} (${messageOf(error)})`, {
-      cause: error,
-    });
+    throw new Error(
+      `ONNX Runtime does not load on ${process.platform} ${process.arch}. ${cure} (${messageOf(error)})`,
+      {
+        cause: error,
+      },
+    );
   }
 }
 
 /** Opens a graph on the given path. `openSession` chooses between the two on the CPU. */
-export async function openSessionOn(path: 'in-place' | 'copying' | 'webgpu', graph: OnnxWriter, options: SessionOptions): Promise<Session> {
+export async function openSessionOn(
+  path: 'in-place' | 'copying' | 'webgpu',
+  graph: OnnxWriter,
+  options: SessionOptions,
+): Promise<Session> {
   const ort = await loadLibrary();
   const session = await ort.InferenceSession.create(graph.toBytes(path === 'in-place' ? SKIP_COPIES : undefined), {
     executionProviders: [path === 'webgpu' ? 'webgpu' : 'cpu'],

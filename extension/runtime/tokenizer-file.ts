@@ -70,8 +70,20 @@ function startTokensOf(postProcessor: Stage | null | undefined, controlIds: Map<
 
 export function readTokenizerFile(path: string): TokenizerFile {
   const file = parseAs(fileSchema, readJson(path), path);
-  if (file.model.type !== 'BPE') throw new InputError(`${path}: a ${file.model.type} tokenizer is not supported, only BPE.`);
-  const vocabulary = parseAs(z.record(z.string(), z.number().int().min(0).max(1 << 20)), file.model.vocab, path);
+  if (file.model.type !== 'BPE')
+    throw new InputError(`${path}: a ${file.model.type} tokenizer is not supported, only BPE.`);
+  const vocabulary = parseAs(
+    z.record(
+      z.string(),
+      z
+        .number()
+        .int()
+        .min(0)
+        .max(1 << 20),
+    ),
+    file.model.vocab,
+    path,
+  );
   const preTokenizers = stagesOf(file.pre_tokenizer);
   const byteLevel = [...preTokenizers, ...stagesOf(file.decoder)].some(({ type }) => type === 'ByteLevel');
   const pieces: string[] = [];
@@ -85,7 +97,9 @@ export function readTokenizerFile(path: string): TokenizerFile {
       normalizer: file.normalizer ?? null,
       decoder: file.decoder ?? null,
       post_processor: null,
-      pre_tokenizer: byteLevel ? { type: 'Sequence', pretokenizers: preTokenizers.flatMap(asSplits) } : (file.pre_tokenizer ?? null),
+      pre_tokenizer: byteLevel
+        ? { type: 'Sequence', pretokenizers: preTokenizers.flatMap(asSplits) }
+        : (file.pre_tokenizer ?? null),
     },
     pieces: Array.from(pieces, (piece) => piece ?? ''),
     controlIds,

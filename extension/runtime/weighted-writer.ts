@@ -34,7 +34,10 @@ export class WeightedWriter extends OnnxWriter {
     const part = (key: 'values' | 'scales' | 'zeros', type: 'float32' | 'uint8', dims: number[]): string => {
       const span = matrix[key];
       if (!span) return '';
-      return this.stored(`${name}.${key}`, type, dims, this.file, { ...span, length: (span.length / matrix.outputs) * outputs });
+      return this.stored(`${name}.${key}`, type, dims, this.file, {
+        ...span,
+        length: (span.length / matrix.outputs) * outputs,
+      });
     };
     const bias = `${name}.bias` in this.tensors.vectors ? this.vector(`${name}.bias`) : '';
     if (bits === 32) {

@@ -21,7 +21,12 @@ export interface MatrixSource {
   profile?: InputProfile;
 }
 
-function rescale(rows: Float32Array, inputs: number, firstRow: number, { columnScales, rowScales }: MatrixSource): void {
+function rescale(
+  rows: Float32Array,
+  inputs: number,
+  firstRow: number,
+  { columnScales, rowScales }: MatrixSource,
+): void {
   if (!columnScales) return;
   for (let start = 0, row = firstRow; start < rows.length; start += inputs, row++) {
     const factor = rowScales ? 1 / rowScales[row] : 1;
@@ -94,7 +99,7 @@ export class WeightsWriter {
 
   private write(span: Span, at: number, data: ArrayBufferView): void {
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-    for (let done = 0; done < bytes.length; ) {
+    for (let done = 0; done < bytes.length;) {
       done += writeSync(this.file, bytes, done, bytes.length - done, span.offset + at + done);
     }
   }

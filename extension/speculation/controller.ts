@@ -51,7 +51,12 @@ export class Controller {
 
   get experience(): Experience {
     const { costs, chances, ledger } = this;
-    return { passShape: costs.shape, chanceWeights: chances.weights, speedUp: this.tokens / this.steps, ledger: ledger.state };
+    return {
+      passShape: costs.shape,
+      chanceWeights: chances.weights,
+      speedUp: this.tokens / this.steps,
+      ledger: ledger.state,
+    };
   }
 
   set experience({ passShape, chanceWeights, speedUp, ledger }: Experience) {

@@ -52,7 +52,10 @@ export class Decoder {
     }
     for (const drafter of this.drafters.lookups) drafter.hearOutput?.(prompt, output);
     if (this.controller.isModelAsleep) await this.drafters.model?.sleep();
-    const stats = this.statsOf({ promptTokens: prompt.length, reusedTokens, generatedTokens: output.length, prefillMs }, steps);
+    const stats = this.statsOf(
+      { promptTokens: prompt.length, reusedTokens, generatedTokens: output.length, prefillMs },
+      steps,
+    );
     return { output, finish: finish ?? 'cancelled', steps, stats };
   }
 
@@ -96,8 +99,12 @@ export class Decoder {
 
     this.learn(request, drafting, root, logits, verdict);
     const ms = target.now() - startMs;
-    controller.observe(accepted.length + 1, Math.max(target.costs.stepMs, ms - target.costs.tokenMs * (unread.length - 1)));
-    if (modelGainMs !== undefined || controller.isModelAsleep) controller.ledger.enter((modelGainMs ?? 0) / target.costs.stepMs);
+    controller.observe(
+      accepted.length + 1,
+      Math.max(target.costs.stepMs, ms - target.costs.tokenMs * (unread.length - 1)),
+    );
+    if (modelGainMs !== undefined || controller.isModelAsleep)
+      controller.ledger.enter((modelGainMs ?? 0) / target.costs.stepMs);
     const drafts = draft.map((node) => ({
       token: node.token,
       drafter: node.votes[0].drafter,
@@ -117,7 +124,9 @@ export class Decoder {
     logits: ReadonlyMap<DraftNode, Float32Array>,
     { accepted, next }: Verdict,
   ): void {
-    [root, ...accepted].forEach((node, i) => this.controller.chances.learn(node, accepted[i]?.token ?? next, sampler.isGreedy));
+    [root, ...accepted].forEach((node, i) =>
+      this.controller.chances.learn(node, accepted[i]?.token ?? next, sampler.isGreedy),
+    );
     for (const drafter of this.drafters.lookups) {
       for (const [node, row] of logits) drafter.hearLogits?.(drafting.tokensTo(node), row);
     }

@@ -24,6 +24,9 @@ function unconsultedPath(root: DraftNode, draft: readonly DraftNode[]): DraftNod
 
 /** Builds the drafts of one generation: lookups first, since they are free, and the draft model where they run out. */
 export class Drafting {
+  /** A draft model that had no time to read the prompt is not judged by this generation. */
+  private wasAdmitted = false;
+
   constructor(
     private readonly request: GenerationRequest,
     private readonly drafters: Drafters,
@@ -39,7 +42,10 @@ export class Drafting {
     let draft = choose();
     const written = root.output.length;
     const tokensLeft = Math.min(request.rules.maxTokens - written, Math.max(USUAL_TOKENS, written));
-    if (!model || tokensLeft <= 1 || !controller.admits(model, this.tokensTo(root), tokensLeft)) return { draft };
+    if (!model || tokensLeft <= 1 || !controller.admits(model, this.tokensTo(root), tokensLeft)) {
+      return { draft, modelGainMs: this.wasAdmitted ? 0 : undefined };
+    }
+    this.wasAdmitted = true;
 
     const reader = await model.wake();
     const startMs = reader.now();
@@ -87,7 +93,10 @@ export class Drafting {
       if (q) node.sampled = { token, q };
       const probability = probabilityOf(logits, token);
       // A sampled token is often accepted however unlikely it was, since the two models draw together.
-      node.addVote(token, { drafter: name, chance: modelChance(sampler.isGreedy ? probability : Math.max(0.3, probability)) });
+      node.addVote(token, {
+        drafter: name,
+        chance: modelChance(sampler.isGreedy ? probability : Math.max(0.3, probability)),
+      });
       this.controller.chances.estimate(node, sampler.isGreedy);
       // A draw pins its node, so there is none below a token that was not drawn.
       if (q && nodes[index + 1]?.token !== token) return;

@@ -73,7 +73,10 @@ export function finishAfter(output: readonly number[], rules: Rules): Finish | u
 }
 
 /** Counts drafts under the keys that `keyOf` gives. */
-export function countDrafts(steps: readonly Step[], keyOf: (draft: DraftedToken) => string): Record<string, DraftCounts> {
+export function countDrafts(
+  steps: readonly Step[],
+  keyOf: (draft: DraftedToken) => string,
+): Record<string, DraftCounts> {
   const counts: Record<string, DraftCounts> = {};
   for (const draft of steps.flatMap((step) => step.drafts)) {
     const count = (counts[keyOf(draft)] ??= { drafted: 0, accepted: 0 });

@@ -31,6 +31,10 @@ export class Ledger {
     state.balance = Math.min(HIGHEST_BALANCE, state.balance + Math.max(-1, gain) - RENT);
     if (state.balance === HIGHEST_BALANCE) state.nextNap = NAP.shortest;
     if (state.balance > 0) return;
-    this.state = { balance: OPENING_BALANCE, napLeft: state.nextNap, nextNap: Math.min(NAP.longest, state.nextNap * 2) };
+    this.state = {
+      balance: OPENING_BALANCE,
+      napLeft: state.nextNap,
+      nextNap: Math.min(NAP.longest, state.nextNap * 2),
+    };
   }
 }

@@ -95,7 +95,8 @@ export class Sampler {
     const highest = logits[argmax(logits)];
     const weights = new Float64Array(logits.length);
     let total = 0;
-    for (let i = 0; i < logits.length; i++) total += weights[i] = Math.exp((logits[i] - highest) / this.sampling.temperature);
+    for (let i = 0; i < logits.length; i++)
+      total += weights[i] = Math.exp((logits[i] - highest) / this.sampling.temperature);
     for (let i = 0; i < logits.length; i++) weights[i] /= total;
     return weights;
   }

@@ -24,7 +24,7 @@ function tokenAfter(node: DraftNode, logits: Float32Array, sampler: Sampler): nu
 /** Goes down the tree for as long as the target chooses a token that has a row in `logits`. */
 export function verify(root: DraftNode, logits: ReadonlyMap<DraftNode, Float32Array>, sampler: Sampler): Verdict {
   const accepted: DraftNode[] = [];
-  for (let node = root; ; ) {
+  for (let node = root; ;) {
     const next = tokenAfter(node, restrict(logits.get(node)!, node.allowed), sampler);
     const child = node.child(next);
     if (!child || !logits.has(child)) return { accepted, next };

@@ -24,7 +24,9 @@ export function readJson(path: string): unknown {
   try {
     text = new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    throw new InputError(codeOf(error) === 'ENOENT' ? `${path} is missing.` : `Cannot read ${path}: ${messageOf(error)}`);
+    throw new InputError(
+      codeOf(error) === 'ENOENT' ? `${path} is missing.` : `Cannot read ${path}: ${messageOf(error)}`,
+    );
   }
   try {
     return JSON.parse(text);

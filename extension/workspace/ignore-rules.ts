@@ -35,7 +35,9 @@ export class IgnoreRules {
     if (this.isExcluded(relative(this.root, path))) return false;
     // The nearest .gitignore that speaks of the path decides.
     for (let folder = dirname(path); ; folder = dirname(folder)) {
-      const verdict = this.rulesOf(folder)?.test(path.slice(folder.length).replaceAll(sep, '/').replace(/^\//, '') + (isFolder ? '/' : ''));
+      const verdict = this.rulesOf(folder)?.test(
+        path.slice(folder.length).replaceAll(sep, '/').replace(/^\//, '') + (isFolder ? '/' : ''),
+      );
       if (verdict?.ignored || verdict?.unignored) return verdict.unignored;
       if (folder === this.root) return true;
     }

@@ -8,8 +8,10 @@ export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, '\n');
 }
 
-const GENERATED_NAME = /[.-]min\.(js|css)$|\.(map|lock|snap|svg|ipynb|log)$|[-.]lock\.(json|yaml)$|^go\.sum$|\.pb\.(go|cc|h)$|_pb2\.pyi?$/;
-const BINARY_NAME = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|xz|jar|class|pyc|so|dll|dylib|exe|o|a|wasm|bin|woff2?|ttf|mp[34])$/i;
+const GENERATED_NAME =
+  /[.-]min\.(js|css)$|\.(map|lock|snap|svg|ipynb|log)$|[-.]lock\.(json|yaml)$|^go\.sum$|\.pb\.(go|cc|h)$|_pb2\.pyi?$/;
+const BINARY_NAME =
+  /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|xz|jar|class|pyc|so|dll|dylib|exe|o|a|wasm|bin|woff2?|ttf|mp[34])$/i;
 const GENERATED_MARK = /@generated|code generated .* do not edit|auto-?generated|automatically generated/i;
 /** Hand-written code has shorter lines than this on average. */
 const MINIFIED_LINE_LENGTH = 300;

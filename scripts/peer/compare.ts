@@ -32,17 +32,29 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
   for (const { path, peer } of peers) await peer.ask('load', { target: path, draft: flags.draftGguf, ...context });
   const ours = { plain: engine.decoderFor({ ...options, drafters: [] }), all: engine.decoderFor(options) };
   const times = new Map<string, { tokens: number; ms: number }[]>();
-  const record = (name: string, tokens: number, ms: number): unknown => times.set(name, [...(times.get(name) ?? []), { tokens, ms }]);
+  const record = (name: string, tokens: number, ms: number): unknown =>
+    times.set(name, [...(times.get(name) ?? []), { tokens, ms }]);
 
   for (const folder of folders.map(existingFolder)) {
-    for (const { cursor } of enterFolder(engine, folder, { count: flags.cursors, extensions: CODE_FILES, hiddenLines: HIDDEN_LINES })) {
+    for (const { cursor } of enterFolder(engine, folder, {
+      count: flags.cursors,
+      extensions: CODE_FILES,
+      hiddenLines: HIDDEN_LINES,
+    })) {
       say(cursor.path);
       await engine.indexWorkspace(cursor.path);
       // llama.cpp does not heal tokens, so the prompt ends where a token does: before the cursor's line.
       const frame = completer.frameAt(cursor);
-      const text = cursor.above.slice(frame.start - cursor.line).join('\n').trimEnd();
+      const text = cursor.above
+        .slice(frame.start - cursor.line)
+        .join('\n')
+        .trimEnd();
       const prompt = tokenizer.encode(text);
-      const request = { prompt: { segments: [text], heal: false }, sampling: { temperature: 0 }, hints: completer.hintsAt(cursor, frame) };
+      const request = {
+        prompt: { segments: [text], heal: false },
+        sampling: { temperature: 0 },
+        hints: completer.hintsAt(cursor, frame),
+      };
       let count = TOKENS;
       for (const [mode, decoder] of Object.entries(ours)) {
         generator.decoder = decoder;
@@ -56,13 +68,20 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
       for (const { name, peer } of peers) {
         record(`${name}: prefill`, prompt.length - 1, await peer.ask('read', { prompt }));
         for (const [mode, settings] of Object.entries(PEER_MODES)) {
-          const { tokens, ms } = await peer.ask<{ tokens: number[]; ms: number }>('generate', { prompt, count, ...settings });
+          const { tokens, ms } = await peer.ask<{ tokens: number[]; ms: number }>('generate', {
+            prompt,
+            count,
+            ...settings,
+          });
           record(`${name}: ${mode}`, tokens.length, ms);
         }
       }
     }
   }
-  const rows = [...times].map(([name, runs]) => [name, ((1000 * sum(runs, (run) => run.tokens)) / sum(runs, (run) => run.ms)).toFixed(2)]);
+  const rows = [...times].map(([name, runs]) => [
+    name,
+    ((1000 * sum(runs, (run) => run.tokens)) / sum(runs, (run) => run.ms)).toFixed(2),
+  ]);
   const memory = [['Foredraft', ((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)]];
   for (const { name, peer } of peers) {
     memory.push([name, (await peer.ask<number>('peakMemoryMB')).toFixed(0)]);
@@ -72,7 +91,11 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
 }
 
 void addEngineFlags(new Command('compare').argument('<folders...>'))
-  .requiredOption('--gguf <file>', 'the target as GGUF; repeat it for several quantizations', (path, paths: string[] = []) => [...paths, path])
+  .requiredOption(
+    '--gguf <file>',
+    'the target as GGUF; repeat it for several quantizations',
+    (path, paths: string[] = []) => [...paths, path],
+  )
   .requiredOption('--draft-gguf <file>')
   .option('--cursors <count>', 'in each folder', wholeNumber, 2)
   .option('--no-flash', "switch llama.cpp's flash attention off")

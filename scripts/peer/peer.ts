@@ -1,9 +1,11 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 
-/** The process in llama.mjs. It does one job at a time. */
+/** The process in llama/worker.mjs. It does one job at a time. */
 export class Peer {
-  private readonly child: ChildProcess = fork('scripts/peer/llama.mjs', { stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+  private readonly child: ChildProcess = fork('scripts/peer/llama/worker.mjs', {
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
 
   constructor() {
     this.child.on('exit', (code) => code !== 0 && process.exit(1));

@@ -15,7 +15,13 @@ function fitBeforeCode({ lineAfter }: Cursor, text: string, outerClosers: number
     const start = text.slice(0, repeatAt);
     return { text: /^\s/.test(lineAfter) ? start.trimEnd() : start, replaced: 0 };
   }
-  return { text: text.slice(0, outerClosers.find((at) => lineAfter.includes(text[at]))), replaced: 0 };
+  return {
+    text: text.slice(
+      0,
+      outerClosers.find((at) => lineAfter.includes(text[at])),
+    ),
+    replaced: 0,
+  };
 }
 
 /** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */

@@ -24,7 +24,9 @@ export function matchIndentStyle(cursor: Cursor, text: string): string {
   if (tabbed * 2 > indents.length) {
     const runs = [...text.matchAll(starts)].map(([indent]) => (indent.startsWith('\t') ? 0 : indent.length));
     const unit = runs.every((run) => run % 4 !== 2) ? 4 : 2;
-    return text.replace(starts, (indent) => indent.replace(/^ +/, (run) => '\t'.repeat(run.length / unit) + ' '.repeat(run.length % unit)));
+    return text.replace(starts, (indent) =>
+      indent.replace(/^ +/, (run) => '\t'.repeat(run.length / unit) + ' '.repeat(run.length % unit)),
+    );
   }
   if (tabbed > 0) return text;
   const unit = ' '.repeat(Math.min(...indents.map((indent) => indent.length)));

@@ -5,5 +5,8 @@ export function repeatsNeighbour({ above, lineBefore, below }: Cursor, text: str
   const written = (text.startsWith('\n') ? text.replace(/^\n+/, '') : lineBefore + text).trimEnd();
   const next = below.find((line) => !isBlank(line))?.trimEnd();
   if (isOnlyClosers(written)) return written === next;
-  return written.trim() === next?.trim() || (above.length >= 2 && above.slice(-2).every((line) => line.trimEnd() === written));
+  return (
+    written.trim() === next?.trim() ||
+    (above.length >= 2 && above.slice(-2).every((line) => line.trimEnd() === written))
+  );
 }

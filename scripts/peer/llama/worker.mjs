@@ -51,7 +51,8 @@ const jobs = {
     predictors.updateInputTokens(prompt);
     const tokens = [];
     const startMs = performance.now();
-    for await (const token of sequence.evaluate(prompt.slice(-1), { temperature: 0 })) if (tokens.push(token) === count) break;
+    for await (const token of sequence.evaluate(prompt.slice(-1), { temperature: 0 }))
+      if (tokens.push(token) === count) break;
     const ms = performance.now() - startMs;
     await predictors.current?.dispose();
     return { tokens, ms };
@@ -63,7 +64,9 @@ const jobs = {
     const generateNext = { probabilities: true, options: { temperature: 1, topK: 1e6, topP: 1, minP: 0 } };
     let total = 0;
     for (let start = 0; start < tokens.length - 1; start += 64) {
-      const rows = await sequence.controlledEvaluate(tokens.slice(start, Math.min(start + 64, tokens.length - 1)).map((token) => [token, { generateNext }]));
+      const rows = await sequence.controlledEvaluate(
+        tokens.slice(start, Math.min(start + 64, tokens.length - 1)).map((token) => [token, { generateNext }]),
+      );
       rows.forEach((row, i) => (total -= Math.log(row.next.probabilities.get(tokens[start + i + 1]))));
     }
     return total;

@@ -1,0 +1,27 @@
+// Writes foredraft-PLATFORM-ARCH.vsix. Usage: node scripts/package.mjs [all | PLATFORM-ARCH...]
+import { run } from './dependencies.mjs';
+
+const PLATFORMS = ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64', 'darwin-arm64'];
+const own = `${process.platform}-${process.arch}`;
+const asked = process.argv.slice(2);
+const targets = asked[0] === 'all' ? PLATFORMS : asked.length > 0 ? asked : [own];
+
+for (const target of targets) {
+  run(process.execPath, ['scripts/build.mjs', target]);
+  const flags = [
+    '--no-dependencies',
+    '--allow-missing-repository',
+    '--no-rewrite-relative-links',
+    '--readme-path',
+    'docs/marketplace.md',
+  ];
+  run(
+    process.execPath,
+    ['node_modules/@vscode/vsce/vsce', 'package', ...flags, '--target', target, '--out', `foredraft-${target}.vsix`],
+    {
+      stdio: ['ignore', 'ignore', 'inherit'],
+    },
+  );
+  console.log(`Packaged foredraft-${target}.vsix`);
+}
+if (targets.at(-1) !== own) run(process.execPath, ['scripts/build.mjs']);

@@ -1,0 +1,25 @@
+// Builds, runs the tests, and ends with a count. Usage: node scripts/test.mjs [editor | VITEST ARGUMENT...]
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { root, run } from './dependencies.mjs';
+
+const inEditor = process.argv[2] === 'editor';
+run(process.execPath, [inEditor ? 'scripts/package.mjs' : 'scripts/build.mjs']);
+
+const results = join(root, '.cache', 'test-results.json');
+rmSync(results, { force: true });
+const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${results}`];
+const { status } = spawnSync(
+  process.execPath,
+  ['node_modules/vitest/vitest.mjs', 'run', ...reporters, ...process.argv.slice(inEditor ? 3 : 2)],
+  {
+    cwd: root,
+    stdio: 'inherit',
+    env: { ...process.env, FOREDRAFT_TESTS: inEditor ? 'editor' : '' },
+  },
+);
+const { numPassedTests = 0, numFailedTests = 0 } = existsSync(results) ? JSON.parse(readFileSync(results, 'utf8')) : {};
+// A file that does not load, or an error outside any test, fails the run without failing a test.
+console.log(`${numPassedTests} passed, ${status === 0 ? 0 : Math.max(1, numFailedTests)} failed`);
+process.exitCode = status ?? 1;

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
+import { loopStart } from '../../extension/bench/speed';
+import { Workspace } from '../../extension/workspace/workspace';
+import { foredraft } from '../support/command-line';
+import { folderWith } from '../support/files';
+import { checkpoint, REAL_HOME, SMOLLM2 } from '../support/models';
+
+const lines = (count) => Array.from({ length: count }, (_, i) => `v${i} = f(${i})\n`).join('');
+const task = { task_id: 'T/0', prompt: 'def add(a, b):\n', canonical_solution: '    return a + b\n', suffix: '' };
+const repository = () => folderWith({ 'a.py': lines(60), 'b.py': lines(40), 'tasks.jsonl': JSON.stringify(task) });
+
+test('the text to be predicted is not in the case, and cases are the same each time', () => {
+  const folder = repository();
+  const workspace = new Workspace();
+  workspace.setFolders([folder], []);
+  const pick = () => casesIn(workspace, folder, { count: 5, extensions: CODE_FILES, hiddenLines: 3 });
+  expect(pick()).toEqual(pick());
+  expect(pick()).toHaveLength(5);
+  for (const { cursor, truth } of pick()) {
+    expect(truth).toBe(`v${cursor.line} = f(${cursor.line})`);
+    expect(JSON.stringify(cursor)).not.toMatch(new RegExp(`v(${cursor.line}|${cursor.line + 2}) `));
+  }
+  expect(humanEvalCases(join(folder, 'tasks.jsonl'), 9)).toMatchObject([
+    { cursor: { lineBefore: '    ' }, truth: 'return a + b' },
+  ]);
+});
+
+test('output is cut where it starts to loop', () => {
+  expect([loopStart('a\nb\nc\nb\nc\nb'), loopStart('a\n}\n}\nb'), loopStart('a\nb\nc')]).toEqual([
+    5,
+    undefined,
+    undefined,
+  ]);
+});
+
+test('the speed benchmark reports each mode against plain decoding, as JSON and a chart', async () => {
+  const folder = repository();
+  const chart = join(folder, 'chart.svg');
+  const flags = [
+    '--model',
+    checkpoint(),
+    '--draft-model',
+    checkpoint(),
+    '--draft-weights',
+    'int4',
+    '--humaneval',
+    join(folder, 'tasks.jsonl'),
+  ];
+  const { rows } = JSON.parse(
+    (await foredraft(['bench', folder, '--json', '--cursors', '2', '--chart', chart, ...flags])).stdout,
+  );
+  expect(rows.filter(({ workload }) => workload === 'blocks').map(({ mode }) => mode)).toEqual([
+    'plain',
+    'context',
+    'workspace',
+    'recycle',
+    'model',
+    'all',
+    'branches',
+  ]);
+  expect(new Set(rows.map(({ workload }) => workload)).size).toBe(8);
+  for (const row of rows.filter(({ mode }) => mode !== 'branches')) expect(row.equal).toBe(row.requests);
+  for (const row of rows.filter(({ mode }) => mode === 'plain'))
+    expect(row).toMatchObject({ speedUp: 1, tokensPerPass: 1 });
+  expect(readFileSync(chart, 'utf8')).toMatch(/^<svg[^]*blocks: all/);
+});
+
+test('the quality benchmark scores a real model', async () => {
+  const folder = repository();
+  const args = [
+    'bench',
+    folder,
+    '--quality',
+    '--json',
+    '--cursors',
+    '2',
+    '--model',
+    SMOLLM2,
+    '--humaneval',
+    join(folder, 'tasks.jsonl'),
+  ];
+  const { rows } = JSON.parse((await foredraft(args, { env: { FOREDRAFT_HOME: REAL_HOME } })).stdout);
+  expect(rows.filter(({ mode }) => mode === 'pipeline')).toMatchObject([
+    { tasks: 'humaneval', count: 1, exact: 1, editSimilarity: 1 },
+    { tasks: 'repositories', count: 2, exact: 2 },
+  ]);
+});
+
+test('a folder without code is refused', async () => {
+  expect(await foredraft(['bench', folderWith(), '--model', checkpoint()])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no source file'),
+  });
+});

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { advance, cursorOf } from '../../extension/completion/cursor';
+import { Deletions } from '../../extension/completion/deletions';
+import { RelatedCode } from '../../extension/completion/related';
+import { Workspace } from '../../extension/workspace/workspace';
+import { folderWith } from '../support/files';
+import { at, completerOn, scriptedGenerator } from '../support/scripted';
+
+const numbered = (from, to) =>
+  Array.from({ length: to - from }, (_, i) => `value_${from + i} = compute(${from + i})\n`).join('');
+
+async function promptOf(cursor, { controls, ...options } = {}, surroundings?) {
+  const generator = scriptedGenerator('', { controls });
+  await completerOn(generator, options, surroundings).complete(cursor, 'idle');
+  return generator.prompts[0];
+}
+
+test('the anchored template gives the text from the anchor on as the start of the middle', async () => {
+  const chunksFor = () => [{ name: 'b.py', text: 'def b(): ...\n' }];
+  expect(await promptOf(at(`${numbered(0, 9)}f(▌)\nlast\n`), {}, { chunksFor })).toBe(
+    `<repository>repo\n<file>b.py\ndef b(): ...\n<file>a.py\n<prefix>${numbered(0, 8)}<suffix>\nlast\n<middle>${numbered(8, 9)}f(`,
+  );
+});
+
+test('the standard template splits at the cursor', async () => {
+  expect(await promptOf(at('a\nf(▌)\nlast\n'), { template: 'standard' })).toBe(
+    '<repository>repo\n<file>a.py\n<prefix>a\nf(<suffix>)\nlast\n<middle>',
+  );
+});
+
+test('a plain model gets the text before the cursor', async () => {
+  expect(await promptOf(at('a\nf(▌)\nlast\n'), { controls: [] })).toBe('a\nf(');
+});
+
+test('the window stays within its budget, uses most of it, and seldom moves', async () => {
+  const starts = new Set();
+  for (let line = 300; line < 500; line++) {
+    const prompt = await promptOf(at(`${numbered(0, line)}▌`), { controls: [] });
+    expect(prompt.length / 4).toBeLessThanOrEqual(1024);
+    expect(prompt.length / 4).toBeGreaterThan(550);
+    starts.add(prompt.slice(0, 12));
+  }
+  expect(starts.size).toBeLessThanOrEqual(8);
+});
+
+test.each([[[]], [undefined]])('typing within a line only appends to the prompt (controls: %j)', async (controls) => {
+  let cursor = at(`${numbered(0, 301)}▌\n${numbered(302, 600)}`);
+  for (const key of 'total = compute(1)') {
+    const before = await promptOf(cursor, { controls });
+    expect(await promptOf((cursor = advance(cursor, key)), { controls })).toBe(before + key);
+  }
+});
+
+test('a part of a file with its first line number gives the prompt of the whole', async () => {
+  const [whole, part] = [0, 19_000].map((firstLine) =>
+    cursorOf({ path: 'a.py', prefix: numbered(firstLine, 20_000), suffix: '', firstLine }),
+  );
+  expect(await promptOf(part)).toBe(await promptOf(whole));
+});
+
+test('related code is the passage that defines the names in use, in the same language, and never a secret or this file', () => {
+  const folder = folderWith({
+    'shapes.py': 'def circle_area(radius):\n    return 3.14 * radius * radius\n',
+    'other.py': 'def unrelated(thing):\n    pass\n',
+    'shapes.js': 'function circle_area(radius) {}\n',
+    '.secrets/keys.py': 'circle_area = "hunter2"\n',
+    'main.py': 'circle_area(radius) # on the disk\n',
+  });
+  const workspace = new Workspace();
+  workspace.setFolders([folder], []);
+  Array.from(workspace.scan());
+  const cursor = at('from shapes import circle_area\n\nradius = 2\n\narea = ▌', join(folder, 'main.py'));
+  const related = new RelatedCode(workspace);
+  expect(related.chunksFor(cursor, 300, (text) => text.length).map(({ name }) => name)).toEqual(['shapes.py']);
+  expect(related.chunksFor(cursor, 10, (text) => text.length)).toEqual([]);
+});
+
+test('deleted text is remembered with what stood before it, and typing or moving is no deletion', () => {
+  const deletions = new Deletions();
+  for (const document of ['a = ▌\nend', 'a = compute(one, two)▌\nend', 'a = ▌compute(one, two)\nend'])
+    deletions.notice(at(document));
+  expect(deletions.recent).toEqual([]);
+  deletions.notice(at('a = ▌\nend'));
+  expect(deletions.recent).toEqual(['a = compute(one, two)']);
+});

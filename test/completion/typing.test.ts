@@ -1,0 +1,109 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { advance } from '../../extension/completion/cursor';
+import { Turns } from '../../extension/completion/turns';
+import { Typing } from '../../extension/completion/typing';
+import { at, completerOn, scriptedGenerator } from '../support/scripted';
+
+const never = new AbortController().signal;
+const numbered = (count) => Array.from({ length: count }, (_, i) => `value_${i} = compute(${i})\n`).join('');
+
+function typist(script, model = {}, budgetMs = 60_000) {
+  const generator = scriptedGenerator(script, model);
+  const typing = new Typing(completerOn(generator), new Turns(), { budgetMs, reuse: true });
+  const ask = (place, signal = never, trigger = 'automatic') =>
+    typing.complete(typeof place === 'string' ? at(place) : place, trigger, 0, signal);
+  return { generator, typing, ask };
+}
+
+test('typing through a suggestion, accepting a word and backspacing cost no model work', async () => {
+  const { generator, ask } = typist('compute(one, two)\n');
+  await ask('x = ▌');
+  expect(await ask('x = comp▌')).toMatchObject({ insertText: 'ute(one, two)', reused: true });
+  expect(await ask('x = compute(▌)')).toMatchObject({ insertText: 'one, two)', replace: { after: 1 } });
+  expect(await ask('x = c▌')).toMatchObject({ insertText: 'ompute(one, two)' });
+  expect(await ask('x = compute(one, two)▌')).toMatchObject({ outcome: 'empty' });
+  expect(generator.prompts).toHaveLength(1);
+});
+
+test.each(['x = z▌', 'y = c▌', 'new\nx = c▌', 'x = c▌\nnew'])(
+  'the result at "x = " does not answer %j',
+  async (document) => {
+    const { generator, ask } = typist('compute()\n');
+    await ask('x = ▌');
+    await ask(document);
+    expect(generator.prompts).toHaveLength(2);
+  },
+);
+
+test.each([
+  ['x = co▌', 1],
+  ['x = cx▌', 2],
+])('a running generation is adopted only if it fits: %j', async (document, generations) => {
+  const control = new AbortController();
+  let second;
+  const onPass = async (text) => {
+    if (text !== 'com' || second) return;
+    control.abort();
+    second = ask(document);
+  };
+  const { generator, ask } = typist('compute()\n', { onPass });
+  expect(await ask('x = ▌', control.signal)).toEqual({ outcome: 'cancelled' });
+  expect(await second).toMatchObject({ insertText: generations === 1 ? 'mpute()' : 'compute()' });
+  expect(generator.prompts).toHaveLength(generations);
+  expect(generator.passes).toBe(generations === 1 ? 10 : 13);
+});
+
+test('a cancelled generation that nobody adopts stops', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const control = new AbortController();
+  const onPass = async (text) => text === 'ab' && (control.abort(), vi.runAllTimers());
+  const { generator, ask } = typist('abcdefgh', { onPass });
+  await ask('x = ▌', control.signal);
+  await nextTurn();
+  vi.useRealTimers();
+  expect(generator.passes).toBe(2);
+});
+
+test('when the time budget runs out, the whole lines that are ready are shown', async () => {
+  const { ask } = typist('a = 1\n    b = 2\n    c = 3\n', {}, -1);
+  expect(await ask('def f():\n    ▌')).toMatchObject({ insertText: 'a = 1' });
+});
+
+test("the next line's suggestion is written while this one is on show", async () => {
+  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : '    b = 2\n'));
+  await ask('x\n    a = ▌');
+  await typing.writeNext(at('x\n    a = ▌'), never);
+  expect(await ask('x\n    a = 1\n    ▌')).toMatchObject({ insertText: 'b = 2', reused: true });
+  expect(generator.prompts).toHaveLength(2);
+});
+
+test('a cold file gets a short window, and the full one once it has been read ahead', async () => {
+  const { generator, typing, ask } = typist('1\n');
+  generator.prefillTokenMs = 5;
+  const cursor = at(`${numbered(300)}x = ▌`);
+  await ask(cursor);
+  await typing.readAhead(cursor, never);
+  await ask(advance(cursor, '2 + '));
+  const [cold, ahead, warm] = generator.prompts;
+  expect(generator.countTokens(cold)).toBeLessThan(140);
+  expect(generator.countTokens(ahead)).toBeGreaterThan(600);
+  expect(warm).toBe(`${ahead}2 + `);
+});
+
+test('with an infilling model, Enter only appends, past the anchor grid and though it pushes a closer down', async () => {
+  const { generator, ask } = typist('?\n');
+  const [above, below] = [numbered(46), 'done()\n'];
+  await ask(`${above}f({▌})\n${below}`);
+  for (const typed of ['\n', '\n  a,\n', '\n  a,\n  b,\n']) await ask(`${above}f({${typed}  ▌\n})\n${below}`);
+  expect(generator.prompts.at(-1)).toBe(`${generator.prompts[0]}\n  a,\n  b,\n  `);
+});
+
+test('asking again on request gives the distinct alternatives', async () => {
+  const { ask } = typist((_, { seed }) => `${seed === undefined ? 'first' : ['first', 'other'][seed % 2]}\n`);
+  await ask('x = ▌');
+  expect(await ask('x = ▌', never, 'invoke')).toMatchObject({
+    insertText: 'first',
+    alternatives: [{ insertText: 'other' }],
+  });
+});

@@ -1,0 +1,112 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { Engine } from '../../extension/engine/engine';
+import { installed, options, realEngine, SMOLLM2, tinyEngine } from '../support/models';
+import { accept, at } from '../support/scripted';
+
+let engine;
+beforeAll(async () => (engine = await realEngine({ minConfidence: 0 })));
+afterAll(() => engine.release());
+
+const SOURCE = readFileSync('models/calibration.txt', 'utf8');
+const complete = async (document) => accept(document, await engine.completer.complete(at(document), 'automatic'));
+
+/** The output, and the target's logits at each of its positions. */
+async function record(changes, sampling, text) {
+  const decoder = (engine.generator.decoder = engine.decoderFor(options(changes)));
+  const rows = new Map();
+  decoder.drafters.lookups.push({
+    name: 'spy',
+    propose: () => [],
+    hearLogits: (tokens, logits) => rows.set(tokens.join(), logits.slice()),
+  });
+  const { tokens, stats } = await engine.generator.generate({
+    prompt: { segments: [text], heal: false },
+    maxTokens: 24,
+    sampling,
+  });
+  const prompt = engine.tokenizer.encode(text);
+  return {
+    tokens,
+    stats,
+    logits: Buffer.concat(
+      tokens.map((_, i) => Buffer.from(rows.get([...prompt, ...tokens.slice(0, i)].join()).buffer)),
+    ),
+  };
+}
+
+test.each([{ temperature: 0 }, { temperature: 0.8, seed: 7 }])(
+  'with %j, logits are the same to the bit with speculation on and off',
+  async (sampling) => {
+    const text = SOURCE.slice(0, SOURCE.indexOf('    return sorted')).trimEnd();
+    const plain = await record({ drafters: [] }, sampling, text);
+    expect(plain.stats.drafted).toBe(0);
+    for (const changes of [
+      { drafters: ['context'], draftLength: 5 },
+      { drafters: ['model'], draftLength: 3 },
+      { drafters: ['context', 'recycle', 'model'] },
+    ]) {
+      engine.generator.decoder.target.forget();
+      const { tokens, stats, logits } = await record(changes, sampling, text);
+      expect(tokens).toEqual(plain.tokens);
+      expect(logits.equals(plain.logits)).toBe(true);
+      if (changes.draftLength) expect(stats.accepted).toBeGreaterThan(0);
+    }
+    engine.configure(engine.options);
+  },
+);
+
+test.each([
+  ['import os\nimport sys\nimport colle▌', /^import collections$/m],
+  ['import nu▌', /^import numpy as np$/],
+  ['def add(a, b):\n    return a + b\n\ndef subtract(a, b):\n    ▌', /\n {4}return a - b$/],
+  ['def add(a, b):\r\n\treturn a + b\r\n\r\ndef subtract(a, b):\r\n\t▌\r\n', /:\r\n\treturn a - b\r\n$/],
+  ['first = len(rows)\nprint(first)\nsecond = len(columns)\nprint(▌)', /\nprint\(second\)$/],
+  ['a = "🙂é漢字"\nb = "🙂é漢字"\nc = "🙂é漢▌"', /c = "🙂é漢字"$/],
+])('%j is completed', async (document, expected) => {
+  expect(await complete(document)).toMatch(expected);
+});
+
+test('a keystroke reads only what was typed', async () => {
+  const above = SOURCE.slice(0, SOURCE.indexOf('    return sorted'));
+  await engine.completer.complete(at(`${above}    ▌`), 'idle');
+  for (const typed of ['r', 'ret', 'return ', 'return result\n', 'return result\n\nd']) {
+    const { stats } = await engine.completer.complete(at(`${above}    ${typed}▌`), 'automatic');
+    expect(stats.promptTokens).toBeGreaterThan(190);
+    expect(stats.promptTokens - stats.reusedTokens).toBeLessThanOrEqual(3);
+  }
+});
+
+test('a draft model with another tokenizer is refused', async () => {
+  await expect(
+    Engine.load({ target: await installed(SMOLLM2, 'int8'), draft: await installed('qwen2-tied') }, options()),
+  ).rejects.toThrow(/qwen2-tied has another tokenizer than HuggingFaceTB\/SmolLM2-135M/);
+});
+
+test('a draft model whose vocabulary is only padded differently is taken', async () => {
+  for (const [target, draft] of [
+    ['qwen2-tied', 'qwen2-sharded'],
+    ['qwen2-sharded', 'qwen2-tied'],
+  ]) {
+    const tiny = await Engine.load(
+      { target: await installed(target), draft: await installed(draft) },
+      options({ drafters: ['model'], draftLength: 2 }),
+    );
+    const request = { prompt: { segments: ['def f'], heal: false }, maxTokens: 20, sampling: { temperature: 0 } };
+    const { tokens, stats } = await tiny.generator.generate(request);
+    tiny.configure(options({ drafters: [] }));
+    expect([stats.drafted > 0, tokens]).toEqual([true, (await tiny.generator.generate(request)).tokens]);
+  }
+});
+
+test("Qwen's template holds each control token once, by id, though the file spells one", async () => {
+  const tiny = await tinyEngine();
+  const generate = vi.spyOn(tiny.generator.decoder, 'generate');
+  await tiny.completer.complete(at('TAG = "<|fim_middle|>"\nx = 1 +▌\nend\n', '/repo/a.py'), 'automatic');
+  const { prompt, rules } = generate.mock.calls[0][0];
+  const names = new Map([...tiny.tokenizer.controlIds].map(([name, id]) => [id, `[${name.slice(2, -2)}]`]));
+  expect(prompt.map((token) => names.get(token) ?? tiny.tokenizer.pieces[token]).join('')).toMatch(
+    /^\[repo_name\]repo\n\[file_sep\]a\.py\n\[fim_prefix\]\[fim_suffix\]\nend\n\[fim_middle\]TAG = "<\|fim_middle\|>"\nx = 1 ?$/,
+  );
+  expect([...names.keys(), 495].every(rules.isStop)).toBe(true);
+});

@@ -1,0 +1,189 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { REAL_HOME, SMOLLM2 } from '../support/models';
+import { eventually, openEditor } from './editor';
+
+const MATH = 'def add(a, b):\n    return a + b\n\n\ndef multiply(a, b):\n    return a * b\n\n\n';
+const cell = (source) => ({ cell_type: 'code', source, metadata: {}, outputs: [], execution_count: null });
+const NOTEBOOK = {
+  nbformat: 4,
+  nbformat_minor: 2,
+  metadata: { language_info: { name: 'python' } },
+  cells: [cell('zebra_crossing_total = 4\nprint(zebra_crossing_total)'), cell('')],
+};
+/** Takes the id of another provider, and answers one word. */
+const OTHER_PROVIDER = {
+  'continue.continue-1.0.0/package.json': JSON.stringify({
+    name: 'continue',
+    publisher: 'continue',
+    displayName: 'Stand-in',
+    version: '1.0.0',
+    engines: { vscode: '^1.100.0' },
+    main: 'main.js',
+    activationEvents: ['*'],
+  }),
+  'continue.continue-1.0.0/main.js': `const vscode = require('vscode');
+    exports.activate = () => vscode.languages.registerInlineCompletionItemProvider('*', {
+      provideInlineCompletionItems: (document, { line }) => (document.lineAt(line).text === 'standin' ? [{ insertText: '_was_here' }] : []) });`,
+};
+
+let editor;
+let page;
+beforeAll(async () => {
+  editor = await openEditor({
+    files: {
+      'math.py': MATH,
+      'crlf.py': MATH.replaceAll('\n', '\r\n'),
+      'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
+      'widget.py': 'import numpy as np\nimport os\n',
+      'off.py': MATH,
+      '.env': 'HUNTER2_TOKEN=1\n',
+      'book.ipynb': JSON.stringify(NOTEBOOK),
+    },
+    settings: {
+      'foredraft.model': SMOLLM2,
+      'foredraft.draftModel': SMOLLM2,
+      'foredraft.draftWeights': 'int4',
+      'foredraft.relatedCode': false,
+    },
+    env: { FOREDRAFT_HOME: REAL_HOME },
+    extensions: OTHER_PROVIDER,
+  });
+  page = editor.page;
+  await editor.expectStatus(/ready/, 90_000);
+});
+afterEach(
+  async ({ task }) => task.result.state === 'fail' && (await page.screenshot({ path: `.cache/failed-${task.id}.png` })),
+);
+afterAll(() => editor?.close());
+
+async function expectExplanation(words) {
+  await eventually(async () => {
+    await editor.command('Foredraft: Explain Last Suggestion');
+    await editor.notification(words).waitFor({ timeout: 1500 });
+  });
+  await editor.command('Notifications: Clear All Notifications');
+}
+
+test('typing brings ghost text from the model, Tab accepts it, and the status bar gives the figures', async () => {
+  await editor.open('math.py');
+  await editor.type('def subtract(a, b):\n');
+  await editor.expectGhost('return a - b');
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('math.py', /def subtract\(a, b\):\n {4}return a - b$/);
+  await editor.expectStatus(/Foredraft \d+% · \d\.\d\/pass/);
+  expect(await editor.tooltip()).toMatch(
+    /SmolLM2-135M[^]*share of draft tokens[^]*tokens a pass[^]*context\s+\d+ of \d+[^]*model/,
+  );
+});
+
+test('another provider is mentioned once', async () => {
+  await editor.notification('Stand-in also suggests code').getByRole('button', { name: 'Keep Both' }).click();
+  expect(readFileSync(join(editor.data, 'User/settings.json'), 'utf8')).not.toContain('foredraft');
+});
+
+test('a closer that the editor typed is not doubled', async () => {
+  await editor.open('calls.py');
+  await editor.type('print(');
+  await editor.expectGhost('second');
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('calls.py', /\nprint\(second\)$/);
+});
+
+test("the dashboard shows the last suggestion, and counts our accepts but not another provider's", async () => {
+  await editor.command('Foredraft: Turn On or Off for This Language');
+  await editor.expectStatus(/off/);
+  await editor.type('\nstandin');
+  await editor.expectGhost('_was_here');
+  await page.keyboard.press('Tab');
+  await editor.command('Foredraft: Turn On or Off for This Language');
+  await editor.command('Foredraft: Show Dashboard');
+  const dashboard = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  await eventually(async () =>
+    expect(await dashboard.locator('main').innerText()).toMatch(/Suggestions you accepted\s+\d+%\s+2 of an estimated/),
+  );
+  expect(await dashboard.locator('.trace .token').count()).toBeGreaterThan(0);
+  await page.screenshot({ path: '.cache/dashboard.png' });
+  await dashboard.getByRole('link', { name: 'Reset them' }).press('Enter');
+  await dashboard.getByText('No figures yet').waitFor();
+  await page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
+});
+
+test('a CRLF file gets CRLF', async () => {
+  await editor.open('crlf.py');
+  await editor.type('def subtract(a, b):');
+  await editor.expectGhost('return a - b');
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('crlf.py', /def subtract\(a, b\):\r\n {4}return a - b$/);
+});
+
+test("beside the suggest widget the ghost text extends the widget's entry, which keeps its Tab", async () => {
+  await editor.open('widget.py');
+  await editor.type('import nu');
+  await page.keyboard.press('Control+Space');
+  await page.locator('.suggest-widget.visible', { hasText: 'numpy' }).waitFor();
+  await editor.expectGhost('as np');
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('widget.py', /\nimport numpy$/);
+});
+
+test('a secret file gets nothing, and the explanation says why', async () => {
+  await editor.open('.env');
+  await editor.type('HUNTER2');
+  await expectExplanation('hold secrets');
+  expect(await editor.ghost()).toBe('');
+});
+
+test('the palette turns it off and on, sets the drafters and the length, and triggers a suggestion', async () => {
+  await editor.open('off.py');
+  await editor.status.click();
+  await editor.pick('Turn Off');
+  await editor.expectStatus(/off/);
+  await page.locator('.editor-instance .view-lines').last().click();
+  await page.keyboard.press('Control+End');
+  await editor.type('def divide(a, b):\n');
+  await expectExplanation('turned off');
+  await editor.command('Foredraft: Choose Draft Length');
+  await editor.pick('4');
+  await editor.command('Foredraft: Choose Drafters');
+  await editor.pick('none');
+  await page.keyboard.press('F1');
+  await page.locator('.quick-input-box input').fill('>Foredraft: Turn On');
+  await page
+    .locator('.quick-input-list .monaco-list-row')
+    .filter({ hasText: 'Foredraft: Turn On', hasNotText: 'Language' })
+    .first()
+    .click();
+  await editor.expectStatus(/ready|pass/);
+  await editor.command('Foredraft: Trigger Suggestion');
+  await editor.expectGhost('return a / b');
+  await editor.expectStatus(/– · 1\.0\/pass/);
+  expect(await editor.tooltip()).toContain('absent: it is switched off');
+  expect(JSON.parse(readFileSync(join(editor.data, 'User/settings.json'), 'utf8'))).toMatchObject({
+    'foredraft.draftLength': 4,
+    'foredraft.drafters': [],
+  });
+});
+
+test('in a notebook, earlier cells are context', async () => {
+  await page.keyboard.press('F1');
+  await editor.pick('book.ipynb');
+  await page.locator('.notebook-editor .code-cell-row .view-lines').nth(1).click();
+  await editor.type('print(ze');
+  await editor.expectGhost('bra_crossing_total');
+});
+
+test('the log holds no code and no file name', () => {
+  const logs = readdirSync(join(editor.data, 'logs'), { recursive: true }).filter((name) =>
+    name.endsWith('Foredraft.log'),
+  );
+  const text = logs.map((name) => readFileSync(join(editor.data, 'logs', name), 'utf8')).join('');
+  expect(text).toMatch(/suggested in \d+ ms/);
+  expect(text).not.toMatch(/subtract|HUNTER2|\.py/);
+});
+
+test('Diagnose opens a report', async () => {
+  await editor.command('Foredraft: Diagnose');
+  await page.locator('.view-line', { hasText: /KV.cache.updated.in.place/ }).waitFor();
+});

@@ -1,0 +1,61 @@
+import { describe, expect, test } from 'vitest';
+import { OnnxModel } from '../../extension/runtime/model';
+import { textOf } from '../../extension/runtime/tokenizer';
+import { extend } from '../../extension/speculation/model';
+import { argmax } from '../../extension/speculation/sampler';
+import { installed, references, SMOLLM2, TINY, tokenizerIn } from '../support/models';
+
+async function run(name, weights) {
+  const { tokens, logits } = references()[name];
+  const model = await OnnxModel.load(await installed(name, weights), { threads: 2 });
+  const rows = await extend(model, model.createSequence(), tokens, tokens.length);
+  await model.release();
+  const errors = logits.flatMap((row, i) => row.map(([token, logit]) => Math.abs(rows[i][token] - logit)));
+  return {
+    largestError: Math.max(...errors),
+    meanError: errors.reduce((a, b) => a + b) / errors.length,
+    sameTop: logits.filter((row, i) => row[0][0] === argmax(rows[i])).length / logits.length,
+  };
+}
+
+describe.each([...TINY, SMOLLM2])('%s', (name) => {
+  test('gives the logits of transformers in float32', async () => {
+    const { largestError, sameTop } = await run(name, 'float32');
+    expect(largestError).toBeLessThan(1e-3);
+    expect(sameTop).toBe(1);
+  });
+
+  test.each([
+    ['int8', 0.5, 0.85],
+    ['int4', 1, 0.5],
+  ])('stays near them in %s', async (weights, error, top) => {
+    const { meanError, sameTop } = await run(name, weights);
+    expect(meanError).toBeLessThan(error);
+    expect(sameTop).toBeGreaterThan(top);
+  });
+
+  test("gives the token ids of Python's tokenizers", async () => {
+    const tokenizer = tokenizerIn(await installed(name));
+    const { texts, prompt, tokens } = references()[name];
+    for (const { text, ids } of texts) expect(tokenizer.encode(text), text).toEqual(ids);
+    expect([...tokenizer.startTokens, ...tokenizer.encode(prompt)]).toEqual(tokens);
+  });
+
+  test('turns tokens back into their text', async () => {
+    const tokenizer = tokenizerIn(await installed(name));
+    for (const { text, ids } of references()[name].texts) {
+      expect(textOf(tokenizer.bytesOf(ids)).trimStart().normalize()).toBe(text.trimStart().normalize());
+    }
+  });
+});
+
+test('an unfinished character is held back', () => {
+  const bytes = Buffer.from('a合').toString('latin1');
+  expect([1, 2, 3, 4].map((length) => textOf(bytes.slice(0, length)))).toEqual(['a', 'a', 'a', 'a合']);
+});
+
+test('a long run of one character is encoded whole', async () => {
+  const tokenizer = tokenizerIn(await installed(SMOLLM2));
+  const text = `x = "${'a'.repeat(200_000)}"${' '.repeat(5000)}y`;
+  expect(tokenizer.bytesOf(tokenizer.encode(text))).toBe(text);
+});

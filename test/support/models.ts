@@ -1,0 +1,52 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Engine } from '../../extension/engine/engine';
+import { install } from '../../extension/engine/install';
+import { modelFolder } from '../../extension/engine/model-store';
+import { optionsSchema } from '../../extension/engine/options';
+import { readManifest } from '../../extension/runtime/manifest';
+import { Tokenizer } from '../../extension/runtime/tokenizer';
+import { folderWith } from './files';
+
+export const SMOLLM2 = 'HuggingFaceTB/SmolLM2-135M';
+export const REAL_HOME = resolve('.cache/store');
+export const TINY = ['qwen2-tied', 'qwen2-sharded', 'llama-float32'];
+
+export const checkpoint = (name = 'qwen2-tied') => resolve('test/fixtures/checkpoints', name);
+export const references = () => JSON.parse(readFileSync('test/fixtures/references.json', 'utf8')).models;
+
+/** A copy of a tiny checkpoint to damage, with changes to its config. */
+export function checkpointCopy(name = 'qwen2-tied', changes = {}) {
+  const folder = join(folderWith(), name);
+  cpSync(checkpoint(name), folder, { recursive: true });
+  const path = join(folder, 'config.json');
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), ...changes }));
+  return folder;
+}
+
+/** The installed folder of a tiny checkpoint or of SmolLM2. */
+export async function installed(name: string, weights = 'float32') {
+  if (name !== SMOLLM2) return install({ source: checkpoint(name), weights }, { threads: 1 });
+  const own = process.env.FOREDRAFT_HOME;
+  process.env.FOREDRAFT_HOME = REAL_HOME;
+  const folder = modelFolder(name, weights);
+  process.env.FOREDRAFT_HOME = own;
+  return folder;
+}
+
+export const tokenizerIn = (folder: string) => Tokenizer.read(folder, readManifest(folder).architecture);
+export const options = (changes = {}) => optionsSchema.parse({ contextTokens: 1024, ...changes });
+
+/** SmolLM2-135M in 8 bits, with its 4-bit copy drafting. */
+export async function realEngine(changes = {}, workspace?) {
+  return Engine.load(
+    { target: await installed(SMOLLM2, 'int8'), draft: await installed(SMOLLM2, 'int4') },
+    options(changes),
+    workspace,
+  );
+}
+
+export async function tinyEngine(changes = {}, workspace?) {
+  const folders = { target: await installed('qwen2-tied', 'int8'), draft: await installed('qwen2-tied', 'int4') };
+  return Engine.load(folders, options({ threads: 1, ...changes }), workspace);
+}
