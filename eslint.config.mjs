@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 /** The folders of extension/, and the others that each may import. docs/architecture.md gives their jobs. */
 const LOWER = ['completion', 'drafters', 'speculation', 'runtime', 'hub', 'workspace', 'store'];
 const MAY_IMPORT = {
-  editor: ['engine/(client|supervisor|protocol|options|debounce)', 'hub/catalog'],
+  editor: ['engine/(client|supervisor|protocol|options|debounce)', 'hub/catalog', 'workspace/remote'],
   cli: ['bench', 'engine', ...LOWER],
   bench: ['engine', ...LOWER],
   engine: LOWER,

@@ -1,11 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
-const inEditor = process.env.FOREDRAFT_TESTS === 'editor';
+const SUITES = { editor: 'test/real-editor/*.test.ts', measure: 'test/real-editor/*.measure.ts' };
+const suite = SUITES[process.env.FOREDRAFT_TESTS];
 
 export default defineConfig({
   test: {
-    include: [inEditor ? 'test/real-editor/*.test.ts' : 'test/**/*.test.ts'],
-    exclude: inEditor ? [] : ['test/real-editor/**'],
+    include: [suite ?? 'test/**/*.test.ts'],
+    exclude: suite ? [] : ['test/real-editor/**'],
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/environment.ts',
     // The tests of one file already use every core.

@@ -1,11 +1,11 @@
 // Bundles the extension, the engine and the command line into dist/, with ONNX Runtime's binaries for one platform.
 // Usage: node scripts/build.mjs [PLATFORM-ARCH]
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureDependencies, root } from './dependencies.mjs';
 import { writeNotices } from './notices.mjs';
 
-/** The macOS library is there twice under two names, and the Windows ones named here serve only its GPU providers. */
+/** The macOS library is there twice under two names, and the others named here serve only GPU providers. */
 const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|^dxcompiler\.dll$|providers_(cuda|tensorrt)/;
 
 ensureDependencies();
@@ -43,5 +43,10 @@ chmodSync(join(dist, 'cli.js'), 0o755);
 mkdirSync(join(dist, 'native'));
 for (const name of readdirSync(binaries)) {
   if (!UNUSED_BINARIES.test(name)) copyFileSync(join(binaries, name), join(dist, 'native', name));
+}
+mkdirSync(join(dist, 'grammars'));
+const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/completion/grammars.json'), 'utf8')));
+for (const name of ['tree-sitter.wasm', ...grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
+  copyFileSync(join(root, 'node_modules/@vscode/tree-sitter-wasm/wasm', name), join(dist, 'grammars', name));
 }
 writeNotices(Object.keys(metafile.inputs), join(dist, 'THIRD-PARTY-NOTICES.txt'));

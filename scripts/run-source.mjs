@@ -16,5 +16,6 @@ await build({
   format: 'esm',
   packages: 'external',
   plugins: [rawText],
+  define: { __dirname: 'import.meta.dirname' },
 });
-run(process.execPath, [outfile, ...args]);
+run(process.execPath, ['--expose-gc', outfile, ...args]);

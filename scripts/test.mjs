@@ -1,10 +1,10 @@
-// Builds, runs the tests, and ends with a count. Usage: node scripts/test.mjs [editor | VITEST ARGUMENT...]
+// Builds, runs the tests, and ends with a count. Usage: node scripts/test.mjs [editor | measure] [VITEST ARGUMENT...]
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run } from './dependencies.mjs';
 
-const inEditor = process.argv[2] === 'editor';
+const inEditor = ['editor', 'measure'].includes(process.argv[2]);
 run(process.execPath, [inEditor ? 'scripts/package.mjs' : 'scripts/build.mjs']);
 
 const results = join(root, '.cache', 'test-results.json');
@@ -16,7 +16,7 @@ const { status } = spawnSync(
   {
     cwd: root,
     stdio: 'inherit',
-    env: { ...process.env, FOREDRAFT_TESTS: inEditor ? 'editor' : '' },
+    env: { ...process.env, FOREDRAFT_TESTS: inEditor ? process.argv[2] : '' },
   },
 );
 const { numPassedTests = 0, numFailedTests = 0 } = existsSync(results) ? JSON.parse(readFileSync(results, 'utf8')) : {};

@@ -109,7 +109,7 @@ export class SpeedBench {
     const decoder = this.decoders.get(`${name} ${mode}`) ?? this.engine.decoderFor(this.modes.get(mode)!);
     this.decoders.set(`${name} ${mode}`, (generator.decoder = decoder));
     if ((WORKLOADS[name] as Workload).isCold) {
-      for (const reader of [decoder.target, decoder.drafters.model?.reader]) reader?.forget();
+      decoder.forget();
     } else {
       const { stats } = await generator.generate({ ...request, maxTokens: 0 });
       if (mode === PLAIN) {

@@ -26,6 +26,8 @@ export interface TypingRow {
   inTime: number;
   afterOpenMs: number;
   afterJumpMs: number;
+  /** Loading the models, and a first suggestion with nothing read. */
+  afterUnloadMs: number;
   cpuSecondsAMinute: number;
 }
 
@@ -86,7 +88,7 @@ class Replay {
   }
 
   /** Gives the time to the answer. With `nextKeyMs`, the next keystroke cancels the request. */
-  private async press(cursor: Cursor, nextKeyMs: number | undefined, isCounted: boolean): Promise<number> {
+  async press(cursor: Cursor, nextKeyMs: number | undefined, isCounted: boolean): Promise<number> {
     const startMs = performance.now();
     this.debounce.hearKeystroke(startMs);
     this.isCounting = isCounted;
@@ -117,11 +119,13 @@ async function replay(
   onProgress?: Suite['onProgress'],
 ): Promise<TypingRow> {
   const { generator } = engine;
-  for (const reader of [generator.decoder.target, generator.decoder.drafters.model?.reader]) reader?.forget();
+  generator.decoder.forget();
   if (mode === 'baseline') engine.configure({ ...engine.options, drafters: [] });
   const service = new Service(mode === 'full', engine.workspace);
   service.adopt(engine);
   const typist = new Replay(service, mode === 'full');
+  const coldMs = await typist.press(cases[cases.length - 1].cursor, undefined, false);
+  generator.decoder.forget();
   // Counted at the generator, since a cancelled request reads tokens too and reports none.
   const generate = generator.generate.bind(generator);
   generator.generate = async (request, signal) => {
@@ -152,6 +156,7 @@ async function replay(
     inTime: sum(pause, (ms) => Number(ms <= PAUSE.ms)),
     afterOpenMs: quantile(open, 0.5),
     afterJumpMs: quantile(jump, 0.5),
+    afterUnloadMs: engine.loadMs + coldMs,
     cpuSecondsAMinute: (user + system) / 1e6 / minutes,
   };
 }
@@ -177,6 +182,7 @@ export function typingTable(rows: readonly TypingRow[]): string[][] {
       'pauses answered',
       'after opening',
       'after a jump',
+      'after an unload',
       'CPU s/min',
     ],
     ...rows.map((row) => [
@@ -188,6 +194,7 @@ export function typingTable(rows: readonly TypingRow[]): string[][] {
       `${percent(row.inTime, row.pauses)} of ${row.pauses}`,
       ms(row.afterOpenMs),
       ms(row.afterJumpMs),
+      ms(row.afterUnloadMs),
       row.cpuSecondsAMinute.toFixed(0),
     ]),
   ];

@@ -23,26 +23,47 @@ function opensString(text: string, at: number): boolean {
   return !isLifetime && (!/\w$/.test(before) || /(^|\W)[rbfuL]{1,2}$/.test(before));
 }
 
-/** Pairs brackets and quotes in a few lines of any language. Line comments are passed over, and a string ends with its line. */
-export function scanBrackets(text: string): BracketScan {
+/** `//` between two operands, with one space before it, is taken for a division. */
+function isComment(text: string, at: number): boolean {
+  const before = text.slice(Math.max(0, at - 2), at);
+  if (/^#\s/.test(text.slice(at, at + 2))) return /(^|\s)$/.test(before);
+  return text.startsWith('//', at) && /(^|\n|[^\w)\]]\s)$/.test(before);
+}
+
+/**
+ * Pairs brackets and quotes in a few lines of any language. A string ends with its line, and brackets in it pair only with
+ * each other. Line comments are passed over from `commentsFrom` on: before the cursor, `//` may as well be a division, and
+ * brackets in a comment that is being written need closing too.
+ */
+export function scanBrackets(text: string, commentsFrom = 0): BracketScan {
   const scan: BracketScan = { closings: [], open: [], isCrossed: false };
   const { closings, open } = scan;
-  let quote = '';
+  /** The string being read, and its place in `open`. */
+  let string: { quote: string; depth: number } | undefined;
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
     if (character === '\\') at++;
-    else if (quote) {
-      if (character === quote) closings.push({ at, openedAt: open.pop()! });
-      else if (character === '\n' && quote !== '`') open.pop();
-      else continue;
-      quote = '';
-    } else if (/^(#\s|\/\/)/.test(text.slice(at, at + 2)) && (at === 0 || /\s/.test(text[at - 1]))) {
+    else if (string && text.startsWith(string.quote, at)) {
+      const [openedAt] = open.splice(string.depth);
+      for (let i = 0; i < string.quote.length; i++) closings.push({ at: at + i, openedAt });
+      at += string.quote.length - 1;
+      string = undefined;
+    } else if (string && character === '\n' && /^["']$/.test(string.quote)) {
+      open.length = string.depth;
+      string = undefined;
+    } else if (CLOSER_OF[character]) open.push(at);
+    else if (string) {
+      if (CLOSER_OF[text[open[open.length - 1]]] === character) closings.push({ at, openedAt: open.pop()! });
+    } else if (at >= commentsFrom && isComment(text, at)) {
       at = text.includes('\n', at) ? text.indexOf('\n', at) : text.length;
     } else if (opensString(text, at)) {
-      quote = character;
+      string = {
+        quote: text.startsWith(character.repeat(3), at) ? character.repeat(3) : character,
+        depth: open.length,
+      };
       open.push(at);
-    } else if (CLOSER_OF[character]) open.push(at);
-    else if (')]}'.includes(character)) {
+      at += string.quote.length - 1;
+    } else if (')]}'.includes(character)) {
       const openedAt = open.pop() ?? -1;
       if (openedAt >= 0 && CLOSER_OF[text[openedAt]] !== character) scan.isCrossed = true;
       closings.push({ at, openedAt });

@@ -7,6 +7,7 @@ import { canInfill, type Prompt, type TextGenerator, type TextResult } from './g
 import type { Outcome, Trigger } from './outcome';
 import { refusalAt } from './refusals';
 import { suggestionFrom, tidyText } from './suggestion';
+import { syntaxFor } from './syntax';
 import { type Names, promptFor, type Template } from './template';
 
 export interface CompletionOptions {
@@ -88,6 +89,7 @@ export class Completer {
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {
+    await syntaxFor(cursor.path); // its grammar loads ahead too
     const request = { prompt: this.promptAt(cursor, frame), maxTokens: 0, sampling: this.options.sampling };
     const { finish, stats } = await this.generator.generate({ ...request, hints: this.hintsAt(cursor, frame) }, signal);
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
@@ -97,7 +99,7 @@ export class Completer {
     cursor: Cursor,
     { frame = this.frameAt(cursor), sampling, signal, onText }: WriteOptions,
   ): Promise<Writing> {
-    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
+    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), await syntaxFor(cursor.path));
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),

@@ -1,4 +1,5 @@
 import { type Cursor, depthOf, isBlank, isOnlyClosers } from './cursor';
+import type { Outline, Syntax } from './syntax';
 
 /** How far a suggestion may run. */
 export interface Extent {
@@ -6,10 +7,14 @@ export interface Extent {
   mostLines: number;
   /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
   openerDepth?: number;
+  /** Whether such a line, after the suggestion's text so far, belongs to the block all the same. */
+  isInside?: (written: string, line: string) => boolean;
 }
 
+const MOST_PARSED_LINES = 200;
 const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
 const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
+const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
 const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
 
 export function opensBlock(line: string): boolean {
@@ -20,14 +25,36 @@ function nextCode(cursor: Cursor): string | undefined {
   return cursor.below.find((line) => !isBlank(line));
 }
 
+/** The text before the cursor from the last line that starts something at the top level, where a parser can begin. */
+function parsableLead(cursor: Cursor): string {
+  const above = cursor.above.slice(-MOST_PARSED_LINES);
+  const start = above.findLastIndex((line, index) => /^[A-Za-z@]/.test(line) && isBlank(above[index - 1] ?? ''));
+  return [...above.slice(Math.max(0, start)), cursor.lineBefore].join('\n');
+}
+
+/** The syntax's word on a line that its indentation puts outside the block: a label, or a line of a string or a call. */
+function insideBySyntax(syntax: Syntax, lead: string, { code, open }: Outline): Extent['isInside'] {
+  const isBraced = open.at(-1) === code.trimEnd().length - 1;
+  const known = new Map<string, number[]>();
+  return (written, line) => {
+    if (!known.has(written)) known.set(written, syntax(`${lead}${written}\n`).open);
+    const now = known.get(written)!;
+    return now.some((at) => at >= lead.length) || (isBraced && now.includes(open.at(-1)!) && !/^\s*[)\]}]/.test(line));
+  };
+}
+
 /** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
-export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): Extent {
-  const opener = isBlank(cursor.lineBefore) ? cursor.above.findLast((line) => !isBlank(line)) : cursor.lineBefore;
-  if (!opener || !isBlank(cursor.lineAfter) || !opensBlock(opener)) return { mostLines: 1 };
-  if (depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
+export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, syntax?: Syntax): Extent {
+  if (!isBlank(cursor.lineAfter)) return { mostLines: 1 };
+  const lead = parsableLead(cursor);
+  const outline = syntax?.(lead);
+  const lines = (outline?.code ?? lead).split('\n');
+  const opener = isBlank(cursor.lineBefore) ? lines.findLast((line) => !isBlank(line)) : lines.at(-1);
+  if (!opener || !opensBlock(opener) || depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
   // A model that cannot see the code below would write it again.
   const isBlind = !infills && !cursor.below.every(isOnlyClosers);
-  return { mostLines: isBlind ? 1 : mostLines, openerDepth: depthOf(opener) };
+  const isInside = syntax && outline && insideBySyntax(syntax, lead, outline);
+  return { mostLines: isBlind ? 1 : mostLines, openerDepth: depthOf(opener), isInside };
 }
 
 /** Control tokens that models spell out as text. */
@@ -54,7 +81,7 @@ export function repeatedLines(lines: readonly string[]): number {
 /** How many of `lines` to keep, or undefined if more may come. The first is the cursor's, the last may be unfinished. */
 function linesToKeep(
   cursor: Cursor,
-  { mostLines, openerDepth }: Extent,
+  { mostLines, openerDepth, isInside }: Extent,
   lines: string[],
   isFinal: boolean,
 ): number | undefined {
@@ -63,12 +90,13 @@ function linesToKeep(
   let written = 0;
   for (const [index, line] of lines.entries()) {
     const isWhole = isFinal || index < lines.length - 1;
-    if (index > 0 && !isBlank(line) && depthOf(line) <= openerDepth) {
+    const isShallow = index > 0 && !isBlank(line) && depthOf(line) <= openerDepth;
+    if (isShallow && !isInside?.(lines.slice(0, index).join('\n').slice(cursor.lineBefore.length), line)) {
       // The block is over. Its closer belongs to it, unless the file has that already.
       const isClosedBelow =
-        following !== undefined && CLOSES_BLOCK.test(following) && depthOf(following) >= openerDepth;
-      if (isClosedBelow || written === 0 || depthOf(line) < openerDepth || !/^\s*([)\]}<]|end|fi|done)/.test(line))
-        return index;
+        following !== undefined && STARTS_CLOSER.test(following) && depthOf(following) >= openerDepth;
+      const mayClose = written > 0 && depthOf(line) === openerDepth && STARTS_CLOSER.test(line);
+      if (isClosedBelow || !mayClose) return index;
       if (!isWhole) return undefined;
       return CLOSES_BLOCK.test(line) ? index + 1 : index;
     }

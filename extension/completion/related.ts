@@ -7,9 +7,9 @@ import type { Chunk } from './frame';
 const MOST_FILES = 64;
 const PASSAGE = { lines: 12, stride: 6, characters: 1000 };
 /** The lines that a passage should resemble end at a multiple of `grid`, so that typing leaves the choice alone. */
-const QUERY = { lines: 16, grid: Number(process.env.X_GRID ?? 4) };
+const QUERY = { lines: 16, grid: 4 };
 /** What defining a name that the cursor's code uses counts, against merely sharing it. */
-const DEFINITION_WEIGHT = Number(process.env.X_DEF ?? 2);
+const DEFINITION_WEIGHT = 2;
 
 const NAME = /[\p{L}_][\p{L}\d_]{2,}/gu;
 const DEFINITION =

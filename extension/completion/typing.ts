@@ -63,9 +63,12 @@ export class Typing {
     const known = this.known(cursor);
     if (known) {
       const outcome = { ...completer.present(cursor, trigger, known), reused: true };
-      return trigger === 'invoke'
-        ? { ...outcome, alternatives: await this.alternatives(cursor, outcome, signal) }
-        : outcome;
+      // A request for what was hidden as unsure is answered with that. Otherwise the user has seen it, and wants others.
+      const wantsOthers = trigger === 'invoke' && completer.present(cursor, 'automatic', known).outcome !== 'unsure';
+      if (!wantsOthers) return outcome;
+      const others = await this.alternatives(cursor, outcome, signal);
+      if (outcome.outcome === 'suggested' || others.length === 0) return { ...outcome, alternatives: others };
+      return { outcome: 'suggested', ...others[0], alternatives: others.slice(1) };
     }
     this.turns.interrupt();
     if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
@@ -166,9 +169,14 @@ export class Typing {
     const { completer } = this;
     this.turns.interrupt();
     const found = new Map<string, Suggestion>();
+    const deadline = AbortSignal.timeout(Math.ceil(this.options.budgetMs));
     for (const sampling of ALTERNATIVES) {
       const writing = await this.turns.take((turn) =>
-        completer.write(cursor, { frame: this.frameFor(cursor), sampling, signal: AbortSignal.any([turn, request]) }),
+        completer.write(cursor, {
+          frame: this.frameFor(cursor),
+          sampling,
+          signal: AbortSignal.any([turn, request, deadline]),
+        }),
       );
       if (writing.finish === 'cancelled') break;
       const outcome = completer.present(cursor, 'invoke', writing);

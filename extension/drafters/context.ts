@@ -1,8 +1,8 @@
 import type { LookupDrafter } from '../speculation/drafter';
 import { Matches, type MatchOdds } from './matches';
 
-/** A logistic fit to SmolLM2-1.7B's greedy output on the benchmark's tuning repositories. */
-const ODDS: MatchOdds = [0.2, 0.48, 1.73, 0.32];
+/** After a logistic fit to SmolLM2-1.7B's greedy output at 30 cursors in pip, Go's modload and undici. */
+const ODDS: MatchOdds = { constant: 0.2, length: 0.05, logLength: 0.27, logShare: 1.72, logCount: 0.33 };
 
 /** Continues the longest earlier occurrences of the last tokens: in the prompt, the output and the rest of the file. */
 export const contextDrafter: LookupDrafter = {

@@ -2,11 +2,17 @@ import { chanceFrom } from '../speculation/chances';
 import type { Guess } from '../speculation/drafter';
 
 /** A longer match says no more about the next token. */
-export const LONGEST_MATCH = 32;
+export const LONGEST_MATCH = 64;
 const MOST_GUESSES = 2;
 
-/** Log odds of a guess: a constant, and factors for the logs of its match length, its share of the votes and its count. */
-export type MatchOdds = readonly [constant: number, length: number, share: number, count: number];
+/** The log odds of a guess are a constant plus these factors times the match's length, its share of the votes and its count. */
+export interface MatchOdds {
+  constant: number;
+  length: number;
+  logLength: number;
+  logShare: number;
+  logCount: number;
+}
 
 /** Collects the places where the end of `tokens` occurred before, and votes on what followed there. */
 export class Matches {
@@ -47,17 +53,18 @@ export class Matches {
     return this;
   }
 
-  guesses([constant, perLength, perShare, perCount]: MatchOdds): Guess[] {
+  guesses(odds: MatchOdds): Guess[] {
     return [...this.followers]
       .sort(([, a], [, b]) => b.weight - a.weight)
       .slice(0, MOST_GUESSES)
       .map(([token, { length, weight, count }]) => ({
         token,
         chance: chanceFrom(
-          constant +
-            perLength * Math.log(length) +
-            perShare * Math.log(weight / this.totalWeight) +
-            perCount * Math.log(count),
+          odds.constant +
+            odds.length * length +
+            odds.logLength * Math.log(length) +
+            odds.logShare * Math.log(weight / this.totalWeight) +
+            odds.logCount * Math.log(count),
         ),
       }));
   }

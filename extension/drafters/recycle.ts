@@ -3,7 +3,7 @@ import type { Guess, Hints, LookupDrafter } from '../speculation/drafter';
 import { argmax, probabilityOf } from '../speculation/sampler';
 import { LONGEST_MATCH, Matches, type MatchOdds } from './matches';
 
-const ODDS: MatchOdds = [-1.5, 0.9, 1.7, 0];
+const ODDS: MatchOdds = { constant: -1.5, length: 0.03, logLength: 0.9, logShare: 1.7, logCount: 0 };
 const REMEMBERED_OUTPUTS = 4;
 const TABLE_ENTRIES = 50_000;
 /** How far the target's last choice after the same two tokens, or the same one, is trusted. */

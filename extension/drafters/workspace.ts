@@ -2,8 +2,8 @@ import type { LookupDrafter } from '../speculation/drafter';
 import { Matches, type MatchOdds } from './matches';
 import type { SuffixIndex } from './suffix-index';
 
-/** A logistic fit to SmolLM2-1.7B's greedy output on the benchmark's tuning repositories. */
-const ODDS: MatchOdds = [-1.5, 0.82, 1.49, 0.57];
+/** After a logistic fit to SmolLM2-1.7B's greedy output at 30 cursors in pip, Go's modload and undici. */
+const ODDS: MatchOdds = { constant: -1.5, length: 0, logLength: 0.82, logShare: 1.49, logCount: 0.57 };
 
 /** Continues matches in the workspace's other files. The file being completed comes with the request, which is newer. */
 export function workspaceDrafter(index: SuffixIndex): LookupDrafter {

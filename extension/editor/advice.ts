@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { PRESETS } from '../hub/catalog';
 import type { Session } from './session';
-import { writeSetting } from './settings';
+import { areInlineSuggestionsOn, writeSetting } from './settings';
 
 /** Extensions that also show inline suggestions, by id in lower case. */
 const PROVIDERS = new Set([
@@ -18,7 +18,7 @@ const PROVIDERS = new Set([
 ]);
 const SLOW = { generations: 20, medianMs: 2000 };
 
-/** Says two things, each once ever: that another provider is active, and that a smaller model would be quicker. */
+/** Says each of these once: inline suggestions are off, another provider is active, a smaller model would be quicker. */
 export class Advice {
   private hasLookedAround = false;
 
@@ -26,6 +26,8 @@ export class Advice {
 
   consider(): void {
     const { supervisor, history } = this.session;
+    if (!this.session.whyOff() && this.session.settings.trigger === 'automatic' && !areInlineSuggestionsOn())
+      void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
@@ -38,6 +40,16 @@ export class Advice {
     if (globalState.get(`advised ${key}`)) return false;
     void globalState.update(`advised ${key}`, true);
     return true;
+  }
+
+  private async mentionInlineSetting(): Promise<void> {
+    const key = 'editor.inlineSuggest.enabled';
+    if (!this.isFirstTime(key)) return;
+    const answer = await vscode.window.showWarningMessage(
+      `Foredraft cannot suggest as you type while ${key} is off.`,
+      'Open Setting',
+    );
+    if (answer) await vscode.commands.executeCommand('workbench.action.openSettings', key);
   }
 
   private async mentionOtherProvider(): Promise<void> {

@@ -47,7 +47,7 @@ export function registerCommands(session: Session, installer: Installer): vscode
     'foredraft.diagnose': () => diagnose(session),
     'foredraft.openSettings': () =>
       vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
-    [ACCEPTED_COMMAND]: () => (session.history.taken++, session.changed()),
+    [ACCEPTED_COMMAND]: () => (session.history.count('taken'), session.changed()),
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>

@@ -1,10 +1,7 @@
 import type { TraceToken } from '../engine/protocol';
-import { acceptanceText, type Entry, type Figures, figuresOf } from './history';
+import { acceptanceText, type Entry, type Figures, figuresOf, type Totals } from './history';
 
-export interface DashboardData {
-  entries: readonly Entry[];
-  shown: number;
-  taken: number;
+export interface DashboardData extends Totals {
   trace?: readonly (readonly TraceToken[])[];
   explanation: string;
 }

@@ -35,7 +35,7 @@ export class Dashboard {
     let redrawing: NodeJS.Timeout | undefined;
     const draw = (): void => {
       redrawing = undefined;
-      const { entries, shown, taken } = session.history;
+      const { entries, shown, taken } = session.history.all;
       const body = dashboardBody({
         entries,
         shown,

@@ -5,7 +5,7 @@ const KEY = 'history';
 const FORMAT = 1;
 const MOST_ENTRIES = 500;
 /** The status bar's figures are over this many of the last generations. */
-export const RECENT = 50;
+const RECENT = 50;
 
 const countsSchema = z.object({ drafted: z.number(), accepted: z.number() });
 const entrySchema = z.object({
@@ -33,6 +33,17 @@ export interface Figures extends DraftCounts {
   tokensPerSecond: number;
   medianLatencyMs: number;
   byDrafter: Record<string, DraftCounts>;
+}
+
+export interface Totals {
+  entries: Entry[];
+  /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
+  shown: number;
+  taken: number;
+}
+
+function nothing(): Totals {
+  return { entries: [], shown: 0, taken: 0 };
 }
 
 interface Storage {
@@ -71,46 +82,56 @@ export function acceptanceText({ accepted, drafted }: DraftCounts): string {
 
 /** The figures of past suggestions, kept in the editor's own storage on this machine. */
 export class History {
-  entries: Entry[] = [];
-  /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
-  shown = 0;
-  taken = 0;
-  /** Entries since the model last changed. */
-  private current = 0;
-  private readonly isWritable: boolean;
+  /** What this window has added since it last saved. Other windows share the storage, so a save merges. */
+  private unsaved = nothing();
+  /** The last generations with the present settings. */
+  private current: Entry[] = [];
 
-  constructor(private readonly storage: Storage) {
-    const stored = storage.get(KEY) as { format?: number } | undefined;
-    this.isWritable = (stored?.format ?? FORMAT) <= FORMAT; // a later release's figures are left as they are
-    const { data } = storedSchema.safeParse(stored);
-    if (data) ({ entries: this.entries, shown: this.shown, taken: this.taken } = data);
+  constructor(private readonly storage: Storage) {}
+
+  get all(): Totals {
+    const stored = storedSchema.safeParse(this.storage.get(KEY)).data ?? nothing();
+    const { entries, shown, taken } = this.unsaved;
+    return {
+      entries: [...stored.entries, ...entries].slice(-MOST_ENTRIES),
+      shown: stored.shown + shown,
+      taken: stored.taken + taken,
+    };
   }
 
   get recent(): Figures {
-    return figuresOf(this.entries.slice(this.entries.length - Math.min(RECENT, this.current)));
+    return figuresOf(this.current);
   }
 
   add({ decodeMs, passes, byDrafter }: Stats, latencyMs: number): void {
-    this.entries = [
-      ...this.entries.slice(1 - MOST_ENTRIES),
-      { atMs: Date.now(), latencyMs, decodeMs, passes, byDrafter },
-    ];
-    this.current++;
+    const entry = { atMs: Date.now(), latencyMs, decodeMs, passes, byDrafter };
+    this.unsaved.entries.push(entry);
+    this.current = [...this.current, entry].slice(-RECENT);
+  }
+
+  count(what: 'shown' | 'taken'): void {
+    this.unsaved[what]++;
   }
 
   /** What came before says nothing about the drafters in use now. */
   beginRecent(): void {
-    this.current = 0;
+    this.current = [];
   }
 
-  async reset(): Promise<void> {
-    this.entries = [];
-    this.shown = this.taken = this.current = 0;
-    await this.save();
+  reset(): Promise<void> {
+    this.beginRecent();
+    return this.write(nothing());
   }
 
   async save(): Promise<void> {
-    if (this.isWritable)
-      await this.storage.update(KEY, { format: FORMAT, entries: this.entries, shown: this.shown, taken: this.taken });
+    const { entries, shown, taken } = this.unsaved;
+    if (entries.length + shown + taken > 0) await this.write(this.all);
+  }
+
+  /** A later release's figures are left as they are. */
+  private async write(totals: Totals): Promise<void> {
+    this.unsaved = nothing();
+    const format = (this.storage.get(KEY) as { format?: number } | undefined)?.format ?? FORMAT;
+    if (format <= FORMAT) await this.storage.update(KEY, { format: FORMAT, ...totals });
   }
 }

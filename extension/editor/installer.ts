@@ -23,13 +23,13 @@ function question(facts: readonly DownloadFacts[]): string {
 
 /** Installs missing models with the user's consent, and offers the cure when the engine fails. */
 export class Installer {
-  private isBusy = false;
+  private turn = 0;
   /** The user asked for a model, so an earlier "Not Now" does not count. */
   private isRequested = false;
   /** The user chose Repair, which is consent to download the same model again. */
   private isRepairing = false;
-  /** An install of these failed or was cancelled, and is not tried again unasked. */
-  private givenUp = '';
+  /** Sources that the user has been asked about and that are still missing. They are not raised again unasked. */
+  private readonly raised = new Set<string>();
 
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
@@ -44,29 +44,24 @@ export class Installer {
   }
 
   private async hear(state: EngineState): Promise<void> {
+    const { session, raised } = this;
     if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
-    if (state.kind === 'ready') await this.session.context.globalState.update(SET_UP, true);
-    if (!('missing' in state) || this.isBusy) return;
+    if (state.kind === 'ready') void session.context.globalState.update(SET_UP, true);
+    if (!('missing' in state) || session.isInstalling) return;
     const { isRequested, isRepairing } = this;
     this.isRequested = this.isRepairing = false;
-    const key = state.missing.map(({ source }) => source).join(' ');
-    if (!key || (!isRequested && key === this.givenUp)) return;
-    this.isBusy = true;
-    let isChanged = false;
+    const sources = state.missing.map(({ source }) => source);
+    if (sources.length === 0 || (!isRequested && sources.every((source) => raised.has(source)))) return;
+    for (const source of sources) raised.add(source);
+    // A question may stay unanswered for ever, so nothing waits for it, and only the latest one counts.
+    const turn = ++this.turn;
     try {
-      this.givenUp = key;
-      if (isRepairing || (await this.mayDownload(state.missing, isRequested)))
-        isChanged = await this.install(state.missing);
-      if (isChanged) this.givenUp = '';
+      if (!(isRepairing || (await this.mayDownload(state.missing, isRequested))) || turn !== this.turn) return;
+      if (await this.install(state.missing)) for (const source of sources) raised.delete(source);
     } catch (error) {
       void this.offerCure(messageOf(error), false);
-    } finally {
-      this.isBusy = false;
     }
-    const now = this.session.supervisor;
-    if (!this.session.settings.enabled) return;
-    if (isChanged || (now.state.kind === 'ready' && now.state !== state && now.state.missing.length > 0)) now.reload();
-    else if (now.state !== state) await this.hear(now.state);
+    if (session.settings.enabled && turn === this.turn) session.supervisor.reload();
   }
 
   private async mayDownload(models: ModelSpec[], isRequested: boolean): Promise<boolean> {
@@ -129,9 +124,10 @@ export class Installer {
       shown = percent;
     });
     for (const model of models) {
+      // The small model of a pair suggests while the large one downloads.
+      if (model === models.at(-1) && session.supervisor.state.kind === 'missing') session.supervisor.reload();
       const { notice } = await client.request(Install, { model, options: session.settings.options }, signal);
       if (notice) return void vscode.window.showInformationMessage(notice);
-      if (model !== models.at(-1) && session.settings.enabled) session.supervisor.reload(); // the small model suggests meanwhile
     }
   }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { withEngine } from '../engine/client';
 import { DRAFTER_NAMES, type DrafterName, usesDrafter } from '../engine/options';
-import { type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
+import { EstimateLines, type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
 import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
 import type { Session } from './session';
 import { writeSetting } from './settings';
@@ -56,13 +56,14 @@ async function pickSource(
 
 export async function chooseModel(session: Session): Promise<boolean> {
   const sources = (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+  const lineMs = await withEngine(session.launch, (client) => client.request(EstimateLines, session.settings.options));
   const presets = PRESETS.map(({ name, target, draft, note }) => {
     const missing = [target, draft].filter((id) => id !== undefined && !sources.includes(id));
     const bytes = missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id!)!), 0);
     return {
       label: name,
       description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed',
-      detail: `${target}: ${note}`,
+      detail: `An estimated ${(lineMs[name] / 1000).toFixed(1)} s a line here · ${catalogModel(target)!.licence} · ${note}`,
     };
   });
   const auto = { label: 'auto', detail: 'The largest model that is quick on this machine' };
@@ -93,7 +94,7 @@ export async function removeModel(session: Session): Promise<void> {
   void vscode.window.showInformationMessage(`Removed ${model.source} (${model.weights}).`);
 }
 
-export async function chooseDrafters({ settings: { options } }: Session): Promise<void> {
+export async function chooseDrafters({ settings: { options }, supervisor: { state } }: Session): Promise<void> {
   const title = 'Foredraft: Drafters';
   const modes = [
     { label: 'auto', detail: 'Every drafter that saves time on this machine' },
@@ -103,10 +104,12 @@ export async function chooseDrafters({ settings: { options } }: Session): Promis
   const mode = (await vscode.window.showQuickPick(modes, { title }))?.label;
   if (!mode) return;
   if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
+  const hasDraftModel =
+    state.kind === 'ready' && state.drafters.some((drafter) => drafter.name === 'model' && drafter.state !== 'absent');
   const items = DRAFTER_NAMES.map((label) => ({
     label,
     detail: DRAFTER_DETAILS[label],
-    picked: usesDrafter(options, label),
+    picked: usesDrafter(options, label) && (label !== 'model' || hasDraftModel),
   }));
   const picked = await vscode.window.showQuickPick(items, { title, canPickMany: true });
   if (picked)

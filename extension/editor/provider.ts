@@ -89,7 +89,7 @@ export class Provider implements vscode.InlineCompletionItemProvider {
       outcome.reused &&
       this.offered.text &&
       (this.offered.text.endsWith(outcome.insertText) || outcome.insertText.endsWith(this.offered.text));
-    if (suggestions.length > 0 && !isSame) session.history.shown++;
+    if (suggestions.length > 0 && !isSame) session.history.count('shown');
     this.offered = { at: selected ? '' : at, text: outcome.insertText };
     return suggestions.map((suggestion) => itemOf(suggestion, position, selected));
   }

@@ -37,7 +37,8 @@ export class Session implements vscode.Disposable {
       this.changed();
     });
     this.watching = vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration(SECTION) && this.takeSettings(),
+      (event) =>
+        [SECTION, 'editor.inlineSuggest'].some((key) => event.affectsConfiguration(key)) && this.takeSettings(),
     );
     this.reportProblems([]);
   }

@@ -58,3 +58,12 @@ export function proxyEnvironment(): NodeJS.ProcessEnv {
   const bypassed = http.inspect<string[]>('noProxy')?.globalValue?.join(',');
   return { ...(proxy && { http_proxy: proxy, https_proxy: proxy }), ...(bypassed && { no_proxy: bypassed }) };
 }
+
+/** The editor's own switch, for the active document's language. While it is off, no provider is asked as the user types. */
+export function areInlineSuggestionsOn(): boolean {
+  return (
+    vscode.workspace
+      .getConfiguration('editor', vscode.window.activeTextEditor?.document)
+      .get('inlineSuggest.enabled') !== false
+  );
+}

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { DrafterState } from '../engine/protocol';
 import { acceptanceText, type Figures } from './history';
 import type { Session } from './session';
+import { areInlineSuggestionsOn } from './settings';
 
 interface Look {
   icon: string;
@@ -15,6 +16,9 @@ function lookOf(session: Session): Look {
   const { state } = session.supervisor;
   const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
   if (off) return { icon: 'circle-slash', word: 'off', summary: `${off}.` };
+  if (session.settings.trigger === 'automatic' && !areInlineSuggestionsOn()) {
+    return { icon: 'warning', word: 'blocked', summary: 'The editor setting editor.inlineSuggest.enabled is off.' };
+  }
   if (session.isInstalling && state.kind !== 'ready')
     return { icon: 'cloud-download', word: 'loading', summary: 'A model is being installed.' };
   switch (state.kind) {

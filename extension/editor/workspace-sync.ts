@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { FilesChanged, SetDocument, SetFolders } from '../engine/protocol';
+import { type RemoteFiles, remoteSources } from '../workspace/remote';
 import { isSource } from './documents';
 import type { Session } from './session';
 
@@ -12,6 +13,20 @@ function editorExcludes(): string[] {
     const globs = vscode.workspace.getConfiguration(section).get<Record<string, unknown>>('exclude') ?? {};
     return Object.keys(globs).filter((glob) => globs[glob] === true);
   });
+}
+
+function filesUnder(root: vscode.Uri): RemoteFiles {
+  const { fs } = vscode.workspace;
+  return {
+    list: async (parts) =>
+      (await fs.readDirectory(vscode.Uri.joinPath(root, ...parts)))
+        .filter(([, type]) => type === vscode.FileType.File || type === vscode.FileType.Directory)
+        .map(([name, type]) => ({ name, isFolder: type === vscode.FileType.Directory })),
+    async read(parts, mostBytes) {
+      const uri = vscode.Uri.joinPath(root, ...parts);
+      return (await fs.stat(uri)).size <= mostBytes ? fs.readFile(uri) : undefined;
+    },
+  };
 }
 
 /** Tells the engine of the workspace's folders, open documents and changes. An untrusted workspace tells it nothing. */
@@ -37,6 +52,14 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     for (const document of workspace.textDocuments) {
       await new Promise(setImmediate);
       sendDocument(document);
+    }
+    for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
+      const excluded = [...editorExcludes(), ...session.settings.options.exclude];
+      for await (const file of remoteSources(uri.fsPath, filesUnder(uri), excluded)) {
+        if (!client || client !== supervisor.client) return;
+        if (!workspace.textDocuments.some((document) => document.uri.fsPath === file.path))
+          client.notify(SetDocument, file);
+      }
     }
     onChange();
   };

@@ -20,6 +20,8 @@ const STEPS_A_LINE = 9;
 const recordSchema = z.object({
   /** Kept, so that a busy moment does not change the choice. */
   stepMsPerBillion: z.number().positive().optional(),
+  /** The preset that was chosen while none was installed. */
+  awaited: z.string().optional(),
   qwenRefused: z.boolean().default(false),
 });
 type AutoRecord = z.infer<typeof recordSchema>;
@@ -42,37 +44,42 @@ function bytesOf(id: string | undefined): number {
   return modelBytes(count, defaultWeights(count));
 }
 
+/** An estimate. A step's time goes into fetching weights, so it follows their bytes. */
+export function lineMs({ target }: Preset, stepMsPerBillion: number): number {
+  return (STEPS_A_LINE * stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
+}
+
 /** The largest of `presets` that fits the memory and should write a line in time, else the smallest. */
 export function choosePreset(presets: readonly Preset[], stepMsPerBillion: number, memoryBytes: number): Preset {
-  const suits = ({ target, draft }: Preset): boolean => {
-    // A step's time goes into fetching weights, so it follows their bytes.
-    const stepMs = (stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
-    return stepMs * STEPS_A_LINE <= LINE_MS && bytesOf(target) + bytesOf(draft) <= memoryBytes;
-  };
+  const suits = (preset: Preset): boolean =>
+    lineMs(preset, stepMsPerBillion) <= LINE_MS && bytesOf(preset.target) + bytesOf(preset.draft) <= memoryBytes;
   return presets.findLast(suits) ?? presets[0];
+}
+
+/** This machine's time for a step over a billion 4-bit weights, measured once. */
+export async function machineSpeed(threads: number): Promise<number> {
+  const record = readRecord();
+  if (record.stepMsPerBillion) return record.stepMsPerBillion;
+  const stepMsPerBillion = await probeStepMsPerBillion(threads);
+  writeVersioned(recordPath(), FORMAT, { ...record, stepMsPerBillion });
+  return stepMsPerBillion;
 }
 
 /** The preset that `auto` stands for. It never asks the network, and prefers what is installed to a download. */
 export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, threads: number): Promise<Preset> {
-  const record = readRecord();
+  const stepMsPerBillion = await machineSpeed(threads);
+  const stored = readRecord();
   const sources = new Set(listModels().map(({ source }) => source));
-  // Qwen's smallest target is also the draft of the larger ones, and installs first. It must not end their download.
   const installed = PRESETS.filter(({ target }) => sources.has(target));
-  const family = installed[0]?.family ?? (record.qwenRefused ? 'smollm2' : 'qwen');
-  if (!record.stepMsPerBillion) {
-    record.stepMsPerBillion = await probeStepMsPerBillion(threads);
-    writeVersioned(recordPath(), FORMAT, record);
-  }
-  const choose = (presets: readonly Preset[]): Preset =>
-    choosePreset(
-      presets.filter((preset) => preset.family === family),
-      record.stepMsPerBillion!,
-      plannableBytes(options),
-    );
-  const best = choose(PRESETS);
-  return installed.length === 0 || (best.draft && sources.has(best.draft) && !sources.has(best.target))
-    ? best
-    : choose(installed);
+  // Qwen's smallest target is also the draft of the larger ones, and installs first. It must not end their download.
+  const awaited = PRESETS.find(({ name }) => name === stored.awaited);
+  const isAwaiting = installed.every(({ target }) => target === awaited?.draft);
+  const family = installed[0]?.family ?? (stored.qwenRefused ? 'smollm2' : 'qwen');
+  const candidates = (isAwaiting ? PRESETS : installed).filter((preset) => preset.family === family);
+  const preset = choosePreset(candidates, stepMsPerBillion, plannableBytes(options));
+  const record = { ...stored, awaited: isAwaiting ? preset.name : undefined };
+  if (record.awaited !== stored.awaited) writeVersioned(recordPath(), FORMAT, record);
+  return preset;
 }
 
 /**

@@ -5,6 +5,7 @@ import { RelatedCode } from '../completion/related';
 import { LOOKUP_DRAFTERS } from '../drafters/list';
 import { DraftModel } from '../drafters/model';
 import { InputError } from '../errors';
+import { catalogModel } from '../hub/catalog';
 import { loadOnDevice } from '../runtime/device';
 import { type Manifest, readManifest, TOKENIZER_FILE, verifyFiles } from '../runtime/manifest';
 import { OnnxModel } from '../runtime/model';
@@ -37,7 +38,8 @@ export interface DrafterState {
 /** An automatic window is the largest of these that can be read ahead in the time below. */
 const WINDOWS = [512, 1024, 2048];
 const READ_AHEAD_MS = 10_000;
-const MIN_CONFIDENCE = Number(process.env.X_CONF ?? 0.02);
+/** For a model that the catalog has no threshold for. */
+const MIN_CONFIDENCE = 0.01;
 
 function requireSameTokenizer(tokenizer: Tokenizer, target: Manifest, draftFolder: string): void {
   const { pieces } = readTokenizerFile(join(draftFolder, TOKENIZER_FILE));
@@ -63,6 +65,7 @@ interface Parts {
 export class Engine {
   readonly generator: LocalGenerator;
   completer: Completer;
+  loadMs = 0;
   private readonly related: RelatedCode;
   private readonly autoWindow: number;
 
@@ -84,6 +87,7 @@ export class Engine {
   }
 
   static async load(folders: ModelFolders, options: Options, workspace = new Workspace()): Promise<Engine> {
+    const startMs = performance.now();
     const threads = threadsOf(options);
     const paths = folders.draft ? [folders.target, folders.draft] : [folders.target];
     const [manifest, draftManifest] = paths.map(readManifest);
@@ -116,6 +120,7 @@ export class Engine {
     };
     const engine = new Engine(parts, workspace, options);
     if (!engine.controller.isModelAsleep) await engine.generator.decoder.drafters.model?.wake();
+    engine.loadMs = performance.now() - startMs;
     return engine;
   }
 
@@ -199,9 +204,10 @@ export class Engine {
 
   private completerFor(options: Options): Completer {
     const { workspace, related } = this;
+    const isExcluded = globMatcher(options.exclude);
     const surroundings: Surroundings = {
       namesOf: (path) => ({ repository: workspace.repositoryOf(path), file: workspace.nameOf(path) }),
-      isExcluded: globMatcher(options.exclude),
+      isExcluded: (path) => isExcluded(path, workspace.rootOf(path)),
       chunksFor: (...query) => (options.relatedCode ? related.chunksFor(...query) : []),
     };
     const { contextTokens, template, maxLines, minConfidence, temperature, seed } = options;
@@ -211,7 +217,10 @@ export class Engine {
         contextTokens: contextTokens === 'auto' ? this.autoWindow : contextTokens,
         template,
         maxLines,
-        minConfidence: minConfidence === 'auto' ? MIN_CONFIDENCE : minConfidence,
+        minConfidence:
+          minConfidence === 'auto'
+            ? (catalogModel(this.manifest.source)?.minConfidence ?? MIN_CONFIDENCE)
+            : minConfidence,
         sampling: { temperature, seed },
       },
       surroundings,

@@ -1,5 +1,6 @@
 // The engine process. It holds ONNX Runtime, so that a pass or a crash never holds up the editor.
 import {
+  type CancellationToken,
   createMessageConnection,
   IPCMessageReader,
   IPCMessageWriter,
@@ -7,9 +8,10 @@ import {
   ResponseError,
 } from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
+import { PRESETS } from '../hub/catalog';
 import { DamagedModelError } from '../runtime/manifest';
 import { lowerPriority } from '../runtime/threads';
-import { fallBackFromQwen } from './auto-preset';
+import { fallBackFromQwen, lineMs, machineSpeed } from './auto-preset';
 import { downloadFacts } from './download';
 import { install } from './install';
 import { listModels, removeDamagedModels, removeModel } from './model-store';
@@ -24,7 +26,7 @@ const connection = createMessageConnection(new IPCMessageReader(process), new IP
 const service = new Service();
 
 function serve<P, R>(type: RequestType<P, R, void>, answer: (params: P, signal: AbortSignal) => Promise<R> | R): void {
-  connection.onRequest(type.method, async (params: P, token) => {
+  connection.onRequest(type.method, async (params: P, token: CancellationToken) => {
     const control = new AbortController();
     token.onCancellationRequested(() => control.abort());
     if (token.isCancellationRequested) control.abort();
@@ -64,6 +66,10 @@ serve(protocol.Install, async ({ model, options }, signal) => {
   }
 });
 serve(protocol.ListModels, listModels);
+serve(protocol.EstimateLines, async (options) => {
+  const speed = await machineSpeed(threadsOf(options));
+  return Object.fromEntries(PRESETS.map((preset) => [preset.name, lineMs(preset, speed)]));
+});
 serve(protocol.RemoveModel, async ({ source, weights }) => void (await removeModel(source, weights)));
 serve(protocol.RemoveDamaged, async (options) => {
   const { target, draft } = await planModels(options);

@@ -66,6 +66,8 @@ export const Describe = new RequestType<{ models: ModelSpec[] }, DownloadFacts[]
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
 export const Install = new RequestType<{ model: ModelSpec; options: Options }, { notice?: string }, void>('install');
 export const ListModels = new RequestType<object, InstalledModel[], void>('listModels');
+/** By preset, the milliseconds that a line should take on this machine. */
+export const EstimateLines = new RequestType<Options, Record<string, number>, void>('estimateLines');
 export const RemoveModel = new RequestType<{ source: string; weights: WeightType }, void, void>('removeModel');
 export const RemoveDamaged = new RequestType<Options, void, void>('removeDamaged');
 

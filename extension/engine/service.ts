@@ -9,6 +9,7 @@ import { isOnBattery } from './power';
 import type { CompleteParams, DrafterState, Folders, IdleParams, Loaded } from './protocol';
 
 const SAVE_EVERY_MS = 60_000;
+const FIRST_SCAN_MS = 100;
 
 /** What one editor window asks of an engine. Keystrokes come first, and idle work gives way to them. */
 export class Service {
@@ -88,7 +89,8 @@ export class Service {
     if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     const isFrugal = await isOnBattery();
     if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
-    if (!isFrugal) await engine.scanWorkspace(signal);
+    // A large workspace is not waited for. What its scan finds later enters the prompt at a later pause.
+    if (!isFrugal) await engine.scanWorkspace(AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
     if (readAhead) await typing.readAhead(cursor, signal);
     if (!isFrugal) await engine.indexWorkspace(cursor.path, signal);
   }

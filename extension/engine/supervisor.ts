@@ -40,6 +40,7 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
   allowsStandIn = false;
   client: EngineClient | undefined;
   private crashes = 0;
+  private startedAtMs = 0;
   private restart: NodeJS.Timeout | undefined;
 
   constructor(
@@ -105,12 +106,8 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
   private async start(): Promise<void> {
     const stopping = this.unload({ kind: 'loading' });
     const client = (this.client = new EngineClient(this.launch()));
-    const startMs = Date.now();
-    void client.ended.then((cause) => {
-      if (client !== this.client || !cause) return;
-      if (Date.now() - startMs > HEALTHY_MS) this.crashes = 0;
-      this.recover(cause);
-    });
+    this.startedAtMs = Date.now();
+    void client.ended.then((cause) => client === this.client && cause && this.recover(cause));
     try {
       await stopping; // two copies of a model may not fit
       const loaded = await client.request(protocol.Load, { options: this.options, standIn: this.allowsStandIn });
@@ -127,6 +124,7 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
 
   private recover(cause: string): void {
     this.launch().log?.(`The engine stopped: ${cause}.`);
+    if (Date.now() - this.startedAtMs > HEALTHY_MS) this.crashes = 0;
     const waitMs = this.backOffMs[this.crashes++];
     if (waitMs === undefined) {
       void this.unload({ kind: 'failed', message: `The engine keeps stopping: ${cause}.`, isDamaged: false });

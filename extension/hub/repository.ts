@@ -117,14 +117,14 @@ export class Repository {
     });
     const output = await open(part, response.status === 206 ? 'a' : 'w');
     try {
-      const reader = response.body?.getReader();
+      const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
       for (let bytes = sizeOf(part); reader;) {
         const { done, value } = await reader.read().catch((error: unknown) => {
           throw new TransientError(`the connection was cut or stalled (${messageOf((error as Error).cause ?? error)})`);
         });
         if (done) break;
-        await output.writeFile(value as Uint8Array);
-        bytes += (value as Uint8Array).length;
+        await output.writeFile(value);
+        bytes += value.length;
         onBytes?.(bytes);
       }
     } finally {

@@ -9,7 +9,7 @@ export interface Healing {
   prompt: number[];
   /** The text taken back, as a latin1 string of bytes. The output starts with it. */
   bytes: string;
-  allowed(output: readonly number[]): Allowed;
+  allowed: (output: readonly number[]) => Allowed;
 }
 
 /**

@@ -76,6 +76,12 @@ export class Decoder {
     return { output: [], finish: signal?.aborted ? 'cancelled' : 'length', steps: [], stats };
   }
 
+  /** Drops every prompt that was read. */
+  forget(): void {
+    this.target.forget();
+    this.drafters.model?.reader?.forget();
+  }
+
   /** Propose, one pass, verify, commit. It adds to `output`, unless it is cancelled before the pass. */
   private async step(
     request: GenerationRequest,

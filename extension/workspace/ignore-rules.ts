@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import type { PathTest } from './globs';
 import { isSecret } from './secrets';
 import { decoderFor, hasSourceName } from './text';
 
@@ -22,7 +23,8 @@ export class IgnoreRules {
 
   constructor(
     readonly root: string,
-    private readonly isExcluded: (relativePath: string) => boolean,
+    private readonly isExcluded: PathTest,
+    private readonly read = readRules,
   ) {}
 
   contains(path: string): boolean {
@@ -32,7 +34,7 @@ export class IgnoreRules {
   /** For an entry of a folder that is itself admitted. */
   admitsEntry(path: string, isFolder: boolean): boolean {
     if (isFolder ? FOREIGN_FOLDERS.has(basename(path)) : isSecret(path) || !hasSourceName(basename(path))) return false;
-    if (this.isExcluded(relative(this.root, path))) return false;
+    if (this.isExcluded(path, this.root)) return false;
     // The nearest .gitignore that speaks of the path decides.
     for (let folder = dirname(path); ; folder = dirname(folder)) {
       const verdict = this.rulesOf(folder)?.test(
@@ -49,8 +51,8 @@ export class IgnoreRules {
 
   private rulesOf(folder: string): Ignore | undefined {
     if (!this.byFolder.has(folder)) {
-      const local = folder === this.root ? readRules(join(folder, '.git', 'info', 'exclude')) : '';
-      const rules = `${local}\n${readRules(join(folder, '.gitignore'))}`;
+      const local = folder === this.root ? this.read(join(folder, '.git', 'info', 'exclude')) : '';
+      const rules = `${local}\n${this.read(join(folder, '.gitignore'))}`;
       this.byFolder.set(folder, rules.trim() ? ignore({ allowRelativePaths: true }).add(rules) : undefined);
     }
     return this.byFolder.get(folder);

@@ -46,9 +46,14 @@ export class Workspace {
     this.version++;
   }
 
+  /** The workspace folder that holds the path. */
+  rootOf(path: string): string | undefined {
+    return this.rulesFor(path)?.root;
+  }
+
   /** The name of the workspace folder that holds the path, or else of its own folder. */
   repositoryOf(path: string): string {
-    return basename(this.rulesFor(path)?.root ?? dirname(path));
+    return basename(this.rootOf(path) ?? dirname(path));
   }
 
   /** The path as a prompt shows it: from its workspace folder. */

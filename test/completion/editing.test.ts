@@ -34,6 +34,16 @@ describe('closers', () =>
     ['if (▌)', 'ready) {', 'if (ready) {'],
     ['xs = [▌]', '1, 2]  # two', 'xs = [1, 2]  # two'],
     ['x = { ▌ }', 'a: 1 }', 'x = { a: 1 }'],
+    ['n = total // len(▌)', 'rows)', 'n = total // len(rows)'],
+    ['f(▌)', 'total // 2)', 'f(total // 2)'],
+    ['// see foo(▌)', 'bar)', '// see foo(bar)'],
+    ['f(▌);', 'a); // not g(', 'f(a); // not g('],
+    ['print(f"{▌}")', 'name}")', 'print(f"{name}")'],
+    ['s = `${▌}`;', 'a} and ${b}`;', 's = `${a} and ${b}`;'],
+    ['<a href="▌">', 'x">Home', '<a href="x">Home'],
+    ['List<▌>', 'Set<A>> all = new ArrayList<>();', 'List<Set<A>> all = new ArrayList<>();'],
+    ['"""▌"""', 'Doc."""', '"""Doc."""'],
+    ['try {\n  ▌\n} catch (e) {', 'run();\n}', 'try {\n  run();\n} catch (e) {'],
     ['print(▌)', ')', 'empty'],
     ['print(▌)', 'len(rows', 'filtered'],
     ['print(▌)', 'rows]', 'filtered'],
@@ -63,6 +73,8 @@ describe('indentation', () =>
     ['def f():\n    ▌', '    return 1', 'def f():\n    return 1'],
     ['def f():\n    a = 1\n    ▌', '    return a', 'def f():\n    a = 1\n    return a'],
     ['def f():\n    if a:\n    ▌', '    return a', 'def f():\n    if a:\n        return a'],
+    ['def f():\n    ▌', '    x = 1\n        return x', 'def f():\n    x = 1\n    return x'],
+    ['def f():\n    ▌', '    if a:\n        b()\n    c()', 'def f():\n    if a:\n        b()\n    c()'],
     ['def f():\n▌', '    return 1', 'def f():\n    return 1'],
     [
       'func f() {\n\tif a {\n\t\tb()\n\t}\n\tfor {▌',
@@ -102,6 +114,44 @@ describe('where a suggestion ends', () => {
     await completerOn(generator).complete(at('x = ▌'), 'automatic');
     expect(generator.passes).toBe(2);
   });
+});
+
+describe('by syntax', () => {
+  test.each([
+    ['a.py', 'def f():  # why\n    ▌', 'a = 1\n    return a\nb', 'def f():  # why\n    a = 1\n    return a'],
+    [
+      'a.py',
+      'def f():\n    # first\n    ▌',
+      'a = 1\n    return a\nb',
+      'def f():\n    # first\n    a = 1\n    return a',
+    ],
+    ['a.py', 'x = 1  # see:\n▌', 'a = 1\n  b = 2', 'x = 1  # see:\na = 1'],
+    ['a.py', 'def f():\n    """Usage:\n    ▌', 'f()\n        more', 'def f():\n    """Usage:\n    f()'],
+    ['a.py', 'def f():\n    ▌', "return '''\ntext\n'''\nb = 1", "def f():\n    return '''\ntext\n'''"],
+    ['a.py', 'def f():\n    ▌', 'return g(\n1)\nb = 1', 'def f():\n    return g(\n1)'],
+    [
+      'a.go',
+      'func f() {\n\tswitch x {▌',
+      '\n\tcase 1:\n\t\tg("}")\n\t}\n}',
+      'func f() {\n\tswitch x {\n\tcase 1:\n\t\tg("}")\n\t}',
+    ],
+    [
+      'a.c',
+      'int f() {\n  ▌\n}',
+      'a();\n#if X\n  b();\n#endif\n}\nint g;',
+      'int f() {\n  a();\n#if X\n  b();\n#endif\n}',
+    ],
+    ['a.ts', 'function f() {▌', '\n  return `\n}\n`;\n}\nf();', 'function f() {\n  return `\n}\n`;\n}'],
+  ])('in %s, %j with %j gives %j', async (path, document, script, expected) => {
+    expect(await afterTab(document, script, { path })).toBe(expected);
+  });
+
+  test.each(['cs', 'cpp', 'java', 'js', 'rs', 'tsx', 'lang-without-grammar'])(
+    'a .%s block ends at its brace',
+    async (extension) => {
+      expect(await afterTab('if (a) {▌', '\n  b();\n}\nc();', { path: `a.${extension}` })).toBe('if (a) {\n  b();\n}');
+    },
+  );
 });
 
 describe('text as it is', () => {

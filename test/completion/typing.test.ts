@@ -107,3 +107,13 @@ test('asking again on request gives the distinct alternatives', async () => {
     alternatives: [{ insertText: 'other' }],
   });
 });
+
+test('on request, what was hidden as unsure comes at once, and an alternative stands in for an empty answer', async () => {
+  const unsure = typist('1\n', { confidence: 0 });
+  await unsure.ask('x = ▌');
+  expect(await unsure.ask('x = ▌', never, 'invoke')).toMatchObject({ insertText: '1' });
+  expect(unsure.generator.prompts).toHaveLength(1);
+  const empty = typist((_, { seed }) => (seed ? 'other\n' : '\n'));
+  await empty.ask('x = ▌');
+  expect(await empty.ask('x = ▌', never, 'invoke')).toMatchObject({ outcome: 'suggested', insertText: 'other' });
+});

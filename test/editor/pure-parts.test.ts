@@ -36,9 +36,20 @@ test('figures are sums over recent suggestions, survive a restart, and can be re
     tokensPerSecond: 55,
   });
   await history.save();
-  expect(new History(storage).entries).toEqual(history.entries);
+  expect(new History(storage).all).toEqual(history.all);
   await history.reset();
-  expect(new History(storage).entries).toEqual([]);
+  expect(new History(storage).all.entries).toEqual([]);
+});
+
+test("windows add to each other's figures, and do not undo a reset", async () => {
+  const storage = memento();
+  const [one, two] = [new History(storage), new History(storage)];
+  for (const history of [one, two]) history.count('shown');
+  for (const history of [one, two]) await history.save();
+  expect(one.all.shown).toBe(2);
+  await one.reset();
+  await two.save();
+  expect(two.all.shown).toBe(0);
 });
 
 test('the dashboard shows code as text, marks refused drafts, and keeps the two acceptances apart', () => {
@@ -50,7 +61,7 @@ test('the dashboard shows code as text, marks refused drafts, and keeps the two 
       { text: 'no', drafter: 'model' },
     ],
   ];
-  const body = dashboardBody({ entries: history.entries, shown: 4, taken: 1, trace, explanation: '<b>' });
+  const body = dashboardBody({ entries: history.all.entries, shown: 4, taken: 1, trace, explanation: '<b>' });
   expect(body).not.toMatch(/<img|<p><b>/);
   expect(body).toMatch(/<del class="token model"[^>]*>no</);
   expect(body).toMatch(/Draft tokens the model accepted<\/dt><dd><b>60%[^]*Suggestions you accepted<\/dt><dd><b>25%/);

@@ -167,6 +167,22 @@ test('auto takes Qwen without asking the network, and SmolLM2 once the hub has r
   expect(second.stderr).not.toContain('Qwen');
 });
 
+test('auto keeps to an installed preset, unless that is only the draft of the one it is still installing', async () => {
+  const pretendInstalled = async (source) => {
+    const folder = await install({ source: checkpointCopy(), weights: 'int8' }, { threads: 1 });
+    const path = join(folder, 'manifest.json');
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), source }));
+  };
+  const choice = async () => (await autoPreset(options({ memoryLimitMB: 4000 }), 1)).name;
+  const fastMachine = () => writeFileSync(join(home, 'auto.json'), JSON.stringify({ format: 1, stepMsPerBillion: 1 }));
+  fastMachine();
+  expect(await choice()).toBe('qwen-1.5b');
+  await pretendInstalled('Qwen/Qwen2.5-Coder-0.5B');
+  expect(await choice()).toBe('qwen-1.5b');
+  fastMachine();
+  expect(await choice()).toBe('qwen-0.5b');
+});
+
 test('a model that the user named is never replaced', () => {
   const refusal = new HubRefusal('refused', 403, 'Qwen/Qwen2.5-Coder-0.5B/config.json');
   expect(() => fallBackFromQwen(options({ model: 'qwen-0.5b' }), refusal)).toThrow(refusal);

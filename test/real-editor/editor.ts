@@ -23,6 +23,7 @@ const QUIET = {
   'npm.fetchOnlinePackageInfo': false,
   'json.schemaDownload.enable': false,
   'editor.quickSuggestions': { other: 'off', comments: 'off', strings: 'off' },
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'editor.minimap.enabled': false,
 };
 const GHOST = '.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text';

@@ -46,6 +46,10 @@ test('where the hub refuses Qwen, auto says so and asks about SmolLM2', async ()
 test('a download shows progress and can be cancelled', async () => {
   hub.fault = ({ isStorage, bytes, response }) =>
     isStorage && (response.writeHead(200, { 'content-length': bytes.length }).write(bytes.subarray(0, 99_000)), true);
+  await editor.page
+    .getByText(/An estimated [\d.]+ s a line here · Apache-2\.0/)
+    .first()
+    .waitFor();
   await editor.pick('A Hugging Face model');
   await editor.page.getByText('The id of the model').waitFor();
   await editor.type('o/tiny\n');

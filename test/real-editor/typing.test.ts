@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { REAL_HOME, SMOLLM2 } from '../support/models';
@@ -186,4 +186,20 @@ test('the log holds no code and no file name', () => {
 test('Diagnose opens a report', async () => {
   await editor.command('Foredraft: Diagnose');
   await page.locator('.view-line', { hasText: /KV.cache.updated.in.place/ }).waitFor();
+});
+
+test('there is a walkthrough', async () => {
+  await editor.command('Welcome: Open Walkthrough');
+  await editor.pick('Get Started with Foredraft');
+  await page.getByText('Type, then press Tab').first().waitFor();
+});
+
+test("a notice says when the editor's own inline suggestions are off", async () => {
+  const path = join(editor.data, 'User/settings.json');
+  writeFileSync(
+    path,
+    JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), 'editor.inlineSuggest.enabled': false }),
+  );
+  await editor.expectStatus(/blocked/);
+  await editor.notification('editor.inlineSuggest.enabled is off').waitFor();
 });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { workspaceDrafter } from '../../extension/drafters/workspace';
 import { Indexer, inSlices } from '../../extension/engine/indexer';
 import { globMatcher } from '../../extension/workspace/globs';
+import { remoteSources } from '../../extension/workspace/remote';
 import { isSecret } from '../../extension/workspace/secrets';
 import { Workspace } from '../../extension/workspace/workspace';
 import { folderWith, writeFiles } from '../support/files';
@@ -40,10 +41,18 @@ test.each(['environment.ts', 'secrets.py', 'credentials.go', 'keys.ts', 'src/env
 
 test('globs match from any folder down', () => {
   const matches = globMatcher(['*.gen.ts', 'vendor/', '**/docs/*.md']);
-  expect(['/a/b.gen.ts', 'C:\\p\\vendor\\x\\y.go', 'docs/a.md', '/a/b.ts', '/a/vendors/c'].map(matches)).toEqual([
+  expect(
+    ['/a/b.gen.ts', 'C:\\p\\vendor\\x\\y.go', 'docs/a.md', '/a/b.ts', '/a/vendors/c'].map((path) => matches(path)),
+  ).toEqual([true, true, true, false, false]);
+});
+
+test('in a workspace, a glob may start with its folder, and the folders above it do not count', () => {
+  const excludes = (glob) => globMatcher([glob])('/data/proj/private/a.py', '/data/proj');
+  expect(['private', 'proj/private/**', '/data/proj/private', 'data', '**/data/**', 'proj'].map(excludes)).toEqual([
     true,
     true,
     true,
+    false,
     false,
     false,
   ]);
@@ -136,4 +145,31 @@ test('under its cap the index holds the nearest files, and an interrupted build 
       near === 'y',
     ]);
   }
+});
+
+test('of a remote folder, ignored and secret files are not even read', async () => {
+  const files = {
+    '.gitignore': 'out/',
+    'a.py': 'a',
+    '.env': 'KEY',
+    'out/b.py': 'b',
+    'src/c.py': 'c',
+    'src/d.gen.py': 'd',
+  };
+  const read = new Set();
+  const remote = {
+    async list(parts) {
+      const below = Object.keys(files)
+        .map((name) => name.split('/'))
+        .filter((all) => parts.every((part, i) => all[i] === part));
+      return [...new Map(below.map((all) => [all[parts.length], all.length > parts.length + 1]))].map(
+        ([name, isFolder]) => ({ name, isFolder }),
+      );
+    },
+    read: async (parts) => (read.add(parts.join('/')), Buffer.from(files[parts.join('/')])),
+  };
+  const found = [];
+  for await (const { text } of remoteSources(join('/remote'), remote, ['*.gen.py'])) found.push(text);
+  expect(found).toEqual(['out/', 'a', 'c']);
+  expect([...read]).toEqual(['.gitignore', 'a.py', 'src/c.py']);
 });

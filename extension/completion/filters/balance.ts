@@ -4,9 +4,9 @@ import type { Insertion } from './closers';
 
 /** Whether the insertion leaves a line that had its closers with one too many or too few, or crosses two brackets. */
 export function breaksBrackets({ lineBefore, lineAfter }: Cursor, { text, replaced }: Insertion): boolean {
-  const before = scanBrackets(lineBefore + lineAfter);
+  const before = scanBrackets(lineBefore + lineAfter, lineBefore.length);
   const changed = lineBefore + text + lineAfter.slice(replaced);
-  const after = scanBrackets(changed);
+  const after = scanBrackets(changed, lineBefore.length);
   if (after.isCrossed) return !before.isCrossed;
   // At the end of a line, later lines may close what is opened, and earlier ones may have opened what is closed.
   if (!/[)\]}"'`]/.test(lineAfter)) return false;

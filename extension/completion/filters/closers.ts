@@ -24,10 +24,20 @@ function fitBeforeCode({ lineAfter }: Cursor, text: string, outerClosers: number
   };
 }
 
+/** The first `>` from `from` on that the text did not open itself and that is no arrow, or -1. */
+function closingAngle(text: string, from: number): number {
+  let depth = 0;
+  for (const { 0: angle, index } of text.slice(from).matchAll(/<|(?<![=-])>/g)) {
+    depth += angle === '<' ? 1 : -1;
+    if (depth < 0) return from + index;
+  }
+  return -1;
+}
+
 /** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */
 export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   const { lineBefore, lineAfter } = cursor;
-  const outerClosers = scanBrackets(lineBefore + text)
+  const outerClosers = scanBrackets(lineBefore + text, lineBefore.length)
     .closings.filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
     .map(({ at }) => at - lineBefore.length);
   if (!isOnlyClosers(lineAfter)) return fitBeforeCode(cursor, text, outerClosers);
@@ -36,8 +46,10 @@ export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   let from = 0;
   for (const { 0: closer, index } of lineAfter.matchAll(/\S/g)) {
     let at = outerClosers.find((offset) => offset >= from && text[offset] === closer) ?? -1;
-    // Punctuation and angle brackets are not paired. They count where the suggestion has them among its last closers.
-    if (/[;,:>{]/.test(closer)) at = text.indexOf(closer, Math.max(from, text.search(/[\s)\]}>"'`;,:{]*$/)));
+    if (closer === '>') at = closingAngle(text, from);
+    // Punctuation is not paired. It counts where the suggestion has it next, or among its last closers.
+    const lastClosers = replaced > 0 && text[from] === closer ? from : text.search(/[\s)\]}>"'`;,:{]*$/);
+    if (/[;,:{]/.test(closer)) at = text.indexOf(closer, Math.max(from, lastClosers));
     if (at < 0) {
       // What the suggestion adds after its last closer would land in front of this one.
       if (replaced > 0 && /[;:{]/.test(closer)) text = text.slice(0, from);

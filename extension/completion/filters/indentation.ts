@@ -11,7 +11,16 @@ export function dropDoubledIndent(cursor: Cursor, text: string): string {
   if (!lineBefore || !isBlank(lineBefore) || depthOf(extra) < depthOf(lineBefore)) return text;
   const previous = cursor.above.findLast((line) => !isBlank(line)) ?? '';
   const isDeepEnough = depthOf(lineBefore) >= depthOf(previous) + Number(opensBlock(previous));
-  return isDeepEnough ? text.slice(depthOf(extra) === depthOf(lineBefore) ? extra.length : lineBefore.length) : text;
+  if (!isDeepEnough) return text;
+  const dropped = depthOf(extra) === depthOf(lineBefore) ? extra.length : lineBefore.length;
+  const [first, ...rest] = text.split('\n');
+  // The later lines either follow the first at its doubled depth, or are where they belong.
+  const depth = depthOf(lineBefore + first);
+  const follow = depthOf(rest.find((line) => !isBlank(line)) ?? '') >= depth + Number(opensBlock(first));
+  return [
+    first.slice(dropped),
+    ...rest.map((line) => (follow && depthOf(line) >= depth ? line.slice(dropped) : line)),
+  ].join('\n');
 }
 
 /** Gives the lines of a suggestion tabs or spaces, as the file has them. */

@@ -1,0 +1,82 @@
+// test/fixtures/formats holds a sample of each stored format. They are never rewritten: every release must open them.
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { History } from '../../extension/editor/history';
+import { autoPreset } from '../../extension/engine/auto-preset';
+import { ExperienceFile } from '../../extension/engine/experience';
+import { writeAtomically } from '../../extension/store/files';
+import { foredraft } from '../support/command-line';
+import { folderWith } from '../support/files';
+import { options } from '../support/models';
+
+const SAMPLES = 'test/fixtures/formats';
+const readSample = (name) => JSON.parse(readFileSync(join(SAMPLES, name), 'utf8'));
+
+function storeCopy() {
+  const home = folderWith();
+  cpSync(join(SAMPLES, 'store-1'), home, { recursive: true });
+  return home;
+}
+const generate = (home) =>
+  foredraft(['generate', '--stdin', '--model', 'sample/tiny', '--weights', 'int4'], {
+    input: [{ prompt: 'def total(orders):', maxTokens: 3 }],
+    env: { FOREDRAFT_HOME: home, HF_ENDPOINT: 'not to be asked' },
+  });
+
+test('a model of format 1 writes what it wrote', async () => {
+  expect((await generate(storeCopy())).lines[0].tokens).toEqual(readSample('model-1-output.json').tokens);
+});
+
+test('a model of a later format is refused, and left as it is', async () => {
+  const home = storeCopy();
+  const path = join(home, 'models', readdirSync(join(home, 'models'))[0], 'manifest.json');
+  writeFileSync(path, '{"format":2}');
+  expect(await generate(home)).toMatchObject({ status: 1, stderr: expect.stringContaining('Update Foredraft') });
+  expect(readFileSync(path, 'utf8')).toBe('{"format":2}');
+});
+
+test("auto's record of format 1 is followed", async () => {
+  process.env.FOREDRAFT_HOME = storeCopy();
+  expect((await autoPreset(options({ memoryLimitMB: 4000 }), 1)).name).toBe('smollm2-1.7b');
+});
+
+test('experience of format 1 opens whole, a damaged file is replaced, and a later one is kept', () => {
+  const { format, ...sample } = readSample('experience-1.json');
+  expect([format, new ExperienceFile(join(SAMPLES, 'experience-1.json')).read()]).toEqual([1, sample]);
+  for (const [content, expected] of [
+    ['{"form', 1],
+    ['{"format":2}', 2],
+  ]) {
+    const file = new ExperienceFile(join(folderWith({ 'e.json': content }), 'e.json'));
+    expect(file.read()).toBeUndefined();
+    file.write(sample);
+    expect(JSON.parse(readFileSync(file.path, 'utf8')).format).toBe(expected);
+  }
+});
+
+test('experience is written when the command line ends, and built on by the next run', async () => {
+  const home = storeCopy();
+  const learnt = async () => {
+    await generate(home);
+    return new ExperienceFile(join(home, 'experience', readdirSync(join(home, 'experience'))[0]));
+  };
+  const file = await learnt();
+  file.write({ ...file.read(), chanceWeights: { 'from the first run': 1 } });
+  expect((await learnt()).read().chanceWeights['from the first run']).toBe(1);
+});
+
+test("the editor's figures of format 1 open whole, and later ones are kept", async () => {
+  const sample = readSample('history-1.json');
+  expect(new History({ get: () => sample }).all).toMatchObject({ entries: sample.entries, shown: 3, taken: 2 });
+  const writes = [];
+  await new History({ get: () => ({ format: 2 }), update: (...args) => writes.push(args) }).reset();
+  expect(writes).toEqual([]);
+});
+
+test('a write that fails leaves no temporary file', () => {
+  const folder = folderWith();
+  mkdirSync(join(folder, 'taken', 'inside'), { recursive: true });
+  expect(() => writeAtomically(join(folder, 'taken'), 'new')).toThrow();
+  expect(readdirSync(folder)).toEqual(['taken']);
+});
