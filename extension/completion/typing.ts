@@ -4,7 +4,7 @@ import type { Completer, Writing } from './completer';
 import { advance, type Cursor, isBlank, isOnlyClosers } from './cursor';
 import { opensBlock } from './extent';
 import type { Frame } from './frame';
-import type { Outcome, Suggestion } from './outcome';
+import type { Outcome, Suggestion, Trigger } from './outcome';
 import { type Place, placeOf, ResultCache, typedOf } from './result-cache';
 import type { Turns } from './turns';
 
@@ -15,7 +15,13 @@ export interface TypingOptions {
   reuse: boolean;
 }
 
-export type TypedOutcome = Outcome & { reused?: boolean; alternatives?: Suggestion[] };
+export type TypedOutcome = Outcome & {
+  /** No generation was started for this request. */
+  reused?: boolean;
+  /** An earlier answer already carried these `stats`. */
+  isRepeat?: boolean;
+  alternatives?: Suggestion[];
+};
 
 /** How long a keystroke may wait for its prompt to be read, and the least that is read however long it takes. */
 const COLD_WAIT_MS = 600;
@@ -39,6 +45,7 @@ interface Running {
 export class Typing {
   private readonly results = new ResultCache();
   private readonly frames = new LRUCache<string, Frame>({ max: 16 });
+  private readonly delivered = new WeakSet<object>();
   private running: Running | undefined;
 
   constructor(
@@ -62,7 +69,7 @@ export class Typing {
     if (signal.aborted) return { outcome: 'cancelled' };
     const known = this.known(cursor);
     if (known) {
-      const outcome = { ...completer.present(cursor, trigger, known), reused: true };
+      const outcome = { ...this.deliver(cursor, trigger, known), reused: true };
       // A request for what was hidden as unsure is answered with that. Otherwise the user has seen it, and wants others.
       const wantsOthers = trigger === 'invoke' && completer.present(cursor, 'automatic', known).outcome !== 'unsure';
       if (!wantsOthers) return outcome;
@@ -75,7 +82,7 @@ export class Typing {
     if (signal.aborted) return { outcome: 'cancelled' };
     this.turns.interrupt();
     const writing = await this.follow(this.start(cursor), signal);
-    return writing ? completer.present(cursor, trigger, writing) : { outcome: 'cancelled' };
+    return writing ? this.deliver(cursor, trigger, writing) : { outcome: 'cancelled' };
   }
 
   /** Reads the full window ahead, and takes it up once it is whole. */
@@ -104,6 +111,12 @@ export class Typing {
     if (!isBlank(accepted.lineAfter)) return;
     const next = opensBlock(accepted.lineBefore) ? accepted : advance(accepted, '\n', accepted.lineAfter.length);
     if (!this.known(next)) await this.follow(this.start(next), signal);
+  }
+
+  private deliver(cursor: Cursor, trigger: Trigger, writing: Writing): TypedOutcome {
+    const isRepeat = this.delivered.has(writing.stats);
+    this.delivered.add(writing.stats);
+    return { ...this.completer.present(cursor, trigger, writing), isRepeat };
   }
 
   private known(cursor: Cursor): Writing | undefined {

@@ -30,6 +30,8 @@ export async function showMenu(session: Session): Promise<void> {
     ['$(gear) Open Settings', 'openSettings'],
   ];
   const items = entries.flatMap(([label, command, description]) => (label ? [{ label, command, description }] : []));
+  // Otherwise the focus returns to the status item, and its tooltip covers the notification that a choice brings up.
+  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
   const picked = await vscode.window.showQuickPick(items, { title: 'Foredraft' });
   if (picked) await vscode.commands.executeCommand(`foredraft.${picked.command}`);
 }

@@ -86,7 +86,7 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     const suggestions = selected ? all.flatMap((suggestion) => beforeClosers(suggestion, text.suffix)) : all;
     // Typing through a suggestion, or backspacing over it, does not make it a new one.
     const isSame =
-      outcome.reused &&
+      outcome.isRepeat &&
       this.offered.text &&
       (this.offered.text.endsWith(outcome.insertText) || outcome.insertText.endsWith(this.offered.text));
     if (suggestions.length > 0 && !isSame) session.history.count('shown');
@@ -135,7 +135,7 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     session.lastAttempt = { outcome, latencyMs };
     if (!stats?.passes) return;
     if (outcome.outcome !== 'empty') session.lastWritten = outcome;
-    if (outcome.reused) return;
+    if (outcome.isRepeat) return;
     session.history.add(stats, latencyMs);
     this.debounce.hearLatency(stats.prefillMs + stats.decodeMs);
     session.log.info(

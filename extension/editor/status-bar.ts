@@ -46,7 +46,7 @@ function lookOf(session: Session): Look {
 
 function drafterRow({ name, state, reason }: DrafterState, figures: Figures): string {
   const counts = figures.byDrafter[name] ?? { drafted: 0, accepted: 0 };
-  return `| ${name} | ${counts.accepted} of ${counts.drafted} | ${acceptanceText(counts)} | ${reason ? `${state}: ${reason}` : state} |`;
+  return `| ${name}&emsp; | ${counts.accepted}&nbsp;of&nbsp;${counts.drafted}${counts.drafted > 0 ? `&nbsp;(${acceptanceText(counts)})` : ''}&emsp; | ${reason ? `${state}: ${reason}` : state} |`;
 }
 
 function tooltipOf(summary: string, drafters: readonly DrafterState[], figures: Figures): vscode.MarkdownString {
@@ -54,11 +54,11 @@ function tooltipOf(summary: string, drafters: readonly DrafterState[], figures: 
   if (drafters.length === 0) return tooltip;
   return tooltip.appendMarkdown(
     [
-      `\n\nOver the last ${figures.generations} suggestions:\n`,
+      `\n\nOver recent suggestions (${figures.generations}):\n`,
       `- **${acceptanceText(figures)} accepted**: the share of draft tokens that the model checked and kept.`,
       `- **${figures.tokensPerPass.toFixed(1)} tokens a pass**: what one run of the model gives. Without drafts it is 1.\n`,
-      '| drafter | accepted | share | state |',
-      '|---|--:|--:|---|',
+      '| drafter&emsp; | accepted&emsp; | state |',
+      '|:--|:--|:--|',
       ...drafters.map((drafter) => drafterRow(drafter, figures)),
     ].join('\n'),
   );

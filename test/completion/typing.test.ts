@@ -19,7 +19,7 @@ function typist(script, model = {}, budgetMs = 60_000) {
 test('typing through a suggestion, accepting a word and backspacing cost no model work', async () => {
   const { generator, ask } = typist('compute(one, two)\n');
   await ask('x = ▌');
-  expect(await ask('x = comp▌')).toMatchObject({ insertText: 'ute(one, two)', reused: true });
+  expect(await ask('x = comp▌')).toMatchObject({ insertText: 'ute(one, two)', reused: true, isRepeat: true });
   expect(await ask('x = compute(▌)')).toMatchObject({ insertText: 'one, two)', replace: { after: 1 } });
   expect(await ask('x = c▌')).toMatchObject({ insertText: 'ompute(one, two)' });
   expect(await ask('x = compute(one, two)▌')).toMatchObject({ outcome: 'empty' });
@@ -74,7 +74,7 @@ test("the next line's suggestion is written while this one is on show", async ()
   const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : '    b = 2\n'));
   await ask('x\n    a = ▌');
   await typing.writeNext(at('x\n    a = ▌'), never);
-  expect(await ask('x\n    a = 1\n    ▌')).toMatchObject({ insertText: 'b = 2', reused: true });
+  expect(await ask('x\n    a = 1\n    ▌')).toMatchObject({ insertText: 'b = 2', reused: true, isRepeat: false });
   expect(generator.prompts).toHaveLength(2);
 });
 

@@ -35,14 +35,14 @@ function findChromium() {
   return process.env.CHROMIUM ?? found.find(existsSync);
 }
 
-export const eventually = (check, timeout = 30_000) => vi.waitFor(check, { timeout, interval: 100 });
+export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 100 });
 
 /** code-server with the packaged VSIX, in a browser that reaches nothing else. CODE_SERVER names its conda prefix. */
-export async function openEditor({ files, settings, env = {}, extensions = {} }) {
+export async function openEditor({ files, settings, userSettings = {}, env = {}, extensions = {} }) {
   const prefix = process.env.CODE_SERVER ?? resolve('.cache/code-server');
   const [folder, data, installed] = [join(folderWith(), 'project'), folderWith(), folderWith(extensions)];
   writeFiles(folder, files);
-  writeFiles(data, { 'User/settings.json': JSON.stringify(QUIET), 'Machine/settings.json': JSON.stringify(settings) });
+  writeFiles(data, { 'User/settings.json': JSON.stringify({ ...QUIET, ...userSettings }), 'Machine/settings.json': JSON.stringify(settings) });
   const node = join(prefix, 'bin/node');
   const args = [
     join(prefix, 'share/code-server/out/node/entry.js'),
@@ -126,7 +126,13 @@ export async function openEditor({ files, settings, env = {}, extensions = {} })
     async tooltip() {
       await page.mouse.move(0, 0);
       await status.hover();
-      return page.locator('.monaco-hover:visible').last().innerText();
+      return page.locator('.monaco-hover:visible', { hasText: 'tokens a pass' }).innerText();
+    },
+    /** A tooltip would cover the notifications. */
+    leaveStatusBar: () => page.mouse.move(600, 200),
+    async menu(entry) {
+      await status.click();
+      await editor.pick(entry);
     },
     async close() {
       await browser.close();

@@ -36,8 +36,7 @@ test("the first run names size and licence before any request, ignores the repos
 });
 
 test('where the hub refuses Qwen, auto says so and asks about SmolLM2', async () => {
-  await editor.status.click();
-  await editor.pick('Install Model');
+  await editor.menu('Install Model');
   await answer('Qwen2.5-Coder', 'Download');
   await editor.notification('The hub refuses Qwen').waitFor();
   await answer(/needs to download.*SmolLM2/, 'Choose Model');

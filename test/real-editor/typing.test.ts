@@ -25,7 +25,7 @@ const OTHER_PROVIDER = {
   }),
   'continue.continue-1.0.0/main.js': `const vscode = require('vscode');
     exports.activate = () => vscode.languages.registerInlineCompletionItemProvider('*', {
-      provideInlineCompletionItems: (document, { line }) => (document.lineAt(line).text === 'standin' ? [{ insertText: '_was_here' }] : []) });`,
+      provideInlineCompletionItems: (document, { line }) => (document.lineAt(line).text === 'standin' ? [{ insertText: 'standin_was_here' }] : []) });`,
 };
 
 let editor;
@@ -38,6 +38,7 @@ beforeAll(async () => {
       'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
       'widget.py': 'import numpy as np\nimport os\n',
       'off.py': MATH,
+      '.vscode/settings.json': '{}',
       '.env': 'HUNTER2_TOKEN=1\n',
       'book.ipynb': JSON.stringify(NOTEBOOK),
     },
@@ -47,6 +48,7 @@ beforeAll(async () => {
       'foredraft.draftWeights': 'int4',
       'foredraft.relatedCode': false,
     },
+    userSettings: { 'foredraft.draftLength': 3 },
     env: { FOREDRAFT_HOME: REAL_HOME },
     extensions: OTHER_PROVIDER,
   });
@@ -74,13 +76,15 @@ test('typing brings ghost text from the model, Tab accepts it, and the status ba
   await editor.expectSaved('math.py', /def subtract\(a, b\):\n {4}return a - b$/);
   await editor.expectStatus(/Foredraft \d+% · \d\.\d\/pass/);
   expect(await editor.tooltip()).toMatch(
-    /SmolLM2-135M[^]*share of draft tokens[^]*tokens a pass[^]*context\s+\d+ of \d+[^]*model/,
+    /SmolLM2-135M[^]*share of draft tokens[^]*tokens a pass[^]*context\s+\d+\sof\s\d+[^]*model/,
   );
 });
 
 test('another provider is mentioned once', async () => {
+  await editor.leaveStatusBar();
+  await editor.command('Notifications: Show Notifications');
   await editor.notification('Stand-in also suggests code').getByRole('button', { name: 'Keep Both' }).click();
-  expect(readFileSync(join(editor.data, 'User/settings.json'), 'utf8')).not.toContain('foredraft');
+  expect(readFileSync(join(editor.data, 'User/settings.json'), 'utf8')).not.toContain('foredraft.trigger');
 });
 
 test('a closer that the editor typed is not doubled', async () => {
@@ -94,6 +98,7 @@ test('a closer that the editor typed is not doubled', async () => {
 test("the dashboard shows the last suggestion, and counts our accepts but not another provider's", async () => {
   await editor.command('Foredraft: Turn On or Off for This Language');
   await editor.expectStatus(/off/);
+  await page.keyboard.press('End');
   await editor.type('\nstandin');
   await editor.expectGhost('_was_here');
   await page.keyboard.press('Tab');
@@ -137,8 +142,7 @@ test('a secret file gets nothing, and the explanation says why', async () => {
 
 test('the palette turns it off and on, sets the drafters and the length, and triggers a suggestion', async () => {
   await editor.open('off.py');
-  await editor.status.click();
-  await editor.pick('Turn Off');
+  await editor.menu('Turn Off');
   await editor.expectStatus(/off/);
   await page.locator('.editor-instance .view-lines').last().click();
   await page.keyboard.press('Control+End');
@@ -160,6 +164,7 @@ test('the palette turns it off and on, sets the drafters and the length, and tri
   await editor.expectGhost('return a / b');
   await editor.expectStatus(/– · 1\.0\/pass/);
   expect(await editor.tooltip()).toContain('absent: it is switched off');
+  await editor.leaveStatusBar();
   expect(JSON.parse(readFileSync(join(editor.data, 'User/settings.json'), 'utf8'))).toMatchObject({
     'foredraft.draftLength': 4,
     'foredraft.drafters': [],
@@ -195,11 +200,7 @@ test('there is a walkthrough', async () => {
 });
 
 test("a notice says when the editor's own inline suggestions are off", async () => {
-  const path = join(editor.data, 'User/settings.json');
-  writeFileSync(
-    path,
-    JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), 'editor.inlineSuggest.enabled': false }),
-  );
+  writeFileSync(join(editor.folder, '.vscode/settings.json'), JSON.stringify({ 'editor.inlineSuggest.enabled': false }));
   await editor.expectStatus(/blocked/);
   await editor.notification('editor.inlineSuggest.enabled is off').waitFor();
 });
