@@ -2,8 +2,7 @@ import { type Cursor, linesAbove } from './cursor';
 import type { Frame } from './frame';
 import { canInfill, type Prompt, type Segment, type TextGenerator } from './generator';
 
-export const TEMPLATES = ['anchored', 'standard'] as const;
-export type Template = (typeof TEMPLATES)[number];
+export type Template = 'anchored' | 'standard';
 
 export interface Names {
   repository: string;

@@ -38,8 +38,8 @@ export interface DrafterState {
 /** An automatic window is the largest of these that can be read ahead in the time below. */
 const WINDOWS = [512, 1024, 2048];
 const READ_AHEAD_MS = 10_000;
-/** For a model that the catalog has no threshold for. */
-const MIN_CONFIDENCE = 0.01;
+/** For a model that the catalog has no measured threshold for. It errs towards showing. */
+const MIN_CONFIDENCE = 0.003;
 
 function requireSameTokenizer(tokenizer: Tokenizer, target: Manifest, draftFolder: string): void {
   const { pieces } = readTokenizerFile(join(draftFolder, TOKENIZER_FILE));

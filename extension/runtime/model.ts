@@ -71,17 +71,10 @@ export class OnnxModel implements LanguageModel {
     const { architecture } = this.plan;
     const { shortHead, vocabularySize } = this;
     const cache = sequence as KvCache;
-    // Not every operator takes an empty tensor, so a pass that wants no logits computes one row of them.
-    const wanted = pass.wanted.length > 0 ? pass.wanted : [0];
-    const inputs = beginPass(
-      architecture,
-      cache,
-      { ...pass, wanted },
-      this.embedding.lookUp(pass.tokens),
-      !this.isDraft,
-    );
+    const { wanted } = pass;
+    const inputs = beginPass(architecture, cache, pass, this.embedding.lookUp(pass.tokens), !this.isDraft);
     const logits = this.buffer('logits', wanted.length, vocabularySize);
-    const rows = pass.wanted.map((_, row) => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
+    const rows = wanted.map((_, row) => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
     if (!shortHead) {
       await this.session.run(inputs, { ...cache.outputs, logits });
       return rows;
@@ -101,7 +94,7 @@ export class OnnxModel implements LanguageModel {
 
   /** An output that is allocated once and reused by later passes. */
   private buffer(name: string, rows: number, width: number): Tensor & { data: Float32Array } {
-    if ((this.buffers.get(name)?.length ?? 0) < rows * width) this.buffers.set(name, new Float32Array(rows * width));
+    if ((this.buffers.get(name)?.length ?? -1) < rows * width) this.buffers.set(name, new Float32Array(rows * width));
     return { data: this.buffers.get(name)!.subarray(0, rows * width), dims: [1, rows, width] };
   }
 }

@@ -76,7 +76,8 @@ export class Reader {
   async read(tokens: readonly number[], end: number, { passMs, signal }: ReadOptions): Promise<void> {
     while (this.sequence.tokens.length < end && !signal?.aborted) {
       const fitting = Math.round(passMs / this.costs.prefillMs(PREFILL_TOKENS.least)) * PREFILL_TOKENS.least;
-      const size = Math.max(PREFILL_TOKENS.least, Math.min(PREFILL_TOKENS.most, fitting));
+      // Each pass fetches all the weights, so passes are short only where a cancel may come.
+      const size = Math.max(PREFILL_TOKENS.least, Math.min(PREFILL_TOKENS.most, signal ? fitting : Infinity));
       const start = this.sequence.tokens.length;
       const part = tokens.slice(start, Math.min(end, start + size));
       const startMs = this.now();

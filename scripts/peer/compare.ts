@@ -13,6 +13,7 @@ import { textOf } from '../../extension/runtime/tokenizer';
 import { Peer } from './peer';
 
 const TOKENS = 32;
+const IDLE_PREFILL = "Foredraft: prefill in the editor's idle passes, first prompt only";
 /** Several settings of each of its drafters, of which the best counts. */
 const PEER_MODES: Record<string, object> = {
   plain: {},
@@ -56,6 +57,12 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
         hints: completer.hintsAt(cursor, frame),
       };
       let count = TOKENS;
+      if (!times.has(IDLE_PREFILL)) {
+        generator.decoder = ours.plain;
+        const { stats } = await generator.generate({ ...request, maxTokens: 0 }, new AbortController().signal);
+        record(IDLE_PREFILL, stats.promptTokens, stats.prefillMs);
+        ours.plain.forget();
+      }
       for (const [mode, decoder] of Object.entries(ours)) {
         generator.decoder = decoder;
         const { stats: read } = await generator.generate({ ...request, maxTokens: 0 });
@@ -65,9 +72,9 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
         const written = textOf(tokenizer.bytesOf(tokens));
         count = Math.max(1, tokenizer.encode(written.slice(0, loopStart(written))).length);
       }
-      for (const { name, peer } of peers) {
+      for (const [index, { name, peer }] of peers.entries()) {
         record(`${name}: prefill`, prompt.length - 1, await peer.ask('read', { prompt }));
-        for (const [mode, settings] of Object.entries(PEER_MODES)) {
+        for (const [mode, settings] of Object.entries(PEER_MODES).slice(0, index === 0 ? undefined : 1)) {
           const { tokens, ms } = await peer.ask<{ tokens: number[]; ms: number }>('generate', {
             prompt,
             count,
@@ -93,7 +100,7 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
 void addEngineFlags(new Command('compare').argument('<folders...>'))
   .requiredOption(
     '--gguf <file>',
-    'the target as GGUF; repeat it for several quantizations',
+    'the target as GGUF; repeat it to add plain decoding with other quantizations',
     (path, paths: string[] = []) => [...paths, path],
   )
   .requiredOption('--draft-gguf <file>')

@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
@@ -215,4 +216,23 @@ test('the demo colours tokens by drafter, and compares the drafters', async () =
   const { stdout } = await real(args, { env: { FOREDRAFT_HOME: REAL_HOME, FORCE_COLOR: '1', NO_COLOR: undefined } });
   expect(stdout.split('\u001b[35m').length).toBeGreaterThan(5);
   expect(stdout).toMatch(/none \(plain\) .* 1\.00x +yes\ncontext .* yes\nmodel .* yes\ncontext \+ model .* yes\n$/);
+});
+
+test('input past the limits is refused within a small heap, and a 20 MB file is served within it', async () => {
+  const env = { NODE_OPTIONS: '--max-old-space-size=256' };
+  const folder = folderWith({ 'huge.py': '', 'large.py': 'total = compute(a, b)\n'.repeat(900_000) });
+  truncateSync(join(folder, 'huge.py'), 3e9);
+  const complete = (name, line) =>
+    tiny(['complete', join(folder, name), '--line', line, '--column', '1', '--json', '--trigger', 'invoke'], { env });
+  expect(await complete('huge.py', '1')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('limit of 64 MB'),
+  });
+  expect((await complete('large.py', '800000')).lines[0].stats.promptTokens).toBeLessThanOrEqual(1024);
+  const input = Buffer.concat([Buffer.alloc(300e6, 'x'), Buffer.from('\n{"prompt": "a", "maxTokens": 1}')]);
+  const { lines } = await tiny(['generate', '--stdin'], { env, input });
+  expect(lines).toMatchObject([
+    { message: expect.stringContaining('longer than the limit') },
+    { stats: { passes: 1 } },
+  ]);
 });

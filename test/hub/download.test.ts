@@ -1,13 +1,11 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { downloadCheckpoint, downloadFacts } from '../../extension/engine/download';
 import { InputError } from '../../extension/errors';
 import { folderWith } from '../support/files';
 import { checkpoint, checkpointCopy } from '../support/models';
-import { COMMIT, listen, standInHub } from '../support/stand-in-hub';
+import { COMMIT, standInHub, standInProxy } from '../support/stand-in-hub';
 
 const WEIGHTS = readFileSync(join(checkpoint(), 'model.safetensors'));
 let hub;
@@ -133,18 +131,10 @@ test("what Hugging Face's cache holds is used, and left in place", async () => {
 });
 
 test('a proxy from the environment carries every request', async () => {
-  const tunnels = new Set();
-  const proxy = createServer().on('connect', (request, socket) => {
-    tunnels.add(request.url);
-    const upstream = connect(Number(request.url.split(':')[1]), '127.0.0.1', () =>
-      socket.write('HTTP/1.1 200 OK\r\n\r\n'),
-    );
-    for (const end of [socket, upstream]) end.on('error', () => {});
-    socket.pipe(upstream).pipe(socket);
-  });
-  vi.stubEnv('http_proxy', await listen(proxy));
+  const proxy = await standInProxy();
+  vi.stubEnv('http_proxy', proxy.url);
   vi.stubEnv('no_proxy', 'unused.invalid');
   expectWhole(await download());
-  expect(tunnels.size).toBe(2);
+  expect(proxy.tunnels.size).toBe(2);
   proxy.close();
 });

@@ -24,6 +24,7 @@ const QUIET = {
   'json.schemaDownload.enable': false,
   'editor.quickSuggestions': { other: 'off', comments: 'off', strings: 'off' },
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'security.workspace.trust.startupPrompt': 'never',
   'editor.minimap.enabled': false,
 };
 const GHOST = '.ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text';
@@ -38,11 +39,14 @@ function findChromium() {
 export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 100 });
 
 /** code-server with the packaged VSIX, in a browser that reaches nothing else. CODE_SERVER names its conda prefix. */
-export async function openEditor({ files, settings, userSettings = {}, env = {}, extensions = {} }) {
+export async function openEditor({ files, settings, userSettings = {}, isTrusted = true, env = {}, extensions = {} }) {
   const prefix = process.env.CODE_SERVER ?? resolve('.cache/code-server');
   const [folder, data, installed] = [join(folderWith(), 'project'), folderWith(), folderWith(extensions)];
   writeFiles(folder, files);
-  writeFiles(data, { 'User/settings.json': JSON.stringify({ ...QUIET, ...userSettings }), 'Machine/settings.json': JSON.stringify(settings) });
+  writeFiles(data, {
+    'User/settings.json': JSON.stringify({ ...QUIET, ...userSettings }),
+    'Machine/settings.json': JSON.stringify(settings),
+  });
   const node = join(prefix, 'bin/node');
   const args = [
     join(prefix, 'share/code-server/out/node/entry.js'),
@@ -59,9 +63,8 @@ export async function openEditor({ files, settings, userSettings = {}, env = {},
     [...args, '--install-extension', resolve(`foredraft-${process.platform}-${process.arch}.vsix`)],
     options,
   );
-  const flags =
-    '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --disable-workspace-trust';
-  const server = spawn(node, [...args, ...flags.split(' ')], {
+  const flags = '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy';
+  const server = spawn(node, [...args, ...flags.split(' '), ...(isTrusted ? ['--disable-workspace-trust'] : [])], {
     ...options,
     detached: true,
     stdio: ['ignore', 'pipe', 'ignore'],

@@ -200,7 +200,10 @@ test('there is a walkthrough', async () => {
 });
 
 test("a notice says when the editor's own inline suggestions are off", async () => {
-  writeFileSync(join(editor.folder, '.vscode/settings.json'), JSON.stringify({ 'editor.inlineSuggest.enabled': false }));
+  writeFileSync(
+    join(editor.folder, '.vscode/settings.json'),
+    JSON.stringify({ 'editor.inlineSuggest.enabled': false }),
+  );
   await editor.expectStatus(/blocked/);
   await editor.notification('editor.inlineSuggest.enabled is off').waitFor();
 });

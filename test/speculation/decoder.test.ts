@@ -81,10 +81,10 @@ test('a cancel ends the prefill after one pass, and what was read stays read', a
   expect((await decoder.generate(toyRequest(prompt, 5))).stats.reusedTokens).toBe(128);
 });
 
-test('prefill passes are sized by time', async () => {
+test('prefill passes that can be cancelled are sized by time', async () => {
   const clock = { ms: 0 };
   const target = toyModel(50, counting(50), clock, { stepMs: 20, tokenMs: 5 });
-  await (await toyDecoder({ target, clock })).readAhead(seeded(2).tokens(500, 50));
+  await (await toyDecoder({ target, clock })).readAhead(seeded(2).tokens(500, 50), new AbortController().signal);
   expect(target.passes.at(-2)).toBeGreaterThanOrEqual(24);
   expect(Math.max(...target.passes.slice(5))).toBeLessThanOrEqual(32);
 });

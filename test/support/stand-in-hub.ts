@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 
 export const COMMIT = 'a'.repeat(40);
 
-export async function listen(server) {
+async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return `http://127.0.0.1:${server.address().port}`;
 }
@@ -48,4 +49,18 @@ export async function standInHub(folders) {
     for (const server of servers) server.close().closeAllConnections();
   }
   return hub;
+}
+
+/** A proxy that tunnels to loopback, and nowhere else. */
+export async function standInProxy() {
+  const tunnels = new Set();
+  const server = createServer((_, response) => response.writeHead(403).end()).on('connect', (request, socket) => {
+    const [host, port] = request.url.split(':');
+    if (host !== '127.0.0.1') return socket.destroy();
+    tunnels.add(request.url);
+    const upstream = connect(Number(port), host, () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    for (const end of [socket, upstream]) end.on('error', () => {});
+    socket.pipe(upstream).pipe(socket);
+  });
+  return { url: await listen(server), tunnels, close: () => server.close() };
 }
