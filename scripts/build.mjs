@@ -35,6 +35,8 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   external: ['vscode'],
   plugins: [rawText, nativeBinding],
+  minifyWhitespace: true, // less to parse at activation; names stay, for stack traces
+  minifySyntax: true,
   metafile: true,
   logLevel: 'warning',
 });

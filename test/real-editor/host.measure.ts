@@ -45,6 +45,7 @@ beforeAll(async () => {
       'tall.txt': 'total = compute(first, second)\n'.repeat(600_000),
       'wide.txt': 'a=f(b);'.repeat(150_000),
     },
+    userSettings: { 'workbench.editorLargeFileConfirmation': 100 },
     settings: { 'foredraft.model': 'smollm2-360m', 'foredraft.relatedCode': false },
     env: { FOREDRAFT_HOME: process.env.FOREDRAFT_MEASURE_HOME ?? join(homedir(), '.foredraft') },
     extensions: WATCHER,
@@ -70,7 +71,7 @@ test('the recording', async () => {
     await editor.expectGhost('return');
     await snap(170);
     if (name === 'largest') break;
-    for (const key of ['Tab', 'Enter', 'Enter', 'Enter']) await editor.page.keyboard.press(key);
+    for (const key of ['Tab', 'Enter', 'Enter', 'Enter', 'Backspace']) await editor.page.keyboard.press(key);
     await snap(50);
   }
   await editor.tooltip();
