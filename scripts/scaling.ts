@@ -54,7 +54,6 @@ async function measureIndex({ tokenizer }: Engine, folder: string): Promise<void
 
 async function main([folder, model]: string[]): Promise<void> {
   const engine = await startEngine(optionsFrom({ model, contextTokens: 64, draftModel: 'none' }));
-  await measureIndex(engine, resolve(folder));
   const root = mkdtempSync(join(tmpdir(), 'foredraft-scaling-'));
   const line = 'total = compute(first, second)\n';
   for (const count of [1e4, 1e5]) {
@@ -79,6 +78,7 @@ async function main([folder, model]: string[]): Promise<void> {
     });
   }
   rmSync(root, { recursive: true });
+  await measureIndex(engine, resolve(folder));
 }
 
 void main(process.argv.slice(2));

@@ -34,7 +34,8 @@ export class Installer {
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
     supervisor.on('state', (state) => void this.hear(state));
-    if (!context.globalState.get(SET_UP) && session.settings.enabled) supervisor.wake();
+    // Starting a process takes long enough to keep out of activation.
+    if (!context.globalState.get(SET_UP)) setTimeout(() => session.settings.enabled && supervisor.wake(), 0);
   }
 
   /** Loads the models, and asks about any that are missing. */
