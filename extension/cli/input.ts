@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../errors';
 import { decoderFor } from '../workspace/text';
@@ -56,11 +57,18 @@ export async function* readLines(
   let start = Buffer.alloc(0);
   let line = '';
   let isOverlong = false;
+  // UTF-8 is held as bytes until its line is whole, so that a line in another encoding is refused and not misread.
+  const isHeldAsBytes = (): boolean => decoder?.encoding !== 'utf-16le' && decoder?.encoding !== 'utf-16be';
+  const decoded = (): string | InputError => {
+    if (!isHeldAsBytes()) return line;
+    const bytes = Buffer.from(line, 'latin1');
+    return isUtf8(bytes) ? bytes.toString() : new InputError('The line is not valid UTF-8. Send UTF-8.');
+  };
   function* take(text: string): Generator<string | InputError> {
     for (const [index, part] of text.split(/[\r\n]/).entries()) {
       if (index > 0) {
         if (isOverlong) yield new InputError(`The line is longer than the limit of ${longest} characters.`);
-        else if (line.trim()) yield line;
+        else if (line.replace(/^\xEF\xBB\xBF/, '').trim()) yield decoded();
         [line, isOverlong] = ['', false];
       }
       isOverlong ||= line.length + part.length > longest;
@@ -73,7 +81,7 @@ export async function* readLines(
       if (start.length < 2) continue;
       decoder = decoderFor(start);
     }
-    yield* take(decoder.decode(chunk, { stream: true }));
+    yield* take(isHeldAsBytes() ? chunk.toString('latin1') : decoder.decode(chunk, { stream: true }));
   }
-  yield* take(`${decoder?.decode() ?? start.toString()}\n`);
+  yield* take(`${decoder?.decode() ?? start.toString('latin1')}\n`);
 }

@@ -14,7 +14,7 @@ export interface Recipe {
   int8Cache: boolean;
 }
 
-// With larger blocks than these, ONNX Runtime rounds one row differently from several, and speculation would show.
+// 4-bit blocks of 64 were no faster. With 8-bit blocks of 128, one row rounds differently from several.
 const INT4 = { bits: 4, block: 32 } as const;
 const INT8 = { bits: 8, block: 64 } as const;
 const FINE_INT8 = { bits: 8, block: 32 } as const;

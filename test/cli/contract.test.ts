@@ -149,6 +149,14 @@ test('lines are read whole across chunks, from UTF-16 too, and an overlong one i
   expect(lines).toEqual(['🙂', 'The line is longer than the limit of 20 characters.', 'last']);
 });
 
+test('a line in Latin-1 is refused, and its UTF-8 neighbour read', async () => {
+  const bytes = Buffer.concat([Buffer.from('\uFEFF\né\n'), Buffer.from('é\n', 'latin1')]);
+  const lines = [];
+  for await (const line of readLines(Readable.from([...bytes].map((byte) => Buffer.of(byte)))))
+    lines.push(line.message ?? line);
+  expect(lines).toEqual(['é', 'The line is not valid UTF-8. Send UTF-8.']);
+});
+
 test.each([
   ['complete', 'either FILE'],
   ['complete a.py', 'needs --line and --column'],
