@@ -10,7 +10,8 @@ beforeAll(async () => {
   [hub, proxy] = [await standInHub({ 'o/tiny': checkpoint() }), await standInProxy()];
   editor = await openEditor({
     files: { 'a.py': 'x = 1\n', 'b.py': 'y = 2\n' },
-    settings: { 'foredraft.model': 'o/tiny', 'foredraft.maxLines': 'many', 'http.proxy': proxy.url },
+    settings: { 'foredraft.model': 'o/tiny', 'foredraft.maxLines': 'many' },
+    userSettings: { 'http.proxy': proxy.url },
     env: { HF_ENDPOINT: hub.url },
     isTrusted: false,
   });
