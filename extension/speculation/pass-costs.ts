@@ -12,6 +12,12 @@ export const MOST_TIMED_TOKENS = 32;
 const NOISE = 0.01;
 const LEVEL_DRIFT = 0.001;
 const SLOPE_DRIFT = 0.0002;
+/**
+ * A slope that was measured under load can stop all drafting, and one-token passes say nothing about it. So each of them
+ * moves a steep slope towards the usual one, until a draft is tried and measures it again.
+ */
+const USUAL_SLOPE = 0.25;
+const SLOPE_FADE = 0.06;
 const BUMP_RATE = 0.04;
 /** One stalled pass counts as no more than this error. */
 const LARGEST_ERROR = 0.4;
@@ -22,7 +28,7 @@ export class PassCosts {
   stepMs = 0;
   /** In a long pass that wants no logits. */
   private prefillTokenMs = 0;
-  private slope = 0.25;
+  private slope = USUAL_SLOPE;
   private bumps = new Array<number>(MOST_TIMED_TOKENS + 1).fill(0);
   private covariance = { level: 0.05, slope: 0.3, both: 0 };
 
@@ -33,7 +39,7 @@ export class PassCosts {
   set shape({ slope, bumps }: PassShape) {
     this.slope = slope;
     this.bumps = this.bumps.map((_, tokens) => bumps[tokens] ?? 0);
-    this.covariance.slope = 0.02;
+    this.covariance.slope = 0.15; // it may have been learnt under another load
   }
 
   /** What one more token adds to a short pass. */
@@ -52,6 +58,7 @@ export class PassCosts {
   observe(tokens: number, measuredMs: number): void {
     const ms = Math.max(measuredMs, 1e-3);
     if (tokens > MOST_TIMED_TOKENS) return;
+    if (tokens === 1 && this.slope > USUAL_SLOPE) this.slope -= (this.slope - USUAL_SLOPE) * SLOPE_FADE;
     const growth = this.slope * (tokens - 1);
     this.stepMs ||= ms / (1 + growth);
     const error = Math.max(-LARGEST_ERROR, Math.min(LARGEST_ERROR, Math.log(ms / this.passMs(tokens))));

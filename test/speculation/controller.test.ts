@@ -105,3 +105,12 @@ test('pass costs find the slope through noise, and follow a change of load', () 
   observe(150, 20);
   expect(costs.passMs(4) / 195).toBeCloseTo(1, 0.6);
 });
+
+test('drafting comes back after costs were learnt under load', async () => {
+  const clock = { ms: 0 };
+  const target = toyModel(SIZE, (tokens) => oneHot(SIZE, truth(tokens)), clock, { stepMs: STEP_MS, tokenMs: 20 });
+  const lookups = [{ name: 'lookup', propose: (tokens) => [{ token: truth(tokens), chance: 0.8 }] }];
+  const decoder = await toyDecoder({ target, lookups, clock });
+  decoder.target.costs.shape = { slope: 1.5, bumps: [] };
+  expect((await decoder.generate(toyRequest([0], 100))).stats.passes).toBeLessThan(50);
+});
