@@ -2,7 +2,7 @@ import { listModels, removeDamagedModels, removeModel } from '../engine/model-st
 import { planModels } from '../engine/plan';
 import { sourceOf } from '../engine/sources';
 import { InputError } from '../errors';
-import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
+import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../hub/catalog';
 import type { WeightType } from '../runtime/manifest';
 import { type Flags, optionsFrom } from './arguments';
 import { print, toJson } from './json-lines';
@@ -12,9 +12,9 @@ import { formatTable } from './table';
 export async function listCommand({ json }: { json?: boolean }): Promise<void> {
   const installed = listModels();
   if (json) return print(toJson({ installed, presets: PRESETS }));
-  const presets = PRESETS.map(({ name, target, draft }) => {
-    const download = [target, draft].reduce((sum, id) => sum + (id ? downloadBytesOf(catalogModel(id)!) : 0), 0);
-    return [name, target, draft ?? '', formatBytes(download), catalogModel(target)!.licence];
+  const presets = PRESETS.map((preset) => {
+    const { name, target, draft } = preset;
+    return [name, target, draft ?? '', formatBytes(presetDownloadBytes(preset)), catalogModel(target)!.licence];
   });
   const rows = installed.map(({ source, weights, bytes, problem }) => [source, weights, problem ?? formatBytes(bytes)]);
   await print(formatTable([['preset', 'target', 'draft', 'download', 'licence'], ...presets]));

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { withEngine } from '../engine/client';
 import { DRAFTER_NAMES, type DrafterName, usesDrafter } from '../engine/options';
 import { EstimateLines, type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
-import { catalogModel, downloadBytesOf, formatBytes, PRESETS } from '../hub/catalog';
+import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../hub/catalog';
 import type { Session } from './session';
 import { writeSetting } from './settings';
 
@@ -17,6 +17,10 @@ const FOLDER = 'A folder…';
 
 function installedModels(session: Session): Promise<InstalledModel[]> {
   return withEngine(session.launch, (client) => client.request(ListModels, {}));
+}
+
+async function usableSources(session: Session): Promise<string[]> {
+  return (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
 }
 
 function marked(items: vscode.QuickPickItem[], current: string): vscode.QuickPickItem[] {
@@ -55,11 +59,11 @@ async function pickSource(
 }
 
 export async function chooseModel(session: Session): Promise<boolean> {
-  const sources = (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+  const sources = await usableSources(session);
   const lineMs = await withEngine(session.launch, (client) => client.request(EstimateLines, session.settings.options));
-  const presets = PRESETS.map(({ name, target, draft, note }) => {
-    const missing = [target, draft].filter((id) => id !== undefined && !sources.includes(id));
-    const bytes = missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id!)!), 0);
+  const presets = PRESETS.map((preset) => {
+    const { name, target, note } = preset;
+    const bytes = presetDownloadBytes(preset, sources);
     return {
       label: name,
       description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed',
@@ -72,7 +76,7 @@ export async function chooseModel(session: Session): Promise<boolean> {
 }
 
 export async function chooseDraftModel(session: Session): Promise<boolean> {
-  const sources = (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+  const sources = await usableSources(session);
   const items = [
     { label: 'auto', detail: 'The one that comes with the preset' },
     { label: 'none', detail: 'Only the drafters that look text up' },

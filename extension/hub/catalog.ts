@@ -28,6 +28,12 @@ export function downloadBytesOf(model: CatalogModel): number {
   return model.weightCount * 2;
 }
 
+/** What a preset still has to download, given the sources that are installed. */
+export function presetDownloadBytes({ target, draft }: Preset, installed: readonly string[] = []): number {
+  const missing = [target, draft].filter((id): id is string => id !== undefined && !installed.includes(id));
+  return missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id)!), 0);
+}
+
 export function formatBytes(bytes: number): string {
   return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.max(1, Math.round(bytes / 1e6))} MB`;
 }
