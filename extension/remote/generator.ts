@@ -1,0 +1,134 @@
+import type { Control, TextGenerator, TextRequest, TextResult } from '../completion/generator';
+import type { Stats } from '../speculation/generation';
+import { Connection, type ConnectionOptions } from './connection';
+import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
+import { discover, type Served } from './discovery';
+import { healedEnds } from './healing';
+import { ServerCounts } from './metrics';
+import { Reply } from './reply';
+import { spell, SPELLINGS } from './spelling';
+
+export interface ServerOptions extends ConnectionOptions {
+  engine: 'auto' | Exclude<EngineName, 'openai-compatible'>;
+  /** Empty for the server's first. */
+  model: string;
+  /** `auto` goes by what the server says, or else by the model's name. */
+  infill: 'auto' | 'qwen' | 'none';
+}
+
+type DraftStats = Pick<Stats, 'drafted' | 'accepted' | 'byDrafter' | 'draftCounts'>;
+
+/** Short runs of letters or of punctuation, a line's indentation, and any other character by itself. */
+const TOKEN = / ?[A-Za-z][a-z]{0,7}(?:(?<![a-z])[A-Z]{1,2}(?![a-z]))?| ?[!-/:-@[-`{-~]{1,2}|\s{1,16}|[^]/g;
+
+/** Writes text on another engine's server. */
+export class RemoteGenerator implements TextGenerator {
+  readonly engine: string;
+  readonly model: string;
+  readonly controls: ReadonlySet<Control>;
+  readonly contextLength: number;
+  /** The server's cache cannot be seen from here, so every prompt counts as read and gets its full window. */
+  readonly prefillTokenMs = 0;
+  private readonly dialect: Dialect;
+  private readonly serverCounts: ServerCounts | undefined;
+  /** llama.cpp leaves its counters out until a request has drafted something. */
+  private hasCountedDrafts = false;
+
+  /** Fails with a ServerError, with an InputError for a malformed address or key, or with the signal's reason. */
+  static async connect(options: ServerOptions, signal?: AbortSignal): Promise<RemoteGenerator> {
+    const connection = new Connection(options);
+    try {
+      return new RemoteGenerator(connection, await discover(connection, options, signal), options.infill);
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly served: Served,
+    infill: ServerOptions['infill'],
+  ) {
+    ({ engine: this.engine, model: this.model, contextLength: this.contextLength } = served);
+    const has = (control: Control): boolean =>
+      infill === 'auto' ? served.controlTokens.includes(SPELLINGS[control]) : infill === 'qwen';
+    this.controls = new Set((Object.keys(SPELLINGS) as Control[]).filter(has));
+    this.dialect = DIALECTS[served.engine];
+    this.serverCounts = this.dialect.metrics && new ServerCounts(connection, this.dialect.metrics);
+  }
+
+  /** An estimate. */
+  countTokens(text: string): number {
+    return text.match(TOKEN)?.length ?? 0;
+  }
+
+  unreadTokens(): number {
+    return 0;
+  }
+
+  async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
+    const startMs = performance.now();
+    const { segments, heal } = request.prompt;
+    const isOwn = this.served.engine === 'foredraft';
+    // Several engines refuse an empty prompt.
+    const prompt = spell(segments, this.served.controlTokens) || '\n';
+    const promptTokens = this.countTokens(prompt);
+    const askFor = (start: string): Ask => ({
+      ...request.sampling,
+      model: this.model,
+      prompt: prompt.slice(0, prompt.length - start.length),
+      maxTokens: Math.min(request.maxTokens, Math.max(1, this.contextLength - promptTokens)),
+      heal,
+      start,
+      isOneLine: !start.includes('\n') && ['\n', 'x\n'].every((text) => request.isComplete?.(text)),
+    });
+    // Qwen's tokens end with their line feed, so an infilling model keeps it.
+    const ends = heal && !isOwn ? healedEnds(prompt, this.controls.has('middle')) : [];
+    let reply = new Reply(askFor(''), request);
+    for (const start of request.maxTokens > 0 || isOwn ? [...ends, ''] : []) {
+      reply = await new Reply(askFor(start), request).read(this.connection, this.dialect, signal);
+      if (!reply.hasStrayed) break;
+    }
+    const { text, finish = signal?.aborted ? 'cancelled' : 'length', confidence } = reply;
+    return { text, tokens: [], finish, stats: this.statsOf(reply, promptTokens, startMs), trace: [], confidence };
+  }
+
+  /** Ends its connections, and the requests on them. */
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  /** The server's figures, and for the rest what can be seen from here. */
+  private statsOf(reply: Reply, promptTokens: number, startMs: number): Stats {
+    const endMs = performance.now();
+    const { stats, pieces, firstEventMs = endMs } = reply;
+    const drafts = this.draftsOf(reply);
+    const generatedTokens = stats.generatedTokens ?? pieces;
+    // Each pass gives one token that was no draft. Without such counts, each event is taken for a pass.
+    const passes = drafts.draftCounts ? pieces : generatedTokens - drafts.accepted;
+    return {
+      promptTokens,
+      reusedTokens: 0,
+      generatedTokens,
+      prefillMs: firstEventMs - startMs,
+      decodeMs: endMs - firstEventMs,
+      passes: reply.firstEventMs === undefined ? 0 : Math.max(1, passes),
+      ...drafts,
+      ...stats,
+    };
+  }
+
+  private draftsOf({ stats: { drafted, accepted = 0 }, firstEventMs }: Reply): DraftStats {
+    if (drafted !== undefined) {
+      this.hasCountedDrafts = true;
+      return { drafted, accepted, byDrafter: { server: { drafted, accepted } } };
+    }
+    const none = { drafted: 0, accepted: 0, byDrafter: {} };
+    if (this.hasCountedDrafts && this.dialect.countsAsItGoes) return none;
+    const shared = firstEventMs === undefined ? undefined : this.serverCounts?.take();
+    return shared
+      ? { ...shared, byDrafter: { server: shared }, draftCounts: 'server-wide' }
+      : { ...none, draftCounts: 'absent' };
+  }
+}

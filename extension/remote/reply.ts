@@ -1,0 +1,89 @@
+import type { TextRequest } from '../completion/generator';
+import type { Finish, Stats } from '../speculation/generation';
+import type { Connection } from './connection';
+import type { Ask, Chunk, Dialect } from './dialects';
+import { DONE } from './events';
+import { controlAt, unescape } from './spelling';
+
+/** Figures follow the last text at once. A server that holds the connection open instead is not waited for. */
+const TRAILER_MS = 100;
+/** Bounds the text of a server that ignores its limit of tokens. */
+const MOST_CHARACTERS_A_TOKEN = 128;
+
+/** One streamed answer, as far as it has been read. */
+export class Reply {
+  /** Without the start that was asked for. */
+  text = '';
+  finish: Finish | undefined;
+  /** The model did not write the start that was asked for, so its text continues another prompt. */
+  hasStrayed = false;
+  confidence = 1;
+  /** The server's own figures. */
+  readonly stats: Partial<Stats> = {};
+  /** Events with text. */
+  pieces = 0;
+  firstEventMs: number | undefined;
+  private written = '';
+  /** The server ended it, so only figures follow. */
+  private isWhole = false;
+
+  constructor(
+    private readonly ask: Ask,
+    private readonly request: Pick<TextRequest, 'isComplete' | 'onText'>,
+  ) {}
+
+  async read(connection: Connection, dialect: Dialect, cancel?: AbortSignal): Promise<this> {
+    const trailer = new AbortController();
+    const signal = cancel ? AbortSignal.any([cancel, trailer.signal]) : trailer.signal;
+    const call = { path: dialect.path, body: dialect.body(this.ask), prompt: this.ask.prompt, signal };
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      for await (const event of connection.events(call)) {
+        signal.throwIfAborted();
+        this.firstEventMs ??= performance.now();
+        const chunk: Chunk | undefined =
+          event === DONE ? { text: '', finish: 'stop' } : dialect.chunk.safeParse(event).data;
+        if (!chunk) throw connection.notUnderstood();
+        if (chunk.finish === 'aborted') throw connection.cutShort();
+        this.hear(chunk);
+        if (this.isWhole && !this.hasStrayed) timer ??= setTimeout(() => trailer.abort(), TRAILER_MS);
+        else if (this.finish) break;
+      }
+    } catch (error) {
+      if (!this.finish && !cancel?.aborted) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    if (cancel?.aborted) this.finish ??= 'cancelled';
+    if (!this.finish) throw connection.cutShort();
+    return this;
+  }
+
+  private hear({ text, finish, stats = {}, logprob = 0, confidence }: Chunk): void {
+    Object.assign(this.stats, Object.fromEntries(Object.entries(stats).filter(([, value]) => value !== undefined)));
+    this.confidence = confidence ?? this.confidence;
+    this.isWhole ||= finish !== undefined;
+    if (this.finish) return;
+
+    const { start, maxTokens } = this.ask;
+    // What the user has typed is certain, however unlikely the model finds it.
+    if (this.written.length >= start.length && !/\S.*\n/.test(this.text)) this.confidence *= Math.exp(logprob);
+    if (text) this.pieces++;
+    this.written += text;
+    if (!this.written.startsWith(start)) {
+      this.hasStrayed = !start.startsWith(this.written) || finish !== undefined;
+      if (this.hasStrayed) this.finish = 'stop';
+      return;
+    }
+
+    const output = this.written.slice(start.length);
+    const end = controlAt(output);
+    const before = this.text;
+    this.text = unescape(end < 0 ? output : output.slice(0, end));
+    const hasGrown = this.text !== before;
+    if (end >= 0 || finish === 'stop') this.finish = 'stop';
+    else if (hasGrown && this.request.isComplete?.(this.text)) this.finish = 'complete';
+    else if (finish || output.length > maxTokens * MOST_CHARACTERS_A_TOKEN) this.finish = 'length';
+    else if (hasGrown) this.request.onText?.(this.text);
+  }
+}

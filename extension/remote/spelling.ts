@@ -1,0 +1,48 @@
+import type { Control, Segment } from '../completion/generator';
+
+/** As Qwen2.5-Coder spells them. */
+export const SPELLINGS: Record<Control, string> = {
+  repository: '<|repo_name|>',
+  file: '<|file_sep|>',
+  prefix: '<|fim_prefix|>',
+  suffix: '<|fim_suffix|>',
+  middle: '<|fim_middle|>',
+};
+
+/** Engines turn every spelt control token in a prompt into the token. A zero-width space inside keeps it text. */
+const BREAK = '\u200B';
+/** After a `<`: control tokens that end a suggestion where a model writes one. */
+const ENDING = String.raw`\|\w+\|>|｜[^\s｜]+｜>|(?:fim_\w+|file_sep|repo_name)>`;
+/** After a `<`: control tokens of some models, which are also ordinary text in markup and usage lines. */
+const AMBIGUOUS = String.raw`(?:/?(?:s|tool_call|think)|unk|pad|bos|eos|PRE|SUF|MID|EOT|reponame|filename|gh_stars|empty_output|(?:issue|jupyter)_\w+)>`;
+const IN_PROMPT = new RegExp(`<(?=${ENDING}|${AMBIGUOUS})`, 'g');
+const IN_OUTPUT = new RegExp(`<(?:${ENDING})`);
+
+function escape(text: string, known: readonly string[]): string {
+  const broken = (spelling: string): string => spelling[0] + BREAK + spelling.slice(1);
+  return known.reduce(
+    (escaped, spelling) => escaped.replaceAll(spelling, () => broken(spelling)),
+    text.replace(IN_PROMPT, `<${BREAK}`),
+  );
+}
+
+/** A prompt as one string, in which only control segments spell control tokens. `known` are the model's own. */
+export function spell(segments: readonly Segment[], known: readonly string[]): string {
+  let [spelt, text] = ['', ''];
+  for (const segment of segments) {
+    if (typeof segment === 'string') text += segment;
+    else [spelt, text] = [spelt + escape(text, known) + SPELLINGS[segment.control], ''];
+  }
+  // Half a surrogate pair, as at the edge of a cut line, is no JSON to some engines.
+  return (spelt + escape(text, known)).replace(/\p{Surrogate}/gu, '\uFFFD');
+}
+
+/** Where a control token has leaked into output, or -1. Qwen's infilling tokens are not marked special, so they do. */
+export function controlAt(output: string): number {
+  return output.search(IN_OUTPUT);
+}
+
+/** Output without the breaks that the model copied from its prompt. */
+export function unescape(output: string): string {
+  return output.replaceAll(BREAK, '');
+}

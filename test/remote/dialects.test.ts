@@ -1,0 +1,308 @@
+import { describe, expect, it } from 'vitest';
+import { canInfill } from '../../extension/completion/generator';
+import { accept, at, completerOn } from '../support/scripted';
+import { asking, connect, models, piece, sse, standIn, toLineEnd } from './stand-in';
+
+const QWEN = ['<|repo_name|>', '<|file_sep|>', '<|fim_prefix|>', '<|fim_suffix|>', '<|fim_middle|>'];
+const usage = { prompt_tokens: 9, completion_tokens: 3, total_tokens: 12 };
+const openAi = { model: 'coder', prompt: 'total =', max_tokens: 32, temperature: 0, stream: true };
+const withUsage = { ...openAi, stream_options: { include_usage: true } };
+const likeVllm = {
+  ...openAi,
+  stream_options: { include_usage: true, continuous_usage_stats: true },
+  skip_special_tokens: false,
+  repetition_penalty: 1,
+};
+const ownStats = {
+  promptTokens: 9,
+  reusedTokens: 7,
+  generatedTokens: 3,
+  prefillMs: 12,
+  decodeMs: 34,
+  passes: 1,
+  drafted: 5,
+  accepted: 2,
+  byDrafter: { context: { drafted: 5, accepted: 2 } },
+};
+const tgiToken = (index, text, special = false, details = null) => ({
+  index,
+  token: { id: 7, text, logprob: Math.log(0.5), special },
+  generated_text: null,
+  details,
+});
+
+/** Each engine as its own docs or source show it, writing `texts`. Where it counts drafts, 2 of 5 were accepted. */
+const ENGINES = {
+  foredraft: {
+    routes: { '/v1/models': models({ owned_by: 'foredraft', max_model_len: 8192, control_tokens: [] }) },
+    path: '/v1/completions',
+    body: { ...withUsage, token_healing: false },
+    stream: (texts) =>
+      sse(
+        ...texts.map((text) => piece(text, null, { stats: ownStats })),
+        piece('', 'stop', { stats: ownStats, confidence: 0.25 }),
+        '[DONE]',
+      ),
+    contextLength: 8192,
+  },
+  vllm: {
+    routes: { '/v1/models': models({ owned_by: 'vllm', root: 'coder', max_model_len: 16384 }) },
+    path: '/v1/completions',
+    body: likeVllm,
+    stream: (texts) =>
+      sse(
+        ...texts.map((text) => piece(text)),
+        piece('', 'stop'),
+        {
+          choices: [],
+          usage,
+          metrics: { speculative_decoding: { num_spec_steps: 1, num_draft_tokens: 5, num_accepted_draft_tokens: 2 } },
+        },
+        '[DONE]',
+      ),
+    contextLength: 16384,
+  },
+  sglang: {
+    routes: { '/v1/models': models({ owned_by: 'sglang', max_model_len: 32768 }) },
+    path: '/v1/completions',
+    body: { ...likeVllm, return_spec_tokens_details: true },
+    stream: (texts) =>
+      sse(
+        ...texts.map((text) => piece(text, null, { usage: null })),
+        piece('', 'stop'),
+        { choices: [], sglext: { spec_tokens_details: { spec_num_proposed_drafts: 5, spec_num_correct_drafts: 2 } } },
+        { choices: [], usage: { ...usage, prompt_tokens_details: null } },
+        '[DONE]',
+      ),
+    contextLength: 32768,
+  },
+  'tensorrt-llm': {
+    routes: { '/v1/models': models({ owned_by: 'tensorrt_llm' }) },
+    path: '/v1/completions',
+    body: likeVllm,
+    stream: (texts) => {
+      const speculative_decoding = { total_draft_tokens: 5, total_accepted_draft_tokens: 2 };
+      const last = { choices: [{ index: 0, text: '', finish_reason: 'stop', speculative_decoding }], usage };
+      return sse(...texts.map((text) => piece(text)), last, '[DONE]');
+    },
+    contextLength: 4096,
+  },
+  tgi: {
+    routes: {
+      '/v1/models': models({ owned_by: 'coder' }),
+      '/info': { model_id: 'coder', max_input_tokens: 3000, max_total_tokens: 4000 },
+    },
+    path: '/generate_stream',
+    body: { inputs: 'total =', parameters: { max_new_tokens: 32, details: true, do_sample: false } },
+    stream: (texts) =>
+      `:\n\n${sse(
+        ...texts.map((text, index) => tgiToken(index + 1, text)),
+        tgiToken(3, '</s>', true, { finish_reason: 'eos_token', generated_tokens: 3, input_length: 9 }),
+      ).replaceAll('data: ', 'data:')}`,
+    contextLength: 3000,
+    draftCounts: 'absent',
+  },
+  'llama.cpp': {
+    routes: {
+      '/v1/models': models({ owned_by: 'llamacpp' }),
+      '/props': { default_generation_settings: { n_ctx: 2560 } },
+      '/tokenize': { tokens: [{ id: 44, piece: '<' }] },
+    },
+    path: '/v1/completions',
+    body: { ...withUsage, timings_per_token: true },
+    stream: (texts) => {
+      const timings = { cache_n: 7, prompt_n: 2, predicted_n: 3, draft_n: 5, draft_n_accepted: 2 };
+      return sse(...texts.map((text) => piece(text, null, { timings })), piece('', 'stop', { timings }), '[DONE]');
+    },
+    contextLength: 2560,
+  },
+  ollama: {
+    routes: {
+      '/v1/models': models({ owned_by: 'library' }),
+      '/api/show': { parameters: 'num_ctx      6000', model_info: { 'qwen2.context_length': 32768 } },
+    },
+    path: '/api/generate',
+    body: {
+      model: 'coder',
+      prompt: 'total =',
+      raw: true,
+      stream: true,
+      options: { num_predict: 32, temperature: 0, repeat_penalty: 1 },
+    },
+    stream: (texts) =>
+      [
+        ...texts.map((response) => ({ response, done: false })),
+        { response: '', done: true, done_reason: 'stop', prompt_eval_count: 9, eval_count: 3 },
+      ]
+        .map((event) => `${JSON.stringify(event)}\n`)
+        .join(''),
+    contextLength: 6000,
+    draftCounts: 'absent',
+  },
+  'lm-studio': {
+    routes: {
+      '/v1/models': models({ owned_by: 'organization_owner' }),
+      '/info': { error: 'Unexpected endpoint or method.' },
+      '/api/v0/models': models({ state: 'loaded', max_context_length: 32768, loaded_context_length: 5000 }),
+    },
+    path: '/v1/completions',
+    body: { ...withUsage, repeat_penalty: 1 },
+    stream: (texts) => {
+      const stats = { total_draft_tokens_count: 5, accepted_draft_tokens_count: 2 };
+      return sse(...texts.map((text) => piece(text)), piece('', 'stop', { usage, stats }), '[DONE]');
+    },
+    contextLength: 5000,
+  },
+  'openai-compatible': {
+    routes: { '/v1/models': models({ owned_by: 'a gateway' }) },
+    path: '/v1/completions',
+    body: withUsage,
+    stream: (texts) => sse(...texts.map((text) => piece(text)), piece('', 'stop'), { choices: [], usage }, '[DONE]'),
+    contextLength: 4096,
+    draftCounts: 'absent',
+  },
+};
+
+async function start(name, texts = [' a', ' + b'], routes = {}, options = {}) {
+  const { path, stream, routes: own } = ENGINES[name];
+  const server = await standIn({ ...own, [path]: (response) => response.end(stream(texts)), ...routes });
+  return { server, sent: () => server.to(path).map(({ body }) => body), generator: await connect(server.url, options) };
+}
+
+describe.each(Object.entries(ENGINES))('%s', (name, { body, contextLength, draftCounts }) => {
+  it('is recognized, with its model and context length', async () => {
+    expect((await start(name)).generator).toMatchObject({ engine: name, model: 'coder', contextLength });
+  });
+
+  it('is sent the raw prompt, and streams text', async () => {
+    const { generator, sent } = await start(name);
+    const heard = [];
+    const result = await generator.generate(asking('total =', { onText: (text) => heard.push(text) }));
+    expect(sent()).toEqual([body]);
+    expect(heard).toEqual([' a', ' a + b']);
+    expect(result).toMatchObject({ text: ' a + b', finish: 'stop' });
+  });
+
+  it(draftCounts ? 'gives token counts, and drafts as absent' : "gives the request's own counts", async () => {
+    const { stats } = await (await start(name)).generator.generate(asking());
+    const drafts = draftCounts ? { drafted: 0, accepted: 0, passes: 2 } : { drafted: 5, accepted: 2, passes: 1 };
+    expect(stats).toMatchObject({ promptTokens: 9, generatedTokens: 3, ...drafts });
+    expect(stats.draftCounts).toBe(draftCounts);
+    expect(Object.values(stats.byDrafter)).toEqual(draftCounts ? [] : [{ drafted: 5, accepted: 2 }]);
+  });
+
+  it('is given the temperature and the seed', async () => {
+    const { generator, sent } = await start(name);
+    await generator.generate(asking('total =', { sampling: { temperature: 0.8, seed: 3 } }));
+    const [request] = sent();
+    expect(request.parameters ?? request.options ?? request).toMatchObject({ temperature: 0.8, seed: 3 });
+  });
+
+  it('completes a line of a document', async () => {
+    const document = 'def add(a, b):\n    return ▌\n';
+    const texts = [name === 'foredraft' ? 'a' : ' a', ' + b\n', 'print'];
+    const outcome = await completerOn((await start(name, texts)).generator).complete(at(document), 'invoke');
+    expect(accept(document, outcome)).toBe('def add(a, b):\n    return a + b\n');
+  });
+
+  it(name === 'foredraft' ? 'is asked to read ahead' : 'is sent nothing to read ahead', async () => {
+    const { generator, sent } = await start(name, []);
+    const outcome = await completerOn(generator).complete(at('total = ▌'), 'idle');
+    expect(outcome.outcome).toBe('read-ahead');
+    expect(sent().map((request) => request.max_tokens)).toEqual(name === 'foredraft' ? [0] : []);
+    expect(generator.unreadTokens(asking().prompt)).toBe(0);
+  });
+});
+
+describe("Foredraft's own server", () => {
+  it('heals the prompt itself, and its stats and confidence pass through', async () => {
+    const { generator, sent } = await start('foredraft');
+    const result = await generator.generate(asking('total = su', { heal: true, isComplete: toLineEnd }));
+    expect(sent()).toMatchObject([{ prompt: 'total = su', token_healing: true, stop: ['\n'] }]);
+    expect(result.stats).toEqual(ownStats);
+    expect(result.confidence).toBe(0.25);
+  });
+
+  it('has its own control tokens kept as text', async () => {
+    const routes = { '/v1/models': models({ owned_by: 'foredraft', control_tokens: ['[INST]'] }) };
+    const { generator, sent } = await start('foredraft', [], routes);
+    await generator.generate(asking('"[INST]"'));
+    expect(sent()[0].prompt).toBe('"[\u200BINST]"');
+  });
+});
+
+it("takes TGI's confidence from the first line, without what was typed", async () => {
+  const { generator } = await start('tgi', [' sum', '(x)', '\n', 'next']);
+  expect((await generator.generate(asking('total = su', { heal: true }))).confidence).toBeCloseTo(0.25);
+});
+
+it('holds llama.cpp to the healed text with a grammar', async () => {
+  const { generator, sent } = await start('llama.cpp', [' "é', 'té"']);
+  expect((await generator.generate(asking('x = "é', { heal: true }))).text).toBe('té"');
+  expect(sent()).toMatchObject([{ prompt: 'x =', grammar: 'root ::= "\\U00000020\\U00000022\\U000000e9" .*' }]);
+});
+
+describe('infilling', () => {
+  it.each([
+    ['foredraft', { '/v1/models': models({ owned_by: 'foredraft', control_tokens: QWEN }) }],
+    ['llama.cpp', { '/tokenize': { tokens: QWEN.map((piece) => ({ piece })) } }],
+    ['ollama', { '/api/show': { template: QWEN[4], model_info: { 'qwen2.context_length': 32768 } } }],
+    ['vllm', { '/v1/models': models({ owned_by: 'vllm', root: 'Qwen/Qwen2.5-Coder-7B' }) }],
+    ['sglang', { '/v1/models': models({ owned_by: 'sglang', id: 'qwen3-coder:30b' }) }],
+  ])('is found from what %s says', async (name, routes) => {
+    expect(canInfill((await start(name)).generator)).toBe(false);
+    expect((await start(name, [], routes)).generator.controls.size).toBe(5);
+  });
+
+  it("goes by the model's vocabulary rather than its name", async () => {
+    const routes = { '/v1/models': models({ owned_by: 'llamacpp', id: 'qwen2.5-coder.gguf' }) };
+    expect(canInfill((await start('llama.cpp', [], routes)).generator)).toBe(false);
+  });
+
+  it('can be switched on and off', async () => {
+    const routes = { '/v1/models': models({ owned_by: 'vllm', id: 'Qwen2.5-Coder-7B' }) };
+    expect(canInfill((await start('vllm', [], routes, { infill: 'none' })).generator)).toBe(false);
+    const { generator, sent } = await start('vllm', [' 1'], {}, { infill: 'qwen' });
+    await completerOn(generator).complete(at('a = ▌\nb = 2\n'), 'invoke');
+    expect(sent()[0].prompt).toBe(
+      '<|repo_name|>repo\n<|file_sep|>a.py\n<|fim_prefix|><|fim_suffix|>\nb = 2\n<|fim_middle|>a =',
+    );
+  });
+});
+
+describe('choosing', () => {
+  const routes = { '/v1/models': { data: [{ id: 'big:latest' }, { id: 'small:latest' }] } };
+
+  it('takes the named engine whatever the server calls itself', async () => {
+    expect((await start('vllm', [], {}, { engine: 'sglang' })).generator.engine).toBe('sglang');
+  });
+
+  it("takes the named model, with or without Ollama's default tag", async () => {
+    expect((await start('ollama', [], routes)).generator.model).toBe('big:latest');
+    expect((await start('ollama', [], routes, { model: 'small' })).generator.model).toBe('small:latest');
+  });
+
+  it('names the models that there are when the wanted one is not', async () => {
+    await expect(start('ollama', [], routes, { model: 'tiny' })).rejects.toMatchObject({
+      kind: 'refused',
+      message: expect.stringContaining('"tiny". Choose one of: big:latest, small:latest'),
+    });
+    await expect(start('ollama', [], { '/v1/models': { data: null } })).rejects.toThrow('has no model. Load one');
+  });
+
+  it('reports a wrong key where only the list of models is public', async () => {
+    const locked = (response) => response.writeHead(401).end();
+    await expect(start('llama.cpp', [], { '/props': locked })).rejects.toMatchObject({ kind: 'unauthorized' });
+  });
+
+  it('does without the paths that a gateway forbids', async () => {
+    const forbidden = (response) => response.writeHead(403).end();
+    const { generator } = await start('llama.cpp', [], { '/props': forbidden, '/tokenize': forbidden });
+    expect(generator).toMatchObject({ engine: 'llama.cpp', contextLength: 4096 });
+  });
+
+  it('does not take a busy server for another engine', async () => {
+    const busy = (response) => response.writeHead(503).end();
+    await expect(start('ollama', [], { '/api/show': busy })).rejects.toMatchObject({ kind: 'busy' });
+  });
+});
