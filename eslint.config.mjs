@@ -4,10 +4,18 @@ import typescript from 'typescript-eslint';
 /** The folders of extension/, and the others that each may import. docs/architecture.md gives their jobs. */
 const LOWER = ['completion', 'drafters', 'speculation', 'runtime', 'hub', 'workspace', 'store'];
 const MAY_IMPORT = {
-  editor: ['engine/(client|supervisor|protocol|options|debounce)', 'hub/catalog', 'workspace/remote'],
-  cli: ['bench', 'engine', ...LOWER],
-  bench: ['engine', ...LOWER],
-  engine: LOWER,
+  editor: [
+    'engine/(channel|client|supervisor|protocol|options|debounce)',
+    'hub/catalog',
+    'workspace/remote',
+    'remote/address',
+  ],
+  cli: ['bench', 'server', 'training', 'engine', ...LOWER],
+  bench: ['server', 'engine', ...LOWER],
+  server: ['engine', ...LOWER],
+  training: ['runtime', 'workspace', 'store'],
+  engine: ['remote', ...LOWER],
+  remote: ['completion', 'store'],
   completion: ['workspace'],
   drafters: ['speculation', 'workspace', 'store'],
   speculation: [],
@@ -23,8 +31,8 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const others = {
     regex: `^(\\.\\./)+(?!(${[folder, ...allowed].join('|')})(/|$))(${folders})/`,
     message: `${folder}/ may import only: ${allowed.join(', ') || 'nothing'}.`,
-    // A TextGenerator reports the decode loop's statistics, so completion/ shares their types.
-    allowTypeImports: folder === 'completion',
+    // A TextGenerator reports the decode loop's statistics, so completion/ and remote/ share their types.
+    allowTypeImports: folder === 'completion' || folder === 'remote',
   };
   const paths = Object.keys(OWNER_OF).filter((name) => OWNER_OF[name] !== folder);
   return {

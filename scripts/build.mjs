@@ -51,4 +51,8 @@ const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/compl
 for (const name of ['tree-sitter.wasm', ...grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
   copyFileSync(join(root, 'node_modules/@vscode/tree-sitter-wasm/wasm', name), join(dist, 'grammars', name));
 }
+mkdirSync(join(dist, 'training'));
+for (const name of readdirSync(join(root, 'models/training')).filter((file) => /\.(py|txt)$/.test(file))) {
+  copyFileSync(join(root, 'models/training', name), join(dist, 'training', name));
+}
 writeNotices(Object.keys(metafile.inputs), join(dist, 'THIRD-PARTY-NOTICES.txt'));

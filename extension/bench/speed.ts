@@ -1,7 +1,8 @@
 import { LOOP_IN_LINE, repeatedLines } from '../completion/extent';
 import type { TextRequest, TextResult } from '../completion/generator';
 import type { Engine } from '../engine/engine';
-import { DRAFTER_NAMES, type Options } from '../engine/options';
+import { type Options, usesDrafter } from '../engine/options';
+import { InputError } from '../errors';
 import type { Decoder } from '../speculation/decoder';
 import type { Case } from './cases';
 
@@ -13,12 +14,14 @@ export interface Workload {
   isCold?: boolean;
   /** Each drafter is also measured alone. Otherwise only plain decoding and all together are. */
   everyMode?: boolean;
+  /** A request counts only if this share of plain decoding's tokens continue a match in the context. */
+  leastMatched?: number;
 }
 
 export const WORKLOADS = {
   lines: { maxTokens: 48, isLine: true, everyMode: true },
   blocks: { maxTokens: 40, everyMode: true },
-  editing: { maxTokens: 40 },
+  editing: { maxTokens: 40, leastMatched: 0.95 },
   data: { maxTokens: 40 },
   humaneval: { maxTokens: 48, isLine: true },
   prose: { maxTokens: 40 },
@@ -52,6 +55,13 @@ export function loopStart(text: string): number | undefined {
   return inLine ? inLine.index + inLine[1].length : undefined;
 }
 
+/** The share of the last `count` tokens that have followed the same two tokens before. */
+export function matchedShare(tokens: readonly number[], count: number): number {
+  const triples = tokens.map((_, end) => tokens.slice(Math.max(0, end - 2), end + 1).join());
+  const start = tokens.length - count;
+  return triples.filter((triple, at) => at >= start && triples.indexOf(triple) < at).length / Math.max(1, count);
+}
+
 /** Runs the same requests through plain decoding, each drafter and all of them, in turns, on one engine. */
 export class SpeedBench {
   readonly runs: Run[] = [];
@@ -68,11 +78,22 @@ export class SpeedBench {
       if (mode === PLAIN || (modes?.includes(mode) ?? true)) this.modes.set(mode, { ...engine.options, ...changes });
     };
     add(PLAIN, { drafters: [] });
-    const present = engine.drafterStates().filter(({ name, state }) => state !== 'absent' || name === 'workspace');
-    for (const name of DRAFTER_NAMES)
-      if (present.some((drafter) => drafter.name === name)) add(name, { drafters: [name] });
+    const present = engine
+      .drafterStates()
+      .flatMap(({ name, state }) =>
+        usesDrafter(engine.options, name) && (state !== 'absent' || name === 'workspace') ? [name] : [],
+      );
+    for (const name of present) add(name, { drafters: [name] });
     add(ALL, {});
+    // What a drafter adds shows against all the others. These are measured only when asked for.
+    for (const name of present.filter((known) => modes?.includes(`without-${known}`)))
+      add(`without-${name}`, { drafters: present.filter((other) => other !== name) });
     add('branches', { draftBranches: true });
+    const unknown = modes?.find((mode) => !this.modes.has(mode));
+    if (unknown)
+      throw new InputError(
+        `There is no mode "${unknown}". Use all, branches, one of the drafters at hand (${present.join(', ')}), or without-DRAFTER.`,
+      );
   }
 
   /** Gives the request as it was run, which is shorter than the workload's where the output fell into a loop. */
@@ -92,6 +113,12 @@ export class SpeedBench {
     if (loop !== undefined) {
       request.maxTokens = Math.max(1, this.engine.generator.countTokens(plain.result.text.slice(0, loop)));
       plain = await this.run(name, PLAIN, request);
+    }
+    if (workload.leastMatched) {
+      const text =
+        request.prompt.segments.filter((segment) => typeof segment === 'string').join('') + plain.result.text;
+      if (matchedShare(this.engine.tokenizer.encode(text), plain.result.tokens.length) < workload.leastMatched)
+        return request;
     }
     const modes = [...this.modes.keys()].filter((mode) => mode === ALL || (workload.everyMode && mode !== PLAIN));
     const first =

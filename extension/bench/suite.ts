@@ -9,6 +9,8 @@ export interface Suite {
   cursors: number;
   /** A file of HumanEval infilling tasks. */
   humaneval?: string;
+  /** By default, all of them. */
+  workloads?: readonly WorkloadName[];
   onProgress?: (message: string) => void;
 }
 
@@ -29,11 +31,12 @@ function some<T>(cases: readonly T[], share: number): T[] {
 export async function runSuite(
   engine: Engine,
   bench: SpeedBench,
-  { folders, cursors, humaneval, onProgress }: Suite,
+  { folders, cursors, humaneval, workloads: wanted, onProgress }: Suite,
 ): Promise<void> {
   const tasks = humaneval ? humanEvalCases(humaneval, cursors * 2) : [];
-  const measure = async (cases: readonly Case[], ...workloads: WorkloadName[]): Promise<void> => {
-    for (const [index, item] of cases.entries()) {
+  const measure = async (cases: readonly Case[], ...names: WorkloadName[]): Promise<void> => {
+    const workloads = names.filter((name) => wanted?.includes(name) ?? true);
+    for (const [index, item] of workloads.length > 0 ? cases.entries() : []) {
       onProgress?.(`${workloads.join(', ')}: ${index + 1} of ${cases.length}`);
       await engine.indexWorkspace(item.cursor.path);
       for (const workload of workloads) await bench.measure(workload, item);
@@ -50,7 +53,7 @@ export async function runSuite(
     if (code.length + data.length === 0)
       throw new InputError(`${folder} has no source file that is long enough to measure on.`);
     await measure(code, 'blocks', 'lines', 'short', 'hot');
-    await measure(some(code, 1 / 4).map(rewriting), 'editing');
+    await measure(some(code, 1 / 2).map(rewriting), 'editing');
     await measure(some(code.toReversed(), 1 / 8), 'cold');
     await measure(data, 'data');
   }

@@ -121,7 +121,7 @@ async function replay(
   const { generator } = engine;
   generator.decoder.forget();
   if (mode === 'baseline') engine.configure({ ...engine.options, drafters: [] });
-  const service = new Service(mode === 'full', engine.workspace);
+  const service = new Service(undefined, mode === 'full', engine.workspace);
   service.adopt(engine);
   const typist = new Replay(service, mode === 'full');
   const coldMs = await typist.press(cases[cases.length - 1].cursor, undefined, false);

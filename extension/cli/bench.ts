@@ -1,7 +1,8 @@
 import { speedChart } from '../bench/chart';
 import { measureQuality, qualityTable } from '../bench/quality';
 import { speedReport, speedTable } from '../bench/report';
-import { SpeedBench } from '../bench/speed';
+import { CLIENTS, measureServing, servingTable } from '../bench/serving';
+import { SpeedBench, type WorkloadName } from '../bench/speed';
 import { runSuite, type Suite } from '../bench/suite';
 import { measureTyping, typingTable } from '../bench/typing';
 import type { Engine } from '../engine/engine';
@@ -16,12 +17,15 @@ type BenchFlags = Flags & {
   humaneval?: string;
   quality?: boolean;
   typing?: boolean;
+  serving?: boolean;
   json?: boolean;
   chart?: string;
+  workloads?: WorkloadName[];
+  modes?: string[];
 };
 
 async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Promise<void> {
-  const speed = new SpeedBench(engine);
+  const speed = new SpeedBench(engine, flags.modes);
   await runSuite(engine, speed, suite);
   const report = speedReport(engine, speed);
   const { model, processor, threads, prefillTokensPerSecond, peakMemoryMB } = report;
@@ -32,12 +36,13 @@ async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Prom
 
 export async function bench(names: string[], flags: BenchFlags): Promise<void> {
   const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
-  const engine = await startEngine(optionsFrom(flags));
+  const engine = await startEngine(optionsFrom(flags), undefined, flags.serving ? Math.max(...CLIENTS) : undefined);
   const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : 6);
-  const suite = { folders, cursors, humaneval: flags.humaneval, onProgress: say };
+  const suite = { folders, cursors, humaneval: flags.humaneval, workloads: flags.workloads, onProgress: say };
   const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> =>
     print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
   if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
   else if (flags.typing) await show(await measureTyping(engine, suite), typingTable);
+  else if (flags.serving) await show(await measureServing(engine, suite), servingTable);
   else await benchSpeed(engine, suite, flags);
 }

@@ -34,7 +34,7 @@ async function completeLines(flags: CompleteFlags): Promise<void> {
   const root = flags.workspace ? existingFolder(flags.workspace) : process.cwd();
   await engine.indexWorkspace(join(root, '_'));
   await serveLines(requestSchema, (request) => answer(engine, { ...request, path: resolve(root, request.path) }));
-  engine.saveExperience();
+  engine.models.saveExperience();
 }
 
 /** One request cannot earn back the indexing of a large workspace, so it takes the nearest files for this long. */
@@ -53,7 +53,7 @@ async function completeFile(file: string, flags: CompleteFlags): Promise<void> {
   await engine.scanWorkspace();
   await engine.indexWorkspace(path, AbortSignal.timeout(ONE_OFF_INDEXING_MS));
   const outcome = await answer(engine, request);
-  engine.saveExperience();
+  engine.models.saveExperience();
   if (flags.json) await print(toJson(outcome));
   else if (outcome.outcome === 'suggested') await print(outcome.insertText);
   else say(`No suggestion: ${outcome.outcome}${outcome.reason ? ` (${outcome.reason})` : ''}.`);

@@ -15,6 +15,9 @@ const COLOURS: Record<DrafterName, Parameters<typeof styleText>[0]> = {
   workspace: 'cyan',
   recycle: 'yellow',
   model: 'magenta',
+  datastore: 'blue',
+  self: 'red',
+  medusa: 'greenBright',
 };
 const SHOWN_LINES = 8;
 const TOKENS = 48;

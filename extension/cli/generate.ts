@@ -19,5 +19,5 @@ export async function generate(flags: Flags): Promise<void> {
     });
     return { text, tokens, stats };
   });
-  engine.saveExperience();
+  engine.models.saveExperience();
 }

@@ -1,16 +1,28 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
+import { WORKLOADS } from '../bench/speed';
 import { codeOf, InputError, messageOf } from '../errors';
 import { DamagedModelError, WEIGHT_TYPES } from '../runtime/manifest';
-import { addEngineFlags, addModelFlags, wholeNumber } from './arguments';
+import {
+  addEngineFlags,
+  addModelFlags,
+  addSourceFlags,
+  collect,
+  listOf,
+  numberBetween,
+  wholeNumber,
+} from './arguments';
 import { bench } from './bench';
 import { complete } from './complete';
+import { buildCommand } from './datastore';
 import { demo } from './demo';
 import { doctor } from './doctor';
 import { generate } from './generate';
 import { listCommand, pullCommand, removeCommand } from './models';
+import { serve } from './serve';
 import { say } from './startup';
+import { trainDraft, trainMedusa } from './train';
 
 const program = new Command('foredraft')
   .description('Code completion on your own machine, by speculative decoding.')
@@ -47,6 +59,15 @@ addEngineFlags(
       new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']),
     )
     .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
+    .addOption(
+      new Option('--serving', 'measure a server with 1 to 16 clients instead').conflicts([
+        'quality',
+        'typing',
+        'chart',
+      ]),
+    )
+    .option('--workloads <list>', `only these of ${Object.keys(WORKLOADS).join(',')}`, listOf(Object.keys(WORKLOADS)))
+    .option('--modes <list>', 'only these beside plain: all, branches, DRAFTER or without-DRAFTER', listOf())
     .option('--json', 'print the report as JSON')
     .option('--chart <file>', 'write a chart, as SVG'),
 ).action(bench);
@@ -57,6 +78,41 @@ addEngineFlags(
     .description('continue a file, with each token coloured by its drafter')
     .requiredOption('--line <number>', 'the first line that the model writes', wholeNumber),
 ).action(demo);
+
+addEngineFlags(
+  program
+    .command('serve')
+    .description("offer the engine over HTTP, with OpenAI's completions and llama.cpp's infill")
+    .option('--port <number>', '0 takes a free one', numberBetween(0, 65535), 8012)
+    .option('--host <address>', 'any but loopback needs a key', '127.0.0.1')
+    .option('--api-key <key>', 'what clients must send; FOREDRAFT_API_KEY keeps it out of the process list')
+    .option('--allow-host <name>', 'a name that a proxy calls this server by; may be repeated', collect)
+    .option('--parallel <count>', 'requests that share a pass', numberBetween(1, 64), 16)
+    .option('--queue <count>', 'further requests that may wait; the next gets 429', numberBetween(0), 32),
+).action(serve);
+
+addSourceFlags(
+  program
+    .command('datastore')
+    .description('make a body of code into drafts')
+    .command('build <folders...>')
+    .description("index the folders' source files for the model's tokenizer")
+    .option('--output <file>', 'default: in the store, where it is used without being named')
+    .option('--json'),
+).action(buildCommand);
+
+const train = program.command('train').description('train drafters on your own code; it needs Python');
+const addTrainingFlags = (command: Command, epochs: number): Command =>
+  addSourceFlags(command)
+    .option('--passages <count>', 'how many the model continues, by 96 tokens each', wholeNumber, 640)
+    .option('--epochs <count>', 'how often they are gone through', wholeNumber, epochs)
+    .option('--json', 'print the report as JSON');
+addTrainingFlags(train.command('medusa <folders...>').description('train Medusa heads for the model'), 4).action(
+  trainMedusa,
+);
+addTrainingFlags(train.command('draft <folders...>').description("tune the draft model on the model's output"), 1)
+  .requiredOption('--output <folder>', 'a new folder, for the checkpoint')
+  .action(trainDraft);
 
 program.command('doctor').description('check the installation, and print what a bug report needs').action(doctor);
 

@@ -1,6 +1,7 @@
 import { fallBackFromQwen } from '../engine/auto-preset';
-import { Engine, type ModelFolders } from '../engine/engine';
+import { Engine } from '../engine/engine';
 import { install, type InstallProgress } from '../engine/install';
+import type { ModelFolders } from '../engine/models';
 import type { Options } from '../engine/options';
 import { planModels, threadsOf } from '../engine/plan';
 import { lowerPriority } from '../runtime/threads';
@@ -28,7 +29,11 @@ function progressPrinter(): (progress: InstallProgress) => void {
 /** Installs the models that are missing. */
 export async function fetchModels(options: Options): Promise<ModelFolders> {
   const plan = await planModels(options);
-  const installing = { threads: threadsOf(options), onProgress: progressPrinter() };
+  const installing = {
+    threads: threadsOf(options),
+    mayStream: options.memoryLimitMB !== 'auto',
+    onProgress: progressPrinter(),
+  };
   try {
     return {
       target: await install(plan.target, installing),
@@ -40,11 +45,23 @@ export async function fetchModels(options: Options): Promise<ModelFolders> {
   }
 }
 
-export async function startEngine(options: Options, workspaceFolder?: string): Promise<Engine> {
+export async function startEngine(options: Options, workspaceFolder?: string, clients?: number): Promise<Engine> {
   const workspace = new Workspace();
   if (workspaceFolder) workspace.setFolders([existingFolder(workspaceFolder)], options.exclude);
   lowerPriority();
-  const engine = await Engine.load(await fetchModels(options), options, workspace);
-  if (engine.deviceNote) say(engine.deviceNote);
+  let searched = -1;
+  const onSearch = (share: number): void => {
+    const percent = Math.floor(share * 5) * 20;
+    if (percent > searched) say(`searching once for the layers that self can skip: ${(searched = percent)}%`);
+  };
+  const engine = await Engine.load(await fetchModels(options), options, workspace, { clients, onSearch });
+  const { note, self } = engine.models.parts;
+  if (note) say(note);
+  if (self && searched >= 0) {
+    const [share, agreement] = [self.skips.share, self.skips.agreement].map((value) => Math.round(value * 100));
+    say(
+      `self skips ${share}% of the weights, and agreed with the whole model on ${agreement}% of a test text's tokens.`,
+    );
+  }
   return engine;
 }

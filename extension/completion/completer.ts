@@ -42,7 +42,7 @@ export interface WriteOptions {
 
 export const MOST_TOKENS = { line: 64, block: 256 };
 /** Of the window. */
-const CHUNK_SHARE = 0.3;
+export const CHUNK_SHARE = 0.3;
 /** Characters on each side of the window that the context drafter also searches. */
 const NEARBY_CHARACTERS = 16_000;
 

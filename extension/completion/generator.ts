@@ -3,6 +3,15 @@ import type { Sampling } from '../speculation/sampler';
 
 export type Control = 'repository' | 'file' | 'prefix' | 'suffix' | 'middle';
 
+/** As Qwen2.5-Coder spells them. */
+export const SPELLINGS: Record<Control, string> = {
+  repository: '<|repo_name|>',
+  file: '<|file_sep|>',
+  prefix: '<|fim_prefix|>',
+  suffix: '<|fim_suffix|>',
+  middle: '<|fim_middle|>',
+};
+
 /** A string is always text, even where it spells a control token. */
 export type Segment = string | { control: Control };
 
@@ -12,14 +21,16 @@ export interface Prompt {
   heal: boolean;
 }
 
+export type Figures = Pick<TextResult, 'stats' | 'confidence'>;
+
 export interface TextRequest {
   prompt: Prompt;
   maxTokens: number;
   sampling: Sampling;
   /** Whether to stop at this text. It is asked of drafts too, so it must be a pure function. */
   isComplete?: (text: string) => boolean;
-  /** Hears the text as it grows. */
-  onText?: (text: string) => void;
+  /** Hears the text as it grows, and the figures so far where they are known. */
+  onText?: (text: string, figures?: Figures) => void;
   /** Guides drafts, and never changes the text. */
   hints?: { path: string; nearby: readonly string[]; deleted: readonly string[] };
 }
@@ -45,7 +56,7 @@ export interface TextResult {
   confidence: number;
 }
 
-/** Something that writes text, one request at a time. */
+/** Something that writes text. */
 export interface TextGenerator {
   readonly controls: ReadonlySet<Control>;
   /** The most tokens that a prompt and its output may have. */

@@ -20,7 +20,16 @@ export interface Suggestion {
 
 /** Why nothing is shown. */
 export type Silence =
-  'empty' | 'mid-line' | 'excluded' | 'conflict' | 'long-line' | 'unsure' | 'filtered' | 'read-ahead' | 'cancelled';
+  | 'empty'
+  | 'mid-line'
+  | 'excluded'
+  | 'conflict'
+  | 'long-line'
+  | 'unsure'
+  | 'filtered'
+  | 'read-ahead'
+  | 'cancelled'
+  | 'unavailable';
 
 /** How a request ended. `stats`, `trace` and `confidence` are there when the model ran. */
 export type Outcome = (({ outcome: 'suggested' } & Suggestion) | { outcome: Silence; reason?: string }) &

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { ServerState } from '../engine/protocol';
 import { PRESETS } from '../hub/catalog';
 import type { Session } from './session';
 import { areInlineSuggestionsOn, writeSetting } from './settings';
@@ -18,9 +19,10 @@ const PROVIDERS = new Set([
 ]);
 const SLOW = { generations: 20, medianMs: 2000 };
 
-/** Says each of these once: inline suggestions are off, another provider is active, a smaller model would be quicker. */
+/** Says each of these once: inline suggestions are off, another provider is active, a smaller model would be quicker, a server fails. */
 export class Advice {
   private hasLookedAround = false;
+  private readonly failedServers = new Set<string>();
 
   constructor(private readonly session: Session) {}
 
@@ -29,9 +31,10 @@ export class Advice {
     if (!this.session.whyOff() && this.session.settings.trigger === 'automatic' && !areInlineSuggestionsOn())
       void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
+    this.mentionServerProblem(supervisor.state.server);
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
-    if (generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs)
+    if (!supervisor.state.server && generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs)
       void this.offerSmallerModel(supervisor.state.name, medianLatencyMs);
   }
 
@@ -40,6 +43,19 @@ export class Advice {
     if (globalState.get(`advised ${key}`)) return false;
     void globalState.update(`advised ${key}`, true);
     return true;
+  }
+
+  /** Once for each server and kind of cure. After that the status bar tells. */
+  private mentionServerProblem({ problem, needsKey }: ServerState = {}): void {
+    const key = `${needsKey} ${this.session.settings.options.server}`;
+    if (!problem || this.failedServers.has(key)) return;
+    this.failedServers.add(key);
+    void vscode.window
+      .showWarningMessage(`Foredraft: ${problem}`, needsKey ? 'Set Key' : 'Change Server')
+      .then(
+        (answer) =>
+          answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
+      );
   }
 
   private async mentionInlineSetting(): Promise<void> {

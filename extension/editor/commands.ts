@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../errors';
+import { showAdvanced } from './advanced';
 import { Dashboard } from './dashboard';
 import { explain } from './explanation';
 import type { Installer } from './installer';
@@ -7,6 +8,7 @@ import { showMenu } from './menu';
 import { chooseDrafters, chooseDraftLength, chooseDraftModel, chooseModel, chooseSnooze, removeModel } from './pickers';
 import { ACCEPTED_COMMAND } from './provider';
 import { diagnose, runBenchmark } from './reports';
+import { chooseServer, setServerKey } from './server';
 import type { Session } from './session';
 import { writeSetting } from './settings';
 
@@ -37,6 +39,9 @@ export function registerCommands(session: Session, installer: Installer): vscode
     'foredraft.removeModel': () => removeModel(session),
     'foredraft.chooseDrafters': () => chooseDrafters(session),
     'foredraft.chooseDraftLength': () => chooseDraftLength(session),
+    'foredraft.advanced': () => showAdvanced(session),
+    'foredraft.chooseServer': () => chooseServer(session),
+    'foredraft.setServerKey': () => setServerKey(session),
     'foredraft.restart': () => installer.request(),
     'foredraft.showMenu': () => showMenu(session),
     'foredraft.showLog': () => session.log.show(),

@@ -41,7 +41,7 @@ function tokenHtml({ text, drafter, probability }: TraceToken): string {
 }
 
 function traceHtml(trace: DashboardData['trace']): string {
-  if (!trace) return '';
+  if (!trace?.length) return '';
   return `<p>One row for each pass of the model. Struck tokens were drafted and refused; plain ones are the model's own.</p>
     <ol class="trace">${trace.map((pass) => `<li><code>${pass.map(tokenHtml).join('') || '<i>end</i>'}</code></li>`).join('')}</ol>`;
 }
@@ -59,7 +59,7 @@ export function dashboardBody({ entries, shown, taken, trace, explanation }: Das
   );
   return `<dl class="tiles">
       ${tile(acceptanceText(figures), 'Draft tokens the model accepted', `${figures.accepted} of ${figures.drafted}`)}
-      ${tile(figures.tokensPerPass.toFixed(2), 'Tokens a pass', '1 without drafts')}
+      ${tile(figures.tokensPerPass ? figures.tokensPerPass.toFixed(2) : '–', 'Tokens a pass', '1 without drafts')}
       ${tile(`${Math.round(figures.medianLatencyMs)} ms`, 'Median wait', `over ${figures.generations} generations`)}
       ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
     </dl>

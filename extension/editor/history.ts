@@ -86,6 +86,8 @@ export class History {
   private unsaved = nothing();
   /** The last generations with the present settings. */
   private current: Entry[] = [];
+  /** What a server counted over all of its users meanwhile. */
+  private serverWide: DraftCounts[] = [];
 
   constructor(private readonly storage: Storage) {}
 
@@ -103,8 +105,16 @@ export class History {
     return figuresOf(this.current);
   }
 
-  add({ decodeMs, passes, byDrafter }: Stats, latencyMs: number): void {
-    const entry = { atMs: Date.now(), latencyMs, decodeMs, passes, byDrafter };
+  get recentServerWide(): DraftCounts {
+    const sum = (key: keyof DraftCounts): number => this.serverWide.reduce((total, counts) => total + counts[key], 0);
+    return { drafted: sum('drafted'), accepted: sum('accepted') };
+  }
+
+  /** Of a request whose drafts were not counted by themselves, only the wait is its own. */
+  add({ decodeMs, passes, byDrafter, draftCounts, drafted, accepted }: Stats, latencyMs: number): void {
+    const own = draftCounts ? { decodeMs: 0, passes: 0, byDrafter: {} } : { decodeMs, passes, byDrafter };
+    const entry = { atMs: Date.now(), latencyMs, ...own };
+    if (draftCounts === 'server-wide') this.serverWide = [...this.serverWide, { drafted, accepted }].slice(-RECENT);
     this.unsaved.entries.push(entry);
     this.current = [...this.current, entry].slice(-RECENT);
   }
@@ -116,6 +126,7 @@ export class History {
   /** What came before says nothing about the drafters in use now. */
   beginRecent(): void {
     this.current = [];
+    this.serverWide = [];
   }
 
   reset(): Promise<void> {

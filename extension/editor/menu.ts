@@ -5,7 +5,7 @@ import type { Session } from './session';
 export async function showMenu(session: Session): Promise<void> {
   const { settings, supervisor } = session;
   const { state } = supervisor;
-  const { model, draftModel, drafters, draftLength } = settings.options;
+  const { model, draftModel, drafters, draftLength, server } = settings.options;
   const language = vscode.window.activeTextEditor?.document.languageId;
   const isOn = !session.whyOff();
   const entries: [label: string | false | undefined, command: string, description?: string][] = [
@@ -14,6 +14,7 @@ export async function showMenu(session: Session): Promise<void> {
       'restart',
     ],
     [state.kind === 'failed' && '$(debug-restart) Try Again', 'restart'],
+    [state.kind === 'ready' && state.server?.needsKey && '$(key) Set Server Key…', 'setServerKey'],
     isOn ? ['$(circle-slash) Turn Off', 'disable'] : ['$(zap) Turn On', 'enable'],
     [
       language && `$(code) Turn ${settings.disabledLanguages.includes(language) ? 'On' : 'Off'} for ${language}`,
@@ -24,6 +25,8 @@ export async function showMenu(session: Session): Promise<void> {
     ['$(package) Choose Draft Model…', 'chooseDraftModel', draftModel],
     ['$(list-selection) Choose Drafters…', 'chooseDrafters', String(drafters) || 'none'],
     ['$(symbol-ruler) Choose Draft Length…', 'chooseDraftLength', String(draftLength)],
+    ['$(radio-tower) Use a Server…', 'chooseServer', server],
+    ['$(beaker) Advanced…', 'advanced'],
     ['$(dashboard) Show Dashboard', 'showDashboard'],
     ['$(question) Explain Last Suggestion', 'explain'],
     ['$(output) Show Log', 'showLog'],

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { withEngine } from '../engine/client';
 import { DRAFTER_NAMES, type DrafterName, usesDrafter } from '../engine/options';
 import { EstimateLines, type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
-import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../hub/catalog';
+import { catalogModel, formatBytes, isHubId, presetDownloadBytes, PRESETS } from '../hub/catalog';
 import type { Session } from './session';
 import { writeSetting } from './settings';
 
@@ -11,6 +11,9 @@ const DRAFTER_DETAILS: Record<DrafterName, string> = {
   workspace: "Continues text from the workspace's other files",
   recycle: "Reuses the model's earlier choices, the last suggestions and deleted text",
   model: 'Runs a small model of the same family',
+  datastore: 'Continues text from a datastore. Build one under Foredraft: Advanced',
+  self: 'Runs the model with layers skipped, in place of a draft model',
+  medusa: 'Runs trained heads on the model. Train them under Foredraft: Advanced',
 };
 const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
@@ -19,8 +22,8 @@ function installedModels(session: Session): Promise<InstalledModel[]> {
   return withEngine(session.launch, (client) => client.request(ListModels, {}));
 }
 
-async function usableSources(session: Session): Promise<string[]> {
-  return (await installedModels(session)).filter(({ problem }) => !problem).map(({ source }) => source);
+function usableSources(models: readonly InstalledModel[]): string[] {
+  return models.filter(({ problem }) => !problem).map(({ source }) => source);
 }
 
 function marked(items: vscode.QuickPickItem[], current: string): vscode.QuickPickItem[] {
@@ -46,7 +49,7 @@ async function pickSource(
   let choice = (await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title }))?.label;
   if (choice === HUB_ID) {
     const validateInput = (text: string): string | undefined =>
-      /^[\w.-]+\/[\w.-]+$/.test(text.trim()) ? undefined : 'Expected OWNER/NAME';
+      isHubId(text.trim()) ? undefined : 'Expected OWNER/NAME';
     choice = (
       await vscode.window.showInputBox({ title, prompt: 'The id of the model on Hugging Face', validateInput })
     )?.trim();
@@ -59,8 +62,12 @@ async function pickSource(
 }
 
 export async function chooseModel(session: Session): Promise<boolean> {
-  const sources = await usableSources(session);
-  const lineMs = await withEngine(session.launch, (client) => client.request(EstimateLines, session.settings.options));
+  const [sources, lineMs] = await withEngine(session.launch, (client) =>
+    Promise.all([
+      client.request(ListModels, {}).then(usableSources),
+      client.request(EstimateLines, session.settings.options),
+    ]),
+  );
   const presets = PRESETS.map((preset) => {
     const { name, target, note } = preset;
     const bytes = presetDownloadBytes(preset, sources);
@@ -76,7 +83,7 @@ export async function chooseModel(session: Session): Promise<boolean> {
 }
 
 export async function chooseDraftModel(session: Session): Promise<boolean> {
-  const sources = await usableSources(session);
+  const sources = usableSources(await installedModels(session));
   const items = [
     { label: 'auto', detail: 'The one that comes with the preset' },
     { label: 'none', detail: 'Only the drafters that look text up' },
@@ -108,12 +115,13 @@ export async function chooseDrafters({ settings: { options }, supervisor: { stat
   const mode = (await vscode.window.showQuickPick(modes, { title }))?.label;
   if (!mode) return;
   if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
-  const hasDraftModel =
-    state.kind === 'ready' && state.drafters.some((drafter) => drafter.name === 'model' && drafter.state !== 'absent');
+  const isAtHand = (name: DrafterName): boolean =>
+    DRAFTER_NAMES.indexOf(name) < DRAFTER_NAMES.indexOf('model') ||
+    (state.kind === 'ready' && state.drafters.some((drafter) => drafter.name === name && drafter.state !== 'absent'));
   const items = DRAFTER_NAMES.map((label) => ({
     label,
     detail: DRAFTER_DETAILS[label],
-    picked: usesDrafter(options, label) && (label !== 'model' || hasDraftModel),
+    picked: usesDrafter(options, label) && (options.drafters !== 'auto' || isAtHand(label)),
   }));
   const picked = await vscode.window.showQuickPick(items, { title, canPickMany: true });
   if (picked)

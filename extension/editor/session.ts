@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import type { Launch } from '../engine/client';
+import type { Launch } from '../engine/channel';
 import type { TypedOutcome } from '../engine/protocol';
 import { Supervisor } from '../engine/supervisor';
 import { History } from './history';
+import { secretNameOf } from './server';
 import { proxyEnvironment, readSettings, SECTION, type Settings } from './settings';
 
 /** How the last request ended: in the engine, or in the editor with the reason why the engine was not asked. */
@@ -30,15 +31,22 @@ export class Session implements vscode.Disposable {
   constructor(readonly context: vscode.ExtensionContext) {
     this.history = new History(context.globalState);
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
+    this.supervisor.keyFor = (server): Thenable<string | undefined> => context.secrets.get(secretNameOf(server));
     this.supervisor.on('state', (state) => {
       this.log.info(
         `Engine ${state.kind}${'message' in state ? `: ${state.message}` : 'name' in state ? `: ${state.name}` : ''}`,
       );
       this.changed();
     });
-    this.watching = vscode.workspace.onDidChangeConfiguration(
-      (event) =>
-        [SECTION, 'editor.inlineSuggest'].some((key) => event.affectsConfiguration(key)) && this.takeSettings(),
+    this.watching = vscode.Disposable.from(
+      vscode.workspace.onDidChangeConfiguration(
+        (event) =>
+          [SECTION, 'editor.inlineSuggest'].some((key) => event.affectsConfiguration(key)) && this.takeSettings(),
+      ),
+      context.secrets.onDidChange(({ key }) => {
+        const { enabled, options } = this.settings;
+        if (enabled && options.server && key === secretNameOf(options.server)) this.supervisor.reload();
+      }),
     );
     this.reportProblems([]);
   }

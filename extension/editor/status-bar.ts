@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import * as vscode from 'vscode';
 import type { DrafterState } from '../engine/protocol';
-import { acceptanceText, type Figures } from './history';
+import { acceptanceText, type Figures, type History } from './history';
 import type { Session } from './session';
 import { areInlineSuggestionsOn } from './settings';
 
@@ -36,9 +36,19 @@ function lookOf(session: Session): Look {
       return { icon: 'error', word: 'failed', summary: state.message };
     case 'ready': {
       const isWorking = session.working > 0;
+      const { server } = state;
+      if (server?.problem && server.hasFallenBack)
+        return {
+          icon: 'warning',
+          word: 'local fallback',
+          summary: `${server.problem} The local model suggests meanwhile.`,
+        };
+      if (server?.problem)
+        return { icon: 'warning', word: server.needsKey ? 'needs key' : 'no server', summary: server.problem };
+      const model = server ? `${server.model} on ${server.engine}` : `${state.running} on ${hostname()}`;
       return {
         icon: isWorking ? 'loading~spin' : 'zap',
-        summary: `${isWorking ? 'Working' : 'Ready'}: ${state.running} on ${hostname()}. ${state.note ?? ''}`,
+        summary: `${isWorking ? 'Working' : 'Ready'}: ${model}. ${state.note ?? ''}`,
       };
     }
   }
@@ -49,19 +59,40 @@ function drafterRow({ name, state, reason }: DrafterState, figures: Figures): st
   return `| ${name}&emsp; | ${counts.accepted}&nbsp;of&nbsp;${counts.drafted}${counts.drafted > 0 ? `&nbsp;(${acceptanceText(counts)})` : ''}&emsp; | ${reason ? `${state}: ${reason}` : state} |`;
 }
 
-function tooltipOf(summary: string, drafters: readonly DrafterState[], figures: Figures): vscode.MarkdownString {
+function tooltipOf(
+  summary: string,
+  drafters: readonly DrafterState[] | undefined,
+  history: History,
+): vscode.MarkdownString {
   const tooltip = new vscode.MarkdownString('**Foredraft**\n\n').appendText(summary.trim());
-  if (drafters.length === 0) return tooltip;
+  const { recent: figures, recentServerWide: serverWide } = history;
+  if (!drafters) return tooltip;
+  if (drafters.length === 0 && !figures.tokensPerPass) {
+    if (serverWide.drafted === 0)
+      return figures.generations > 0 ? tooltip.appendText('\n\nIt gives no acceptance figures.') : tooltip;
+    return tooltip.appendMarkdown(
+      `\n\n**${acceptanceText(serverWide)} of draft tokens accepted**, over all of the server's users.`,
+    );
+  }
+  const table = [
+    '| drafter&emsp; | accepted&emsp; | state |',
+    '|:--|:--|:--|',
+    ...drafters.map((drafter) => drafterRow(drafter, figures)),
+  ];
   return tooltip.appendMarkdown(
     [
       `\n\nOver recent suggestions (${figures.generations}):\n`,
       `- **${acceptanceText(figures)} accepted**: the share of draft tokens that the model checked and kept.`,
       `- **${figures.tokensPerPass.toFixed(1)} tokens a pass**: what one run of the model gives. Without drafts it is 1.\n`,
-      '| drafter&emsp; | accepted&emsp; | state |',
-      '|:--|:--|:--|',
-      ...drafters.map((drafter) => drafterRow(drafter, figures)),
+      ...(drafters.length > 0 ? table : []),
     ].join('\n'),
   );
+}
+
+function figuresText({ history: { recent, recentServerWide }, working }: Session): string {
+  if (recent.tokensPerPass) return `${acceptanceText(recent)} · ${recent.tokensPerPass.toFixed(1)}/pass`;
+  if (recentServerWide.drafted > 0) return `${acceptanceText(recentServerWide)} server-wide`;
+  return working > 0 ? 'working' : 'ready';
 }
 
 export function showStatusBar(session: Session): vscode.Disposable {
@@ -71,16 +102,18 @@ export function showStatusBar(session: Session): vscode.Disposable {
   const update = (): void => {
     const { state } = session.supervisor;
     const { icon, word, summary } = lookOf(session);
-    const figures = session.history.recent;
-    const ready =
-      figures.generations > 0
-        ? `${acceptanceText(figures)} · ${figures.tokensPerPass.toFixed(1)}/pass`
-        : session.working > 0
-          ? 'working'
-          : 'ready';
-    item.text = `$(${icon}) Foredraft ${word ?? ready}`;
-    item.tooltip = tooltipOf(summary, state.kind === 'ready' && !word ? state.drafters : [], figures);
-    item.accessibilityInformation = { label: `Foredraft ${word ?? ready}. ${summary}` };
+    const { server } = session.settings.options;
+    // Even a loopback address may be a tunnel, so the host is shown whenever code is sent anywhere.
+    const host = word !== 'off' && URL.canParse(server) ? new URL(server).host : undefined;
+    const text = word ?? figuresText(session);
+    const sent = host ? `Code is sent to ${host}. ` : '';
+    item.text = `$(${icon}) Foredraft ${text}${host ? ` $(radio-tower) ${host}` : ''}`;
+    item.tooltip = tooltipOf(
+      sent + summary,
+      state.kind === 'ready' && !word ? state.drafters : undefined,
+      session.history,
+    );
+    item.accessibilityInformation = { label: `Foredraft ${text}. ${sent}${summary}` };
     item.backgroundColor = word === 'failed' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
   };
   update();

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { FilesChanged, SetDocument, SetFolders } from '../engine/protocol';
-import { type RemoteFiles, remoteSources } from '../workspace/remote';
+import type { RemoteFiles } from '../workspace/remote';
 import { isSource } from './documents';
 import type { Session } from './session';
 
@@ -54,6 +54,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
       sendDocument(document);
     }
     for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
+      const { remoteSources } = await import('../workspace/remote'); // its glob libraries would slow every activation
       const excluded = [...editorExcludes(), ...session.settings.options.exclude];
       for await (const file of remoteSources(uri.fsPath, filesUnder(uri), excluded)) {
         if (!client || client !== supervisor.client) return;

@@ -1,24 +1,13 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { homedir } from 'node:os';
 import {
   CancellationTokenSource,
   createMessageConnection,
-  IPCMessageReader,
-  IPCMessageWriter,
   type MessageConnection,
   type NotificationType,
   type RequestType,
 } from 'vscode-jsonrpc/node';
+import { type Channel, type Launch, ownChannel } from './channel';
 import { Alive } from './protocol';
-
-export interface Launch {
-  /** The engine's bundle. */
-  entry: string;
-  env?: NodeJS.ProcessEnv;
-  /** How long the engine may be silent while it owes an answer. Loading a large model blocks it for many seconds. */
-  hangMs?: number;
-  log?: (message: string) => void;
-}
+import { SharedChannel } from './shared-channel';
 
 /** The process ended, or was ended, before it answered. */
 export class EngineGone extends Error {}
@@ -27,27 +16,11 @@ const HANG_MS = 90_000;
 const CHECKS = 10;
 const FAREWELL_MS = 2000;
 
-/** How Foredraft's own processes start. They run in the home folder, so that no workspace can shadow a model's name. */
-export function forkOptions(env?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS.ProcessEnv; execArgv: string[] } {
-  return {
-    cwd: homedir(),
-    env: { ...process.env, ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' },
-    execArgv: [],
-  };
-}
-
-function causeOf(code: number | null, signal: string | null, errorOutput: string): string {
-  if (/out of memory|bad_alloc|allocation failed/i.test(errorOutput)) return 'it ran out of memory';
-  if (signal === 'SIGKILL') return 'it was killed, most likely for lack of memory';
-  const reason = /^\w*Error\b.*/m.exec(errorOutput)?.[0];
-  return `it ${signal ? `crashed with ${signal}` : `exited with status ${code}`}${reason ? ` (${reason})` : ''}`;
-}
-
-/** One engine process. */
+/** One window's connection to an engine process. */
 export class EngineClient {
-  /** Resolves once the process has ended: with the cause, or with undefined if `stop` ended it. */
+  /** Resolves once the connection has ended: with the cause, or with undefined if `stop` ended it. */
   readonly ended: Promise<string | undefined>;
-  private readonly child: ChildProcess;
+  private readonly channel: Channel;
   private readonly connection: MessageConnection;
   private isStopped = false;
   private isHung = false;
@@ -56,34 +29,24 @@ export class EngineClient {
   private silentChecks = 0;
   private watchdog: NodeJS.Timeout | undefined;
 
-  constructor(private readonly launch: Launch) {
-    this.child = fork(launch.entry, { ...forkOptions(launch.env), stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
-    this.connection = createMessageConnection(new IPCMessageReader(this.child), new IPCMessageWriter(this.child));
+  /** With `sharingKey`, the engine is the one that all windows with that key share. */
+  constructor(
+    private readonly launch: Launch,
+    sharingKey?: string,
+  ) {
+    this.channel = sharingKey === undefined ? ownChannel(launch) : new SharedChannel(launch, sharingKey);
+    this.connection = createMessageConnection(this.channel.reader, this.channel.writer);
     this.connection.onNotification(Alive, () => void (this.silentChecks = 0));
     this.connection.listen();
-    let errorOutput = '';
-    this.child.stderr!.on('data', (chunk: Buffer) => {
-      errorOutput = (errorOutput + chunk.toString()).slice(-8192);
-      launch.log?.(`engine: ${chunk.toString().trimEnd()}`);
-    });
-    this.ended = new Promise<string>((resolve) => {
-      this.child.on(
-        'error',
-        (error) => this.child.pid === undefined && resolve(`it could not be started (${error.message})`),
-      );
-      // Its last words may still be in the pipe.
-      this.child.on('exit', (code, signal) =>
-        setTimeout(() => resolve(this.isHung ? 'it stopped responding' : causeOf(code, signal, errorOutput)), 20),
-      );
-    }).then((cause) => {
+    this.ended = this.channel.ended.then((cause) => {
       this.hasEnded = true;
       this.connection.dispose();
-      return this.isStopped ? undefined : cause;
+      return this.isStopped ? undefined : this.isHung ? 'it stopped responding' : cause;
     });
   }
 
   get pid(): number | undefined {
-    return this.child.pid;
+    return this.channel.pid;
   }
 
   async request<P, R>(type: RequestType<P, R, void>, params: P, signal?: AbortSignal): Promise<R> {
@@ -96,7 +59,7 @@ export class EngineClient {
       if (signal?.aborted) cancel();
       return await answer;
     } catch (error) {
-      if (this.child.connected && !this.hasEnded) throw error;
+      if (this.channel.isOpen && !this.hasEnded) throw error;
       throw new EngineGone(`The engine stopped: ${(await this.ended) ?? 'it was told to'}.`);
     } finally {
       signal?.removeEventListener('abort', cancel);
@@ -106,7 +69,7 @@ export class EngineClient {
   }
 
   notify<P>(type: NotificationType<P>, params: P): void {
-    if (this.child.connected && !this.hasEnded) this.connection.sendNotification(type, params).catch(() => undefined);
+    if (this.channel.isOpen && !this.hasEnded) this.connection.sendNotification(type, params).catch(() => undefined);
   }
 
   listen<P>(type: NotificationType<P>, listener: (params: P) => void): void {
@@ -115,10 +78,10 @@ export class EngineClient {
 
   async stop(): Promise<void> {
     this.isStopped = true;
-    if (this.child.connected) this.child.disconnect();
-    const killing = setTimeout(() => this.child.kill('SIGKILL'), FAREWELL_MS);
+    this.channel.close();
+    const waiting = setTimeout(() => this.channel.abandon(), FAREWELL_MS);
     await this.ended;
-    clearTimeout(killing);
+    clearTimeout(waiting);
   }
 
   /** It counts checks rather than time, so that a machine waking from sleep does not look like a hang. */
@@ -127,7 +90,7 @@ export class EngineClient {
       () => {
         if (++this.silentChecks < CHECKS) return;
         this.isHung = true;
-        this.child.kill('SIGKILL');
+        this.channel.kill();
       },
       (this.launch.hangMs ?? HANG_MS) / CHECKS,
     );

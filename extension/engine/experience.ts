@@ -22,8 +22,13 @@ export class ExperienceFile {
 
   constructor(readonly path: string) {}
 
-  static for(folders: readonly string[], threads: number): ExperienceFile {
-    const key = JSON.stringify([folders.map((folder) => basename(folder)), threads, cpus()[0]?.model]);
+  static for(folders: readonly string[], threads: number, isStreamed = false): ExperienceFile {
+    const key = JSON.stringify([
+      folders.map((folder) => basename(folder)),
+      threads,
+      cpus()[0]?.model,
+      ...(isStreamed ? ['streamed'] : []),
+    ]);
     return new ExperienceFile(
       join(storeHome(), 'experience', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.json`),
     );

@@ -28,6 +28,8 @@ export interface InstallProgress {
 
 export interface InstallOptions {
   threads: number;
+  /** A memory limit is set, so a model that is larger than the machine's memory can be streamed. */
+  mayStream?: boolean;
   hub?: HubOptions;
   signal?: AbortSignal;
   onProgress?: (progress: InstallProgress) => void;
@@ -40,11 +42,11 @@ function weightsFor({ weights }: ModelSpec, architecture: Architecture): WeightT
   return weights === 'auto' ? defaultWeights(weightCount(architecture)) : weights;
 }
 
-function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number): void {
+function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number, mayStream?: boolean): void {
   const bytes = modelBytes(weightCount(architecture), weightsFor(spec, architecture));
-  if (bytes > machineBytes()) {
+  if (bytes > machineBytes() && !mayStream) {
     throw new InputError(
-      `${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model.`,
+      `${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model, or set a memory limit to have it read from the disk.`,
     );
   }
   const { bavail, bsize } = statfsSync(storeHome());
@@ -61,7 +63,8 @@ async function checkAnswer(folder: string, threads: number): Promise<void> {
   const { architecture, source } = readManifest(folder);
   const tokenizer = Tokenizer.read(folder, architecture);
   const prompt = [...tokenizer.startTokens, ...tokenizer.encode(KNOWN.prompt)];
-  const model = await OnnxModel.load(folder, { threads });
+  // Streaming gives the same logits, and the one pass needs no more memory than a layer.
+  const model = await OnnxModel.load(folder, { threads, residentLayers: 0 });
   try {
     const [logits] = await extend(model, model.createSequence(prompt.length + 1), prompt, 1);
     const isRight = !catalogModel(source) || tokenizer.pieces[argmax(logits)] === KNOWN.answer;
@@ -72,7 +75,10 @@ async function checkAnswer(folder: string, threads: number): Promise<void> {
   }
 }
 
-async function installLocked(spec: ModelSpec, { threads, hub, signal, onProgress }: InstallOptions): Promise<string> {
+async function installLocked(
+  spec: ModelSpec,
+  { threads, mayStream, hub, signal, onProgress }: InstallOptions,
+): Promise<string> {
   const { source } = spec;
   const report = (stage: InstallProgress['stage'], share: number): void => onProgress?.({ source, stage, share });
   await runsInPlace(); // finds out before a download whether ONNX Runtime loads at all
@@ -81,7 +87,7 @@ async function installLocked(spec: ModelSpec, { threads, hub, signal, onProgress
     : await downloadCheckpoint(source, downloadFolder(source), {
         hub,
         signal,
-        approve: (architecture, bytes) => requireRoom(spec, architecture, bytes),
+        approve: (architecture, bytes) => requireRoom(spec, architecture, bytes, mayStream),
         onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
       });
   const checkpoint = openCheckpoint(from);
@@ -89,7 +95,7 @@ async function installLocked(spec: ModelSpec, { threads, hub, signal, onProgress
   const folder = modelFolder(source, weights);
   const partial = `${folder}.partial`;
   deleteModelFolder(partial);
-  requireRoom(spec, checkpoint.architecture, 0);
+  requireRoom(spec, checkpoint.architecture, 0, mayStream);
   mkdirSync(partial, { recursive: true });
   try {
     await convert(checkpoint, partial, {

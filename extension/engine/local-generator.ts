@@ -1,20 +1,20 @@
 import { LRUCache } from 'lru-cache';
-import type { Control, Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
+import {
+  type Control,
+  type Prompt,
+  SPELLINGS,
+  type TextGenerator,
+  type TextRequest,
+  type TextResult,
+  type TraceToken,
+} from '../completion/generator';
 import { InputError } from '../errors';
 import { Healer, type Healing } from '../runtime/healing';
 import { textOf, type Tokenizer } from '../runtime/tokenizer';
 import type { Decoder } from '../speculation/decoder';
-import type { Generation, Rules, Step } from '../speculation/generation';
+import type { Generation, GenerationRequest, Rules, Step } from '../speculation/generation';
 import { Sampler } from '../speculation/sampler';
 
-/** As Qwen2.5-Coder spells them. */
-const SPELLINGS: Record<Control, string> = {
-  repository: '<|repo_name|>',
-  file: '<|file_sep|>',
-  prefix: '<|fim_prefix|>',
-  suffix: '<|fim_suffix|>',
-  middle: '<|fim_middle|>',
-};
 const CACHED_CHARACTERS = 1 << 20;
 /** A text with more characters than this for each token of the context cannot fit, and is refused uncounted. */
 const MOST_CHARACTERS_A_TOKEN = 32;
@@ -50,7 +50,7 @@ export class LocalGenerator implements TextGenerator {
 
   unreadTokens(prompt: Prompt): number {
     const { prompt: tokens } = this.tokensOf(prompt);
-    return tokens.length - this.decoder.target.knownLength(tokens);
+    return tokens.length - this.decoder.target.parking.knownLength(tokens);
   }
 
   async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
@@ -68,7 +68,10 @@ export class LocalGenerator implements TextGenerator {
     const encodeAll = (texts: readonly string[]): number[][] =>
       decoder.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : [];
     const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted) };
-    const onOutput = request.onText && ((output: readonly number[]): void => request.onText!(textFrom(output)));
+    const onOutput: GenerationRequest['onOutput'] =
+      request.onText &&
+      ((soFar): void =>
+        request.onText!(textFrom(soFar.output), { stats: soFar.stats, confidence: confidenceOf(soFar, textFrom) }));
     const generation =
       request.maxTokens === 0
         ? await decoder.readAhead(prompt, signal)
@@ -136,7 +139,10 @@ export class LocalGenerator implements TextGenerator {
   }
 }
 
-function confidenceOf({ output, steps }: Generation, textFrom: (output: readonly number[]) => string): number {
+function confidenceOf(
+  { output, steps }: Pick<Generation, 'output' | 'steps'>,
+  textFrom: (output: readonly number[]) => string,
+): number {
   let confidence = 1;
   for (const [index, probability] of steps.flatMap((step) => step.probabilities).entries()) {
     confidence *= probability;

@@ -10,6 +10,8 @@ const ENGINE_BYTES = 250e6;
 /** In memory, once ONNX Runtime has packed them. */
 const BYTES_A_WEIGHT: Record<WeightType, number> = { int4: 0.85, int8: 1.25, float32: 4 };
 const MOST_SEQUENCES = 4;
+/** Every token of a pass attends to the whole slab, so a larger one is slower than taking turns. */
+const MOST_SLAB_WINDOWS = 5;
 /** What is spent on more caches and on the index where no limit is set. */
 const USUAL = { extraCacheBytes: 256e6, indexBytes: 64e6 };
 
@@ -30,42 +32,89 @@ export interface Footprint {
   weightBytes: number;
   /** Of one sequence. */
   cacheBytes: number;
+  layers: number;
+  /** Of the head, which like a layer is streamed whole. */
+  headBytes: number;
 }
 
 export function footprintOf(manifest: Manifest, cachedTokens: number): Footprint {
-  const { layers, kvHeads, headWidth } = manifest.architecture;
+  const { layers, kvHeads, headWidth, vocabularySize, width } = manifest.architecture;
   const count = Object.values(manifest.matrices).reduce((sum, { outputs, inputs }) => sum + outputs * inputs, 0);
   const cacheBytes = cachedTokens * layers * 2 * kvHeads * headWidth * ('0.keys.scales' in manifest.vectors ? 1 : 4);
-  return { weightBytes: modelBytes(count, manifest.weights), cacheBytes };
+  const headBytes = modelBytes(vocabularySize * width, manifest.weights === 'float32' ? 'float32' : 'int8');
+  return { weightBytes: modelBytes(count, manifest.weights), cacheBytes, layers, headBytes };
 }
 
 export interface MemoryShares {
+  /** Of a model that does not fit. Its other layers are streamed from the disk. */
+  residentLayers?: number;
   draftFits: boolean;
+  /** Parked ones. */
   sequences: number;
+  /** The slab's cap, in full windows. */
+  slabWindows: number;
   indexTokens: number;
 }
 
-/** Divides memory: the target first, then the draft model, a second sequence, the index, and more sequences. */
-export function shareMemory(
-  { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
-  target: Footprint,
-  draft?: Footprint,
-): MemoryShares {
-  const limit = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
-  const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
+function tooLarge(bytes: number, bound: string, cure: string): InputError {
+  return new InputError(`The model needs ${formatBytes(bytes)} and ${bound}. ${cure}`);
+}
+
+/** For a target that is streamed, the draft model comes first, since it is what makes each slow pass yield many tokens. */
+function shareForStreaming(limit: number, target: Footprint, draft?: Footprint): MemoryShares {
+  const layerBytes = target.weightBytes / target.layers;
+  // While a stage is opened, its weights are both mapped and packed.
+  const least = ENGINE_BYTES + target.cacheBytes + 2 * Math.max(layerBytes, target.headBytes);
   if (least > limit) {
-    const bound = memoryLimitMB === 'auto' ? 'this machine has' : 'the memory limit is';
-    throw new InputError(
-      `The model needs ${formatBytes(least)} and ${bound} ${formatBytes(limit)}. Choose a smaller model.`,
+    const needed = Math.min(least, ENGINE_BYTES + target.weightBytes + target.cacheBytes);
+    throw tooLarge(
+      needed,
+      `the memory limit is ${formatBytes(limit)}`,
+      'Raise the limit, or choose a smaller model or window.',
     );
   }
   const draftBytes = draft ? draft.weightBytes + draft.cacheBytes : 0;
   const draftFits = least + draftBytes <= limit;
   const room = limit - least - (draftFits ? draftBytes : 0);
+  const indexBytes = Math.min(USUAL.indexBytes, room / 4);
+  return {
+    residentLayers: Math.floor((room - indexBytes) / layerBytes),
+    draftFits,
+    sequences: 1,
+    slabWindows: 0,
+    indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
+  };
+}
+
+/**
+ * Divides memory: the target first, then the draft model, a second sequence, the index, more sequences and the slab.
+ * For `clients`, what is left after the index is halved between parked sequences and the slab.
+ */
+export function shareMemory(
+  { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
+  target: Footprint,
+  draft?: Footprint,
+  clients?: number,
+): MemoryShares {
+  const limit = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
+  const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
+  if (least > limit && memoryLimitMB !== 'auto') return shareForStreaming(limit, target, draft);
+  if (least > limit)
+    throw tooLarge(
+      least,
+      `this machine has ${formatBytes(limit)}`,
+      'Choose a smaller model, or set a memory limit to have it read from the disk.',
+    );
+  const draftBytes = draft ? draft.weightBytes + draft.cacheBytes : 0;
+  const draftFits = least + draftBytes <= limit;
+  // Without a limit, caches leave half of what is free to other programs.
+  const room = (limit - least - (draftFits ? draftBytes : 0)) / (memoryLimitMB === 'auto' && clients ? 2 : 1);
   const sequenceBytes = target.cacheBytes + (draft && draftFits ? draft.cacheBytes : 0);
   const second = room >= sequenceBytes ? sequenceBytes : 0;
   const indexBytes = Math.min(USUAL.indexBytes, room - second);
-  const extraBytes = Math.max(second, Math.min(USUAL.extraCacheBytes, room - indexBytes));
-  const sequences = Math.min(MOST_SEQUENCES, 1 + Math.floor(extraBytes / sequenceBytes));
-  return { draftFits, sequences, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
+  const left = room - indexBytes;
+  const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
+  const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
+  const slabWindows = Math.min(MOST_SLAB_WINDOWS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
+  return { draftFits, sequences, slabWindows, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
 }

@@ -40,6 +40,11 @@ export function downloadFolder(source: string): string {
   return join(storeHome(), 'downloads', nameOf(source));
 }
 
+/** A model's Medusa heads. They took long to train, so they stay when the model is removed. */
+export function headsFolder(source: string): string {
+  return join(storeHome(), 'heads', nameOf(source));
+}
+
 /** One process at a time installs or removes any form of a model. */
 export function withModelLock<T>(
   source: string,

@@ -7,7 +7,7 @@ import { defaultWeights } from '../runtime/recipe';
 import { defaultThreads } from '../runtime/threads';
 import { autoPreset } from './auto-preset';
 import { installedManifest, modelFolder } from './model-store';
-import { type Options, usesDrafter } from './options';
+import { namesDrafter, type Options, usesDrafter } from './options';
 import { folderRevision, isFolder, sourceOf } from './sources';
 
 export interface ModelSpec {
@@ -36,7 +36,7 @@ export async function planModels(options: Options): Promise<Plan> {
   const target = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
   const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
   const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
-  if (!draftSource && options.drafters !== 'auto' && usesDrafter(options, 'model')) {
+  if (!draftSource && namesDrafter(options, 'model')) {
     throw new InputError(
       `The "model" drafter needs a draft model, and ${preset?.name ?? target.source} has none. Name one, or leave that drafter out.`,
     );

@@ -25,16 +25,40 @@ export type {
 /** The `code` of an error that is cured by installing the model again. */
 export const DAMAGED_MODEL = 1;
 
-export interface Loaded {
+export interface ServerState {
+  /** Known once it has answered. */
+  engine?: string;
+  model?: string;
+  /** Why it gives no suggestions now. */
+  problem?: string;
+  needsKey?: boolean;
+  /** The local model suggests in its place. */
+  hasFallenBack?: boolean;
+}
+
+/** What may change with any request. */
+export interface Status {
+  drafters: DrafterState[];
+  /** Present while `foredraft.server` is set. */
+  server?: ServerState;
+}
+
+export interface LoadParams {
+  options: Options;
+  /** The draft model suggests for as long as the target is missing. */
+  standIn: boolean;
+  serverKey?: string;
+}
+
+export interface Loaded extends Status {
   /** The preset or source that the options come down to. */
   name: string;
   /** The source of the model that is running, if one is. */
   running?: string;
-  /** Why it does not run on the device that was asked for. */
+  /** Why it does not run in the usual way, or on the device that was asked for. */
   note?: string;
   /** What is still to be installed, the smallest first. */
   missing: ModelSpec[];
-  drafters: DrafterState[];
 }
 
 export interface CompleteParams {
@@ -54,13 +78,10 @@ export interface Folders {
   excluded: string[];
 }
 
-/** With `standIn`, the draft model suggests for as long as the target is missing. */
-export const Load = new RequestType<{ options: Options; standIn: boolean }, Loaded, void>('load');
-export const Configure = new RequestType<Options, DrafterState[], void>('configure');
-export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; drafters: DrafterState[] }, void>(
-  'complete',
-);
-export const Idle = new RequestType<IdleParams, DrafterState[], void>('idle');
+export const Load = new RequestType<LoadParams, Loaded, void>('load');
+export const Configure = new RequestType<Options, Status, void>('configure');
+export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; status: Status }, void>('complete');
+export const Idle = new RequestType<IdleParams, Status, void>('idle');
 
 export const Describe = new RequestType<{ models: ModelSpec[] }, DownloadFacts[], void>('describe');
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */

@@ -3,10 +3,13 @@ import { Turns } from '../completion/turns';
 import { type TypedOutcome, Typing } from '../completion/typing';
 import { Workspace } from '../workspace/workspace';
 import { Engine } from './engine';
+import { inSlices } from './indexer';
+import { type Lease, ModelPool } from './model-pool';
 import type { Options } from './options';
 import { installedFolder, planModels } from './plan';
 import { isOnBattery } from './power';
-import type { CompleteParams, DrafterState, Folders, IdleParams, Loaded } from './protocol';
+import type { CompleteParams, Folders, IdleParams, Loaded, LoadParams, Status } from './protocol';
+import { ServerLink } from './server-link';
 
 const SAVE_EVERY_MS = 60_000;
 const FIRST_SCAN_MS = 100;
@@ -14,36 +17,48 @@ const FIRST_SCAN_MS = 100;
 /** What one editor window asks of an engine. Keystrokes come first, and idle work gives way to them. */
 export class Service {
   private readonly turns = new Turns();
-  private loaded: { engine: Engine; typing: Typing } | undefined;
+  private local: { engine: Engine; typing: Typing } | undefined;
+  private server: ServerLink | undefined;
+  /** Loads the local models, once. Beside a server that waits until it fails. */
+  private loadLocal: (() => Promise<Lease>) | undefined;
+  private leasing: Promise<Lease> | undefined;
+  private options: Options | undefined;
   private folders: Folders = { paths: [], excluded: [] };
-  private exclude: string[] = [];
   private idling = new AbortController();
   private savedAtMs = Date.now();
 
   /** `reuse` is for the benchmark, which measures what the result cache is worth. */
   constructor(
+    private readonly pool = new ModelPool(),
     private readonly reuse = true,
     readonly workspace = new Workspace(),
   ) {}
 
-  get drafters(): DrafterState[] {
-    return this.loaded?.engine.drafterStates() ?? [];
+  get status(): Status {
+    const { server, local } = this;
+    const isLocal = local !== undefined && (!server || server.state.problem !== undefined);
+    return {
+      drafters: isLocal ? local.engine.drafterStates() : [],
+      server: server && { ...server.state, hasFallenBack: isLocal },
+    };
   }
 
-  async load(options: Options, standIn: boolean): Promise<Loaded> {
-    const plan = await planModels(options);
-    const [target, draft] = [plan.target, plan.draft].map((spec) => spec && installedFolder(spec));
-    const missing = [...(plan.draft && !draft ? [plan.draft] : []), ...(target ? [] : [plan.target])];
-    const folders = target ? { target, draft } : standIn && draft ? { target: draft } : undefined;
-    if (folders) this.adopt(await Engine.load(folders, options, this.workspace));
-    const engine = this.loaded?.engine;
-    return {
-      name: plan.name,
-      running: engine?.manifest.source,
-      note: engine?.deviceNote,
-      missing,
-      drafters: this.drafters,
-    };
+  async load({ options, standIn, serverKey }: LoadParams): Promise<Loaded> {
+    this.takeOptions(options);
+    const local = !options.server || options.serverFallback ? await this.prepareLocal(options, standIn) : undefined;
+    if (options.server) {
+      this.server = new ServerLink(options, serverKey, this.workspace);
+      await this.server.attempt(() => undefined);
+      return {
+        name: local?.name ?? options.server,
+        running: options.server,
+        missing: local?.missing ?? [],
+        ...this.status,
+      };
+    }
+    await this.loadLocal?.();
+    const engine = this.local?.engine;
+    return { ...local!, running: engine?.manifest.source, note: engine?.models.parts.note, ...this.status };
   }
 
   adopt(engine: Engine): void {
@@ -51,57 +66,107 @@ export class Service {
       budgetMs: engine.options.timeBudgetMs,
       reuse: this.reuse,
     });
-    this.loaded = { engine, typing };
-    if (engine.options.exclude.join('\n') === this.exclude.join('\n')) return;
-    this.exclude = engine.options.exclude;
-    this.setFolders(this.folders);
+    this.local = { engine, typing };
+    this.takeOptions(engine.options);
   }
 
-  configure(options: Options): Promise<DrafterState[]> {
-    this.idling.abort();
-    this.turns.interrupt();
-    return this.turns.take(() => {
-      const { engine } = this.require();
-      engine.configure(options);
-      this.adopt(engine);
-      return Promise.resolve(this.drafters);
+  configure(options: Options): Promise<Status> {
+    return this.afterWork(() => {
+      this.takeOptions(options);
+      this.server?.configure(options);
+      this.local?.engine.configure(options);
+      if (this.local) this.adopt(this.local.engine);
+      return this.status;
     });
   }
 
   setFolders(folders: Folders): void {
     this.idling.abort();
+    this.workspace.setFolders(folders.paths, [...folders.excluded, ...(this.options?.exclude ?? [])]);
     this.folders = folders;
-    this.workspace.setFolders(folders.paths, [...folders.excluded, ...this.exclude]);
   }
 
-  complete({ request, delayMs }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
+  async complete({ request, delayMs }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
+    const { server } = this;
+    const cursor = cursorOf(request);
     this.idling.abort();
-    return this.require().typing.complete(cursorOf(request), request.trigger, delayMs, signal);
+    if (server) {
+      const outcome = await server.attempt((typing) => typing.complete(cursor, request.trigger, delayMs, signal));
+      if (outcome?.stats?.passes && !outcome.reused) server.hearSuccess();
+      if (outcome) return outcome;
+      await this.loadLocal?.();
+      if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };
+    }
+    return this.requireLocal().typing.complete(cursor, request.trigger, delayMs, signal);
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */
   async idle({ request, readAhead }: IdleParams, cancelled: AbortSignal): Promise<void> {
-    const { engine, typing } = this.require();
     this.idling.abort();
     this.idling = new AbortController();
     const signal = AbortSignal.any([cancelled, this.idling.signal]);
     const cursor = cursorOf(request);
-    if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     const isFrugal = await isOnBattery();
-    if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
     // A large workspace is not waited for. What its scan finds later enters the prompt at a later pause.
-    if (!isFrugal) await engine.scanWorkspace(AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
+    const scan = (): Promise<void> =>
+      inSlices(this.workspace.scan(), AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
+    if (this.server && !this.status.server?.hasFallenBack) {
+      if (!isFrugal) await scan();
+      if (readAhead && !this.server.state.problem)
+        await this.server.attempt((typing) => typing.readAhead(cursor, signal));
+      return;
+    }
+    const { engine, typing } = this.requireLocal();
+    if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
+    if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
+    if (!isFrugal) await scan();
     if (readAhead) await typing.readAhead(cursor, signal);
     if (!isFrugal) await engine.indexWorkspace(cursor.path, signal);
   }
 
   save(): void {
     this.savedAtMs = Date.now();
-    this.loaded?.engine.saveExperience();
+    this.local?.engine.models.saveExperience();
   }
 
-  private require(): { engine: Engine; typing: Typing } {
-    if (!this.loaded) throw new Error('No model is loaded.');
-    return this.loaded;
+  /** The window has gone, and others remain. */
+  async close(): Promise<void> {
+    this.loadLocal = undefined;
+    await this.server?.close();
+    const lease = await this.leasing?.catch(() => undefined);
+    await this.afterWork(() => (this.local = undefined));
+    await lease?.end();
+  }
+
+  private async prepareLocal(options: Options, standIn: boolean): Promise<Pick<Loaded, 'name' | 'missing'>> {
+    const plan = await planModels(options);
+    const [target, draft] = [plan.target, plan.draft].map((spec) => spec && installedFolder(spec));
+    const missing = [...(plan.draft && !draft ? [plan.draft] : []), ...(target ? [] : [plan.target])];
+    const folders = target ? { target, draft } : standIn && draft ? { target: draft } : undefined;
+    const load = async (): Promise<Lease> => {
+      const lease = await this.pool.lease(folders!, options);
+      this.adopt(new Engine(lease.models, this.options!, this.workspace));
+      return lease;
+    };
+    if (folders) this.loadLocal = (): Promise<Lease> => (this.leasing ??= load());
+    return { name: plan.name, missing };
+  }
+
+  private takeOptions(options: Options): void {
+    const isSame = options.exclude.join('\n') === (this.options?.exclude ?? []).join('\n');
+    this.options = options;
+    if (!isSame) this.setFolders(this.folders);
+  }
+
+  /** Stops what the model is doing for this window, and then runs `change`. */
+  private afterWork<T>(change: () => T): Promise<T> {
+    this.idling.abort();
+    this.turns.interrupt();
+    return this.turns.take(() => Promise.resolve(change()));
+  }
+
+  private requireLocal(): { engine: Engine; typing: Typing } {
+    if (!this.local) throw new Error('No model is loaded.');
+    return this.local;
   }
 }

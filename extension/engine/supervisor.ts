@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
-import { EngineClient, EngineGone, type Launch } from './client';
-import { type Options, usesDrafter } from './options';
+import type { Launch } from './channel';
+import { EngineClient, EngineGone } from './client';
+import { loadingKey, type Options } from './options';
 import * as protocol from './protocol';
 
 export type EngineState =
@@ -16,21 +17,9 @@ const BACK_OFF_MS = [500, 2000, 8000];
 /** An engine that has lived this long starts the count anew. */
 const HEALTHY_MS = 300_000;
 
-/** The options that only a new process can take up. */
-function loadingKey(options: Options): string {
-  const { model, draftModel, weights, draftWeights, threads, memoryLimitMB, contextTokens, device } = options;
-  const needsDraft = [usesDrafter(options, 'model'), usesDrafter(options, 'model') && options.drafters !== 'auto'];
-  return JSON.stringify([
-    model,
-    draftModel,
-    weights,
-    draftWeights,
-    threads,
-    memoryLimitMB,
-    contextTokens,
-    device,
-    needsDraft,
-  ]);
+/** The options that only a new connection can take up. */
+function connectionKey(options: Options): string {
+  return JSON.stringify([loadingKey(options), Object.entries(options).filter(([name]) => name.startsWith('server'))]);
 }
 
 /** Keeps an engine process running with the current options, for as long as one is wanted. */
@@ -39,6 +28,9 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
   /** While the target is being installed, its draft model may suggest. */
   allowsStandIn = false;
   client: EngineClient | undefined;
+  /** Gives the key that is stored for a server. */
+  keyFor: (server: string) => PromiseLike<string | undefined> = () => Promise.resolve(undefined);
+  private stopping = Promise.resolve();
   private crashes = 0;
   private startedAtMs = 0;
   private restart: NodeJS.Timeout | undefined;
@@ -66,29 +58,27 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
     clearTimeout(this.restart);
     this.client = undefined;
     this.setState(state);
-    await client?.stop();
+    await (this.stopping = Promise.all([this.stopping, client?.stop()]).then(() => undefined));
   }
 
   setOptions(options: Options): void {
     const old = this.options;
     this.options = options;
     if (this.state.kind === 'unloaded' || JSON.stringify(old) === JSON.stringify(options)) return;
-    if (this.state.kind !== 'ready' || loadingKey(old) !== loadingKey(options)) this.reload();
+    if (this.state.kind !== 'ready' || connectionKey(old) !== connectionKey(options)) this.reload();
     else
-      void this.ask((client) => client.request(protocol.Configure, options)).then((drafters) =>
-        this.setDrafters(drafters),
-      );
+      void this.ask((client) => client.request(protocol.Configure, options)).then((status) => this.setStatus(status));
   }
 
   /** Undefined when no engine is ready. */
   async complete(params: protocol.CompleteParams, signal: AbortSignal): Promise<protocol.TypedOutcome | undefined> {
     const answer = await this.ask((client) => client.request(protocol.Complete, params, signal));
-    this.setDrafters(answer?.drafters);
+    this.setStatus(answer?.status);
     return answer?.outcome;
   }
 
   async idle(params: protocol.IdleParams, signal: AbortSignal): Promise<void> {
-    this.setDrafters(await this.ask((client) => client.request(protocol.Idle, params, signal)));
+    this.setStatus(await this.ask((client) => client.request(protocol.Idle, params, signal)));
   }
 
   /** A request that fails leaves the engine in an unknown state, so it counts as a crash. */
@@ -105,12 +95,16 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
 
   private async start(): Promise<void> {
     const stopping = this.unload({ kind: 'loading' });
-    const client = (this.client = new EngineClient(this.launch()));
+    const { state } = this;
+    await stopping; // two copies of a model may not fit
+    if (this.state !== state) return;
+    const { options } = this;
+    const client = (this.client = new EngineClient(this.launch(), loadingKey(options)));
     this.startedAtMs = Date.now();
     void client.ended.then((cause) => client === this.client && cause && this.recover(cause));
     try {
-      await stopping; // two copies of a model may not fit
-      const loaded = await client.request(protocol.Load, { options: this.options, standIn: this.allowsStandIn });
+      const serverKey = options.server ? await this.keyFor(options.server) : undefined;
+      const loaded = await client.request(protocol.Load, { options, standIn: this.allowsStandIn, serverKey });
       if (client !== this.client) return;
       if (!loaded.running) return await this.unload({ kind: 'missing', ...loaded });
       this.emit('started', client);
@@ -134,8 +128,8 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
     this.restart = setTimeout(() => void this.start(), waitMs);
   }
 
-  private setDrafters(drafters: protocol.DrafterState[] | undefined): void {
-    if (drafters && this.state.kind === 'ready') this.state = { ...this.state, drafters };
+  private setStatus(status: protocol.Status | undefined): void {
+    if (status && this.state.kind === 'ready') this.state = { ...this.state, ...status };
   }
 
   private setState(state: EngineState): void {

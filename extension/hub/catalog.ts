@@ -37,3 +37,7 @@ export function presetDownloadBytes({ target, draft }: Preset, installed: readon
 export function formatBytes(bytes: number): string {
   return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.max(1, Math.round(bytes / 1e6))} MB`;
 }
+
+export function isHubId(text: string): boolean {
+  return /^[A-Za-z0-9][\w.-]*\/\w[\w.-]*$/.test(text);
+}

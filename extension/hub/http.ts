@@ -41,7 +41,7 @@ const LONGEST_WAIT_MS = 60_000;
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
 /** Node's own roots, the system's, and those that the usual variables name. */
-function trustedCertificates(): string[] {
+export function trustedCertificates(): string[] {
   const { getCACertificates } = tls as { getCACertificates?: (store: 'system') => string[] }; // from Node 22.15
   const bundles = [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE, ...SYSTEM_BUNDLES];
   const files = new Set(bundles.filter((path): path is string => Boolean(path && existsSync(path))));

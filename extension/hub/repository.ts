@@ -14,10 +14,6 @@ export interface RemoteFile {
   checksum?: string;
 }
 
-export function isHubId(text: string): boolean {
-  return /^[A-Za-z0-9][\w.-]*\/\w[\w.-]*$/.test(text);
-}
-
 function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Connection } from './connection';
 import type { EngineName } from './dialects';
 import { ServerError } from './errors';
-import { SPELLINGS } from './spelling';
+import { SPELLINGS } from '../completion/generator';
 
 /** What a server says of itself and of one model. */
 export interface Served {

@@ -1,4 +1,10 @@
-import type { Control, TextGenerator, TextRequest, TextResult } from '../completion/generator';
+import {
+  type Control,
+  SPELLINGS,
+  type TextGenerator,
+  type TextRequest,
+  type TextResult,
+} from '../completion/generator';
 import type { Stats } from '../speculation/generation';
 import { Connection, type ConnectionOptions } from './connection';
 import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
@@ -6,7 +12,7 @@ import { discover, type Served } from './discovery';
 import { healedEnds } from './healing';
 import { ServerCounts } from './metrics';
 import { Reply } from './reply';
-import { spell, SPELLINGS } from './spelling';
+import { spell } from './spelling';
 
 export interface ServerOptions extends ConnectionOptions {
   engine: 'auto' | Exclude<EngineName, 'openai-compatible'>;

@@ -1,13 +1,4 @@
-import type { Control, Segment } from '../completion/generator';
-
-/** As Qwen2.5-Coder spells them. */
-export const SPELLINGS: Record<Control, string> = {
-  repository: '<|repo_name|>',
-  file: '<|file_sep|>',
-  prefix: '<|fim_prefix|>',
-  suffix: '<|fim_suffix|>',
-  middle: '<|fim_middle|>',
-};
+import { type Segment, SPELLINGS } from '../completion/generator';
 
 /** Engines turn every spelt control token in a prompt into the token. A zero-width space inside keeps it text. */
 const BREAK = '\u200B';

@@ -5,7 +5,7 @@ import { PROJECTIONS } from './architecture';
 import type { Checkpoint } from './checkpoint';
 import { type GraphPlan, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
-import { beginPass } from './pass-inputs';
+import { passInputs } from './pass-inputs';
 import type { InputProfile } from './quantize';
 import { readValues } from './safetensors';
 import { openSession, type SessionOptions, type Tensors } from './session';
@@ -149,7 +149,11 @@ export class Calibration {
           const channels = watched[name]?.width ?? width;
           outputs[name] = { data: new Float32Array(tokens.length * channels), dims: [1, tokens.length, channels] };
         }
-        await session.run(beginPass(plan.architecture, cache, pass, hidden), { ...cache.outputs, ...outputs });
+        cache.beginPass(tokens);
+        await session.run(passInputs(cache.rows, { ...pass, past: start }, hidden), {
+          ...cache.rows.outputs,
+          ...outputs,
+        });
         cache.keep(pass.wanted);
         hidden.set(outputs.residual.data as Float32Array);
         for (const name in watched) watched[name].add(outputs[name].data as Float32Array, start === 0);

@@ -14,6 +14,8 @@ export interface GraphPlan {
   cacheType: 'float32' | 'int8';
   /** More float32 values to give as outputs, such as `3.gated`. */
   exposed?: readonly string[];
+  /** Blocks that a pass may leave out, such as `3.attention` and `3.mlp`. */
+  skippable?: readonly string[];
 }
 
 /** The matrix that gives the logits. */
@@ -21,9 +23,34 @@ export function headOf({ tiedHead }: Architecture): string {
   return tiedHead ? 'embedding' : 'head';
 }
 
-function writeAttention(graph: WeightedWriter, plan: GraphPlan, layer: number, input: string): string {
+/** The way of a pass's rows into a block's matrices, and out again. */
+interface Gate {
+  /** The input that names the rows which enter. */
+  rows: string;
+  enter(value: string): string;
+  leave(value: string): string;
+}
+
+/**
+ * A block is skipped by giving its matrices no rows, which takes no time, and padding the result with zeros. Attention
+ * itself stays outside any branch, so the cache is updated in place as ever.
+ */
+function gateOf(graph: WeightedWriter, { skippable }: GraphPlan, block: string): Gate {
+  if (!skippable?.includes(block)) return { rows: 'tokenRows', enter: (value) => value, leave: (value) => value };
+  const [rows, pads] = ['rows', 'pads'].map((name) => graph.input(`${block}.${name}`, 'int64'));
+  return {
+    rows,
+    enter: (value) => graph.rows(value, rows),
+    leave: (value) => graph.node('Pad', [value, pads], `${value}.padded`),
+  };
+}
+
+function writeAttention(graph: WeightedWriter, plan: GraphPlan, layer: number, hidden: string, gate: Gate): string {
   const { heads, kvHeads, headWidth } = plan.architecture;
-  const [q, k, v] = ['q', 'k', 'v'].map((name) => graph.rows(graph.linear(`${layer}.${name}`, input), 'attentionRows'));
+  const input = gate.enter(graph.norm(`${layer}.attentionNorm`, hidden));
+  const [q, k, v] = ['q', 'k', 'v'].map((name) =>
+    graph.rows(gate.leave(graph.linear(`${layer}.${name}`, input)), 'attentionRows'),
+  );
   const [rotatedQ, rotatedK] = [q, k].map((value) =>
     graph.node('ms.RotaryEmbedding', [value, 'angleRows', 'cos', 'sin'], `${value}.rotated`),
   );
@@ -54,6 +81,7 @@ function writeMlp(graph: WeightedWriter, layer: number, input: string): string {
  *   angleRows      [1, A]             0 to A - 1, into cos and sin [A, headWidth / 2]
  *   mask           [1, 1, A, P + A]   added to the attention scores, on top of the causal mask
  *   lastIndex, totalLength            P + A - 1 and P + A
+ *   B.rows, B.pads                    for a skippable block: all rows and no padding, or no rows and S of padding
  *   L.keys, L.values                  [1, kvHeads, capacity, headWidth], given back as L.keys.next and L.values.next
  */
 export function writeGraph(plan: GraphPlan): OnnxWriter {
@@ -65,12 +93,28 @@ export function writeGraph(plan: GraphPlan): OnnxWriter {
   let hidden = 'hidden';
   for (const layer of plan.layers) {
     const isLast = layer === plan.layers.at(-1);
-    const attended = writeAttention(graph, plan, layer, graph.norm(`${layer}.attentionNorm`, hidden));
-    const projected = graph.linear(`${layer}.o`, graph.rows(attended, isLast ? 'wantedRows' : 'tokenRows'));
+    const [attention, mlp] = ['attention', 'mlp'].map((block) => gateOf(graph, plan, `${layer}.${block}`));
+    // The last layer of a stage wants every row, and the model's own last layer is never skippable.
+    const isCut = isLast && attention.rows === 'tokenRows';
+    const attended = graph.rows(
+      writeAttention(graph, plan, layer, hidden, attention),
+      isCut ? 'wantedRows' : attention.rows,
+    );
+    const projected = attention.leave(graph.linear(`${layer}.o`, attended));
     hidden = graph.node('Add', [isLast ? graph.rows(hidden, 'wantedRows') : hidden, projected], `${layer}.middle`);
-    const mlp = writeMlp(graph, layer, graph.norm(`${layer}.mlpNorm`, hidden));
-    hidden = graph.node('Add', [hidden, mlp], isLast ? 'residual' : `${layer}.end`);
+    const gated = mlp.leave(writeMlp(graph, layer, mlp.enter(graph.norm(`${layer}.mlpNorm`, hidden))));
+    hidden = graph.node('Add', [hidden, gated], isLast ? 'residual' : `${layer}.end`);
   }
+  return writeOutputs(graph, plan, hidden);
+}
+
+/** The end of the model alone: from `hidden` [1, W, width] to `logits`. */
+export function writeHeadGraph(plan: GraphPlan): OnnxWriter {
+  const graph = new WeightedWriter(plan.tensors, plan.file, plan.architecture.normEpsilon);
+  return writeOutputs(graph, plan, graph.input('hidden', 'float32'));
+}
+
+function writeOutputs(graph: WeightedWriter, plan: GraphPlan, hidden: string): OnnxWriter {
   if (plan.headRows) {
     graph.output(
       graph.linear(headOf(plan.architecture), graph.norm('norm', hidden), 'logits', plan.headRows),

@@ -34,7 +34,7 @@ const matrixSchema = z.object({
 export type StoredMatrix = z.infer<typeof matrixSchema>;
 
 /** Tensors are named `embedding`, `head`, `norm`, and `LAYER.NAME`, such as `3.q`, `3.q.bias` and `3.mlpNorm`. */
-const tensorsSchema = z.object({
+export const tensorsSchema = z.object({
   matrices: z.record(z.string(), matrixSchema),
   /** float32 */
   vectors: z.record(z.string(), spanSchema),

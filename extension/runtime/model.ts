@@ -1,12 +1,15 @@
 import { join } from 'node:path';
-import { type LanguageModel, type Pass, range, type Sequence } from '../speculation/model';
+import { type LanguageModel, type Logits, type Pass, range, type Sequence, type Slab } from '../speculation/model';
 import { Embedding } from './embedding';
 import { type GraphPlan, headOf, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
+import type { KvRows } from './kv-rows';
 import { readManifest, WEIGHTS_FILE } from './manifest';
-import { beginPass } from './pass-inputs';
+import { type Forest, passInputs, skipInputs } from './pass-inputs';
 import { openSession, type Session, type Tensor } from './session';
 import { SHORT_HEAD_SHARE, ShortHead } from './short-head';
+import { PagedSlab } from './slab';
+import { openStreamed } from './streaming';
 
 export interface ModelOptions {
   threads: number;
@@ -14,9 +17,16 @@ export interface ModelOptions {
   isDraft?: boolean;
   /** By default int8 if the model was installed with scales for it. */
   cacheType?: GraphPlan['cacheType'];
+  /** Each row of logits comes with its hidden state. */
+  givesHidden?: boolean;
+  /** Passes may leave blocks out, except those of the first and the last layer. */
+  canSkip?: boolean;
+  /** With it, only this many layers stay in memory, and the rest is read from the disk in every pass. */
+  residentLayers?: number;
   open?: typeof openSession;
 }
 
+const NORMED = 'norm.out';
 const DEFAULT_CAPACITY = 2048;
 /** A smaller head is not worth cutting. */
 const SHORTEST_HEAD = 4096;
@@ -45,7 +55,7 @@ export class OnnxModel implements LanguageModel {
 
   static async load(
     folder: string,
-    { threads, isDraft = false, cacheType, open = openSession }: ModelOptions,
+    { threads, isDraft = false, cacheType, givesHidden, canSkip, residentLayers, open = openSession }: ModelOptions,
   ): Promise<OnnxModel> {
     const manifest = readManifest(folder);
     const { architecture } = manifest;
@@ -58,31 +68,59 @@ export class OnnxModel implements LanguageModel {
       layers: range(0, architecture.layers),
       headRows: isCut ? shortRows : architecture.vocabularySize,
       cacheType: cacheType ?? ('0.keys.scales' in manifest.vectors ? 'int8' : 'float32'),
-      exposed: isCut ? ['norm.out'] : [],
+      exposed: isCut || givesHidden ? [NORMED] : [],
+      skippable: range(1, canSkip ? architecture.layers - 1 : 0).flatMap((layer) => [
+        `${layer}.attention`,
+        `${layer}.mlp`,
+      ]),
     };
-    return new OnnxModel(plan, await open(writeGraph(plan), { folder, threads }), join(folder, WEIGHTS_FILE), isDraft);
+    const session = await (residentLayers === undefined
+      ? open(writeGraph(plan), { folder, threads })
+      : openStreamed(plan, residentLayers, { folder, threads }));
+    return new OnnxModel(plan, session, join(folder, WEIGHTS_FILE), isDraft);
+  }
+
+  get skippable(): readonly string[] {
+    return this.plan.skippable ?? [];
   }
 
   createSequence(expectedLength = DEFAULT_CAPACITY): Sequence {
     return new KvCache(this.plan, expectedLength);
   }
 
-  async pass(sequence: Sequence, pass: Pass): Promise<Float32Array[]> {
-    const { architecture } = this.plan;
-    const { shortHead, vocabularySize } = this;
+  createSlab(mostTokens: number): Slab {
+    return new PagedSlab(this.plan, mostTokens, (rows, forest) => this.run(rows, forest));
+  }
+
+  /** `skipped` names blocks to leave out, which gives a guess at the logits. */
+  pass(sequence: Sequence, pass: Pass, skipped?: ReadonlySet<string>): Promise<Logits[]> {
     const cache = sequence as KvCache;
-    const { wanted } = pass;
-    const inputs = beginPass(architecture, cache, pass, this.embedding.lookUp(pass.tokens), !this.isDraft);
+    cache.beginPass(pass.tokens);
+    return this.run(cache.rows, { ...pass, past: cache.tokens.length }, skipped, cache.tokens);
+  }
+
+  /** A pass on rows that have room for it. A short head needs the cached tokens as `text`. */
+  async run(
+    cache: KvRows,
+    forest: Forest,
+    skipped?: ReadonlySet<string>,
+    text: readonly number[] = [],
+  ): Promise<Logits[]> {
+    const { shortHead, vocabularySize, plan } = this;
+    const { tokens, wanted } = forest;
+    const { width } = plan.architecture;
+    const inputs = {
+      ...passInputs(cache, forest, this.embedding.lookUp(tokens), !this.isDraft && !skipped),
+      ...skipInputs(this.skippable, skipped, tokens.length),
+    };
     const logits = this.buffer('logits', wanted.length, vocabularySize);
-    const rows = wanted.map((_, row) => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
-    if (!shortHead) {
-      await this.session.run(inputs, { ...cache.outputs, logits });
-      return rows;
-    }
-    const scores = this.buffer('scores', wanted.length, shortHead.graphRows);
-    const normed = this.buffer('normed', wanted.length, architecture.width);
-    await this.session.run(inputs, { ...cache.outputs, logits: scores, 'norm.out': normed });
-    shortHead.complete(rows, scores.data, normed.data, cache.tokens.concat(pass.tokens));
+    const scores = shortHead ? this.buffer('scores', wanted.length, shortHead.graphRows) : logits;
+    const normed = plan.exposed?.includes(NORMED) ? this.buffer('normed', wanted.length, width) : undefined;
+    await this.session.run(inputs, { ...cache.outputs, logits: scores, ...(normed && { [NORMED]: normed }) });
+    const rows = wanted.map((_, row): Logits => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
+    if (shortHead) shortHead.complete(rows, scores.data, normed!.data, text.concat(tokens));
+    else if (normed)
+      rows.forEach((scored, row) => (scored.hidden = normed.data.subarray(row * width, (row + 1) * width)));
     return rows;
   }
 

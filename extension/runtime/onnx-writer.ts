@@ -45,6 +45,14 @@ function attribute([name, value]: [string, Attributes[string]]): MessageInitShap
 export class OnnxWriter {
   private readonly graph: Graph = { node: [], input: [], output: [], initializer: [] };
 
+  get inputNames(): string[] {
+    return this.graph.input.map(({ name }) => name!);
+  }
+
+  get outputNames(): string[] {
+    return this.graph.output.map(({ name }) => name!);
+  }
+
   input(name: string, type: ElementType): string {
     this.graph.input.push({ name, type: tensorType(type) });
     return name;

@@ -5,7 +5,8 @@ import type { PassCosts, PassShape } from './pass-costs';
 import { LONGEST_TAIL } from './reader';
 import type { DraftNode } from './tree';
 
-export const LONGEST_DRAFT = 24;
+const LONGEST_DRAFT = 24;
+export const WIDEST_DRAFT = 96;
 
 export interface DraftPolicy {
   /** A number is a chain of that length, whatever it costs. */
@@ -14,6 +15,17 @@ export interface DraftPolicy {
   branches: boolean;
   /** The user named the draft model as a drafter: it is asked in every pass, and never sleeps. */
   insistOnModel: boolean;
+  /** A pass is slow and a row is cheap, so the draft model grows a large tree, best first (SpecExec, arXiv:2406.02532). */
+  isWide?: boolean;
+}
+
+/** The pass that a draft would join. */
+export interface Seat {
+  /** Those that it has without the draft. */
+  rows: number;
+  jobs: number;
+  /** In the slab, what a row costs beyond its cost alone. */
+  slabMs?: number;
 }
 
 /** What the controller has learnt on this machine. */
@@ -30,6 +42,7 @@ const MODEL_YIELD = 1;
 const MODEL_CORRECTIONS = 0.95;
 /** The share of the decoding time that the draft model saves, to set against reading a prompt into it. */
 const MODEL_SAVING = 0.1;
+const WIDE_SAVING = 0.5;
 /** Passes that the running speed-up remembers. */
 const MEMORY = 50;
 
@@ -75,63 +88,104 @@ export class Controller {
     return this.managesModel && this.ledger.isAsleep;
   }
 
-  private get tokenWorthMs(): number {
-    return this.costs.stepMs / Math.max(1, this.tokens / this.steps);
+  get mostNodes(): number {
+    const { length, isWide } = this.policy;
+    return length !== 'auto' ? length : isWide ? WIDEST_DRAFT : LONGEST_DRAFT;
   }
 
-  /** The time that `draft` is expected to save in a pass that also reads `unread` tokens. */
-  savingMs(draft: readonly DraftNode[], unread: number): number {
+  /** What one more row adds to the pass. */
+  private rowMs({ slabMs = 0 }: Seat): number {
+    return this.costs.tokenMs + slabMs;
+  }
+
+  /** The time that a token takes on average. Jobs share a pass's fixed cost, so in a crowd it nears the cost of a row. */
+  private tokenWorthMs(seat: Seat): number {
+    const { jobs, slabMs = 0 } = seat;
+    const plainMs = (this.costs.stepMs + slabMs + this.rowMs(seat) * (jobs - 1)) / jobs;
+    return plainMs / (1 + Math.max(0, this.tokens / this.steps - 1) / jobs ** 2);
+  }
+
+  /** The chance that a node needs to pay for its row. */
+  leastChance(seat: Seat): number {
+    return this.policy.length === 'auto' ? this.rowMs(seat) / this.tokenWorthMs(seat) : 0;
+  }
+
+  /** The time that `draft` is expected to save. */
+  savingMs(draft: readonly DraftNode[], seat: Seat): number {
     const expectedTokens = draft.reduce((sum, node) => sum + node.pathChance, 0);
-    return expectedTokens * this.tokenWorthMs - (this.costs.passMs(unread + draft.length) - this.costs.passMs(unread));
+    return expectedTokens * this.tokenWorthMs(seat) - this.addedMs(draft.length, seat);
+  }
+
+  private addedMs(nodes: number, { rows, slabMs = 0 }: Seat): number {
+    return this.costs.passMs(rows + nodes) - this.costs.passMs(rows) + nodes * slabMs;
   }
 
   /** The nodes to verify, parents first. `childrenOf` grows the tree, which is explored likeliest first. */
-  choose(root: DraftNode, childrenOf: (node: DraftNode) => readonly DraftNode[], unread: number): DraftNode[] {
-    const { length, branches } = this.policy;
-    const priority = (node: DraftNode): number => node.pathChance + Number(node.isPinned);
-    const hopeless = length === 'auto' ? this.costs.tokenMs / this.tokenWorthMs / 3 : 0;
+  choose(root: DraftNode, childrenOf: (node: DraftNode) => readonly DraftNode[], seat: Seat): DraftNode[] {
+    const isFree = this.policy.length === 'auto';
+    const hopeless = this.leastChance(seat) / 3;
     const found: DraftNode[] = [];
-    let frontier: DraftNode[] = [];
-    for (let node = root; found.length < (length === 'auto' ? LONGEST_DRAFT : length); found.push(node)) {
-      if (!branches || length !== 'auto') frontier = [];
-      frontier.push(...childrenOf(node).filter((child) => !child.isLast && priority(child) >= hopeless));
+    let frontier: { node: DraftNode; priority: number }[] = [];
+    for (let node = root; found.length < this.mostNodes; found.push(node)) {
+      if (!this.policy.branches || !isFree) frontier = [];
+      for (const child of childrenOf(node)) {
+        const priority = child.pathChance + Number(child.isPinned);
+        if (!child.isLast && priority >= hopeless) frontier.push({ node: child, priority });
+      }
       if (frontier.length === 0) break;
-      node = frontier.sort((a, b) => priority(a) - priority(b)).pop()!;
+      node = frontier.sort((a, b) => a.priority - b.priority).pop()!.node;
     }
-    if (length !== 'auto') return found;
-    let best = found.filter((node) => node.isPinned);
-    for (let size = best.length + 1; size <= found.length; size++) {
-      if (this.savingMs(found.slice(0, size), unread) > this.savingMs(best, unread)) best = found.slice(0, size);
+    return isFree ? depthFirst(root, found.slice(0, this.bestSize(found, seat))) : found;
+  }
+
+  /** How many of the first `nodes` save the most. The pinned ones come first, and must stay. */
+  private bestSize(nodes: readonly DraftNode[], seat: Seat): number {
+    const worthMs = this.tokenWorthMs(seat);
+    let best = { size: 0, savingMs: 0 };
+    let expectedTokens = 0;
+    for (const [index, node] of nodes.entries()) {
+      expectedTokens += node.pathChance;
+      const savingMs = expectedTokens * worthMs - this.addedMs(index + 1, seat);
+      if (node.isPinned || savingMs > best.savingMs) best = { size: index + 1, savingMs };
     }
-    return best;
+    return best.size;
   }
 
   /** Whether the draft model may be used for a generation that is at `tokens` and should give `tokensLeft` more. */
-  admits(model: ModelDrafter, tokens: readonly number[], tokensLeft: number): boolean {
+  admits(model: ModelDrafter, tokens: readonly number[], tokensLeft: number, seat: Seat): boolean {
+    if (model.sharesCache && seat.slabMs !== undefined) return false;
     if (!this.managesModel) return true;
     if (this.ledger.isAsleep) return false;
     const { reader } = model;
-    const backlog = tokens.length - (reader?.knownLength(tokens) ?? 0);
+    const backlog = tokens.length - (reader?.parking.knownLength(tokens) ?? 0);
     if (reader && backlog <= LONGEST_TAIL + LONGEST_DRAFT) return true;
     const catchUpMs = reader ? reader.costs.prefillMs(backlog) : model.loadMs + this.costs.prefillMs(backlog) / 3;
-    return catchUpMs < tokensLeft * this.tokenWorthMs * MODEL_SAVING;
+    return catchUpMs < tokensLeft * this.tokenWorthMs(seat) * (this.policy.isWide ? WIDE_SAVING : MODEL_SAVING);
   }
 
-  /** Whether to ask the draft model what follows each of `nodes`, the end of the likeliest path. */
-  shouldConsult(nodes: readonly DraftNode[], modelCosts: PassCosts): boolean {
+  /** Whether to ask the draft model what follows each of `nodes`, the end of a path. */
+  shouldConsult(nodes: readonly DraftNode[], modelCosts: PassCosts, seat: Seat): boolean {
     const [first, last] = [nodes[0], nodes[nodes.length - 1]];
     const { length, insistOnModel } = this.policy;
     if (length !== 'auto') return first.depth < length;
-    if (first.depth >= LONGEST_DRAFT) return false;
+    if (first.depth >= this.mostNodes) return false;
     if (insistOnModel && !first.parent) return true;
     const ending = last.children.reduce((sum, child) => sum + (child.isLast ? child.chance : 0), 0);
     const needed = last.pathChance * (1 - ending) + MODEL_CORRECTIONS * (first.pathChance - last.pathChance);
-    return needed * MODEL_YIELD * this.tokenWorthMs > this.costs.tokenMs + modelCosts.passMs(nodes.length);
+    return needed * MODEL_YIELD * this.tokenWorthMs(seat) > this.rowMs(seat) + modelCosts.passMs(nodes.length);
   }
 
-  /** Hears of a pass that gave `tokens` in `ms`, less its reading of the prompt. */
-  observe(tokens: number, ms: number): void {
+  /** Hears of a step of a job that ran alone: it read `unread` tokens and gave `tokens`, and the draft model saved `modelGainMs`. */
+  observe(tokens: number, ms: number, unread: number, modelGainMs?: number): void {
+    const { stepMs, tokenMs } = this.costs;
+    const steps = Math.max(1, Math.min((ms - tokenMs * (unread - 1)) / stepMs, LONGEST_DRAFT));
     this.tokens += (tokens - this.tokens) / MEMORY;
-    this.steps += (Math.min(ms / this.costs.stepMs, LONGEST_DRAFT) - this.steps) / MEMORY;
+    this.steps += (steps - this.steps) / MEMORY;
+    if (modelGainMs !== undefined || this.isModelAsleep) this.ledger.enter((modelGainMs ?? 0) / stepMs);
   }
+}
+
+/** Puts the likeliest chain first. No masked row then precedes it, so its logits are those of plain decoding to the bit. */
+function depthFirst(parent: DraftNode, nodes: readonly DraftNode[]): DraftNode[] {
+  return nodes.filter((node) => node.parent === parent).flatMap((node) => [node, ...depthFirst(node, nodes)]);
 }

@@ -17,9 +17,14 @@ export interface Hints {
   deleted: readonly (readonly number[])[];
 }
 
-/** Guesses in microseconds, from text that it has seen. */
+/** Guesses at a cost that is nothing beside a pass. */
 export interface LookupDrafter {
   readonly name: string;
+  /**
+   * Readies its guesses before each draft. `hidden` is the target's state from which it chose the last of `tokens`, if it
+   * did. No guess is wanted whose path is less likely than `leastChance`.
+   */
+  prepare?(tokens: readonly number[], hidden: Float32Array | undefined, leastChance: number): Promise<void>;
   /** What may follow `tokens`, among the tokens that `isAllowed`. */
   propose(tokens: readonly number[], hints: Hints, isAllowed: (token: number) => boolean): Guess[];
   /** Hears the target's logits after `tokens`, for every row of every pass. */
@@ -34,6 +39,8 @@ export interface ModelDrafter {
   /** The model, while it is in memory. */
   readonly reader: Reader | undefined;
   readonly loadMs: number;
+  /** It drafts on the cache that the target used last, so it reads no prompt and cannot serve a batch. */
+  readonly sharesCache?: boolean;
   wake(): Promise<Reader>;
   /** Gives its memory back. */
   sleep(): Promise<void>;

@@ -15,8 +15,8 @@ export interface GenerationRequest {
   rules: Rules;
   sampler: Sampler;
   hints: Hints;
-  /** Hears the output so far after each pass but the last. */
-  onOutput?: (output: readonly number[]) => void;
+  /** Hears what there is so far, after each pass but the last. */
+  onOutput?: (soFar: Omit<Generation, 'finish'>) => void;
 }
 
 export interface DraftCounts {
@@ -36,6 +36,8 @@ export interface Stats extends DraftCounts {
   decodeMs: number;
   passes: number;
   byDrafter: Record<string, DraftCounts>;
+  /** Another engine may count drafts only over all of its users, or not at all. Otherwise they are this request's. */
+  draftCounts?: 'server-wide' | 'absent';
 }
 
 export interface DraftedToken {

@@ -5,7 +5,12 @@ export interface Sequence {
   truncate(length: number): void;
   /** Appends the given rows of the last pass, a path from its first row downwards, and forgets its other rows. */
   keep(path: readonly number[]): void;
+  /** Becomes the first `length` tokens of another sequence of the same model, without a pass. */
+  copyFrom(source: Sequence, length: number): void;
 }
+
+/** One row's scores. A model that was asked to also gives the hidden state that they were made from. */
+export type Logits = Float32Array & { hidden?: Float32Array };
 
 /** Tokens that follow a sequence. Parents come before their children. */
 export interface Pass {
@@ -24,7 +29,20 @@ export interface LanguageModel {
   /** `expectedLength` sizes the cache, so that it need not grow. */
   createSequence(expectedLength?: number): Sequence;
   /** Logits for each wanted row, valid until the next pass. The sequence is unchanged until `keep`. */
-  pass(sequence: Sequence, pass: Pass): Promise<Float32Array[]>;
+  pass(sequence: Sequence, pass: Pass): Promise<Logits[]>;
+  /** A model without it serves one sequence at a time. */
+  createSlab?(mostTokens: number): Slab;
+}
+
+/** One cache for several sequences, so that a single pass can serve them all. */
+export interface Slab {
+  /** Cached rows. Attention goes over all of them for every token of a pass, whichever sequence it follows. */
+  readonly rows: number;
+  /** Copies all of the sequences in, each with room to grow to `mostLength`, or none if that would pass the cap. */
+  admit(sequences: readonly { source: Sequence; mostLength: number }[]): Sequence[] | undefined;
+  release(sequence: Sequence): void;
+  /** As `LanguageModel.pass`, for each of the parts. */
+  pass(parts: readonly { sequence: Sequence; pass: Pass }[]): Promise<Logits[][]>;
 }
 
 export function range(start: number, end: number): number[] {
@@ -42,7 +60,7 @@ export async function extend(
   sequence: Sequence,
   tokens: readonly number[],
   wantedCount: number,
-): Promise<Float32Array[]> {
+): Promise<Logits[]> {
   const logits = await model.pass(sequence, chainPass(tokens, wantedCount));
   sequence.keep(range(0, tokens.length));
   return logits;

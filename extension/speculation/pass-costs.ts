@@ -6,7 +6,8 @@ export interface PassShape {
   bumps: number[];
 }
 
-export const MOST_TIMED_TOKENS = 32;
+/** Larger passes are taken to lie on the line. */
+const MOST_BUMPY_TOKENS = 32;
 
 /** Variances, of logarithms. Load moves the level from pass to pass, while the slope belongs to the processor. */
 const NOISE = 0.01;
@@ -22,6 +23,10 @@ const BUMP_RATE = 0.04;
 /** One stalled pass counts as no more than this error. */
 const LARGEST_ERROR = 0.4;
 
+function boundedSlope(slope: number): number {
+  return Math.max(0.002, Math.min(1.5, slope));
+}
+
 /** The time of a pass on this machine, now: stepMs × (1 + slope × (tokens - 1)), tracked by a Kalman filter. */
 export class PassCosts {
   /** A pass over one token. */
@@ -29,7 +34,7 @@ export class PassCosts {
   /** In a long pass that wants no logits. */
   private prefillTokenMs = 0;
   private slope = USUAL_SLOPE;
-  private bumps = new Array<number>(MOST_TIMED_TOKENS + 1).fill(0);
+  private bumps = new Array<number>(MOST_BUMPY_TOKENS + 1).fill(0);
   private covariance = { level: 0.05, slope: 0.3, both: 0 };
 
   get shape(): PassShape {
@@ -57,7 +62,6 @@ export class PassCosts {
 
   observe(tokens: number, measuredMs: number): void {
     const ms = Math.max(measuredMs, 1e-3);
-    if (tokens > MOST_TIMED_TOKENS) return;
     if (tokens === 1 && this.slope > USUAL_SLOPE) this.slope -= (this.slope - USUAL_SLOPE) * SLOPE_FADE;
     const growth = this.slope * (tokens - 1);
     this.stepMs ||= ms / (1 + growth);
@@ -70,12 +74,19 @@ export class PassCosts {
     const slopeShare = c.both + c.slope * slopeEffect;
     const total = levelShare + slopeShare * slopeEffect + NOISE;
     this.stepMs *= Math.exp((error * levelShare) / total);
-    this.slope = Math.max(0.002, Math.min(1.5, this.slope * Math.exp((error * slopeShare) / total)));
+    this.slope = boundedSlope(this.slope * Math.exp((error * slopeShare) / total));
     c.level -= levelShare ** 2 / total;
     c.slope -= slopeShare ** 2 / total;
     c.both -= (levelShare * slopeShare) / total;
     // Bumps fade, so that a size which once looked dear, and is therefore never chosen, gets another try.
     this.bumps = this.bumps.map((bump, size) => bump * 0.999 + (size === tokens ? BUMP_RATE * error : 0));
+  }
+
+  /** Sets the line through two passes, for a model whose slope is far from any that is usual. */
+  fit(stepMs: number, tokens: number, ms: number): void {
+    this.stepMs = Math.max(stepMs, 1e-3);
+    this.slope = boundedSlope((ms / this.stepMs - 1) / (tokens - 1));
+    this.covariance.slope = 0.15;
   }
 
   observePrefill(tokens: number, ms: number): void {

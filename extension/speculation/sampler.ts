@@ -37,6 +37,19 @@ export function argmax(logits: Float32Array): number {
   return best;
 }
 
+/** The `count` tokens with the highest logits, the highest first. */
+export function topTokens(logits: Float32Array, count: number): number[] {
+  const top: number[] = [];
+  let lowest = -Infinity;
+  for (let token = 0; token < logits.length; token++) {
+    if (!(logits[token] > lowest)) continue;
+    top.push(token);
+    top.sort((a, b) => logits[b] - logits[a]).splice(count);
+    if (top.length === count) lowest = logits[top[count - 1]];
+  }
+  return top;
+}
+
 /** Logits this far under the highest hold no probability worth an `exp`. */
 const NEGLIGIBLE_GAP = 14;
 

@@ -8,11 +8,11 @@ import { codeOf, InputError, messageOf } from '../errors';
 export class NewerFormatError extends Error {}
 
 /** Readers see the old content or the new, never a part of it. */
-export function writeAtomically(path: string, content: string | Uint8Array): void {
+export function writeAtomically(path: string, ...parts: (string | NodeJS.ArrayBufferView)[]): void {
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${randomUUID()}.tmp`;
   try {
-    writeFileSync(temporary, content, { flush: true });
+    for (const part of parts) writeFileSync(temporary, part, { flag: 'a', flush: true });
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
@@ -48,7 +48,10 @@ export function writeVersioned(path: string, format: number, data: object): void
 }
 
 export function readVersioned<T>(path: string, format: number, schema: z.ZodType<T>): T {
-  const data = readJson(path);
+  return parseVersioned(readJson(path), path, format, schema);
+}
+
+export function parseVersioned<T>(data: unknown, path: string, format: number, schema: z.ZodType<T>): T {
   const found = (data as { format?: unknown } | null)?.format;
   if (typeof found !== 'number') throw new InputError(`${path} has no format version.`);
   if (found > format) {

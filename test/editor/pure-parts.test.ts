@@ -116,7 +116,15 @@ test('every engine option is a setting with the same default, none that names a 
   const defaults = optionsSchema.parse({});
   for (const key of Object.keys(optionsSchema.shape))
     expect(settings[`foredraft.${key}`].default, key).toEqual(defaults[key] ?? null);
-  for (const key of ['model', 'draftModel', 'weights', 'draftWeights', 'device'])
+  for (const key of [
+    'model',
+    'draftModel',
+    'weights',
+    'draftWeights',
+    'device',
+    'datastore',
+    ...Object.keys(defaults).filter((name) => name.startsWith('server')),
+  ])
     expect(settings[`foredraft.${key}`].scope).toBe('machine');
   expect(contributes.keybindings).toBeUndefined();
 });

@@ -15,7 +15,6 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { autoPreset, choosePreset, fallBackFromQwen } from '../../extension/engine/auto-preset';
 import { install } from '../../extension/engine/install';
-import { shareMemory } from '../../extension/engine/memory';
 import { listModels } from '../../extension/engine/model-store';
 import { PRESETS } from '../../extension/hub/catalog';
 import { HubRefusal } from '../../extension/hub/http';
@@ -187,16 +186,4 @@ test('a model that the user named is never replaced', () => {
   const refusal = new HubRefusal('refused', 403, 'Qwen/Qwen2.5-Coder-0.5B/config.json');
   expect(() => fallBackFromQwen(options({ model: 'qwen-0.5b' }), refusal)).toThrow(refusal);
   expect(() => fallBackFromQwen(options({ draftModel: 'Qwen/Qwen2.5-Coder-0.5B' }), refusal)).toThrow(refusal);
-});
-
-test('one memory limit covers weights, caches and index', () => {
-  const [target, draft] = [
-    { weightBytes: 1000e6, cacheBytes: 50e6 },
-    { weightBytes: 200e6, cacheBytes: 10e6 },
-  ];
-  const shares = (memoryLimitMB) => shareMemory({ memoryLimitMB }, target, draft);
-  expect(() => shares(1200)).toThrow('needs 1.3 GB and the memory limit is 1.2 GB');
-  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, indexTokens: 0 });
-  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, indexTokens: 1e6 });
-  expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4 });
 });

@@ -6,7 +6,7 @@ import { accept, at } from '../support/scripted';
 
 let engine;
 beforeAll(async () => (engine = await realEngine({ minConfidence: 0 })));
-afterAll(() => engine.release());
+afterAll(() => engine.models.release());
 
 const SOURCE = readFileSync('models/calibration.txt', 'utf8');
 const complete = async (document) => accept(document, await engine.completer.complete(at(document), 'automatic'));
@@ -46,7 +46,7 @@ test.each([{ temperature: 0 }, { temperature: 0.8, seed: 7 }])(
       { drafters: ['model'], draftLength: 3 },
       { drafters: ['context', 'recycle', 'model'] },
     ]) {
-      engine.generator.decoder.target.forget();
+      engine.generator.decoder.forget();
       const { tokens, stats, logits } = await record(changes, sampling, text);
       expect(tokens).toEqual(plain.tokens);
       expect(logits.equals(plain.logits)).toBe(true);

@@ -58,7 +58,7 @@ test('through 10,000 requests with cancels, edits and setting changes, each answ
     const control = new AbortController();
     if (random.next() < 0.25) setImmediate(() => control.abort());
     const { tokens, finish, stats } = await engine.generator.generate(asked, control.signal);
-    fresh.generator.decoder.target.forget();
+    fresh.generator.decoder.forget();
     const expected = (await fresh.generator.generate(asked)).tokens;
     expect(tokens).toEqual(finish === 'cancelled' ? expected.slice(0, tokens.length) : expected);
     counts[finish === 'cancelled' ? 'cancelled' : 'answered']++;

@@ -26,7 +26,12 @@ test('greedy and seeded output is the same whatever the drafters and the policy'
       target: target(),
       draft: random.pick([undefined, target(), toyModel(5, randomLogits(5, 999))]),
       lookups: random.pick([[], [contextDrafter], [contextDrafter, new RecycleDrafter()]]),
-      policy: { length: random.pick(['auto', 1, 5]), branches: random.next() < 0.5, insistOnModel: true },
+      policy: {
+        length: random.pick(['auto', 1, 5]),
+        branches: random.next() < 0.5,
+        isWide: round % 4 === 0,
+        insistOnModel: true,
+      },
     });
     const { output, finish, stats } = await decoder.generate(request());
     expect({ output, finish }).toEqual({ output: plain.output, finish: plain.finish });
@@ -95,5 +100,5 @@ test("the last few files' prompts stay read, and the oldest goes first", async (
   const reused = [];
   for (const prompt of [a, b, a, c, a, b])
     reused.push((await decoder.generate(toyRequest(prompt, 2))).stats.reusedTokens);
-  expect(reused).toEqual([0, 0, 99, 5, 99, 5]);
+  expect(reused).toEqual([0, 5, 99, 5, 99, 5]);
 });

@@ -84,6 +84,8 @@ test.each([
   ['a tree of lookups', { hasDraft: false, lookups: [guesser], policy: { branches: true } }],
   ['lookups and a sampled chain', { lookups: [guesser] }],
   ['a tree of lookups and a sampled chain', { lookups: [guesser], policy: { branches: true } }],
+  ['a wide tree of the draft model', { policy: { branches: true, isWide: true } }],
+  ['a wide tree of it and lookups', { lookups: [guesser], policy: { branches: true, isWide: true } }],
   ['a draft model with a smaller vocabulary', { draftSize: SIZE - 1, policy: { length: 2 } }],
   ['a draft model with a padded vocabulary', { draftSize: SIZE + 1, policy: { length: 2 } }],
   ['a stop token inside the draft', { lookups: [guesser], rules: { isStop: (token) => token === 2 } }],

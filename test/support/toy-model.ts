@@ -1,5 +1,6 @@
 import { Controller } from '../../extension/speculation/controller';
 import { Decoder } from '../../extension/speculation/decoder';
+import { DecodeLoop } from '../../extension/speculation/loop';
 import { Reader } from '../../extension/speculation/reader';
 import { Sampler } from '../../extension/speculation/sampler';
 import { seeded } from './random';
@@ -19,13 +20,30 @@ export function toyModel(vocabularySize, logitsAfter, clock = { ms: 0 }, costs =
       keep(path) {
         this.tokens.push(...path.map((row) => this.passed[row]));
       },
+      copyFrom(source, length) {
+        this.tokens = source.tokens.slice(0, length);
+      },
     }),
-    async pass(sequence, { tokens, parents, wanted }) {
-      sequence.passed = tokens;
-      this.passes.push(tokens.length);
-      clock.ms += costs.stepMs + costs.tokenMs * (tokens.length - 1);
-      const pathTo = (row) => (row < 0 ? sequence.tokens : [...pathTo(parents[row]), tokens[row]]);
-      return wanted.map((row) => Float32Array.from(logitsAfter(pathTo(row))));
+    async pass(sequence, pass) {
+      return (await this.passAll([{ sequence, pass }]))[0];
+    },
+    async passAll(parts) {
+      const rows = parts.reduce((sum, { pass }) => sum + pass.tokens.length, 0);
+      this.passes.push(rows);
+      clock.ms += costs.stepMs + costs.tokenMs * (rows - 1);
+      return parts.map(({ sequence, pass: { tokens, parents, wanted } }) => {
+        sequence.passed = tokens;
+        const pathTo = (row) => (row < 0 ? sequence.tokens : [...pathTo(parents[row]), tokens[row]]);
+        return wanted.map((row) => Float32Array.from(logitsAfter(pathTo(row))));
+      });
+    },
+    createSlab() {
+      return {
+        rows: 1,
+        admit: (all) => all.map(({ source }) => ({ ...this.createSequence(), tokens: [...source.tokens] })),
+        release() {},
+        pass: (parts) => this.passAll(parts),
+      };
     },
   };
 }
@@ -40,7 +58,15 @@ export const randomLogits =
 
 export const oneHot = (size, token) => Array.from({ length: size }, (_, i) => (i === token ? 12 : 0));
 
-export async function toyDecoder({ target, draft, lookups = [], policy = {}, clock = { ms: 0 }, sequences = 1 }) {
+export async function toyDecoder({
+  target,
+  draft,
+  lookups = [],
+  policy = {},
+  clock = { ms: 0 },
+  sequences = 1,
+  mostJobs = 1,
+}) {
   const [reader, draftReader] = [target, draft].map(
     (model) => model && new Reader(model, { now: () => clock.ms, sequences }),
   );
@@ -60,6 +86,7 @@ export async function toyDecoder({ target, draft, lookups = [], policy = {}, clo
     reader,
     { lookups, model },
     new Controller(reader.costs, { length: 'auto', branches: false, insistOnModel: false, ...policy }),
+    new DecodeLoop(reader, { mostJobs, slabTokens: 0 }),
   );
 }
 

@@ -1,0 +1,55 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { buildDatastore } from '../drafters/datastore/build';
+import { fileBytes, MAGIC } from '../drafters/datastore/format';
+import { usualDatastore, vocabularyOf } from '../engine/extras';
+import { InputError } from '../errors';
+import { formatBytes } from '../hub/catalog';
+import { readManifest } from '../runtime/manifest';
+import { Tokenizer } from '../runtime/tokenizer';
+import { expandPath } from '../store/home';
+import { corpusOf } from '../workspace/corpus';
+import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { print, toJson } from './json-lines';
+import { fetchModels, say } from './startup';
+
+const PROGRESS_TOKENS = 1e6;
+
+/** Only an earlier datastore is ever replaced. */
+function requireReplaceable(path: string): void {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) return;
+  const start = Buffer.alloc(MAGIC.length);
+  if (found.isFile()) {
+    const file = openSync(path, 'r');
+    readSync(file, start);
+    closeSync(file);
+  }
+  if (start.toString() !== MAGIC) throw new InputError(`${path} exists and is not a datastore. Name another file.`);
+}
+
+export async function buildCommand(names: string[], flags: Flags & { output?: string; json?: boolean }): Promise<void> {
+  const folders = names.map(existingFolder);
+  const named = flags.output === undefined ? undefined : expandPath(flags.output);
+  if (named) requireReplaceable(named);
+  const options = optionsFrom({ ...flags, draftModel: 'none' });
+  const { target: folder } = await fetchModels(options);
+  const manifest = readManifest(folder);
+  const tokenizer = Tokenizer.read(folder, manifest.architecture);
+  const vocabulary = vocabularyOf({ folder, manifest, tokenizer });
+  function* tokenized(): Generator<number[]> {
+    let [count, next] = [0, PROGRESS_TOKENS];
+    for (const { text } of corpusOf(folders, options.exclude)) {
+      const tokens = tokenizer.encode(text);
+      if ((count += tokens.length) >= next)
+        say(`${(next += PROGRESS_TOKENS) / PROGRESS_TOKENS - 1} million tokens read`);
+      yield tokens;
+    }
+    if (count > PROGRESS_TOKENS) say('sorting');
+  }
+  const path = named ?? usualDatastore(vocabulary);
+  const header = buildDatastore(path, tokenized(), vocabulary);
+  const facts = { path, files: header.files, tokens: header.places + header.files, bytes: fileBytes(header) };
+  await print(
+    flags.json ? toJson(facts) : `${path}: ${facts.tokens} tokens of ${facts.files} files, ${formatBytes(facts.bytes)}`,
+  );
+}

@@ -1,0 +1,64 @@
+import { execFile } from 'node:child_process';
+import * as vscode from 'vscode';
+import { forkOptions } from '../engine/channel';
+import type { Session } from './session';
+
+/** Runs our own command line, and gives its output. Its last line of progress goes to `onProgress`. */
+export function runCommandLine(
+  session: Session,
+  args: string[],
+  signal?: AbortSignal,
+  onProgress?: (line: string) => void,
+): Promise<string> {
+  const { cwd, env } = forkOptions(session.launch.env);
+  const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      process.execPath,
+      [session.context.asAbsolutePath('dist/cli.js'), ...args],
+      { cwd, env, signal, maxBuffer: 64 << 20 },
+      (error, output, log) => {
+        if (!error || output) return resolve(output);
+        session.log.error(log.slice(-2000));
+        reject(new Error(lastLine(log).replace(/^foredraft: /, '') || error.message));
+      },
+    );
+    child.stderr!.on('data', (text: string) => onProgress?.(lastLine(text)));
+  });
+}
+
+/** The flags that name the models which are running. They are installed, so the command line downloads nothing unasked. */
+export function modelFlags({ supervisor: { state }, settings: { options } }: Session): string[] {
+  if (state.kind !== 'ready' || state.missing.length > 0 || state.server)
+    throw new Error('This needs the local models installed and loaded. Type in a source file first.');
+  const { draftModel, weights, draftWeights, threads, memoryLimitMB, exclude } = options;
+  const flags = {
+    model: state.name,
+    'draft-model': draftModel,
+    weights,
+    'draft-weights': draftWeights,
+    threads,
+    'memory-limit': memoryLimitMB,
+  };
+  return [
+    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+    ...exclude.map((glob) => `--exclude=${glob}`),
+  ];
+}
+
+/** Runs a long command with a progress notification. Gives undefined if the user cancels it. */
+export async function runWithProgress(session: Session, title: string, args: string[]): Promise<string | undefined> {
+  const control = new AbortController();
+  try {
+    return await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      (progress, token) => {
+        token.onCancellationRequested(() => control.abort());
+        return runCommandLine(session, args, control.signal, (message) => progress.report({ message }));
+      },
+    );
+  } catch (error) {
+    if (control.signal.aborted) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,132 @@
+// llama.cpp's /infill, which llama.vim and llama.vscode call.
+import * as z from 'zod';
+import { CHUNK_SHARE, MOST_TOKENS } from '../completion/completer';
+import { cursorOf, indentOf, isBlank } from '../completion/cursor';
+import type { Chunk } from '../completion/frame';
+import type { Prompt } from '../completion/generator';
+import { promptFor } from '../completion/template';
+import type { Engine } from '../engine/engine';
+import type { Stats } from '../speculation/generation';
+import { parseAs } from '../store/files';
+import { sendEvent, sendJson } from './http';
+import { atStop, type Ending, type Exchange, samplingFields, write } from './writing';
+
+const requestSchema = z.object({
+  ...samplingFields,
+  input_prefix: z.string(),
+  input_suffix: z.string(),
+  input_extra: z.array(z.object({ filename: z.string().default('tmp'), text: z.string() })).default([]),
+  /** The cursor's line up to the cursor. */
+  prompt: z.string().default(''),
+  n_predict: z.number().int().default(-1),
+  n_indent: z.number().int().default(0),
+  t_max_predict_ms: z.number().default(0),
+});
+/** llama.cpp's two ways to ask for a random seed. */
+const NO_SEED = [-1, 0xffffffff];
+const NAMES = { repository: 'project', file: 'file' };
+
+/** Editors send far more than a CPU reads in time, so the text is cut to the window, as Foredraft's own prompts are. */
+function promptOf({ completer, generator, options }: Engine, asked: z.infer<typeof requestSchema>): Prompt {
+  const cursor = cursorOf({ path: NAMES.file, prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix });
+  const chunks: Chunk[] = [];
+  let room = completer.budget * CHUNK_SHARE;
+  for (const { filename, text } of asked.input_extra.toReversed()) {
+    const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
+    if (tokens > room) continue;
+    room -= tokens;
+    chunks.unshift({ name: filename, text });
+  }
+  // The anchored template leaves the rest of the line to filters, which the client does not have.
+  return promptFor(
+    cursor,
+    completer.frameAt(cursor, chunks),
+    NAMES,
+    cursor.lineAfter ? 'standard' : options.template,
+    generator,
+  );
+}
+
+/** Before the first later line that is indented by fewer than `least` characters. */
+function atDedent(least: number): Ending {
+  return {
+    cutAt(text) {
+      const lines = text.split('\n');
+      const line = lines.findIndex((own, index) => index > 0 && !isBlank(own) && indentOf(own).length < least);
+      return line < 0 ? undefined : lines.slice(0, line).join('\n').length + 1;
+    },
+    settled: (text) => (least > 0 ? text.replace(/(?<=\n)[ \t]+$/, '').length : text.length),
+  };
+}
+
+function timingsOf({
+  promptTokens,
+  reusedTokens,
+  generatedTokens,
+  prefillMs,
+  decodeMs,
+  drafted,
+  accepted,
+}: Stats): object {
+  const rates = (name: string, tokens: number, ms: number): object => ({
+    [`${name}_n`]: tokens,
+    [`${name}_ms`]: ms,
+    [`${name}_per_token_ms`]: tokens > 0 ? ms / tokens : 0,
+    [`${name}_per_second`]: ms > 0 ? (1000 * tokens) / ms : 0,
+  });
+  return {
+    cache_n: reusedTokens,
+    ...rates('prompt', promptTokens - reusedTokens, prefillMs),
+    ...rates('predicted', generatedTokens, decodeMs),
+    draft_n: drafted,
+    draft_n_accepted: accepted,
+  };
+}
+
+export async function infill(exchange: Exchange): Promise<void> {
+  const { engine, response } = exchange;
+  const asked = parseAs(requestSchema, exchange.body, 'Bad request');
+  const seed = asked.seed ?? engine.options.seed;
+  const overtime = new AbortController();
+  let firstTextMs: number | undefined;
+  const request = {
+    prompt: promptOf(engine, asked),
+    maxTokens: asked.n_predict < 0 ? MOST_TOKENS.block : asked.n_predict,
+    sampling: {
+      temperature: asked.temperature ?? engine.options.temperature,
+      seed: NO_SEED.includes(seed!) ? undefined : seed,
+    },
+    onText(text: string): void {
+      const ms = performance.now() - (firstTextMs ??= performance.now());
+      if (asked.t_max_predict_ms > 0 && ms > asked.t_max_predict_ms && text.includes('\n')) overtime.abort();
+    },
+  };
+  const onPiece = (content: string): void => sendEvent(response, { index: 0, content, stop: false });
+  const endings = [atStop(asked.stop), atDedent(asked.n_indent)];
+  const { text, rest, dropped, finish, stats } = await write(
+    exchange,
+    request,
+    endings,
+    asked.stream ? onPiece : undefined,
+    overtime.signal,
+  );
+  const word = asked.stop.find((stop) => dropped?.startsWith(stop));
+  const answer = {
+    index: 0,
+    content: asked.stream ? '' : text,
+    stop: true,
+    stop_type: word ? 'word' : finish === 'stop' ? 'eos' : 'limit',
+    stopping_word: word ?? '',
+    model: engine.manifest.source,
+    tokens_predicted: stats.generatedTokens,
+    tokens_evaluated: stats.promptTokens,
+    tokens_cached: stats.promptTokens + stats.generatedTokens,
+    truncated: false,
+    generation_settings: { n_ctx: engine.generator.contextLength },
+    timings: timingsOf(stats),
+  };
+  if (!asked.stream) return sendJson(response, answer);
+  if (rest) onPiece(rest);
+  sendEvent(response, answer);
+  response.end();
+}

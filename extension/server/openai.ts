@@ -1,0 +1,98 @@
+// OpenAI's /v1/completions and /v1/models.
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod';
+import { canInfill, type Figures, type Segment, SPELLINGS, type TextGenerator } from '../completion/generator';
+import type { Engine } from '../engine/engine';
+import type { Stats } from '../speculation/generation';
+import { parseAs } from '../store/files';
+import { sendEvent, sendJson } from './http';
+import { atStop, type Exchange, samplingFields, write } from './writing';
+
+const ONE_PROMPT = 'expected a string, or a list of one string';
+
+/** Fields that would change the form of the answer are refused. Those that only shape sampling, such as `top_p`, are passed over. */
+const requestSchema = z.object({
+  ...samplingFields,
+  prompt: z.union([z.string(), z.tuple([z.string()]).transform(([only]) => only)], ONE_PROMPT),
+  suffix: z.string().nullish(),
+  max_tokens: z.number().int().min(0).nullish(),
+  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
+  token_healing: z.boolean().default(false),
+  n: z.literal(1, 'only 1 is supported').nullish(),
+  best_of: z.literal(1, 'only 1 is supported').nullish(),
+  echo: z.literal(false, 'it is not supported').nullish(),
+  logprobs: z.literal(false, 'it is not supported').nullish(),
+});
+const USUAL_TOKENS = 16;
+
+/** Editors build infilling prompts themselves, so here a text that spells a control token is that token. */
+function parseControls(text: string, { controls }: TextGenerator): Segment[] {
+  return text.split(/(<\|\w+\|>)/).map((part) => {
+    const control = [...controls].find((known) => SPELLINGS[known] === part);
+    return control ? { control } : part;
+  });
+}
+
+function segmentsOf(prompt: string, suffix: string | null | undefined, generator: TextGenerator): Segment[] {
+  if (!suffix || !canInfill(generator)) return parseControls(prompt, generator);
+  return [{ control: 'prefix' }, prompt, { control: 'suffix' }, suffix, { control: 'middle' }];
+}
+
+function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepted }: Stats): object {
+  return {
+    prompt_tokens: promptTokens,
+    completion_tokens: generatedTokens,
+    total_tokens: promptTokens + generatedTokens,
+    prompt_tokens_details: { cached_tokens: reusedTokens },
+    completion_tokens_details: { accepted_prediction_tokens: accepted, rejected_prediction_tokens: drafted - accepted },
+  };
+}
+
+export async function completions(exchange: Exchange): Promise<void> {
+  const { engine, response } = exchange;
+  const asked = parseAs(requestSchema, exchange.body, 'Bad request');
+  const { temperature, seed } = engine.options;
+  const lead = {
+    id: `cmpl-${randomUUID()}`,
+    object: 'text_completion',
+    created: Math.floor(Date.now() / 1000),
+    model: engine.manifest.source,
+  };
+  const answer = (text: string, reason: string | null, figures?: Figures): object => ({
+    ...lead,
+    choices: [{ text, index: 0, logprobs: null, finish_reason: reason }],
+    ...figures,
+  });
+  const request = {
+    prompt: { segments: segmentsOf(asked.prompt, asked.suffix, engine.generator), heal: asked.token_healing },
+    maxTokens: asked.max_tokens ?? USUAL_TOKENS,
+    sampling: { temperature: asked.temperature ?? temperature, seed: asked.seed ?? seed },
+  };
+  const onPiece = (piece: string, figures?: Figures): void => sendEvent(response, answer(piece, null, figures));
+  const { text, rest, finish, stats, confidence } = await write(
+    exchange,
+    request,
+    [atStop(asked.stop)],
+    asked.stream ? onPiece : undefined,
+  );
+  const reason = finish === 'length' ? 'length' : 'stop';
+  if (!asked.stream)
+    return sendJson(response, { ...answer(text, reason, { stats, confidence }), usage: usageOf(stats) });
+  sendEvent(response, answer(rest, reason, { stats, confidence }));
+  if (asked.stream_options?.include_usage)
+    sendEvent(response, { ...lead, choices: [], usage: usageOf(stats), stats, confidence });
+  sendEvent(response, '[DONE]');
+  response.end();
+}
+
+export function modelList({ manifest, generator }: Engine): object {
+  const model = {
+    id: manifest.source,
+    object: 'model',
+    created: Math.floor(performance.timeOrigin / 1000),
+    owned_by: 'foredraft',
+    max_model_len: generator.contextLength,
+    control_tokens: [...generator.controls].map((control) => SPELLINGS[control]),
+  };
+  return { object: 'list', data: [model] };
+}

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { shareMemory } from '../../extension/engine/memory';
+
+const target = { weightBytes: 1000e6, cacheBytes: 50e6, layers: 20, headBytes: 100e6 };
+const draft = { weightBytes: 200e6, cacheBytes: 10e6, layers: 20, headBytes: 20e6 };
+const shares = (memoryLimitMB, clients?) => shareMemory({ memoryLimitMB }, target, draft, clients);
+
+test('one memory limit covers weights, caches and index', () => {
+  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, slabWindows: 0, indexTokens: 0 });
+  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, slabWindows: 0, indexTokens: 1e6 });
+  expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4, slabWindows: 5 });
+});
+
+test('a server parks more prompts, within the same limit', () => {
+  expect(shares(8000, 16).sequences).toBe(32);
+  for (const limit of [1500, 1700, 2000, 3000]) {
+    const { draftFits, sequences, slabWindows, indexTokens } = shares(limit, 16);
+    const perSequence = target.cacheBytes + (draftFits ? draft.cacheBytes : 0);
+    const weights = target.weightBytes + (draftFits ? draft.weightBytes : 0);
+    const used = 250e6 + weights + sequences * perSequence + slabWindows * target.cacheBytes + indexTokens * 22;
+    expect(used).toBeLessThanOrEqual(limit * 1e6);
+  }
+});
+
+test('a model that is over the limit is streamed, and its draft model comes before resident layers', () => {
+  expect(shares(1200)).toMatchObject({ residentLayers: 8, draftFits: true, sequences: 1 });
+  expect(shares(720)).toMatchObject({ residentLayers: 0, draftFits: true });
+  expect(shares(600)).toMatchObject({ residentLayers: 1, draftFits: false });
+  expect(() => shares(450)).toThrow('needs 500 MB and the memory limit is 450 MB');
+});
+
+test('without a limit nothing is streamed unasked', () => {
+  expect(() => shareMemory({ memoryLimitMB: 'auto' }, { ...target, weightBytes: 1e15 })).toThrow('set a memory limit');
+});

@@ -1,0 +1,140 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { connect } from 'node:net';
+import { dirname, join, resolve } from 'node:path';
+import { buildSync } from 'esbuild';
+import { afterEach, beforeAll, expect, test, vi } from 'vitest';
+import * as protocol from '../../extension/engine/protocol';
+import { Supervisor } from '../../extension/engine/supervisor';
+import { folderWith } from '../support/files';
+import { checkpoint, installed, options } from '../support/models';
+
+const ENTRY = resolve('dist/engine.js');
+const tiny = (changes = {}) => options({ model: checkpoint(), threads: 1, ...changes });
+const windows = [];
+beforeAll(() => Promise.all(['qwen2-tied', 'llama-float32'].map((name) => installed(name, 'int8'))));
+afterEach(() => Promise.all(windows.splice(0).map((window) => window.unload())));
+
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
+const isReady = (window) => eventually(() => expect(window.state.kind).toBe('ready'));
+const isGone = (pid) => eventually(() => expect(() => process.kill(pid, 0)).toThrow());
+const records = () =>
+  readdirSync(join(process.env.FOREDRAFT_HOME, 'engines')).map((name) =>
+    join(process.env.FOREDRAFT_HOME, 'engines', name),
+  );
+
+async function open(settings = tiny(), entry = ENTRY) {
+  const window = new Supervisor(() => ({ entry }), settings, [10, 20]);
+  windows.push(window);
+  window.wake();
+  await isReady(window);
+  return window;
+}
+
+function complete(window, request = {}) {
+  const params = { request: { path: 'a.py', prefix: 'x = ', suffix: '', trigger: 'invoke', ...request }, delayMs: 0 };
+  return window.complete(params, new AbortController().signal);
+}
+
+test('windows that open together share one engine, which outlasts any of them and leaves with the last', async () => {
+  const all = await Promise.all([open(), open(tiny({ maxLines: 1 })), open()]);
+  const { pid } = all[0].client;
+  expect(all.map(({ client }) => client.pid)).toEqual([pid, pid, pid]);
+  const { address } = JSON.parse(readFileSync(records()[0], 'utf8'));
+  for (const window of all) {
+    const outcomes = await Promise.all(
+      all.filter(({ client }) => client).map((open) => complete(open, { prefix: `y${all.indexOf(window)} = ` })),
+    );
+    for (const { stats } of outcomes) expect(stats.passes).toBeGreaterThan(0);
+    expect(all.at(-1).client.pid).toBe(pid);
+    await window.unload();
+  }
+  await isGone(pid);
+  expect([records(), existsSync(dirname(address))]).toEqual([[], process.platform === 'win32']);
+});
+
+test('the engine survives the killing of the window that started it', async () => {
+  const script = join(folderWith(), 'window.js');
+  const contents = `import { Supervisor } from './extension/engine/supervisor';
+    const window = new Supervisor(() => ({ entry: ${JSON.stringify(ENTRY)} }), ${JSON.stringify(tiny())});
+    window.on('started', ({ pid }) => process.stdout.write(String(pid))).wake();`;
+  buildSync({ stdin: { contents, resolveDir: process.cwd() }, bundle: true, platform: 'node', outfile: script });
+  const first = spawn(process.execPath, [script], { detached: true });
+  const pid = Number(await once(first.stdout, 'data'));
+  const second = await open();
+  process.kill(process.platform === 'win32' ? first.pid : -first.pid, 'SIGKILL');
+  await once(first, 'exit');
+  expect((await complete(second)).stats.passes).toBeGreaterThan(0);
+  expect(second.client.pid).toBe(pid);
+  await second.unload();
+  await isGone(pid);
+});
+
+test('after a crash the windows meet in one new engine', async () => {
+  const all = [await open(), await open()];
+  const { pid } = all[0].client;
+  const ended = all.map(({ client }) => client.ended);
+  process.kill(pid, 'SIGKILL');
+  await Promise.all(ended);
+  await Promise.all(all.map(isReady));
+  expect(all[0].client.pid).not.toBe(pid);
+  expect(all[1].client.pid).toBe(all[0].client.pid);
+});
+
+test('another model, or another build, gets an engine of its own', async () => {
+  const other = folderWith();
+  copyFileSync(ENTRY, join(other, 'engine.js'));
+  for (const name of ['native', 'grammars']) cpSync(resolve('dist', name), join(other, name), { recursive: true });
+  const all = [
+    await open(),
+    await open(tiny({ model: checkpoint('llama-float32') })),
+    await open(tiny(), join(other, 'engine.js')),
+  ];
+  expect(new Set(all.map(({ client }) => client.pid)).size).toBe(3);
+  for (const window of all) expect((await complete(window)).stats.passes).toBeGreaterThan(0);
+});
+
+test("a window's prompt and drafts hold nothing of another's workspace", async () => {
+  const folder = folderWith({
+    'billing.py': 'def invoice_total(orders):\n    return sum(order.amount for order in orders)\n',
+  });
+  const request = {
+    path: join(folder, 'main.py'),
+    prefix: 'from billing import invoice_total\ntotal = invoice_total(orders)\n\n\nx = ',
+  };
+  const seen = async (window) => {
+    await window.idle(
+      { request: { ...request, suffix: '', trigger: 'idle' }, readAhead: true },
+      new AbortController().signal,
+    );
+    const { stats } = await complete(window, request);
+    return { tokens: stats.promptTokens, index: window.state.drafters.find(({ name }) => name === 'workspace').state };
+  };
+  const lonely = await open();
+  const without = await seen(lonely);
+  const [own, other] = [await open(), await open()];
+  own.client.notify(protocol.SetFolders, { paths: [folder], excluded: [] });
+  const within = await seen(own);
+  expect([within.tokens > without.tokens, within.index]).toEqual([true, 'active']);
+  expect(await seen(other)).toEqual({ tokens: without.tokens, index: 'absent' });
+});
+
+test.skipIf(process.platform === 'win32')(
+  'only this user can open the socket or read its record, and a stranger is sent away',
+  async () => {
+    const window = await open();
+    const [record] = records();
+    const { address } = JSON.parse(readFileSync(record, 'utf8'));
+    expect([statSync(record).mode & 0o777, statSync(dirname(address)).mode & 0o777]).toEqual([0o600, 0o700]);
+    const stranger = connect(address);
+    let heard = '';
+    stranger
+      .on('data', (bytes) => (heard += bytes))
+      .on('error', () => {})
+      .write('x'.repeat(48));
+    await once(stranger, 'close');
+    expect(heard).toBe('');
+    expect((await complete(window)).stats.passes).toBeGreaterThan(0);
+  },
+);

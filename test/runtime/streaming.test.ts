@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { readManifest } from '../../extension/runtime/manifest';
+import { OnnxModel } from '../../extension/runtime/model';
+import { searchSkips } from '../../extension/runtime/skip-search';
+import { SkippingModel } from '../../extension/runtime/skipping';
+import { extend } from '../../extension/speculation/model';
+import { installed, references, SMOLLM2 } from '../support/models';
+import { seeded } from '../support/random';
+
+const load = async (name, weights, options = {}) =>
+  OnnxModel.load(await installed(name, weights), { threads: 2, ...options });
+
+async function logitsOf(model, tokens) {
+  const sequence = model.createSequence();
+  await extend(model, sequence, tokens.slice(0, -4), 0);
+  const step = (await extend(model, sequence, tokens.slice(-4, -3), 1))[0].slice();
+  const tree = await model.pass(sequence, { tokens: tokens.slice(-3), parents: [-1, 0, 0], wanted: [1, 2] });
+  return Buffer.concat([step, ...tree].map((row) => Buffer.from(row.slice().buffer)));
+}
+
+test.each([
+  [SMOLLM2, 'int8', { residentLayers: 11, canSkip: true }],
+  ['qwen2-sharded', 'float32', { residentLayers: 0 }],
+  ['llama-float32', 'int4', { residentLayers: 1, givesHidden: true }],
+  [SMOLLM2, 'int8', { canSkip: true }],
+])('%s in %s gives the same logits to the bit with %j', async (name, weights, options) => {
+  const tokens = seeded(1).tokens(20, 400);
+  const models = [await load(name, weights), await load(name, weights, options)];
+  expect((await logitsOf(models[1], tokens)).equals(await logitsOf(models[0], tokens))).toBe(true);
+  for (const model of models) await model.release();
+});
+
+test("a model that skips blocks drafts in the target's own buffers, and leaves its cache as it was", async () => {
+  const model = await load(SMOLLM2, 'int8', { canSkip: true });
+  const { tokens } = references()[SMOLLM2];
+  const cache = model.createSequence();
+  await extend(model, cache, tokens.slice(0, -2), 0);
+  const buffers = Object.values(cache.rows.inputs).map(({ data }) => data);
+  const expected = (await model.pass(cache, { tokens: tokens.slice(-2), parents: [-1, 0], wanted: [1] }))[0].slice();
+  const draftWith = async (blocks) => {
+    const skipping = new SkippingModel(model, blocks, () => cache);
+    const overlay = skipping.createSequence();
+    await extend(skipping, overlay, tokens.slice(-2, -1), 0);
+    return (await extend(skipping, overlay, tokens.slice(-1), 1))[0].slice();
+  };
+  const gapTo = (row) => row.reduce((sum, logit, i) => sum + Math.abs(logit - expected[i]), 0) / row.length;
+  expect(gapTo(await draftWith([]))).toBeLessThan(0.3);
+  expect(gapTo(await draftWith(model.skippable))).toBeGreaterThan(1);
+  expect(Object.values(cache.rows.inputs).every(({ data }, i) => data === buffers[i])).toBe(true);
+  expect(gapTo((await extend(model, cache, tokens.slice(-2), 1))[0])).toBe(0);
+  await model.release();
+});
+
+test('a model with no layer between its first and last has nothing to skip', async () => {
+  const folder = await installed('qwen2-tied');
+  const model = await OnnxModel.load(folder, { threads: 1, canSkip: true });
+  expect(await searchSkips(model, readManifest(folder), seeded(1).tokens(100, 400))).toEqual({
+    blocks: [],
+    share: 0,
+    agreement: 1,
+  });
+});
