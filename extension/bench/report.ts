@@ -34,6 +34,11 @@ export function sum<T>(items: readonly T[], valueOf: (item: T) => number): numbe
   return items.reduce((total, item) => total + valueOf(item), 0);
 }
 
+/** Of this process, mapped files included. */
+export function peakMemoryMB(): number {
+  return Math.round((process.resourceUsage().maxRSS * 1024) / 1e6);
+}
+
 /** The value that `share` of the values do not exceed. */
 export function quantile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(values.length * share) - 1)] ?? 0;
@@ -80,7 +85,7 @@ export function speedReport(engine: Engine, { runs, prefill }: Pick<SpeedBench, 
     processor: cpus()[0]?.model ?? 'unknown',
     threads: threadsOf(engine.options),
     prefillTokensPerSecond: (prefill.tokens / prefill.ms) * 1000,
-    peakMemoryMB: Math.round((process.resourceUsage().maxRSS * 1024) / 1e6),
+    peakMemoryMB: peakMemoryMB(),
     rows,
   };
 }

@@ -1,6 +1,7 @@
 """Tunes a draft model to give the target's probabilities on text that the target wrote (arXiv:2310.08461)."""
 
 import json
+import math
 from typing import Any
 
 import torch
@@ -12,6 +13,8 @@ from writing import Text, written_text
 
 # Suggestions are greedy, so the target's probabilities are sharpened towards its first choice.
 SHARPNESS = 1.5
+# The last layers. The backward pass ends with them, and the embedding, of which a folder uses little, cannot drift.
+TUNED_SHARE = 1 / 3
 
 
 @torch.inference_mode()
@@ -26,9 +29,8 @@ def train(job: Job) -> None:
     assert job.draft
     training, held_out, _ = written_text(job)
     model = load_model(job.draft, torch.float32)
-    # A folder of code holds few of the vocabulary's tokens, and the rest would drift.
-    model.get_input_embeddings().requires_grad_(False)
-    model.get_output_embeddings().requires_grad_(False)
+    model.requires_grad_(False)
+    model.model.layers[-math.ceil(len(model.model.layers) * TUNED_SHARE) :].requires_grad_(True)
     before = acceptance(model, held_out, job.written_tokens)
 
     def loss_of(indices: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { Command } from 'commander';
 import { CODE_FILES } from '../../extension/bench/cases';
-import { sum } from '../../extension/bench/report';
+import { peakMemoryMB, sum } from '../../extension/bench/report';
 import { loopStart } from '../../extension/bench/speed';
 import { enterFolder, HIDDEN_LINES } from '../../extension/bench/suite';
 import { addEngineFlags, existingFolder, type Flags, optionsFrom, wholeNumber } from '../../extension/cli/arguments';
@@ -57,6 +57,7 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
         hints: completer.hintsAt(cursor, frame),
       };
       let count = TOKENS;
+      ours.all.forget(); // llama.cpp keeps one prompt, so we do too
       if (!times.has(IDLE_PREFILL)) {
         generator.decoder = ours.plain;
         const { stats } = await generator.generate({ ...request, maxTokens: 0 }, new AbortController().signal);
@@ -89,7 +90,7 @@ async function compare(folders: string[], flags: CompareFlags): Promise<void> {
     name,
     ((1000 * sum(runs, (run) => run.tokens)) / sum(runs, (run) => run.ms)).toFixed(2),
   ]);
-  const memory = [['Foredraft', ((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)]];
+  const memory = [['Foredraft', String(peakMemoryMB())]];
   for (const { name, peer } of peers) {
     memory.push([name, (await peer.ask<number>('peakMemoryMB')).toFixed(0)]);
     peer.close();
