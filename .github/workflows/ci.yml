@@ -20,9 +20,13 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.11'
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
+      - run: npm run check:training
       - run: npm test
       - name: Infill with Qwen2.5-Coder-0.5B, in both templates
         run: npm test -- test/engine/qwen.test.ts

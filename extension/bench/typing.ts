@@ -129,9 +129,11 @@ async function replay(
   // Counted at the generator, since a cancelled request reads tokens too and reports none.
   const generate = generator.generate.bind(generator);
   generator.generate = async (request, signal) => {
-    const unread = request.maxTokens > 0 && typist.isCounting ? generator.unreadTokens(request.prompt) : 0;
+    const isCounted = request.maxTokens > 0 && typist.isCounting;
     const result = await generate(request, signal);
-    if (unread > 0) typist.tokensRead += unread - generator.unreadTokens(request.prompt);
+    const { promptTokens, reusedTokens, passes, prefillMs } = result.stats;
+    if (isCounted && passes + prefillMs > 0)
+      typist.tokensRead += promptTokens - reusedTokens - generator.unreadTokens(request.prompt);
     return result;
   };
   const [startCpu, startMs] = [process.cpuUsage(), performance.now()];

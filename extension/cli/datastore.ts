@@ -1,11 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { buildDatastore } from '../drafters/datastore/build';
 import { fileBytes, MAGIC } from '../drafters/datastore/format';
-import { usualDatastore, vocabularyOf } from '../engine/extras';
+import { readTarget, usualDatastore, vocabularyOf } from '../engine/extras';
 import { InputError } from '../errors';
 import { formatBytes } from '../hub/catalog';
-import { readManifest } from '../runtime/manifest';
-import { Tokenizer } from '../runtime/tokenizer';
 import { expandPath } from '../store/home';
 import { corpusOf } from '../workspace/corpus';
 import { existingFolder, type Flags, optionsFrom } from './arguments';
@@ -32,14 +30,12 @@ export async function buildCommand(names: string[], flags: Flags & { output?: st
   const named = flags.output === undefined ? undefined : expandPath(flags.output);
   if (named) requireReplaceable(named);
   const options = optionsFrom({ ...flags, draftModel: 'none' });
-  const { target: folder } = await fetchModels(options);
-  const manifest = readManifest(folder);
-  const tokenizer = Tokenizer.read(folder, manifest.architecture);
-  const vocabulary = vocabularyOf({ folder, manifest, tokenizer });
+  const target = readTarget((await fetchModels(options)).target);
+  const vocabulary = vocabularyOf(target);
   function* tokenized(): Generator<number[]> {
     let [count, next] = [0, PROGRESS_TOKENS];
     for (const { text } of corpusOf(folders, options.exclude)) {
-      const tokens = tokenizer.encode(text);
+      const tokens = target.tokenizer.encode(text);
       if ((count += tokens.length) >= next)
         say(`${(next += PROGRESS_TOKENS) / PROGRESS_TOKENS - 1} million tokens read`);
       yield tokens;

@@ -88,6 +88,7 @@ addEngineFlags(
     .option('--api-key <key>', 'what clients must send; FOREDRAFT_API_KEY keeps it out of the process list')
     .option('--allow-host <name>', 'a name that a proxy calls this server by; may be repeated', collect)
     .option('--parallel <count>', 'requests that share a pass', numberBetween(1, 64), 16)
+    .option('--max-tokens <count>', 'the longest answer, whatever a request asks for', wholeNumber, 256)
     .option('--queue <count>', 'further requests that may wait; the next gets 429', numberBetween(0), 32),
 ).action(serve);
 

@@ -13,6 +13,7 @@ type ServeFlags = Flags & {
   allowHost?: string[];
   parallel: number;
   queue: number;
+  maxTokens: number;
 };
 
 export async function serve(flags: ServeFlags): Promise<void> {
@@ -25,7 +26,13 @@ export async function serve(flags: ServeFlags): Promise<void> {
   requireSafe(access); // before a download
   const engine = await startEngine(optionsFrom(flags), flags.workspace, parallel);
   if (flags.workspace) await engine.indexWorkspace(join(existingFolder(flags.workspace), '_'));
-  const server = await CompletionServer.listen(engine, { ...access, port, mostRequests: parallel + queue, log: say });
+  const server = await CompletionServer.listen(engine, {
+    ...access,
+    port,
+    mostRequests: parallel + queue,
+    mostTokens: flags.maxTokens,
+    log: say,
+  });
   const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
   await print(`${engine.manifest.source} is served at ${server.url}`);
   await stopped;

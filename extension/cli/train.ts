@@ -1,6 +1,7 @@
 import { copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { readTarget } from '../engine/extras';
 import { requireSameTokenizer } from '../engine/models';
 import { headsFolder } from '../engine/model-store';
 import type { Options } from '../engine/options';
@@ -8,7 +9,7 @@ import { planModels, threadsOf } from '../engine/plan';
 import { InputError } from '../errors';
 import { storeHeads } from '../runtime/heads-file';
 import { readManifest, TOKENIZER_FILE } from '../runtime/manifest';
-import { Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
+import { type Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
 import { parseAs, readJson } from '../store/files';
 import { expandPath } from '../store/home';
 import { choosePrompts } from '../training/prompts';
@@ -45,8 +46,7 @@ async function prepare(
 ): Promise<{ job: Job; tokenizer: Tokenizer; draftFolder?: string }> {
   const folders = names.map(existingFolder);
   const { target, draft } = await fetchModels(options);
-  const manifest = readManifest(target);
-  const tokenizer = Tokenizer.read(target, manifest.architecture);
+  const { manifest, tokenizer } = readTarget(target);
   if (draft) requireSameTokenizer(tokenizer, manifest, draft);
   const prompts = choosePrompts(corpusOf(folders, options.exclude), passages, tokenizer);
   say(`${prompts.training.length} passages to learn from, and ${prompts.heldOut.length} from other files to test on.`);

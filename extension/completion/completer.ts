@@ -1,17 +1,20 @@
 import type { Sampling } from '../speculation/sampler';
-import { type Cursor, linesAbove } from './cursor';
+import { type Cursor, isBlank, linesAbove } from './cursor';
 import { Deletions } from './deletions';
 import { cutText, extentAt, wholeLines } from './extent';
-import { type Chunk, type Frame, frameAt, MOST_GROWTH, stillFits } from './frame';
-import { canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
+import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
+import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
 import type { Outcome, Trigger } from './outcome';
 import { refusalAt } from './refusals';
+import { isMisfit, weakestStart } from './second-try';
 import { suggestionFrom, tidyText } from './suggestion';
 import { syntaxFor } from './syntax';
 import { type Names, promptFor, type Template } from './template';
 
 export interface CompletionOptions {
   contextTokens: number;
+  /** Whether the prompt starts with passages from beyond the window. */
+  relatedCode: boolean;
   template: Template;
   maxLines: number;
   /** An automatic suggestion whose first line is less likely than this is not shown. */
@@ -41,6 +44,7 @@ export interface WriteOptions {
 }
 
 export const MOST_TOKENS = { line: 64, block: 256 };
+const FURTHER_TRIES = 2;
 /** Of the window. */
 export const CHUNK_SHARE = 0.3;
 /** Characters on each side of the window that the context drafter also searches. */
@@ -72,11 +76,7 @@ export class Completer {
     return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
   }
 
-  frameAt(
-    cursor: Cursor,
-    chunks: readonly Chunk[] = this.surroundings.chunksFor(cursor, this.budget * CHUNK_SHARE, this.count),
-    budget = this.budget,
-  ): Frame {
+  frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.budget): Frame {
     return frameAt(cursor, budget, canInfill(this.generator), this.count, chunks);
   }
 
@@ -95,10 +95,27 @@ export class Completer {
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
   }
 
-  async write(
+  /** A text that cannot stand at the cursor is written again, past its weakest token. The figures cover every try. */
+  async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
+    const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
+    const first = await this.writeOnce(cursor, { ...options, frame }, []);
+    const avoid: number[][] = [];
+    let { stats } = first;
+    for (let last = first; sampling.temperature === 0 && last.finish !== 'cancelled' && last.tokens.length > 0;) {
+      const misfits = isMisfit(cursor, last.text);
+      if (!misfits && !isBlank(last.text)) return { ...last, stats };
+      if (!misfits || avoid.push(weakestStart(last)) > FURTHER_TRIES) break;
+      last = await this.writeOnce(cursor, { ...options, frame }, avoid);
+      stats = addStats(stats, last.stats);
+    }
+    return { ...first, stats };
+  }
+
+  private async writeOnce(
     cursor: Cursor,
-    { frame = this.frameAt(cursor), sampling, signal, onText }: WriteOptions,
-  ): Promise<Writing> {
+    { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
+    avoid: readonly number[][],
+  ): Promise<Writing & TextResult> {
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), await syntaxFor(cursor.path));
     const result = await this.generator.generate(
       {
@@ -108,6 +125,7 @@ export class Completer {
         isComplete: (text) => cutText(cursor, extent, tidyText(cursor, text)) !== undefined,
         onText: onText && ((text): void => onText(tidyText(cursor, text))),
         hints: this.hintsAt(cursor, frame),
+        avoid,
       },
       signal,
     );
@@ -126,6 +144,21 @@ export class Completer {
     const isUnsure =
       outcome.outcome === 'suggested' && trigger === 'automatic' && confidence < this.options.minConfidence;
     return { ...(isUnsure ? { outcome: 'unsure' } : outcome), stats, trace, confidence };
+  }
+
+  /**
+   * A model that cannot infill reads the lines below the cursor first. It does better with more of this file than with
+   * passages of others, so those only fill the room that is left.
+   */
+  private chunksFor(cursor: Cursor): Chunk[] {
+    const { surroundings, count } = this;
+    const room = this.budget * CHUNK_SHARE;
+    if (!this.options.relatedCode) return [];
+    if (canInfill(this.generator)) return surroundings.chunksFor(cursor, room, count);
+    const text = linesBelow(cursor, room, count);
+    const below = text ? [{ name: surroundings.namesOf(cursor.path).file, text }] : [];
+    const hasRoom = this.frameAt(cursor, below, this.budget - room).start === 0;
+    return [...(hasRoom ? surroundings.chunksFor(cursor, room, count) : []), ...below];
   }
 
   private readonly count = (text: string): number => this.generator.countTokens(text);

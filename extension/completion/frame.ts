@@ -56,6 +56,16 @@ function suffixOf({ below }: Cursor, budget: number, count: CountTokens): string
   return ['', ...lines, ''].join('\n').replace(/\n+$/, '\n');
 }
 
+/** The code after the cursor's line, from past any closers, so that it stays the same when Enter pushes one down. */
+export function linesBelow({ below }: Cursor, budget: number, count: CountTokens): string {
+  const first = below.findIndex((line) => !isOnlyClosers(line));
+  const lines = first < 0 ? [] : below.slice(first);
+  return lines
+    .slice(0, runningCounts(lines, budget, count).length)
+    .map((line) => `${line}\n`)
+    .join('');
+}
+
 /** The frame for a window of `budget` tokens. It does not depend on the cursor's own line. */
 export function frameAt(
   cursor: Cursor,

@@ -29,6 +29,8 @@ export interface TextRequest {
   sampling: Sampling;
   /** Whether to stop at this text. It is asked of drafts too, so it must be a pure function. */
   isComplete?: (text: string) => boolean;
+  /** Tokens that the output must not start with, as the `tokens` of earlier results do. */
+  avoid?: readonly (readonly number[])[];
   /** Hears the text as it grows, and the figures so far where they are known. */
   onText?: (text: string, figures?: Figures) => void;
   /** Guides drafts, and never changes the text. */
@@ -72,4 +74,16 @@ export interface TextGenerator {
 
 export function canInfill({ controls }: Pick<TextGenerator, 'controls'>): boolean {
   return controls.has('prefix') && controls.has('suffix') && controls.has('middle');
+}
+
+/** The figures of a request that was run again on the same prompt. */
+export function addStats(first: Stats, again: Stats): Stats {
+  const total = { ...first, byDrafter: { ...first.byDrafter } };
+  for (const key of ['generatedTokens', 'prefillMs', 'decodeMs', 'passes', 'drafted', 'accepted'] as const)
+    total[key] += again[key];
+  for (const [name, { drafted, accepted }] of Object.entries(again.byDrafter)) {
+    const earlier = total.byDrafter[name] ?? { drafted: 0, accepted: 0 };
+    total.byDrafter[name] = { drafted: earlier.drafted + drafted, accepted: earlier.accepted + accepted };
+  }
+  return total;
 }

@@ -6,6 +6,7 @@ import type { Session } from './session';
 import { writeSetting } from './settings';
 
 const LOOKUPS: DrafterName[] = ['context', 'workspace', 'recycle'];
+const BEFORE_SELF = 'draftersBeforeSelf';
 
 async function pickFolders(title: string): Promise<string[] | undefined> {
   if (!vscode.workspace.isTrusted) throw new Error('This reads a folder of code. Trust the workspace first.');
@@ -25,6 +26,7 @@ async function pickFolders(title: string): Promise<string[] | undefined> {
 /** Loads what has just been made. `auto` uses it unasked, and a list has to name it. */
 async function takeUp(session: Session, name: DrafterName): Promise<void> {
   const { drafters } = session.settings.options;
+  await session.supervisor.retire(); // other windows hold the old files
   if (drafters === 'auto' || drafters.includes(name)) session.supervisor.reload();
   else await writeSetting('drafters', [...drafters, name]);
 }
@@ -33,9 +35,26 @@ function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }
 
-async function toggleSelf({ settings: { options } }: Session): Promise<void> {
-  const others = options.drafters === 'auto' ? LOOKUPS : options.drafters.filter((name) => name !== 'model');
-  await writeSetting('drafters', namesDrafter(options, 'self') ? 'auto' : [...others, 'self']);
+/** Turning it off brings back the drafters that were in force before. */
+async function toggleSelf({
+  settings: { options },
+  supervisor: { state },
+  context: { globalState },
+}: Session): Promise<void> {
+  const { drafters } = options;
+  const isOn = namesDrafter(options, 'self');
+  const present =
+    state.kind === 'ready'
+      ? state.drafters.filter((drafter) => drafter.state !== 'absent').map(({ name }) => name)
+      : [];
+  const others = (drafters === 'auto' ? [...new Set([...LOOKUPS, ...present])] : drafters).filter(
+    (name) => name !== 'self',
+  );
+  await writeSetting(
+    'drafters',
+    isOn ? globalState.get(BEFORE_SELF, others) : [...others.filter((name) => name !== 'model'), 'self'],
+  );
+  await globalState.update(BEFORE_SELF, isOn ? undefined : drafters);
 }
 
 async function buildDatastore(session: Session): Promise<void> {
@@ -52,8 +71,10 @@ async function buildDatastore(session: Session): Promise<void> {
 async function chooseDatastore(session: Session): Promise<void> {
   const [file] = (await vscode.window.showOpenDialog({ title: 'Foredraft: Datastore' })) ?? [];
   if (!file) return;
+  const { drafters } = session.settings.options;
   await writeSetting('datastore', file.fsPath);
-  await takeUp(session, 'datastore');
+  if (drafters !== 'auto' && !drafters.includes('datastore'))
+    await writeSetting('drafters', [...drafters, 'datastore']);
 }
 
 /** Gives the report, or undefined if the user backs out. */

@@ -29,7 +29,8 @@ export function runCommandLine(
 
 /** The flags that name the models which are running. They are installed, so the command line downloads nothing unasked. */
 export function modelFlags({ supervisor: { state }, settings: { options } }: Session): string[] {
-  if (state.kind !== 'ready' || state.missing.length > 0 || state.server)
+  if (options.server) throw new Error('This is for the local model. Empty foredraft.server first.');
+  if (state.kind !== 'ready' || state.missing.length > 0)
     throw new Error('This needs the local models installed and loaded. Type in a source file first.');
   const { draftModel, weights, draftWeights, threads, memoryLimitMB, exclude } = options;
   const flags = {

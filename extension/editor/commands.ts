@@ -42,7 +42,7 @@ export function registerCommands(session: Session, installer: Installer): vscode
     'foredraft.advanced': () => showAdvanced(session),
     'foredraft.chooseServer': () => chooseServer(session),
     'foredraft.setServerKey': () => setServerKey(session),
-    'foredraft.restart': () => installer.request(),
+    'foredraft.restart': () => session.supervisor.retire().then(() => installer.request()),
     'foredraft.showMenu': () => showMenu(session),
     'foredraft.showLog': () => session.log.show(),
     'foredraft.showDashboard': () => dashboard.show(),

@@ -24,13 +24,14 @@ export class Completing {
     const surroundings: Surroundings = {
       namesOf: (path) => ({ repository: workspace.repositoryOf(path), file: workspace.nameOf(path) }),
       isExcluded: (path) => isExcluded(path, workspace.rootOf(path)),
-      chunksFor: (...query) => (options.relatedCode ? related.chunksFor(...query) : []),
+      chunksFor: (...query) => related.chunksFor(...query),
     };
-    const { contextTokens, template, maxLines, minConfidence, temperature, seed } = options;
+    const { contextTokens, relatedCode, template, maxLines, minConfidence, temperature, seed } = options;
     return new Completer(
       generator,
       {
         contextTokens: contextTokens === 'auto' ? autoWindow : contextTokens,
+        relatedCode,
         template,
         maxLines,
         minConfidence:

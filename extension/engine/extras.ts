@@ -8,10 +8,10 @@ import { Datastore } from '../drafters/datastore/file';
 import { InputError } from '../errors';
 import { OnnxHeads } from '../runtime/heads';
 import { HEADS_FILE, readHeads } from '../runtime/heads-file';
-import type { Manifest } from '../runtime/manifest';
+import { type Manifest, readManifest } from '../runtime/manifest';
 import type { OnnxModel } from '../runtime/model';
 import { searchSkips, type Skips } from '../runtime/skip-search';
-import { type Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
+import { Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
 import { NewerFormatError, readVersioned, writeVersioned } from '../store/files';
 import { expandPath, storeHome } from '../store/home';
 import { headsFolder } from './model-store';
@@ -30,6 +30,11 @@ export interface Target {
   folder: string;
   manifest: Manifest;
   tokenizer: Tokenizer;
+}
+
+export function readTarget(folder: string): Target {
+  const manifest = readManifest(folder);
+  return { folder, manifest, tokenizer: Tokenizer.read(folder, manifest.architecture) };
 }
 
 /** A drafter's source, or why there is none. */
@@ -54,25 +59,26 @@ async function attempt<T>(isAskedFor: boolean, open: () => T | Promise<T>): Prom
   }
 }
 
-export async function findDatastore(target: Target, options: Options): Promise<Found<Datastore>> {
+export async function findDatastore(target: Target, options: Options, isLenient = false): Promise<Found<Datastore>> {
   if (!usesDrafter(options, 'datastore')) return { absence: 'it is switched off' };
   const vocabulary = vocabularyOf(target);
   const path = options.datastore ? expandPath(options.datastore) : usualDatastore(vocabulary);
   const isAskedFor = options.datastore !== '' || namesDrafter(options, 'datastore');
   if (!isAskedFor && !existsSync(path)) return { absence: 'none has been built' };
-  return attempt(isAskedFor, () => Datastore.open(path, vocabulary));
+  return attempt(isAskedFor && !isLenient, () => Datastore.open(path, vocabulary));
 }
 
-export async function findHeads(target: Target, options: Options): Promise<Found<OnnxHeads>> {
+export async function findHeads(target: Target, options: Options, isLenient = false): Promise<Found<OnnxHeads>> {
   if (!usesDrafter(options, 'medusa')) return { absence: 'it is switched off' };
   const { source, architecture } = target.manifest;
   const folder = headsFolder(source);
   const isAskedFor = namesDrafter(options, 'medusa');
   if (!existsSync(join(folder, HEADS_FILE))) {
-    if (isAskedFor) throw new InputError(`${source} has no Medusa heads. "foredraft train medusa" trains them.`);
+    if (isAskedFor && !isLenient)
+      throw new InputError(`${source} has no Medusa heads. "foredraft train medusa" trains them.`);
     return { absence: 'no heads have been trained' };
   }
-  return attempt(isAskedFor, () => {
+  return attempt(isAskedFor && !isLenient, () => {
     const stored = readHeads(folder);
     if (stored.vocabulary !== vocabularyOf(target).digest || stored.matrices.head?.inputs !== architecture.width)
       throw new InputError(`The Medusa heads in ${folder} were trained for another model. Train them again.`);

@@ -30,6 +30,11 @@ function removeSocket({ address }: Meeting): void {
   }
 }
 
+/** Windows that come after this start another engine. */
+export function withdraw(record: string): void {
+  if (readMeeting(record)?.pid === process.pid) rmSync(record, { force: true });
+}
+
 /**
  * Listens for windows, and says where in `record`. If another engine got there first, it gives that one's meeting
  * instead. `onWindow` gets the sockets that knew the knock.
@@ -48,7 +53,7 @@ export async function listenForWindows(record: string, onWindow: (socket: Socket
     });
     await once(server.listen(meeting.address), 'listening');
     process.on('exit', () => {
-      if (readMeeting(record)?.knock === meeting.knock) rmSync(record, { force: true });
+      withdraw(record);
       removeSocket(meeting);
     });
     return (own = meeting);

@@ -13,6 +13,7 @@ import { Healer, type Healing } from '../runtime/healing';
 import { textOf, type Tokenizer } from '../runtime/tokenizer';
 import type { Decoder } from '../speculation/decoder';
 import type { Generation, GenerationRequest, Rules, Step } from '../speculation/generation';
+import { range, sharedPrefixLength } from '../speculation/model';
 import { Sampler } from '../speculation/sampler';
 
 const CACHED_CHARACTERS = 1 << 20;
@@ -60,7 +61,7 @@ export class LocalGenerator implements TextGenerator {
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
     const rules: Rules = {
       maxTokens: Math.min(request.maxTokens, this.contextLength - prompt.length),
-      allowed,
+      allowed: request.avoid?.length ? avoiding(request.avoid, allowed, tokenizer.pieces.length) : allowed,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
     };
@@ -137,6 +138,22 @@ export class LocalGenerator implements TextGenerator {
       ];
     });
   }
+}
+
+/** Takes from `allowed` the token that would complete one of `starts`, unless that leaves none. */
+function avoiding(
+  starts: readonly (readonly number[])[],
+  allowed: Rules['allowed'],
+  vocabularySize: number,
+): Rules['allowed'] {
+  return (output) => {
+    const own = allowed(output);
+    const banned = starts.flatMap((start) =>
+      start.length === output.length + 1 && sharedPrefixLength(start, output) === output.length ? start.slice(-1) : [],
+    );
+    const left = banned.length > 0 ? (own ?? range(0, vocabularySize)).filter((token) => !banned.includes(token)) : [];
+    return left.length > 0 ? left : own;
+  };
 }
 
 function confidenceOf(

@@ -14,7 +14,7 @@ export class ModelPool {
   async lease(folders: ModelFolders, options: Options): Promise<Lease> {
     const revisions = [folders.target, folders.draft].map((folder) => folder && readManifest(folder).revision);
     const key = JSON.stringify([folders, revisions, loadingKey(options)]);
-    const entry = this.entries.get(key) ?? { loading: Models.load(folders, options), users: 0 };
+    const entry = this.entries.get(key) ?? { loading: Models.load(folders, options, { isLenient: true }), users: 0 };
     this.entries.set(key, entry);
     entry.users++;
     const isLast = (): boolean => --entry.users === 0 && this.entries.delete(key);

@@ -32,6 +32,8 @@ export interface ModelFolders {
 export interface LoadOptions {
   /** Requests of different users that are to run at once. An editor's windows are one user. */
   clients?: number;
+  /** A named drafter that lacks its file is absent rather than an error, since the editor makes that file with the engine loaded. */
+  isLenient?: boolean;
   /** Hears how far the first search for blocks to skip has come. */
   onSearch?: (share: number) => void;
 }
@@ -71,7 +73,11 @@ export class Models {
 
   private constructor(readonly parts: Readonly<Parts>) {}
 
-  static async load(folders: ModelFolders, options: Options, { clients, onSearch }: LoadOptions = {}): Promise<Models> {
+  static async load(
+    folders: ModelFolders,
+    options: Options,
+    { clients, isLenient, onSearch }: LoadOptions = {},
+  ): Promise<Models> {
     const threads = threadsOf(options);
     const paths = folders.draft ? [folders.target, folders.draft] : [folders.target];
     const [manifest, draftManifest] = paths.map(readManifest);
@@ -84,8 +90,8 @@ export class Models {
     const tokenizer = Tokenizer.read(folders.target, manifest.architecture);
     if (folders.draft) requireSameTokenizer(tokenizer, manifest, folders.draft);
     const installed = { folder: folders.target, manifest, tokenizer };
-    const datastore = await findDatastore(installed, options);
-    const heads = await findHeads(installed, options);
+    const datastore = await findDatastore(installed, options, isLenient);
+    const heads = await findHeads(installed, options, isLenient);
 
     const canSkip = usesDrafter(options, 'self');
     const loading = { threads, residentLayers, canSkip, givesHidden: heads.source !== undefined };

@@ -83,6 +83,9 @@ export const Configure = new RequestType<Options, Status, void>('configure');
 export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; status: Status }, void>('complete');
 export const Idle = new RequestType<IdleParams, Status, void>('idle');
 
+/** Has a shared engine take no more windows, and sends the others `Retired`, so that all meet again in a new process. */
+export const Retire = new RequestType<object, void, void>('retire');
+
 export const Describe = new RequestType<{ models: ModelSpec[] }, DownloadFacts[], void>('describe');
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
 export const Install = new RequestType<{ model: ModelSpec; options: Options }, { notice?: string }, void>('install');
@@ -98,5 +101,6 @@ export const FilesChanged = new NotificationType<{ paths: string[] }>('filesChan
 export const SetDocument = new NotificationType<{ path: string; text?: string }>('setDocument');
 
 export const Progress = new NotificationType<InstallProgress>('progress');
+export const Retired = new NotificationType<object>('retired');
 /** Sent every second or so while a request is being served. */
 export const Alive = new NotificationType<object>('alive');

@@ -49,7 +49,7 @@ export class ServerLink {
       this.pausedUntilMs =
         Date.now() + (error.retryAfterMs ?? PAUSES_MS[Math.min(this.failures++, PAUSES_MS.length - 1)]);
       // What comes back may serve another model.
-      if (error.kind !== 'busy') await this.close();
+      if (error.kind !== 'busy' || !this.typing) await this.close();
       return undefined;
     }
   }

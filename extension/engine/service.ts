@@ -25,6 +25,7 @@ export class Service {
   private options: Options | undefined;
   private folders: Folders = { paths: [], excluded: [] };
   private idling = new AbortController();
+  private isClosed = false;
   private savedAtMs = Date.now();
 
   /** `reuse` is for the benchmark, which measures what the result cache is worth. */
@@ -131,6 +132,7 @@ export class Service {
 
   /** The window has gone, and others remain. */
   async close(): Promise<void> {
+    this.isClosed = true;
     this.loadLocal = undefined;
     await this.server?.close();
     const lease = await this.leasing?.catch(() => undefined);
@@ -148,7 +150,7 @@ export class Service {
       this.adopt(new Engine(lease.models, this.options!, this.workspace));
       return lease;
     };
-    if (folders) this.loadLocal = (): Promise<Lease> => (this.leasing ??= load());
+    if (folders && !this.isClosed) this.loadLocal = (): Promise<Lease> => (this.leasing ??= load());
     return { name: plan.name, missing };
   }
 

@@ -15,10 +15,10 @@ import { hears, type Meeting, reach, readMeeting } from './meeting';
 const ATTEMPTS = 3;
 const LAST_WORDS_MS = 300;
 
-/** Windows meet only if they have the same build of the engine and the same `key`. */
-function recordFor({ entry }: Launch, key: string): string {
+/** Windows meet only if they have the same build of the engine, the same proxy and the same `key`. */
+function recordFor({ entry, env }: Launch, key: string): string {
   const stats = statSync(entry, { throwIfNoEntry: false });
-  const identity = JSON.stringify([hostname(), entry, stats?.size, stats?.mtimeMs, key]);
+  const identity = JSON.stringify([hostname(), entry, env, stats?.size, stats?.mtimeMs, key]);
   return join(storeHome(), 'engines', `${createHash('sha256').update(identity).digest('hex').slice(0, 16)}.json`);
 }
 
@@ -72,7 +72,11 @@ export class SharedChannel implements Channel {
     for (let attempt = 0; !isMet && this.isOpen && attempt < ATTEMPTS; attempt++) {
       const { child, exited } = (this.started = startProcess(this.launch, record));
       this.pid = child.pid;
-      const found = await Promise.race([exited, new Promise<Meeting>((resolve) => child.once('message', resolve))]);
+      const told = new Promise<Meeting | string>((resolve) => {
+        // An engine that was let go before it could say where it listens stays, if another window has found it.
+        child.once('message', resolve).once('disconnect', () => this.isOpen || resolve('it was left'));
+      });
+      const found = await Promise.race([exited, told]);
       if (typeof found === 'string') return found;
       isMet = await this.meet(found);
       this.letGo();

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
 import type { Launch } from './channel';
@@ -16,6 +17,7 @@ export type EngineState =
 const BACK_OFF_MS = [500, 2000, 8000];
 /** An engine that has lived this long starts the count anew. */
 const HEALTHY_MS = 300_000;
+const RETIRING_MS = 2000;
 
 /** The options that only a new connection can take up. */
 function connectionKey(options: Options): string {
@@ -51,6 +53,12 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
   reload(): void {
     this.crashes = 0;
     void this.start();
+  }
+
+  /** Has every window of this engine leave it, so that the next load is from the disk, in a new process. */
+  async retire(): Promise<void> {
+    const leaving = this.client?.request(protocol.Retire, {}).catch(() => undefined);
+    await Promise.race([leaving, sleep(RETIRING_MS)]);
   }
 
   async unload(state: EngineState = { kind: 'unloaded' }): Promise<void> {
@@ -101,6 +109,7 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
     const { options } = this;
     const client = (this.client = new EngineClient(this.launch(), loadingKey(options)));
     this.startedAtMs = Date.now();
+    client.listen(protocol.Retired, () => client === this.client && this.reload());
     void client.ended.then((cause) => client === this.client && cause && this.recover(cause));
     try {
       const serverKey = options.server ? await this.keyFor(options.server) : undefined;

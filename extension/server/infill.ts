@@ -21,6 +21,7 @@ const requestSchema = z.object({
   n_predict: z.number().int().default(-1),
   n_indent: z.number().int().default(0),
   t_max_predict_ms: z.number().default(0),
+  response_fields: z.array(z.string()).default([]),
 });
 /** llama.cpp's two ways to ask for a random seed. */
 const NO_SEED = [-1, 0xffffffff];
@@ -83,6 +84,19 @@ function timingsOf({
   };
 }
 
+/** The fields that were asked for, if any were. A nested one, such as `timings/prompt_n`, goes under that whole name. */
+function fieldsOf(answer: object, paths: readonly string[]): object {
+  const valueAt = (path: string): unknown =>
+    path
+      .split('/')
+      .reduce<unknown>(
+        (value, key) =>
+          Object.hasOwn(Object(value) as object, key) ? (value as Record<string, unknown>)[key] : undefined,
+        answer,
+      );
+  return paths.length > 0 ? Object.fromEntries(paths.map((path) => [path, valueAt(path)])) : answer;
+}
+
 export async function infill(exchange: Exchange): Promise<void> {
   const { engine, response } = exchange;
   const asked = parseAs(requestSchema, exchange.body, 'Bad request');
@@ -125,7 +139,7 @@ export async function infill(exchange: Exchange): Promise<void> {
     generation_settings: { n_ctx: engine.generator.contextLength },
     timings: timingsOf(stats),
   };
-  if (!asked.stream) return sendJson(response, answer);
+  if (!asked.stream) return sendJson(response, fieldsOf(answer, asked.response_fields));
   if (rest) onPiece(rest);
   sendEvent(response, answer);
   response.end();

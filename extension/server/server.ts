@@ -15,6 +15,8 @@ export interface ServerOptions extends Access {
   port: number;
   /** Requests that may be under way at once, running or waiting. */
   mostRequests: number;
+  /** The longest answer. Room for it is set aside in the slab, so a request that asks for thousands would run alone. */
+  mostTokens?: number;
   log?: (message: string) => void;
 }
 
@@ -120,7 +122,10 @@ export class CompletionServer {
           'retry-after': '1',
         });
       const generate: Exchange['generate'] = async (asked, signal) => {
-        const result = await engine.generator.generate(asked, signal ? AbortSignal.any([left, signal]) : left);
+        const result = await engine.generator.generate(
+          { ...asked, maxTokens: Math.min(asked.maxTokens, options.mostTokens ?? Infinity) },
+          signal ? AbortSignal.any([left, signal]) : left,
+        );
         this.metrics.countTokens(result.stats);
         return result;
       };

@@ -19,6 +19,8 @@ const CROWDING_RATE = 0.2;
 export class Batch {
   readonly jobs: Job[] = [];
   private slab: Slab | undefined;
+  /** One that had no room for the jobs. It is kept for the next try, which comes after every pass. */
+  private emptySlab: Slab | undefined;
   /** What a token of a pass costs for each row of the slab, beyond what it would cost alone. */
   private crowdingMs: number | undefined;
 
@@ -32,7 +34,7 @@ export class Batch {
     const { jobs, target, options } = this;
     if (jobs.length >= options.mostJobs) return false;
     if (jobs.length > 0) {
-      const slab = this.slab ?? target.model.createSlab?.(options.slabTokens);
+      const slab = this.slab ?? (this.emptySlab ??= target.model.createSlab?.(options.slabTokens));
       const moving = this.slab ? [job] : [...jobs, job];
       const places = slab?.admit(moving.map(({ sequence, mostLength }) => ({ source: sequence!, mostLength })));
       if (!places) return false;
@@ -51,6 +53,7 @@ export class Batch {
     const { parking } = this.target;
     const sequence = job.sequence!;
     jobs.splice(jobs.indexOf(job), 1);
+    this.emptySlab = undefined;
     if (!slab) return parking.release(sequence);
     const { length } = sequence.tokens;
     if (parking.hasRoom) parking.take(sequence.tokens, length).copyFrom(sequence, length);

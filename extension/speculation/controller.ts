@@ -154,8 +154,9 @@ export class Controller {
   /** Whether the draft model may be used for a generation that is at `tokens` and should give `tokensLeft` more. */
   admits(model: ModelDrafter, tokens: readonly number[], tokensLeft: number, seat: Seat): boolean {
     if (model.sharesCache && seat.slabMs !== undefined) return false;
-    if (!this.managesModel) return true;
-    if (this.ledger.isAsleep) return false;
+    // Even a model that the user named must not hold up other jobs while it reads a prompt.
+    if (!this.managesModel && seat.jobs === 1) return true;
+    if (this.isModelAsleep) return false;
     const { reader } = model;
     const backlog = tokens.length - (reader?.parking.knownLength(tokens) ?? 0);
     if (reader && backlog <= LONGEST_TAIL + LONGEST_DRAFT) return true;
@@ -175,13 +176,17 @@ export class Controller {
     return needed * MODEL_YIELD * this.tokenWorthMs(seat) > this.rowMs(seat) + modelCosts.passMs(nodes.length);
   }
 
-  /** Hears of a step of a job that ran alone: it read `unread` tokens and gave `tokens`, and the draft model saved `modelGainMs`. */
-  observe(tokens: number, ms: number, unread: number, modelGainMs?: number): void {
+  /** Hears of a step of a job that ran alone: it read `unread` tokens and gave `tokens`. */
+  observe(tokens: number, ms: number, unread: number): void {
     const { stepMs, tokenMs } = this.costs;
     const steps = Math.max(1, Math.min((ms - tokenMs * (unread - 1)) / stepMs, LONGEST_DRAFT));
     this.tokens += (tokens - this.tokens) / MEMORY;
     this.steps += (steps - this.steps) / MEMORY;
-    if (modelGainMs !== undefined || this.isModelAsleep) this.ledger.enter((modelGainMs ?? 0) / stepMs);
+  }
+
+  /** Hears what the draft model saved in a step, if it took part. */
+  account(modelGainMs: number | undefined): void {
+    if (modelGainMs !== undefined || this.isModelAsleep) this.ledger.enter((modelGainMs ?? 0) / this.costs.stepMs);
   }
 }
 

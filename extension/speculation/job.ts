@@ -99,7 +99,8 @@ export class Job {
       accepted: accepted.includes(node),
     }));
     const ms = this.owner.target.now() - startMs;
-    if (isAlone) this.owner.controller.observe(accepted.length + 1, ms, unread, proposal.modelGainMs);
+    if (isAlone) this.owner.controller.observe(accepted.length + 1, ms, unread);
+    this.owner.controller.account(proposal.modelGainMs);
     this.finish = finishAfter(this.output, rules);
     if (this.finish === 'stop') this.output.pop();
     this.steps.push({ drafts, own: this.finish === 'stop' ? undefined : next, probabilities, ms });

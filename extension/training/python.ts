@@ -8,7 +8,8 @@ import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 import type { Prompts } from './prompts';
 
-export const WRITTEN_TOKENS = 96;
+const WRITTEN_TOKENS = 96;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 export interface Job {
   script: 'medusa.py' | 'distill.py';
@@ -25,12 +26,37 @@ export function trainingFolder(): string {
 }
 
 function findPython(): string {
-  const names = process.env.FOREDRAFT_PYTHON ? [process.env.FOREDRAFT_PYTHON] : ['python3', 'python', 'py'];
-  const found = names.find((name) => spawnSync(name, ['--version']).status === 0);
+  const named = process.env.FOREDRAFT_PYTHON;
+  const names = named ? [named] : ['python3', 'python', 'py', 'python3.13', 'python3.12', 'python3.11'];
+  const found = names.find(
+    (name) => spawnSync(name, ['-c', 'import sys; sys.exit(sys.version_info < (3, 11))']).status === 0,
+  );
   if (found) return found;
   throw new Error(
-    `Training needs Python 3.11 or later, and ${names.join(' or ')} does not run. Install it, or name it in FOREDRAFT_PYTHON.`,
+    `Training needs Python 3.11 or later, and ${named ? `${named} is not that` : 'none was found'}. Install it, or name it in FOREDRAFT_PYTHON.`,
   );
+}
+
+/** Passes its messages on. A signal to us stops it with its own children, such as pip. */
+async function runPython(python: string, args: string[]): Promise<void> {
+  const hasGroup = process.platform !== 'win32';
+  const child = spawn(python, args, { stdio: ['ignore', process.stderr, 'pipe'], detached: hasGroup });
+  let messages = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    process.stderr.write(text);
+    messages = (messages + text).slice(-2000);
+  });
+  let isStopped = false;
+  const stop = (): void => {
+    isStopped = true;
+    if (child.exitCode === null && child.signalCode === null) process.kill(hasGroup ? -child.pid! : child.pid!);
+  };
+  for (const signal of SIGNALS) process.on(signal, stop);
+  const [status] = (await once(child, 'close')) as [number | null];
+  for (const signal of SIGNALS) process.off(signal, stop);
+  if (isStopped) throw new Error('Training was stopped. The same command goes on where it stopped.');
+  const cause = status === null ? 'it was killed, most likely for lack of memory' : messages.trim().split('\n').at(-1);
+  if (status !== 0) throw new Error(`Training failed: ${cause}`);
 }
 
 function digestOf(value: unknown): string {
@@ -61,14 +87,7 @@ export async function runJob<T>(
       path,
       JSON.stringify({ ...models, ...folders, prompts, written_tokens: WRITTEN_TOKENS, epochs, threads }),
     );
-    const child = spawn(python, [join(scripts, 'run.py'), join(root, 'environment'), script, path], {
-      stdio: ['ignore', process.stderr, process.stderr],
-    });
-    const stop = (): void => void child.kill();
-    process.on('SIGINT', stop).on('SIGTERM', stop);
-    const [status] = (await once(child, 'exit')) as [number | null];
-    process.off('SIGINT', stop).off('SIGTERM', stop);
-    if (status !== 0) throw new Error('Training did not finish. The same command goes on where it stopped.');
+    await runPython(python, [join(scripts, 'run.py'), join(root, 'environment'), script, path]);
     const result = await collect(workFolder);
     rmSync(workFolder, { recursive: true, force: true });
     return result;

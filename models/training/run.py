@@ -1,6 +1,6 @@
 """Runs a training script in an environment of its own, which it makes on first use. `foredraft train` calls it.
 
-python run.py ENVIRONMENT SCRIPT [ARGUMENT...]
+python run.py ENVIRONMENT [SCRIPT [ARGUMENT...]]
 """
 
 import os
@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-OLDEST_PYTHON = (3, 11)
 
 
 def interpreter_in(environment: Path, requirements: Path) -> Path:
@@ -31,10 +30,10 @@ def interpreter_in(environment: Path, requirements: Path) -> Path:
 
 
 if __name__ == "__main__":
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit(f"Training needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
-    folder, script, *arguments = sys.argv[1:]
-    command = [str(interpreter_in(Path(folder).resolve(), HERE / "requirements.txt")), "-B", str(HERE / script), *arguments]
+    interpreter = interpreter_in(Path(sys.argv[1]).resolve(), HERE / "requirements.txt")
+    if len(sys.argv) == 2:
+        sys.exit()
+    command = [str(interpreter), "-B", str(HERE / sys.argv[2]), *sys.argv[3:]]
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TRANSFORMERS_VERBOSITY="error")
     if os.name == "nt":
         sys.exit(subprocess.run(command).returncode)

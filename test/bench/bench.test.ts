@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
-import { loopStart } from '../../extension/bench/speed';
+import { loopStart, matchedShare } from '../../extension/bench/speed';
 import { Workspace } from '../../extension/workspace/workspace';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
@@ -36,6 +36,43 @@ test('output is cut where it starts to loop', () => {
   ]);
 });
 
+test('a token continues a match if it has followed the same two before', () => {
+  expect([matchedShare([1, 2, 3, 4, 1, 2, 3, 4], 2), matchedShare([1, 2, 3, 4, 1, 2, 3, 9], 4)]).toEqual([1, 0.25]);
+});
+
+test('the serving benchmark sets batches against turns, and float32 answers never differ', async () => {
+  const folder = folderWith({ 'a.py': lines(400), 'b.py': lines(300) });
+  const { rows } = JSON.parse(
+    (await foredraft(['bench', folder, '--serving', '--json', '--model', checkpoint(), '--weights', 'float32'])).stdout,
+  );
+  expect(rows.filter(({ clients }) => clients === 8).map(({ mode }) => mode)).toEqual([
+    'plain',
+    'speculation',
+    'in turns',
+  ]);
+  expect(rows.map(({ requests, differing }) => [requests, differing])).toEqual(new Array(11).fill([32, 0]));
+});
+
+test('the speed benchmark takes chosen workloads and modes, and names one that it lacks', async () => {
+  const bench = (modes) =>
+    foredraft([
+      'bench',
+      repository(),
+      '--json',
+      '--cursors',
+      '1',
+      '--model',
+      checkpoint(),
+      '--workloads',
+      'lines',
+      '--modes',
+      modes,
+    ]);
+  const { rows } = JSON.parse((await bench('without-recycle')).stdout);
+  expect(rows.map(({ workload, mode }) => `${workload} ${mode}`)).toEqual(['lines plain', 'lines without-recycle']);
+  expect(await bench('medusa')).toMatchObject({ status: 2, stderr: expect.stringContaining('no mode "medusa"') });
+});
+
 test('the speed benchmark reports each mode against plain decoding, as JSON and a chart', async () => {
   const folder = repository();
   const chart = join(folder, 'chart.svg');
@@ -61,7 +98,8 @@ test('the speed benchmark reports each mode against plain decoding, as JSON and 
     'all',
     'branches',
   ]);
-  expect(new Set(rows.map(({ workload }) => workload)).size).toBe(8);
+  // A model of random weights copies nothing, so no request counts as editing.
+  expect([...new Set(rows.map(({ workload }) => workload))].join()).toBe('lines,blocks,humaneval,prose,hot,short,cold');
   for (const row of rows.filter(({ mode }) => mode !== 'branches')) expect(row.equal).toBe(row.requests);
   for (const row of rows.filter(({ mode }) => mode === 'plain'))
     expect(row).toMatchObject({ speedUp: 1, tokensPerPass: 1 });

@@ -24,11 +24,11 @@ async function expectInstalls(spec) {
   expect(existsSync(join(project, 'node_modules/onnxruntime-node'))).toBe(false); // whose install script downloads CUDA
 }
 
-test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the media and the notices, and nothing else', () => {
+test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training scripts, the media and the notices, and nothing else', () => {
   const files = sh('node node_modules/@vscode/vsce/vsce ls --no-dependencies --readme-path docs/marketplace.md').split(
     /\r?\n/,
   );
-  expect(files.filter((name) => !/^dist\/(native|grammars)\//.test(name)).sort()).toEqual([
+  expect(files.filter((name) => !/^dist\/(native|grammars|training)\//.test(name)).sort()).toEqual([
     'LICENSE',
     'dist/THIRD-PARTY-NOTICES.txt',
     'dist/cli.js',
@@ -40,6 +40,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the media and 
     'media/screenshot.png',
     'package.json',
   ]);
+  expect(files).toEqual(expect.arrayContaining(['dist/training/run.py', 'dist/training/requirements.txt']));
   expect(files.filter((name) => name.endsWith('.node'))).toEqual(['dist/native/onnxruntime_binding.node']);
   expect(readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8')).toMatch(
     /onnxruntime-node [\d.]+ \(MIT\)\s+Copyright \(c\) Microsoft/,

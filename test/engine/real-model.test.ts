@@ -67,6 +67,17 @@ test.each([
   expect(await complete(document)).toMatch(expected);
 });
 
+test('an output keeps off the starts that it is to avoid, with drafts and healing too', async () => {
+  const request = {
+    prompt: { segments: ['import numpy as np\nimport os\nimport nu'], heal: true },
+    maxTokens: 4,
+    sampling: { temperature: 0 },
+  };
+  const first = await engine.generator.generate(request);
+  const second = await engine.generator.generate({ ...request, avoid: [first.tokens.slice(0, 2)] });
+  expect([second.tokens[0], second.tokens[1] === first.tokens[1]]).toEqual([first.tokens[0], false]);
+});
+
 test('a keystroke reads only what was typed', async () => {
   const above = SOURCE.slice(0, SOURCE.indexOf('    return sorted'));
   await engine.completer.complete(at(`${above}    ▌`), 'idle');

@@ -1,5 +1,7 @@
 // A window's service against Foredraft's own server.
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { withEngine } from '../../extension/engine/client';
 import { Engine } from '../../extension/engine/engine';
@@ -97,6 +99,19 @@ test.each([false, true])(
     expect(service.status).toMatchObject({ drafters: [], server: { problem: undefined, hasFallenBack: false } });
   },
 );
+
+test('a server that was still loading when the window connected is taken up later', async () => {
+  const loading = createServer((_, response) => response.writeHead(503).end('{}'));
+  await once(loading.listen(0, '127.0.0.1'), 'listening');
+  const { port } = loading.address();
+  service = new Service();
+  const loaded = await service.load({ options: options({ server: `http://127.0.0.1:${port}` }), standIn: false });
+  expect(loaded.server.problem).toContain('503');
+  loading.close().closeAllConnections();
+  await listen({ port });
+  later();
+  expect((await complete(MATH)).insertText).toBe('return a - b');
+});
 
 test('a malformed address is an error that names the cause', async () => {
   await expect(new Service().load({ options: options({ server: 'gpu-box:8000' }), standIn: false })).rejects.toThrow(

@@ -3,12 +3,15 @@ import { once } from 'node:events';
 import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { afterEach, beforeAll, expect, test, vi } from 'vitest';
 import * as protocol from '../../extension/engine/protocol';
 import { Supervisor } from '../../extension/engine/supervisor';
+import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
 import { checkpoint, installed, options } from '../support/models';
+import { seeded } from '../support/random';
 
 const ENTRY = resolve('dist/engine.js');
 const tiny = (changes = {}) => options({ model: checkpoint(), threads: 1, ...changes });
@@ -80,6 +83,34 @@ test('after a crash the windows meet in one new engine', async () => {
   await Promise.all(all.map(isReady));
   expect(all[0].client.pid).not.toBe(pid);
   expect(all[1].client.pid).toBe(all[0].client.pid);
+});
+
+test('a restart from one window moves them all to a new engine, which finds a datastore that was built meanwhile', async () => {
+  const all = [await open(tiny({ drafters: ['datastore'] })), await open(tiny({ drafters: ['datastore'] }))];
+  const states = () => all.map(({ state }) => state.drafters?.find(({ name }) => name === 'datastore').state);
+  expect(states()).toEqual(['absent', 'absent']);
+  const { pid } = all[0].client;
+  await foredraft(['datastore', 'build', folderWith({ 'a.py': 'x = 1\n' }), '--model', checkpoint()]);
+  await all[0].retire();
+  all[0].reload();
+  await eventually(() => expect(states()).toEqual(['active', 'active']));
+  expect(all[1].client.pid).toBe(all[0].client.pid);
+  await isGone(pid);
+});
+
+test('windows that open and close at random all take leave, and no engine is left', async () => {
+  const random = seeded(1);
+  await Promise.all(
+    [0, 1, 2, 3, 4, 5].map(async () => {
+      const window = new Supervisor(() => ({ entry: ENTRY }), tiny());
+      for (let round = 0; round < 3; round++) {
+        window.wake();
+        await sleep(random.below(900));
+        await window.unload();
+      }
+    }),
+  );
+  await eventually(() => expect(records()).toEqual([]));
 });
 
 test('another model, or another build, gets an engine of its own', async () => {

@@ -81,6 +81,19 @@ export async function openEditor({ files, settings, userSettings = {}, isTrusted
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ],
   });
+  return {
+    ...(await openWindow(browser, url, folder)),
+    data,
+    anotherWindow: (more) => openWindow(browser, url, folderWith(more)),
+    async close() {
+      await browser.close();
+      process.kill(-server.pid, 'SIGKILL');
+      await once(server, 'exit');
+    },
+  };
+}
+
+async function openWindow(browser, url, folder) {
   const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
   await page.goto(`${url}/?folder=${encodeURIComponent(folder)}`);
   const status = page.locator('[id="foredraft.foredraft.status"]');
@@ -90,7 +103,6 @@ export async function openEditor({ files, settings, userSettings = {}, isTrusted
   const editor = {
     page,
     status,
-    data,
     folder,
     /** Chooses the entry with this text in the quick pick that is open, once it is there. */
     async pick(text, typed = text) {
@@ -137,10 +149,11 @@ export async function openEditor({ files, settings, userSettings = {}, isTrusted
       await status.click();
       await editor.pick(entry);
     },
-    async close() {
-      await browser.close();
-      process.kill(-server.pid, 'SIGKILL');
-      await once(server, 'exit');
+    /** Types into the input box whose prompt has these words, once it is there. */
+    async answer(prompt, text) {
+      await page.locator('.quick-input-widget', { hasText: prompt }).waitFor();
+      await input.fill(text);
+      await input.press('Enter');
     },
   };
   return editor;

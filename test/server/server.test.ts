@@ -118,6 +118,13 @@ describe('through the openai client', () => {
     });
   });
 
+  test("no answer is longer than the server's limit", async () => {
+    const { usage, choices } = await (
+      await serve(real, { mostTokens: 3 })
+    ).complete({ prompt: MATH, max_tokens: 4096 });
+    expect([usage.completion_tokens, choices[0].finish_reason]).toEqual([3, 'length']);
+  });
+
   test('a full queue gives 429, and a client that leaves frees its place', async () => {
     const { complete, metrics } = await serve(real, { mostRequests: 1 });
     const endless = await complete({ prompt: '1, 2, 3, 4, 5,', max_tokens: 7000, stream: true });
@@ -153,6 +160,14 @@ describe('/infill', () => {
     expect(await (await post('/infill', { ...asked, n_predict: 0 })).json()).toMatchObject({
       content: '',
       tokens_predicted: 0,
+    });
+  });
+
+  test('it gives the fields that are asked for, flat', async () => {
+    const body = { ...asked, n_predict: 2, response_fields: ['stop', 'timings/predicted_n', 'no/such', 'constructor'] };
+    expect(await (await (await serve(real)).post('/infill', body)).json()).toEqual({
+      stop: true,
+      'timings/predicted_n': 2,
     });
   });
 

@@ -93,6 +93,18 @@ test('a long prefill starves neither a running request nor a short one that come
   expect(Math.max(ended.running, ended.short)).toBeLessThan(ended.long / 8);
 });
 
+test('a named draft model does not read a long prompt while others wait for their pass', async () => {
+  const clock = { ms: 0 };
+  const [target, draft] = [50, 10].map((stepMs) => truthful(clock, { stepMs, tokenMs: stepMs / 5 }));
+  const decoder = await toyDecoder({ target, draft, clock, policy: { length: 2 }, sequences: 2, mostJobs: 2 });
+  const times = [];
+  await Promise.all([
+    decoder.generate({ ...toyRequest([1], 600), onOutput: () => times.push(clock.ms) }),
+    decoder.generate(toyRequest(seeded(1).tokens(1000, SIZE), 5)),
+  ]);
+  expect(Math.max(...times.slice(1).map((ms, i) => ms - times[i]))).toBeLessThan(800);
+});
+
 test('requests that come together read their common prefix once', async () => {
   const decoder = await toyDecoder({ target: truthful(), sequences: 4, mostJobs: 4 });
   const lead = seeded(1).tokens(600, SIZE);

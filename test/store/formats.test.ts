@@ -74,6 +74,34 @@ test("the editor's figures of format 1 open whole, and later ones are kept", asy
   expect(writes).toEqual([]);
 });
 
+test('a datastore, Medusa heads and skipped blocks of format 1 open whole', async () => {
+  const home = storeCopy();
+  cpSync(join(SAMPLES, 'drafters-1'), home, { recursive: true });
+  const flags = [
+    'generate',
+    '--stdin',
+    '--model',
+    'sample/tiny',
+    '--weights',
+    'int4',
+    '--draft-length',
+    '3',
+    '--drafters',
+  ];
+  for (const drafter of ['datastore', 'medusa', 'self']) {
+    const { stderr, lines } = await foredraft([...flags, drafter], {
+      input: [{ prompt: 'def total(orders):', maxTokens: 40 }],
+      env: { FOREDRAFT_HOME: home },
+    });
+    expect([stderr, lines[0].stats.byDrafter[drafter].accepted > 0], drafter).toEqual(['', true]);
+  }
+  const [path] = readdirSync(join(home, 'heads')).map((name) => join(home, 'heads', name, 'heads.json'));
+  writeFileSync(path, '{"format":2}');
+  const run = (drafters) => foredraft([...flags, drafters], { env: { FOREDRAFT_HOME: home } });
+  expect(await run('medusa')).toMatchObject({ status: 1, stderr: expect.stringContaining('Update Foredraft') });
+  expect([(await run('auto')).status, readFileSync(path, 'utf8')]).toEqual([0, '{"format":2}']);
+});
+
 test('a write that fails leaves no temporary file', () => {
   const folder = folderWith();
   mkdirSync(join(folder, 'taken', 'inside'), { recursive: true });

@@ -49,6 +49,7 @@ export function completerOn(generator, options = {}, surroundings = {}) {
     generator,
     {
       contextTokens: 1024,
+      relatedCode: true,
       template: 'anchored',
       maxLines: 12,
       minConfidence: 0.1,

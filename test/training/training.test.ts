@@ -6,7 +6,7 @@ import { Engine } from '../../extension/engine/engine';
 import { choosePrompts } from '../../extension/training/prompts';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
-import { checkpoint, installed, options, tokenizerIn } from '../support/models';
+import { checkpoint, checkpointCopy, installed, options, tokenizerIn } from '../support/models';
 
 const CODE = resolve('extension/speculation');
 const MODEL = ['--model', checkpoint(), '--threads', '1'];
@@ -58,8 +58,16 @@ test.runIf(hasPython)(
   async () => {
     const output = join(folderWith(), 'tuned');
     const { before, after } = JSON.parse(
-      (await train('draft', ['--draft-model', checkpoint('qwen2-sharded'), '--epochs', '30', '--output', output]))
-        .stdout,
+      (
+        await train('draft', [
+          '--draft-model',
+          checkpointCopy('qwen2-tied', { rms_norm_eps: 0.3 }),
+          '--epochs',
+          '30',
+          '--output',
+          output,
+        ])
+      ).stdout,
     );
     expect(after).toBeGreaterThan(before);
     const drafted = await generate(['--draft-model', output, '--drafters', 'model', '--draft-length', '2']);

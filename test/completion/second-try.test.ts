@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { isMisfit, weakestStart } from '../../extension/completion/second-try';
+import { accept, at, completerOn, scriptedGenerator } from '../support/scripted';
+
+test.each([
+  ['▌\n    return 1\n', 'x = 1', true],
+  ['▌\n\n\treturn 1;\n', 'x = f(1);', true],
+  ['▌\nprint(x)\n', 'print(x)', true],
+  ['▌\n    return 1\n', 'if x:', false],
+  ['▌\n    return 1;\n', 'if (x)', false],
+  ['▌\n  puts 1\n', 'def greet', false],
+  ['▌\n    second)\n', 'f(first', false],
+  ['▌\n    second\n', 'x = first +', false],
+  ['▌\n  .map(f)\n', 'rows', false],
+  ['▌\n    return 1\n', '# why', false],
+  ['▌\nreturn 1\n', 'if x:', false],
+  ['▌\n    return 1\n', '', false],
+])('in %j, %j is a misfit: %s', (document, text, expected) => {
+  expect(isMisfit(at(document), text)).toBe(expected);
+});
+
+test.each([
+  [['x = 1', 'return 1', 'if x:'], 'if x:\n    return 1\n', 3],
+  [['if x:', 'while x:'], 'if x:\n    return 1\n', 1],
+  [['x = 1', 'y = 2', 'z = 3', 'if x:'], 'x = 1\n    return 1\n', 3],
+  [['x = 1', '', 'if x:'], 'x = 1\n    return 1\n', 2],
+])('of the tries %j, the first that fits is shown, or else the very first', async (lines, expected, count) => {
+  const avoided = [];
+  const generate = async ({ avoid }) => {
+    avoided.splice(0, 9, ...avoid);
+    const stats = { generatedTokens: 1, prefillMs: 0, decodeMs: 1, passes: 1, drafted: 0, accepted: 0, byDrafter: {} };
+    return {
+      text: `${lines[avoid.length]}\n`,
+      tokens: [avoid.length],
+      trace: [[{ probability: 0.5 }]],
+      finish: 'complete',
+      stats,
+      confidence: 1,
+    };
+  };
+  const document = '▌\n    return 1\n';
+  const outcome = await completerOn({ ...scriptedGenerator('', { controls: [] }), generate }).complete(
+    at(document),
+    'automatic',
+  );
+  expect([accept(document, outcome), outcome.stats.passes, avoided]).toEqual([
+    expected,
+    count,
+    [[0], [1]].slice(0, count - 1),
+  ]);
+});
+
+test('another try parts from the first at its least likely token, not at a refused draft', () => {
+  const trace = [[{ probability: 0.9 }, { probability: 0.2 }, {}], [{ probability: 0.6 }]];
+  expect(weakestStart({ tokens: [7, 8, 9], trace })).toEqual([7, 8]);
+});

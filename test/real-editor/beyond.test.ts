@@ -1,0 +1,135 @@
+// Several windows, a server, and the Advanced menu.
+import { once } from 'node:events';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { foredraft } from '../support/command-line';
+import { folderWith, writeFiles } from '../support/files';
+import { checkpoint, installed, REAL_HOME, SMOLLM2 } from '../support/models';
+import { eventually, openEditor } from './editor';
+
+const MATH = 'def add(a, b):\n    return a + b\n\n\ndef multiply(a, b):\n    return a * b\n\n\n';
+const LONG = Array.from({ length: 40 }, (_, i) => `v${i} = f(${i})\n`).join('');
+const HOME = process.env.FOREDRAFT_HOME;
+let editor;
+let server;
+beforeAll(async () => {
+  await installed('qwen2-tied', 'int8');
+  editor = await openEditor({
+    files: { 'math.py': MATH, 'long.py': LONG, '.vscode/settings.json': '{}' },
+    settings: { 'foredraft.model': checkpoint(), 'foredraft.threads': 1, 'foredraft.contextTokens': 128 },
+    userSettings: { 'files.simpleDialog.enable': true },
+  });
+  await editor.expectStatus(/ready/, 90_000);
+});
+afterEach(
+  async ({ task }) =>
+    task.result.state === 'fail' && (await editor.page.screenshot({ path: `.cache/failed-${task.id}.png` })),
+);
+afterAll(() => (server?.kill(), editor?.close()));
+
+const engines = () =>
+  readdirSync(join(HOME, 'engines')).map((name) => JSON.parse(readFileSync(join(HOME, 'engines', name), 'utf8')).pid);
+const storedSettings = () =>
+  ['User', 'Machine'].map((name) => readFileSync(join(editor.data, name, 'settings.json'), 'utf8')).join();
+
+async function typeUntilFigures(window, name) {
+  await window.open(name);
+  await window.type('x = ');
+  await window.expectStatus(/\/pass/);
+}
+
+test('a second window uses the same engine, and the first goes on without it', async () => {
+  const before = engines();
+  const second = await editor.anotherWindow({ 'other.py': MATH });
+  await typeUntilFigures(second, 'other.py');
+  expect([before.length, engines()]).toEqual([1, before]);
+  await second.page.close();
+  await typeUntilFigures(editor, 'long.py');
+  expect(engines()).toEqual(before);
+});
+
+test('Advanced builds a datastore, which then drafts', async () => {
+  await editor.command('Foredraft: Advanced');
+  await editor.pick('Build a Datastore');
+  await editor.page
+    .locator('.quick-input-widget', { hasText: 'Code for the Datastore' })
+    .getByRole('button', { name: 'OK' })
+    .click();
+  await editor.notification('tokens of 3 files').waitFor();
+  await eventually(async () => expect(await editor.tooltip()).toMatch(/datastore[^\n]*active/));
+  await editor.leaveStatusBar();
+});
+
+test('Advanced turns self-speculation on and off, and sets the memory limit', async () => {
+  for (const [entry, state] of [
+    ['Self-Speculation On', /self[^\n]*active/],
+    ['Self-Speculation Off', /self[^\n]*asleep/],
+  ]) {
+    await editor.command('Foredraft: Advanced');
+    await editor.pick(entry);
+    await eventually(async () => expect(await editor.tooltip()).toMatch(state));
+    await editor.leaveStatusBar();
+  }
+  await editor.command('Foredraft: Advanced');
+  await editor.pick('Memory Limit');
+  await editor.answer('In MB', '900');
+  await eventually(() => expect(storedSettings()).toContain('"foredraft.memoryLimitMB": 900'));
+  await editor.expectStatus(/ready|pass/);
+});
+
+test('the benchmark opens its table and chart, and suggestions come back after it', async () => {
+  await editor.command('Foredraft: Run Benchmark');
+  const report = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  await report.getByText('tokens/pass').waitFor({ timeout: 90_000 });
+  expect(await report.locator('svg').count()).toBe(1);
+  await typeUntilFigures(editor, 'long.py');
+});
+
+test('a snooze turns it off until it is turned on', async () => {
+  await editor.command('Foredraft: Snooze');
+  await editor.pick('5 minutes');
+  await editor.expectStatus(/off/);
+  await editor.menu('Turn On');
+  await editor.expectStatus(/ready|pass/);
+});
+
+test('a server is named in the status bar, asks for its key, suggests, and is missed when it stops', async () => {
+  const home = folderWith();
+  symlinkSync(join(REAL_HOME, 'models'), join(home, 'models'));
+  const env = { FOREDRAFT_HOME: home, FOREDRAFT_API_KEY: 'open-sesame' };
+  const ended = foredraft(['serve', '--port', '0', '--model', SMOLLM2, '--draft-length', '3'], {
+    env,
+    onStart: (child) => (server = child),
+  });
+  const url = new URL(/http:\S+/.exec(await once(server.stdout, 'data'))[0]);
+  await editor.command('Notifications: Clear All Notifications');
+  await editor.command('Foredraft: Use a Server');
+  await editor.answer('will be sent to this address', url.href);
+  await editor.expectStatus(new RegExp(`needs key\\s+${url.host}`));
+  await editor.leaveStatusBar();
+  await editor.notification('key').getByRole('button', { name: 'Set Key' }).click();
+  await editor.answer('secret storage', 'open-sesame');
+  await editor.expectStatus(/ready/);
+  await editor.open('math.py');
+  await editor.type('def subtract(a, b):\n');
+  await editor.expectGhost('return a - b');
+  await editor.expectStatus(new RegExp(`\\d+% · \\d\\.\\d/pass\\s+${url.host}`));
+  expect(await editor.tooltip()).toMatch(/Code\sis\ssent\sto\s127[^]*SmolLM2-135M\son\sforedraft/);
+  expect(storedSettings()).not.toContain('open-sesame');
+  await editor.page.screenshot({ path: '.cache/server.png' });
+  await editor.leaveStatusBar();
+  server.kill();
+  await ended;
+  await editor.type('x = ');
+  await editor.expectStatus(/no server/);
+});
+
+test('after a long silence the engine is unloaded', async () => {
+  writeFiles(editor.folder, { '.vscode/settings.json': JSON.stringify({ 'foredraft.unloadAfterMinutes': 0.02 }) });
+  await eventually(async () => {
+    await editor.type('x');
+    await editor.expectStatus(/standby/, 3000);
+  });
+  await eventually(() => expect(engines()).toEqual([]));
+});
