@@ -17,6 +17,14 @@ export const rawText = {
   },
 };
 
+/** Keeps the reader of remote folders and its glob libraries out of the extension's bundle, which every start compiles. */
+export const remoteFoldersApart = {
+  name: 'remote-folders-apart',
+  setup(build) {
+    build.onResolve({ filter: /^\.\.\/workspace\/remote$/ }, () => ({ path: './remote-folders.js', external: true }));
+  },
+};
+
 /** Points onnxruntime-node at the one binding that the build copies beside the bundles. */
 export const nativeBinding = {
   name: 'native-binding',

@@ -54,7 +54,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
       sendDocument(document);
     }
     for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
-      const { remoteSources } = await import('../workspace/remote'); // its glob libraries would slow every activation
+      const { remoteSources } = await import('../workspace/remote'); // a bundle of its own
       const excluded = [...editorExcludes(), ...session.settings.options.exclude];
       for await (const file of remoteSources(uri.fsPath, filesUnder(uri), excluded)) {
         if (!client || client !== supervisor.client) return;

@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { foredraft } from '../support/command-line';
@@ -34,6 +35,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
     'dist/cli.js',
     'dist/engine.js',
     'dist/extension.js',
+    'dist/remote-folders.js',
     'docs/marketplace.md',
     'media/dashboard.css',
     'media/icon.png',
@@ -45,7 +47,9 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
   expect(readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8')).toMatch(
     /onnxruntime-node [\d.]+ \(MIT\)\s+Copyright \(c\) Microsoft/,
   );
-  expect(readFileSync('dist/extension.js', 'utf8')).not.toContain('onnxruntime');
+  expect(readFileSync('dist/extension.js', 'utf8')).not.toMatch(/onnxruntime|picomatch/);
+  expect(readFileSync('dist/extension.js', 'utf8')).toContain('require("./remote-folders.js")');
+  expect(createRequire(resolve('dist/extension.js'))('./remote-folders.js').remoteSources).toBeTypeOf('function');
 });
 
 test("the command line completes code outside the checkout, from npm pack's tarball", async () => {

@@ -54,6 +54,21 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 
+test('activation, in the first window and in later ones', async () => {
+  for (let start = 0; start < 4; start++) {
+    await editor.command('Developer: Show Running Extensions');
+    const row = await editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Foredraft' }).innerText();
+    expect(row).toMatch(/Activation: \d+/);
+    console.log(/Activation: \d+ ?ms/.exec(row)[0]);
+    await editor.page.reload();
+    await editor.status.waitFor({ timeout: 60_000 });
+    await editor.page.waitForTimeout(3000);
+  }
+  await editor.open('orders.py');
+  await editor.command('Foredraft: Restart Engine');
+  await editor.expectStatus(/ready/, 90_000);
+});
+
 test('the recording', async () => {
   const folder = folderWith();
   const frames = [];
@@ -109,13 +124,4 @@ test.each(['tall.txt', 'wide.txt'])('the longest hold on the extension host whil
     console.log(`${name}, Foredraft ${state}: ${ms.toFixed(1)} ms`);
     await editor.command('Foredraft: Turn On or Off for This Language');
   }
-});
-
-test('activation', async () => {
-  await editor.command('Developer: Show Running Extensions');
-  const row = await editor.page
-    .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Foredraft' })
-    .innerText();
-  expect(row).toMatch(/Activation: \d+/);
-  console.log(/Activation: \d+ ?ms/.exec(row)[0]);
 });
