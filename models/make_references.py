@@ -98,7 +98,9 @@ def reference(source: str, tokenizer: Tokenizer) -> dict[str, Any]:
         "texts": [{"text": text, "ids": tokenizer.encode(text, add_special_tokens=False).ids} for text in TEXTS],
         "prompt": PROMPT,
         "tokens": tokens,
-        "logits": [[[token, round(row[token].item(), 5)] for token in picked] for row, picked in zip(logits, rows)],
+        "logits": [
+            [[token, round(row[token].item(), 5)] for token in picked] for row, picked in zip(logits, rows, strict=True)
+        ],
     }
 
 

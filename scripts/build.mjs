@@ -36,7 +36,6 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   external: ['vscode'],
   plugins: [rawText, nativeBinding, remoteFoldersApart],
-  supported: { 'dynamic-import': false }, // the extension host loads CommonJS
   minifyWhitespace: true, // less to parse at activation; names stay, for stack traces
   minifySyntax: true,
   metafile: true,

@@ -21,7 +21,12 @@ export const rawText = {
 export const remoteFoldersApart = {
   name: 'remote-folders-apart',
   setup(build) {
-    build.onResolve({ filter: /^\.\.\/workspace\/remote$/ }, () => ({ path: './remote-folders.js', external: true }));
+    build.onResolve({ filter: /^\.\.\/workspace\/remote$/ }, () => ({ path: 'remote', namespace: 'apart' }));
+    // The extension host loads CommonJS, so the `import()` has to come down to a `require`.
+    build.onLoad({ filter: /./, namespace: 'apart' }, () => ({
+      contents: "module.exports = require('./remote-folders.js');",
+    }));
+    build.onResolve({ filter: /./, namespace: 'apart' }, ({ path }) => ({ path, external: true }));
   },
 };
 

@@ -3,8 +3,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../errors';
 import { decoderFor } from '../workspace/text';
 
-export const LARGEST_SOURCE_BYTES = 64 * 2 ** 20;
-export const LONGEST_REQUEST = 64 * 2 ** 20;
+const LARGEST_SOURCE_BYTES = 64 * 2 ** 20;
+const LONGEST_REQUEST = 64 * 2 ** 20;
 
 export function readSource(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });

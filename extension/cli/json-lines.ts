@@ -17,7 +17,7 @@ export function toJson(value: unknown, indent?: number): string {
   );
 }
 
-export function parseLine<T>(schema: z.ZodType<T>, line: string | InputError): T {
+function parseLine<T>(schema: z.ZodType<T>, line: string | InputError): T {
   if (line instanceof InputError) throw line;
   if (line.includes('\0')) throw new InputError('The line is binary, or UTF-16 without a byte order mark. Send UTF-8.');
   let data: unknown;

@@ -3,7 +3,7 @@ import { type Cursor, isOnlyClosers } from './cursor';
 import type { Outcome, Trigger } from './outcome';
 
 /** UTF-16 units. A longer line is minified code or data. */
-export const LONGEST_LINE = 2000;
+const LONGEST_LINE = 2000;
 
 function isInConflict({ above, lineBefore }: Cursor): boolean {
   return [...above, lineBefore].findLast((line) => /^(<{7}|>{7})( |$)/.test(line))?.[0] === '<';

@@ -58,7 +58,7 @@ async function toggleSelf({
 }
 
 async function buildDatastore(session: Session): Promise<void> {
-  const flags = modelFlags(session);
+  const flags = await modelFlags(session);
   const folders = await pickFolders('Foredraft: Code for the Datastore');
   const output =
     folders && (await runWithProgress(session, 'Foredraft datastore', ['datastore', 'build', ...folders, ...flags]));
@@ -79,7 +79,7 @@ async function chooseDatastore(session: Session): Promise<void> {
 
 /** Gives the report, or undefined if the user backs out. */
 async function train<T>(session: Session, what: 'medusa' | 'draft', ...more: string[]): Promise<T | undefined> {
-  const flags = modelFlags(session);
+  const flags = await modelFlags(session);
   const folders = await pickFolders('Foredraft: Code to Train On');
   const detail =
     "It needs Python 3.11. The first run downloads PyTorch (several GB) and the model's original checkpoint. Your code stays on this machine. Cancelled training goes on where it stopped.";

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { forkOptions } from '../engine/channel';
 import type { Session } from './session';
@@ -28,10 +29,13 @@ export function runCommandLine(
 }
 
 /** The flags that name the models which are running. They are installed, so the command line downloads nothing unasked. */
-export function modelFlags({ supervisor: { state }, settings: { options } }: Session): string[] {
+export async function modelFlags({ supervisor, settings: { enabled, options } }: Session): Promise<string[]> {
   if (options.server) throw new Error('This is for the local model. Empty foredraft.server first.');
+  if (enabled) supervisor.wake();
+  while (supervisor.state.kind === 'loading') await once(supervisor, 'state');
+  const { state } = supervisor;
   if (state.kind !== 'ready' || state.missing.length > 0)
-    throw new Error('This needs the local models installed and loaded. Type in a source file first.');
+    throw new Error('This needs Foredraft turned on, with its models installed. The status bar says what is missing.');
   const { draftModel, weights, draftWeights, threads, memoryLimitMB, exclude } = options;
   const flags = {
     model: state.name,

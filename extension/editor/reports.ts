@@ -23,7 +23,7 @@ export async function runBenchmark(session: Session): Promise<void> {
   const { device, datastore } = session.settings.options;
   const chart = vscode.Uri.joinPath(session.context.globalStorageUri, 'benchmark.svg').fsPath;
   const flags = [
-    ...modelFlags(session),
+    ...(await modelFlags(session)),
     `--device=${device}`,
     `--datastore=${datastore}`,
     `--chart=${chart}`,

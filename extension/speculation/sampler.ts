@@ -10,7 +10,7 @@ export type Allowed = readonly number[] | undefined;
 /** Draws an index with a chance in proportion to its weight. All unseeded randomness comes through it. */
 export type Draw = (weights: ArrayLike<number>) => number;
 
-export function drawAtRandom(weights: ArrayLike<number>): number {
+function drawAtRandom(weights: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < weights.length; i++) total += weights[i];
   let left = Math.random() * total;

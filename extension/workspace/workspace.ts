@@ -5,7 +5,7 @@ import { IgnoreRules } from './ignore-rules';
 import { isSecret } from './secrets';
 import { decoderFor, hasSourceName, looksHandWritten, withLineFeeds } from './text';
 
-export const LARGEST_FILE_BYTES = 512 * 1024;
+const LARGEST_FILE_BYTES = 512 * 1024;
 export const MOST_FILES = 200_000;
 
 export interface WorkspaceFile {

@@ -26,7 +26,7 @@ class Text:
 
 
 def attend(_: nn.Module, query: Tensor, key: Tensor, value: Tensor, *__: object, **___: object) -> tuple[Tensor, None]:
-    """Unpadded causal attention. For one token, two plain products are five times as fast on a CPU as PyTorch's kernel."""
+    """Unpadded causal attention. For one token on a CPU, two plain products are five times as fast as PyTorch's."""
     batch, heads, length, width = query.shape
     if length > 1:
         attended = nn.functional.scaled_dot_product_attention(query, key, value, is_causal=True, enable_gqa=True)

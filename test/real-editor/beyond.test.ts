@@ -81,8 +81,9 @@ test('Advanced turns self-speculation on and off, and sets the memory limit', as
 test('the benchmark opens its table and chart, and suggestions come back after it', async () => {
   await editor.command('Foredraft: Run Benchmark');
   const report = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
-  await report.getByText('tokens/pass').waitFor({ timeout: 90_000 });
+  await report.getByText('tokens/pass').waitFor({ timeout: 60_000 });
   expect(await report.locator('svg').count()).toBe(1);
+  await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).locator('.codicon-close').click();
   await typeUntilFigures(editor, 'long.py');
 });
 

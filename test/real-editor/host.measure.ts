@@ -57,7 +57,9 @@ afterAll(() => editor?.close());
 test('activation, in the first window and in later ones', async () => {
   for (let start = 0; start < 4; start++) {
     await editor.command('Developer: Show Running Extensions');
-    const row = await editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Foredraft' }).innerText();
+    const row = await editor.page
+      .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Foredraft' })
+      .innerText();
     expect(row).toMatch(/Activation: \d+/);
     console.log(/Activation: \d+ ?ms/.exec(row)[0]);
     await editor.page.reload();
