@@ -11,7 +11,7 @@ export const CLIENTS = [1, 2, 4, 8, 16];
 const PROMPTS = Math.max(...CLIENTS);
 const PROMPT_TOKENS = 256;
 const OUTPUT_TOKENS = 24;
-const ROUNDS = 2;
+const LEAST_TURNS = 4;
 
 interface Mode {
   clients: number;
@@ -83,21 +83,21 @@ export async function measureServing(engine: Engine, { folders, onProgress }: Su
   const { batch } = engine.models.parts.loop;
   const asks = promptsFrom(engine, folders).map((prompt) => ({ prompt, max_tokens: OUTPUT_TOKENS }));
   const server = await CompletionServer.listen(engine, { host: '127.0.0.1', port: 0, mostRequests: PROMPTS });
-  const run = async ({ clients, mode }: Mode): Promise<{ answers: Answer[]; ms: number }> => {
+  const run = async ({ clients, mode }: Mode, part: readonly Ask[]): Promise<{ answers: Answer[]; ms: number }> => {
     // New drafters have not seen the answers.
     engine.configure(mode === 'speculation' ? options : { ...options, drafters: [] });
     batch.options = { ...batch.options, mostJobs: mode === 'in turns' ? 1 : PROMPTS };
     await postAll(
       server.url,
-      asks.map((ask) => ({ ...ask, max_tokens: 0 })),
+      part.map((ask) => ({ ...ask, max_tokens: 0 })),
       1,
     );
     const startMs = performance.now();
-    return { answers: await postAll(server.url, asks, clients), ms: performance.now() - startMs };
+    return { answers: await postAll(server.url, part, clients), ms: performance.now() - startMs };
   };
   try {
     onProgress?.('reading the prompts');
-    const { answers: alone } = await run({ clients: 1, mode: 'plain' });
+    const { answers: alone } = await run({ clients: 1, mode: 'plain' }, asks);
     alone.forEach(({ text }, index) => {
       const loop = loopStart(text);
       if (loop !== undefined) asks[index].max_tokens = Math.max(1, engine.generator.countTokens(text.slice(0, loop)));
@@ -111,10 +111,14 @@ export async function measureServing(engine: Engine, { folders, onProgress }: Su
       })),
     );
     for (const group of groups) {
-      for (let round = 0; round < ROUNDS; round++) {
-        for (const measured of round % 2 === 0 ? group : group.toReversed()) {
-          onProgress?.(`${measured.clients} at once, ${measured.mode}`);
-          const { answers, ms } = await run(measured);
+      // The machine's speed drifts, so turns are as short as they can be with a second request for each client.
+      const [{ clients }] = group;
+      const size = Math.min(PROMPTS, 2 * clients);
+      onProgress?.(`${clients} at once`);
+      for (let turn = 0; turn < Math.max(LEAST_TURNS, PROMPTS / size); turn++) {
+        const first = (turn * size) % PROMPTS;
+        for (const measured of turn % 2 === 0 ? group : group.toReversed()) {
+          const { answers, ms } = await run(measured, asks.slice(first, first + size));
           measured.answers.push(...answers);
           measured.ms += ms;
         }
@@ -138,7 +142,7 @@ export async function measureServing(engine: Engine, { folders, onProgress }: Su
         ),
         draftedPerPass: sum(answers, ({ stats }) => stats.drafted) / sum(answers, ({ stats }) => stats.passes),
         requests: answers.length,
-        differing: answers.filter(({ text }, index) => text !== groups[0][0].answers[index].text).length,
+        differing: answers.filter(({ text }, index) => text !== groups[0][0].answers[index % PROMPTS].text).length,
       })),
     );
   } finally {

@@ -20,6 +20,7 @@ import { demo } from './demo';
 import { doctor } from './doctor';
 import { generate } from './generate';
 import { listCommand, pullCommand, removeCommand } from './models';
+import { relaunchForLimit } from './relaunch';
 import { serve } from './serve';
 import { say } from './startup';
 import { trainDraft, trainMedusa } from './train';
@@ -137,7 +138,8 @@ process.stdout.on('error', (error) => {
   throw error;
 });
 
-program.parseAsync().catch((error: unknown) => {
+const running = relaunchForLimit().then((isDone) => isDone || program.parseAsync());
+running.catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;

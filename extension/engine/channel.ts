@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { homedir } from 'node:os';
 import { IPCMessageReader, IPCMessageWriter, type MessageReader, type MessageWriter } from 'vscode-jsonrpc/node';
+import { allocatorEnvironment } from './allocator';
 
 export interface Launch {
   /** The engine's bundle. */
@@ -30,7 +31,7 @@ export interface Channel {
 export function forkOptions(env?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS.ProcessEnv; execArgv: string[] } {
   return {
     cwd: homedir(),
-    env: { ...process.env, ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...process.env, ...allocatorEnvironment(), ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' },
     execArgv: [],
   };
 }

@@ -112,7 +112,11 @@ export class Models {
       note: isStreamed ? streamingNote(residentLayers, manifest) : note,
       shares,
       target,
-      loop: new DecodeLoop(target, { mostJobs: clients ?? WINDOWS_AT_ONCE, slabTokens: shares.slabWindows * window }),
+      loop: new DecodeLoop(target, {
+        mostJobs: clients ?? WINDOWS_AT_ONCE,
+        slabTokens: shares.slabWindows * window,
+        keepsSlab: clients !== undefined,
+      }),
       draft:
         folders.draft && shares.draftFits
           ? { source: new DraftModel(loadDraft, reading) }

@@ -8,6 +8,8 @@ export interface BatchOptions {
   mostJobs: number;
   /** The slab's cap. */
   slabTokens: number;
+  /** An empty slab is kept for the next batch. Fresh memory takes longer to touch than a pass takes. */
+  keepsSlab?: boolean;
 }
 
 const CROWDING_RATE = 0.2;
@@ -19,7 +21,7 @@ const CROWDING_RATE = 0.2;
 export class Batch {
   readonly jobs: Job[] = [];
   private slab: Slab | undefined;
-  /** One that had no room for the jobs. It is kept for the next try, which comes after every pass. */
+  /** One that is kept, or that had no room for the jobs: the next try comes after every pass. */
   private emptySlab: Slab | undefined;
   /** What a token of a pass costs for each row of the slab, beyond what it would cost alone. */
   private crowdingMs: number | undefined;
@@ -53,7 +55,7 @@ export class Batch {
     const { parking } = this.target;
     const sequence = job.sequence!;
     jobs.splice(jobs.indexOf(job), 1);
-    this.emptySlab = undefined;
+    if (!this.options.keepsSlab) this.emptySlab = undefined;
     if (!slab) return parking.release(sequence);
     const { length } = sequence.tokens;
     if (parking.hasRoom) parking.take(sequence.tokens, length).copyFrom(sequence, length);
