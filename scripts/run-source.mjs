@@ -15,6 +15,7 @@ await build({
   platform: 'node',
   format: 'esm',
   packages: 'external',
+  alias: { 'vscode-jsonrpc/node': 'vscode-jsonrpc/node.js' }, // it has no exports map, so an ES module must name the file
   plugins: [rawText],
   define: { __dirname: 'import.meta.dirname' },
 });

@@ -43,6 +43,8 @@ const MODEL_CORRECTIONS = 0.95;
 /** The share of the decoding time that the draft model saves, to set against reading a prompt into it. */
 const MODEL_SAVING = 0.1;
 const WIDE_SAVING = 0.5;
+/** In a batch a draft saves so little that a small error in its cost loses time: without this, 19% of it at 8 clients. */
+const CROWD_MARGIN = 0.3;
 /** Passes that the running speed-up remembers. */
 const MEMORY = 50;
 
@@ -93,15 +95,15 @@ export class Controller {
     return length !== 'auto' ? length : isWide ? WIDEST_DRAFT : LONGEST_DRAFT;
   }
 
-  /** What one more row adds to the pass. */
-  private rowMs({ slabMs = 0 }: Seat): number {
-    return this.costs.tokenMs + slabMs;
+  /** What one more drafted row is charged. */
+  private rowMs({ jobs, slabMs = 0 }: Seat): number {
+    return (this.costs.tokenMs + slabMs) * (1 + CROWD_MARGIN * (1 - 1 / jobs));
   }
 
   /** The time that a token takes on average. Jobs share a pass's fixed cost, so in a crowd it nears the cost of a row. */
   private tokenWorthMs(seat: Seat): number {
     const { jobs, slabMs = 0 } = seat;
-    const plainMs = (this.costs.stepMs + slabMs + this.rowMs(seat) * (jobs - 1)) / jobs;
+    const plainMs = (this.costs.stepMs + slabMs + (this.costs.tokenMs + slabMs) * (jobs - 1)) / jobs;
     return plainMs / (1 + Math.max(0, this.tokens / this.steps - 1) / jobs ** 2);
   }
 
@@ -116,8 +118,10 @@ export class Controller {
     return expectedTokens * this.tokenWorthMs(seat) - this.addedMs(draft.length, seat);
   }
 
-  private addedMs(nodes: number, { rows, slabMs = 0 }: Seat): number {
-    return this.costs.passMs(rows + nodes) - this.costs.passMs(rows) + nodes * slabMs;
+  /** The bumps of single pass sizes were learnt on a parked cache, and say little about the slab. */
+  private addedMs(nodes: number, seat: Seat): number {
+    const { rows, slabMs } = seat;
+    return slabMs === undefined ? this.costs.passMs(rows + nodes) - this.costs.passMs(rows) : nodes * this.rowMs(seat);
   }
 
   /** The nodes to verify, parents first. `childrenOf` grows the tree, which is explored likeliest first. */

@@ -20,6 +20,8 @@ export interface Hints {
 /** Guesses at a cost that is nothing beside a pass. */
 export interface LookupDrafter {
   readonly name: string;
+  /** It reads the disk, so it is not asked where an earlier drafter is fairly sure. */
+  readonly isSlow?: boolean;
   /**
    * Readies its guesses before each draft. `hidden` is the target's state from which it chose the last of `tokens`, if it
    * did. No guess is wanted whose path is less likely than `leastChance`.

@@ -8,6 +8,7 @@ import type { DraftNode } from './tree';
 /** A generation is expected to give as many tokens again as it has, and at least these. */
 const USUAL_TOKENS = 12;
 
+const FAIRLY_SURE = 0.5;
 /** In a wide tree, the draft model's choices that become children of a node. */
 const WIDE_CHOICES = 5;
 /** How much sharper the target's log odds are than the draft model's. */
@@ -89,6 +90,7 @@ export class Drafting {
     const tokens = this.tokensTo(node);
     const allowed = node.allowed && new Set(node.allowed);
     for (const drafter of this.drafters.lookups) {
+      if (drafter.isSlow && node.children.some(({ votes }) => votes[0].chance > FAIRLY_SURE)) continue;
       for (const { token, chance } of drafter.propose(tokens, this.request.hints, (id) => allowed?.has(id) ?? true)) {
         node.addVote(token, { drafter: drafter.name, chance });
       }

@@ -63,6 +63,15 @@ test('a draft rides along with the tail of the prompt, and stops where the outpu
   expect(target.passes).toEqual([7]);
 });
 
+test('a slow drafter is asked only where the others are unsure', async () => {
+  const asked = new Set();
+  const patchy = { name: 'patchy', propose: (tokens) => (tokens.at(-1) === 4 ? [] : oracle.propose(tokens)) };
+  const slow = { name: 'slow', isSlow: true, propose: (tokens) => (asked.add(tokens.at(-1)), oracle.propose(tokens)) };
+  const decoder = await toyDecoder({ target: toyModel(50, counting(50)), lookups: [patchy, slow] });
+  const { stats } = await decoder.generate(toyRequest([1], 9));
+  expect([[...asked], stats.byDrafter.slow.accepted]).toEqual([[4], 1]);
+});
+
 test('a fixed length drafts chains of that length', async () => {
   const decoder = await toyDecoder({
     target: toyModel(50, counting(50)),

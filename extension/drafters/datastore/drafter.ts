@@ -9,6 +9,7 @@ const ODDS: MatchOdds = { constant: -2, length: 0, logLength: 0.82, logShare: 1.
 export function datastoreDrafter(datastore: Datastore): LookupDrafter {
   return {
     name: 'datastore',
+    isSlow: true,
     propose(tokens, _, isAllowed) {
       const matches = new Matches(tokens, isAllowed);
       datastore.find(tokens, matches);
