@@ -138,7 +138,7 @@ process.stdout.on('error', (error) => {
   throw error;
 });
 
-const running = relaunchForLimit().then((isDone) => isDone || program.parseAsync());
+const running = relaunchForLimit().then((isDone) => (isDone ? undefined : program.parseAsync()));
 running.catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
