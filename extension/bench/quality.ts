@@ -20,20 +20,36 @@ export interface QualityRow {
   exact: number;
   /** The mean of 1 - edit distance / length. Showing nothing scores 0. */
   editSimilarity: number;
+  /** That mean over the suggestions that were shown. */
+  shownSimilarity: number;
+  /** Cases that only this mode has right, and that only healing alone has. Chance would make the two alike. */
+  won: number;
+  lost: number;
 }
 
 const THRESHOLDS = [0, 0.003, 0.01, 0.03, 0.1, 0.3];
 
-function rowOf(tasks: string, mode: string, trials: readonly Trial[]): QualityRow {
-  const similarity = ({ line = '', truth }: Trial): number =>
-    1 - distance(line, truth) / Math.max(1, line.length, truth.length);
+function isRight({ line, truth }: Trial): boolean {
+  return line === truth;
+}
+
+function similarity({ line = '', truth }: Trial): number {
+  return 1 - distance(line, truth) / Math.max(1, line.length, truth.length);
+}
+
+/** `baselines` are the same cases, in the same order. */
+export function rowOf(tasks: string, mode: string, trials: readonly Trial[], baselines: readonly Trial[]): QualityRow {
+  const shown = trials.filter(({ line }) => line !== undefined);
   return {
     tasks,
     mode,
     count: trials.length,
-    shown: trials.filter(({ line }) => line !== undefined).length,
-    exact: trials.filter(({ line, truth }) => line === truth).length,
+    shown: shown.length,
+    exact: trials.filter(isRight).length,
     editSimilarity: sum(trials, similarity) / trials.length,
+    shownSimilarity: sum(shown, similarity) / Math.max(1, shown.length),
+    won: trials.filter((trial, i) => isRight(trial) && !isRight(baselines[i])).length,
+    lost: trials.filter((trial, i) => !isRight(trial) && isRight(baselines[i])).length,
   };
 }
 
@@ -87,15 +103,12 @@ export async function measureQuality(
   return [...trials].flatMap(([tasks, pairs]) => {
     const above = (least: number): Trial[] =>
       pairs.map(({ full }) => ((full.confidence ?? 0) >= least ? full : { ...full, line: undefined }));
+    const baselines = pairs.map(({ baseline }) => baseline);
     return [
-      rowOf(
-        tasks,
-        'healing alone',
-        pairs.map(({ baseline }) => baseline),
-      ),
-      rowOf(tasks, 'pipeline', above(own)),
+      rowOf(tasks, 'healing alone', baselines, baselines),
+      rowOf(tasks, 'pipeline', above(own), baselines),
       ...THRESHOLDS.filter((least) => least !== own).map((least) =>
-        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least)),
+        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
       ),
     ];
   });
@@ -103,8 +116,18 @@ export async function measureQuality(
 
 export function qualityTable(rows: readonly QualityRow[]): string[][] {
   return [
-    ['tasks', 'mode', 'count', 'shown', 'exact match', 'edit similarity', 'right of those shown'],
-    ...rows.map(({ tasks, mode, count, shown, exact, editSimilarity }) => [
+    [
+      'tasks',
+      'mode',
+      'count',
+      'shown',
+      'exact match',
+      'edit similarity',
+      'right of those shown',
+      'similarity of those',
+      'won, lost',
+    ],
+    ...rows.map(({ tasks, mode, count, shown, exact, editSimilarity, shownSimilarity, won, lost }) => [
       tasks,
       mode,
       String(count),
@@ -112,6 +135,8 @@ export function qualityTable(rows: readonly QualityRow[]): string[][] {
       `${exact} (${percent(exact, count)})`,
       editSimilarity.toFixed(3),
       percent(exact, shown),
+      shownSimilarity.toFixed(3),
+      `${won}, ${lost}`,
     ]),
   ];
 }

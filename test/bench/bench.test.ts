@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
+import { rowOf } from '../../extension/bench/quality';
 import { loopStart, matchedShare } from '../../extension/bench/speed';
 import { Workspace } from '../../extension/workspace/workspace';
 import { foredraft } from '../support/command-line';
@@ -104,6 +105,12 @@ test('the speed benchmark reports each mode against plain decoding, as JSON and 
   for (const row of rows.filter(({ mode }) => mode === 'plain'))
     expect(row).toMatchObject({ speedUp: 1, tokensPerPass: 1 });
   expect(readFileSync(chart, 'utf8')).toMatch(/^<svg[^]*blocks: all/);
+});
+
+test('a hidden suggestion scores nothing overall, is left out of the shown ones, and can lose a case', () => {
+  const trials = (...lines) => lines.map((line) => ({ line, truth: 'abcd' }));
+  const row = rowOf('t', 'm', trials('abcd', 'abcd', 'abxx', undefined), trials('abcd', 'x', 'abcd', 'abcd'));
+  expect(row).toMatchObject({ shown: 3, exact: 2, editSimilarity: 2.5 / 4, shownSimilarity: 2.5 / 3, won: 1, lost: 2 });
 });
 
 test('the quality benchmark scores a real model', async () => {
