@@ -9,7 +9,7 @@ import { planModels, threadsOf } from '../engine/plan';
 import { InputError } from '../errors';
 import { storeHeads } from '../runtime/heads-file';
 import { readManifest, TOKENIZER_FILE } from '../runtime/manifest';
-import { type Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
+import type { Tokenizer } from '../runtime/tokenizer';
 import { parseAs, readJson } from '../store/files';
 import { expandPath } from '../store/home';
 import { choosePrompts } from '../training/prompts';
@@ -46,8 +46,9 @@ async function prepare(
 ): Promise<{ job: Job; tokenizer: Tokenizer; draftFolder?: string }> {
   const folders = names.map(existingFolder);
   const { target, draft } = await fetchModels(options);
-  const { manifest, tokenizer } = readTarget(target);
-  if (draft) requireSameTokenizer(tokenizer, manifest, draft);
+  const installed = readTarget(target);
+  const { tokenizer } = installed;
+  if (draft) requireSameTokenizer(installed, draft);
   const prompts = choosePrompts(corpusOf(folders, options.exclude), passages, tokenizer);
   say(`${prompts.training.length} passages to learn from, and ${prompts.heldOut.length} from other files to test on.`);
   say(`What the model writes is kept in ${trainingFolder()} for the next run. That folder can be deleted.`);
@@ -64,7 +65,7 @@ export async function trainMedusa(names: string[], flags: TrainFlags): Promise<v
   const folder = headsFolder(job.target.source);
   const report = await runJob(SCRIPTS, job, async (results) => {
     const found = reportIn(results, headsReport);
-    const facts = { vocabulary: vocabularyDigest(tokenizer.pieces), accuracy: found.heads.map(({ top1 }) => top1) };
+    const facts = { vocabulary: tokenizer.digest, accuracy: found.heads.map(({ top1 }) => top1) };
     await storeHeads(join(results, 'heads.safetensors'), folder, facts);
     return found;
   });

@@ -101,14 +101,15 @@ export class Completer {
     const first = await this.writeOnce(cursor, { ...options, frame }, []);
     const avoid: number[][] = [];
     let { stats } = first;
-    for (let last = first; sampling.temperature === 0 && last.finish !== 'cancelled' && last.tokens.length > 0;) {
-      const misfits = isMisfit(cursor, last.text);
-      if (!misfits && !isBlank(last.text)) return { ...last, stats };
-      if (!misfits || avoid.push(weakestStart(last)) > FURTHER_TRIES) break;
+    let last = first;
+    const hasEnded = (): boolean => last.finish !== 'cancelled' && last.tokens.length > 0;
+    while (sampling.temperature === 0 && avoid.length < FURTHER_TRIES && hasEnded() && isMisfit(cursor, last.text)) {
+      avoid.push(weakestStart(last));
       last = await this.writeOnce(cursor, { ...options, frame }, avoid);
       stats = addStats(stats, last.stats);
     }
-    return { ...first, stats };
+    const fits = hasEnded() && !isBlank(last.text) && !isMisfit(cursor, last.text);
+    return { ...(fits ? last : first), stats };
   }
 
   private async writeOnce(

@@ -11,7 +11,7 @@ import { HEADS_FILE, readHeads } from '../runtime/heads-file';
 import { type Manifest, readManifest } from '../runtime/manifest';
 import type { OnnxModel } from '../runtime/model';
 import { searchSkips, type Skips } from '../runtime/skip-search';
-import { Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
+import { Tokenizer } from '../runtime/tokenizer';
 import { NewerFormatError, readVersioned, writeVersioned } from '../store/files';
 import { expandPath, storeHome } from '../store/home';
 import { headsFolder } from './model-store';
@@ -41,7 +41,7 @@ export function readTarget(folder: string): Target {
 export type Found<T> = { source: T; absence?: undefined } | { source?: undefined; absence: string };
 
 export function vocabularyOf({ manifest, tokenizer }: Target): Vocabulary {
-  return { digest: vocabularyDigest(tokenizer.pieces), size: tokenizer.pieces.length, model: manifest.source };
+  return { digest: tokenizer.digest, size: tokenizer.pieces.length, model: manifest.source };
 }
 
 /** Where a datastore is put, and looked for, unless the user names a file. Models with one tokenizer share it. */
@@ -80,7 +80,7 @@ export async function findHeads(target: Target, options: Options, isLenient = fa
   }
   return attempt(isAskedFor && !isLenient, () => {
     const stored = readHeads(folder);
-    if (stored.vocabulary !== vocabularyOf(target).digest || stored.matrices.head?.inputs !== architecture.width)
+    if (stored.vocabulary !== target.tokenizer.digest || stored.matrices.head?.inputs !== architecture.width)
       throw new InputError(`The Medusa heads in ${folder} were trained for another model. Train them again.`);
     return OnnxHeads.load(folder, stored, target);
   });

@@ -11,14 +11,14 @@ import { type Manifest, readManifest, TOKENIZER_FILE, verifyFiles } from '../run
 import { OnnxModel } from '../runtime/model';
 import type { Skips } from '../runtime/skip-search';
 import { SkippingModel } from '../runtime/skipping';
-import { Tokenizer, vocabularyDigest } from '../runtime/tokenizer';
+import { vocabularyDigest } from '../runtime/tokenizer';
 import { readTokenizerFile } from '../runtime/tokenizer-file';
 import { Controller, type DraftPolicy, WIDEST_DRAFT } from '../speculation/controller';
 import type { ModelDrafter } from '../speculation/drafter';
 import { DecodeLoop } from '../speculation/loop';
 import { Reader } from '../speculation/reader';
 import { ExperienceFile } from './experience';
-import { findDatastore, findHeads, findSkips, type Found, type Target } from './extras';
+import { findDatastore, findHeads, findSkips, type Found, readTarget, type Target } from './extras';
 import { footprintOf, type MemoryShares, shareMemory } from './memory';
 import { type Options, usesDrafter } from './options';
 import { threadsOf } from './plan';
@@ -44,11 +44,11 @@ const WINDOWS_AT_ONCE = 4;
 /** Among users, a cached prompt is copied rather than cut by more than this. */
 const MOST_LOST_TOKENS = 64;
 
-export function requireSameTokenizer(tokenizer: Tokenizer, target: Manifest, draftFolder: string): void {
+export function requireSameTokenizer({ tokenizer, manifest }: Target, draftFolder: string): void {
   const { pieces } = readTokenizerFile(join(draftFolder, TOKENIZER_FILE));
-  if (vocabularyDigest(pieces) === vocabularyDigest(tokenizer.pieces)) return;
+  if (vocabularyDigest(pieces) === tokenizer.digest) return;
   throw new InputError(
-    `The draft model ${readManifest(draftFolder).source} has another tokenizer than ${target.source}. Choose a draft model of the same family.`,
+    `The draft model ${readManifest(draftFolder).source} has another tokenizer than ${manifest.source}. Choose a draft model of the same family.`,
   );
 }
 
@@ -87,9 +87,8 @@ export class Models {
     const { residentLayers } = shares;
     const isStreamed = residentLayers !== undefined;
     for (const folder of paths) await verifyFiles(folder);
-    const tokenizer = Tokenizer.read(folders.target, manifest.architecture);
-    if (folders.draft) requireSameTokenizer(tokenizer, manifest, folders.draft);
-    const installed = { folder: folders.target, manifest, tokenizer };
+    const installed = readTarget(folders.target);
+    if (folders.draft) requireSameTokenizer(installed, folders.draft);
     const datastore = await findDatastore(installed, options, isLenient);
     const heads = await findHeads(installed, options, isLenient);
 

@@ -28,6 +28,7 @@ export class Tokenizer {
   /** What goes before any text. */
   readonly startTokens: readonly number[];
   private readonly library: Library;
+  private knownDigest: string | undefined;
 
   private constructor(file: TokenizerFile) {
     this.pieces = file.pieces;
@@ -42,6 +43,10 @@ export class Tokenizer {
       throw new InputError(`${TOKENIZER_FILE} has ${file.pieces.length} tokens, but the model only ${vocabularySize}.`);
     }
     return new Tokenizer(file);
+  }
+
+  get digest(): string {
+    return (this.knownDigest ??= vocabularyDigest(this.pieces));
   }
 
   /** Never gives a control token, whatever the text spells. */
