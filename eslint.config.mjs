@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 const LOWER = ['completion', 'drafters', 'speculation', 'runtime', 'hub', 'workspace', 'store'];
 const MAY_IMPORT = {
   editor: [
-    'engine/(channel|client|supervisor|protocol|options|debounce)',
+    'engine/(launch|client|supervisor|protocol|options|debounce)',
     'hub/catalog',
     'workspace/remote',
     'remote/address',

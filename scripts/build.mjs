@@ -10,7 +10,7 @@ const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|^dxcompiler\.dll
 
 ensureDependencies();
 const { build } = await import('esbuild');
-const { nativeBinding, rawText, remoteFoldersApart } = await import('./bundling.mjs');
+const { editorApiOnce, LOADED_LATER, loadedLater, nativeBinding, rawText } = await import('./bundling.mjs');
 
 const target = process.argv[2] ?? `${process.platform}-${process.arch}`;
 const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...target.split('-'));
@@ -27,15 +27,14 @@ const { metafile } = await build({
     cli: 'extension/cli/main.ts',
     engine: 'extension/engine/main.ts',
     extension: 'extension/editor/extension.ts',
-    'remote-folders': 'extension/workspace/remote.ts',
+    ...LOADED_LATER,
   },
   outdir: dist,
   bundle: true,
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['vscode'],
-  plugins: [rawText, nativeBinding, remoteFoldersApart],
+  plugins: [editorApiOnce, rawText, nativeBinding, loadedLater],
   minifyWhitespace: true, // less to parse at activation; names stay, for stack traces
   minifySyntax: true,
   metafile: true,

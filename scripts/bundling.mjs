@@ -17,16 +17,37 @@ export const rawText = {
   },
 };
 
-/** Keeps the reader of remote folders and its glob libraries out of the extension's bundle, which every start compiles. */
-export const remoteFoldersApart = {
-  name: 'remote-folders-apart',
+/** Bundles that the extension loads when it first needs them, since every start of the editor compiles its own. */
+export const LOADED_LATER = {
+  'engine-client': 'extension/engine/client.ts',
+  'remote-folders': 'extension/workspace/remote.ts',
+};
+
+export const loadedLater = {
+  name: 'loaded-later',
   setup(build) {
-    build.onResolve({ filter: /^\.\.\/workspace\/remote$/ }, () => ({ path: 'remote', namespace: 'apart' }));
+    build.onResolve({ filter: /^\./ }, ({ path, kind, namespace, resolveDir }) => {
+      if (namespace === 'later') return { path, external: true };
+      const isImported = (source) =>
+        resolve(build.initialOptions.absWorkingDir, source) === resolve(resolveDir, `${path}.ts`);
+      const name = kind === 'dynamic-import' && Object.keys(LOADED_LATER).find((key) => isImported(LOADED_LATER[key]));
+      return name ? { path: name, namespace: 'later' } : undefined;
+    });
     // The extension host loads CommonJS, so the `import()` has to come down to a `require`.
-    build.onLoad({ filter: /./, namespace: 'apart' }, () => ({
-      contents: "module.exports = require('./remote-folders.js');",
+    build.onLoad({ filter: /./, namespace: 'later' }, ({ path }) => ({
+      contents: `module.exports = require('./${path}.js');`,
     }));
-    build.onResolve({ filter: /./, namespace: 'apart' }, ({ path }) => ({ path, external: true }));
+  },
+};
+
+/** esbuild copies a CommonJS module's exports for each file that imports it. Through one module, that happens once. */
+export const editorApiOnce = {
+  name: 'editor-api-once',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'editor-api' ? { path, external: true } : { path, namespace: 'editor-api' },
+    );
+    build.onLoad({ filter: /./, namespace: 'editor-api' }, () => ({ contents: "export * from 'vscode';" }));
   },
 };
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ServerState } from '../engine/protocol';
 import { PRESETS } from '../hub/catalog';
 import type { Session } from './session';
-import { areInlineSuggestionsOn, writeSetting } from './settings';
+import { writeSetting } from './settings';
 
 /** Extensions that also show inline suggestions, by id in lower case. */
 const PROVIDERS = new Set([
@@ -28,8 +28,7 @@ export class Advice {
 
   consider(): void {
     const { supervisor, history } = this.session;
-    if (!this.session.whyOff() && this.session.settings.trigger === 'automatic' && !areInlineSuggestionsOn())
-      void this.mentionInlineSetting();
+    if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     this.mentionServerProblem(supervisor.state.server);
     const { generations, medianLatencyMs } = history.recent;

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import * as vscode from 'vscode';
-import { forkOptions } from '../engine/channel';
+import { forkOptions } from '../engine/launch';
 import type { Session } from './session';
 
 /** Runs our own command line, and gives its output. Its last line of progress goes to `onProgress`. */

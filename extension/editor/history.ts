@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { DraftCounts, Stats } from '../engine/protocol';
 
 const KEY = 'history';

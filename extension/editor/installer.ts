@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type EngineClient, withEngine } from '../engine/client';
+import type { EngineClient } from '../engine/client';
 import { Describe, type DownloadFacts, Install, type ModelSpec, Progress, RemoveDamaged } from '../engine/protocol';
 import type { EngineState } from '../engine/supervisor';
 import { messageOf } from '../errors';
@@ -69,7 +69,7 @@ export class Installer {
     const { globalState } = this.session.context;
     const declined = globalState.get<string[]>(DECLINED, []);
     if (!isRequested && models.every(({ source }) => declined.includes(source))) return false;
-    const facts = await withEngine(this.session.launch, (client) => client.request(Describe, { models }));
+    const facts = await this.session.withEngine((client) => client.request(Describe, { models }));
     if (facts.length === 0) return true;
     const answer = await vscode.window.showInformationMessage(question(facts), 'Download', 'Choose Model', 'Not Now');
     const sources = models.map(({ source }) => source);
@@ -90,7 +90,7 @@ export class Installer {
         { location: vscode.ProgressLocation.Notification, title: 'Foredraft', cancellable: true },
         (progress, token) => {
           token.onCancellationRequested(() => control.abort());
-          return withEngine(session.launch, (client) => this.installEach(client, models, progress, control.signal));
+          return session.withEngine((client) => this.installEach(client, models, progress, control.signal));
         },
       );
       return true;
@@ -140,7 +140,7 @@ export class Installer {
     if (answer === 'Show Log') session.log.show();
     if (answer === 'Choose Model') await vscode.commands.executeCommand('foredraft.chooseModel');
     if (answer === 'Repair')
-      await withEngine(session.launch, (client) => client.request(RemoveDamaged, session.settings.options));
+      await session.withEngine((client) => client.request(RemoveDamaged, session.settings.options));
     this.isRepairing = answer === 'Repair';
     if (answer === cure) this.request();
   }

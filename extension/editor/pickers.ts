@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { withEngine } from '../engine/client';
 import { DRAFTER_NAMES, type DrafterName, usesDrafter } from '../engine/options';
 import { EstimateLines, type InstalledModel, ListModels, RemoveModel } from '../engine/protocol';
 import { catalogModel, formatBytes, isHubId, presetDownloadBytes, PRESETS } from '../hub/catalog';
@@ -19,7 +18,7 @@ const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
 
 function installedModels(session: Session): Promise<InstalledModel[]> {
-  return withEngine(session.launch, (client) => client.request(ListModels, {}));
+  return session.withEngine((client) => client.request(ListModels, {}));
 }
 
 function usableSources(models: readonly InstalledModel[]): string[] {
@@ -62,7 +61,7 @@ async function pickSource(
 }
 
 export async function chooseModel(session: Session): Promise<boolean> {
-  const [sources, lineMs] = await withEngine(session.launch, (client) =>
+  const [sources, lineMs] = await session.withEngine((client) =>
     Promise.all([
       client.request(ListModels, {}).then(usableSources),
       client.request(EstimateLines, session.settings.options),
@@ -101,7 +100,7 @@ export async function removeModel(session: Session): Promise<void> {
   const model = (await vscode.window.showQuickPick(items, { title: 'Foredraft: Remove Model' }))?.model;
   if (!model) return;
   await session.supervisor.unload(); // Windows cannot delete a file that is open
-  await withEngine(session.launch, (client) => client.request(RemoveModel, model));
+  await session.withEngine((client) => client.request(RemoveModel, model));
   void vscode.window.showInformationMessage(`Removed ${model.source} (${model.weights}).`);
 }
 

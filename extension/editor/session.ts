@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import type { Launch } from '../engine/channel';
+import type { EngineClient } from '../engine/client';
+import type { Launch } from '../engine/launch';
 import type { TypedOutcome } from '../engine/protocol';
 import { Supervisor } from '../engine/supervisor';
 import { History } from './history';
 import { secretNameOf } from './server';
-import { proxyEnvironment, readSettings, SECTION, type Settings } from './settings';
+import { areInlineSuggestionsOn, proxyEnvironment, readSettings, SECTION, type Settings } from './settings';
 
 /** How the last request ended: in the engine, or in the editor with the reason why the engine was not asked. */
 export type Attempt = { outcome: TypedOutcome; latencyMs: number } | { skipped: string };
@@ -27,6 +28,8 @@ export class Session implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
   private readonly watching: vscode.Disposable;
   private snoozing: NodeJS.Timeout | undefined;
+  /** Reading a setting for a document takes a millisecond or two, and every keystroke asks for this one. */
+  private inlineSwitch: { scope: string; isOn: boolean } | undefined;
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.history = new History(context.globalState);
@@ -59,6 +62,20 @@ export class Session implements vscode.Disposable {
     };
   }
 
+  /** Runs a job in an engine process of its own. */
+  async withEngine<T>(job: (client: EngineClient) => Promise<T>): Promise<T> {
+    const { withEngine } = await import('../engine/client');
+    return withEngine(this.launch, job);
+  }
+
+  /** Whether suggestions should come while typing, and the editor's own setting keeps them from the active document. */
+  get isBlocked(): boolean {
+    const document = vscode.window.activeTextEditor?.document;
+    const scope = `${document?.languageId} ${document?.uri.toString()}`;
+    if (this.inlineSwitch?.scope !== scope) this.inlineSwitch = { scope, isOn: areInlineSuggestionsOn(document) };
+    return this.settings.trigger === 'automatic' && !this.inlineSwitch.isOn;
+  }
+
   /** Why there are no suggestions in this language, if there are none. */
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
@@ -89,6 +106,7 @@ export class Session implements vscode.Disposable {
   private takeSettings(): void {
     const old = this.settings;
     this.settings = readSettings();
+    this.inlineSwitch = undefined;
     this.reportProblems(old.problems);
     if (JSON.stringify(old.options) !== JSON.stringify(this.settings.options)) this.history.beginRecent();
     if (!this.settings.enabled) void this.supervisor.unload();

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
-import { type Options, optionsSchema } from '../engine/options';
+import * as z from 'zod/mini';
+import { type Options, optionsSchema, within } from '../engine/options';
 
 export const SECTION = 'foredraft';
 
 const editorSchema = z.object({
-  enabled: z.boolean().default(true),
-  disabledLanguages: z.array(z.string()).default([]),
-  trigger: z.enum(['automatic', 'manual']).default('automatic'),
-  minDelayMs: z.number().min(0).max(5000).default(0),
-  singleLine: z.boolean().default(false),
-  readAhead: z.boolean().default(true),
-  unloadAfterMinutes: z.number().min(0).max(10_000).default(30),
+  enabled: z._default(z.boolean(), true),
+  disabledLanguages: z._default(z.array(z.string()), []),
+  trigger: z._default(z.enum(['automatic', 'manual']), 'automatic'),
+  minDelayMs: z._default(within(0, 5000), 0),
+  singleLine: z._default(z.boolean(), false),
+  readAhead: z._default(z.boolean(), true),
+  unloadAfterMinutes: z._default(within(0, 10_000), 30),
 });
 
 export interface Settings extends z.infer<typeof editorSchema> {
@@ -20,7 +20,7 @@ export interface Settings extends z.infer<typeof editorSchema> {
   problems: string[];
 }
 
-function readSection<S extends z.ZodObject>(schema: S, problems: string[]): z.infer<S> {
+function readSection<S extends z.ZodMiniObject>(schema: S, problems: string[]): z.infer<S> {
   const configuration = vscode.workspace.getConfiguration(SECTION);
   const values = Object.fromEntries(Object.keys(schema.shape).map((key) => [key, configuration.get(key) ?? undefined]));
   for (const { path, message } of schema.safeParse(values).error?.issues ?? []) {
@@ -59,11 +59,7 @@ export function proxyEnvironment(): NodeJS.ProcessEnv {
   return { ...(proxy && { http_proxy: proxy, https_proxy: proxy }), ...(bypassed && { no_proxy: bypassed }) };
 }
 
-/** The editor's own switch, for the active document's language. While it is off, no provider is asked as the user types. */
-export function areInlineSuggestionsOn(): boolean {
-  return (
-    vscode.workspace
-      .getConfiguration('editor', vscode.window.activeTextEditor?.document)
-      .get('inlineSuggest.enabled') !== false
-  );
+/** The editor's own switch, for a document's language. While it is off, no provider is asked as the user types. */
+export function areInlineSuggestionsOn(document: vscode.TextDocument | undefined): boolean {
+  return vscode.workspace.getConfiguration('editor', document).get('inlineSuggest.enabled') !== false;
 }

@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import type { DrafterState } from '../engine/protocol';
 import { acceptanceText, type Figures, type History } from './history';
 import type { Session } from './session';
-import { areInlineSuggestionsOn } from './settings';
 
 interface Look {
   icon: string;
@@ -16,7 +15,7 @@ function lookOf(session: Session): Look {
   const { state } = session.supervisor;
   const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
   if (off) return { icon: 'circle-slash', word: 'off', summary: `${off}.` };
-  if (session.settings.trigger === 'automatic' && !areInlineSuggestionsOn()) {
+  if (session.isBlocked) {
     return { icon: 'warning', word: 'blocked', summary: 'The editor setting editor.inlineSuggest.enabled is off.' };
   }
   if (session.isInstalling && state.kind !== 'ready')

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import { FilesChanged, SetDocument, SetFolders } from '../engine/protocol';
 import type { RemoteFiles } from '../workspace/remote';
 import { isSource } from './documents';
+import { OpenDocuments } from './open-documents';
 import type { Session } from './session';
 
-/** A larger document is not copied to the engine. */
-const LARGEST = { lines: 10_000, characters: 512 * 1024 };
 const BATCH_MS = 300;
+/** The settings that decide which files and documents the engine has. */
+const SCOPE_SETTINGS = ['files.exclude', 'search.exclude', 'foredraft.exclude', 'foredraft.disabledLanguages'];
 
 function editorExcludes(): string[] {
   return ['files', 'search'].flatMap((section) => {
@@ -33,26 +34,27 @@ function filesUnder(root: vscode.Uri): RemoteFiles {
 export function syncWorkspace(session: Session, onChange: () => void): vscode.Disposable {
   const { supervisor } = session;
   const { workspace, window } = vscode;
+  let documents: OpenDocuments | undefined;
   const sendDocument = (document: vscode.TextDocument): void => {
-    if (!workspace.isTrusted || !isSource(document) || document.uri.scheme === 'vscode-notebook-cell') return;
-    const fits = (): boolean =>
-      document.lineCount <= LARGEST.lines &&
-      document.offsetAt(new vscode.Position(document.lineCount, 0)) <= LARGEST.characters;
-    const isWanted = !document.isClosed && !session.settings.disabledLanguages.includes(document.languageId) && fits();
-    supervisor.client?.notify(SetDocument, {
-      path: document.uri.fsPath,
-      text: isWanted ? document.getText() : undefined,
-    });
+    if (
+      supervisor.client &&
+      workspace.isTrusted &&
+      isSource(document) &&
+      document.uri.scheme !== 'vscode-notebook-cell'
+    )
+      documents?.add(document);
   };
   const sendAll = async (): Promise<void> => {
     const { client } = supervisor;
     const folders = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
     const paths = folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
     client?.notify(SetFolders, { paths, excluded: editorExcludes() });
-    for (const document of workspace.textDocuments) {
-      await new Promise(setImmediate);
-      sendDocument(document);
-    }
+    documents?.dispose();
+    documents = new OpenDocuments(
+      (document) => client?.notify(SetDocument, document),
+      ({ languageId }) => !session.settings.disabledLanguages.includes(languageId),
+    );
+    for (const document of workspace.textDocuments) sendDocument(document);
     for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
       const { remoteSources } = await import('../workspace/remote'); // a bundle of its own
       const excluded = [...editorExcludes(), ...session.settings.options.exclude];
@@ -89,7 +91,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     workspace.onDidChangeWorkspaceFolders(sendAll),
     workspace.onDidGrantWorkspaceTrust(sendAll),
     workspace.onDidChangeConfiguration(
-      (event) => ['files.exclude', 'search.exclude'].some((key) => event.affectsConfiguration(key)) && sendAll(),
+      (event) => SCOPE_SETTINGS.some((key) => event.affectsConfiguration(key)) && sendAll(),
     ),
     workspace.onDidCloseTextDocument(sendDocument),
     // A branch switch or a refactoring changes documents that the user is not in.
@@ -100,6 +102,6 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
       if (active) sendDocument(active);
       active = editor?.document;
     }),
-    { dispose: () => clearTimeout(batching) },
+    { dispose: () => (clearTimeout(batching), documents?.dispose()) },
   );
 }

@@ -2,15 +2,12 @@ import {
   CancellationTokenSource,
   createMessageConnection,
   type MessageConnection,
-  type NotificationType,
-  type RequestType,
+  ResponseError,
 } from 'vscode-jsonrpc/node';
-import { type Channel, type Launch, ownChannel } from './channel';
-import { Alive } from './protocol';
+import { type Channel, ownChannel } from './channel';
+import type { Launch } from './launch';
+import { Alive, ENGINE_GONE, type Notification, type Request } from './protocol';
 import { SharedChannel } from './shared-channel';
-
-/** The process ended, or was ended, before it answered. */
-export class EngineGone extends Error {}
 
 const HANG_MS = 90_000;
 const CHECKS = 10;
@@ -36,7 +33,7 @@ export class EngineClient {
   ) {
     this.channel = sharingKey === undefined ? ownChannel(launch) : new SharedChannel(launch, sharingKey);
     this.connection = createMessageConnection(this.channel.reader, this.channel.writer);
-    this.connection.onNotification(Alive, () => void (this.silentChecks = 0));
+    this.listen(Alive, () => void (this.silentChecks = 0));
     this.connection.listen();
     this.ended = this.channel.ended.then((cause) => {
       this.hasEnded = true;
@@ -49,18 +46,18 @@ export class EngineClient {
     return this.channel.pid;
   }
 
-  async request<P, R>(type: RequestType<P, R, void>, params: P, signal?: AbortSignal): Promise<R> {
+  async request<P, R>(type: Request<P, R>, params: P, signal?: AbortSignal): Promise<R> {
     const source = new CancellationTokenSource();
     const cancel = (): void => source.cancel();
     signal?.addEventListener('abort', cancel);
     if (this.pending++ === 0) this.watch();
     try {
-      const answer = this.connection.sendRequest(type, params, source.token);
+      const answer = this.connection.sendRequest<R>(type.method, params, source.token);
       if (signal?.aborted) cancel();
       return await answer;
     } catch (error) {
       if (this.channel.isOpen && !this.hasEnded) throw error;
-      throw new EngineGone(`The engine stopped: ${(await this.ended) ?? 'it was told to'}.`);
+      throw new ResponseError(ENGINE_GONE, `The engine stopped: ${(await this.ended) ?? 'it was told to'}.`);
     } finally {
       signal?.removeEventListener('abort', cancel);
       this.silentChecks = 0;
@@ -68,12 +65,13 @@ export class EngineClient {
     }
   }
 
-  notify<P>(type: NotificationType<P>, params: P): void {
-    if (this.channel.isOpen && !this.hasEnded) this.connection.sendNotification(type, params).catch(() => undefined);
+  notify<P>(type: Notification<P>, params: P): void {
+    if (this.channel.isOpen && !this.hasEnded)
+      this.connection.sendNotification(type.method, params).catch(() => undefined);
   }
 
-  listen<P>(type: NotificationType<P>, listener: (params: P) => void): void {
-    this.connection.onNotification(type, listener);
+  listen<P>(type: Notification<P>, listener: (params: P) => void): void {
+    this.connection.onNotification(type.method, listener);
   }
 
   async stop(): Promise<void> {

@@ -36,9 +36,10 @@ function serveWindow(reader: MessageReader, writer: MessageWriter): () => void {
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   windows.add(connection);
-  connection.onRequest(Retire, () => {
+  connection.onRequest(Retire.method, () => {
     if (record) withdraw(record);
-    for (const other of windows) if (other !== connection) other.sendNotification(Retired, {}).catch(() => undefined);
+    for (const other of windows)
+      if (other !== connection) other.sendNotification(Retired.method, {}).catch(() => undefined);
   });
   answerRequests(connection, service, gone.signal);
   return () => {

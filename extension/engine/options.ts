@@ -1,56 +1,63 @@
-import * as z from 'zod';
+// The editor compiles this at every start, so it takes Zod's small build.
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
 
 export const DRAFTER_NAMES = ['context', 'workspace', 'recycle', 'model', 'datastore', 'self', 'medusa'] as const;
 export type DrafterName = (typeof DRAFTER_NAMES)[number];
 
-const weights = z.enum(['auto', 'int4', 'int8', 'float32']).default('auto');
-const orAuto = (least: number, most: number): z.ZodType<number | 'auto'> =>
-  z.union(
-    [z.literal('auto'), z.number().int().min(least).max(most)],
-    `expected "auto" or a whole number from ${least} to ${most}`,
-  );
+z.config(english());
+
+const text = z.string().check(z.trim());
+const source = z._default(text.check(z.minLength(1)), 'auto');
+const weights = z._default(z.enum(['auto', 'int4', 'int8', 'float32']), 'auto');
+
+export function within(least: number, most: number, number = z.number()): z.ZodMiniNumber<number> {
+  return number.check(z.gte(least), z.lte(most));
+}
+
+function autoOr<T>(schema: z.ZodMiniType<T>, expected: string): z.ZodMiniType<T | 'auto'> {
+  return z._default(z.union([z.literal('auto'), schema], `expected "auto" or ${expected}`), 'auto');
+}
+
+function autoOrWhole(least: number, most: number): z.ZodMiniType<number | 'auto'> {
+  return autoOr(within(least, most, z.int()), `a whole number from ${least} to ${most}`);
+}
 
 /** Everything that shapes an engine. The settings and the command line both come down to it. */
 export const optionsSchema = z.object({
   /** `auto`, a preset, a hub id or a folder. */
-  model: z.string().trim().min(1).default('auto'),
+  model: source,
   /** `auto` (the preset's), `none`, a hub id or a folder. */
-  draftModel: z.string().trim().min(1).default('auto'),
+  draftModel: source,
   weights,
   draftWeights: weights,
-  device: z.enum(['cpu', 'webgpu']).default('cpu'),
-  threads: orAuto(1, 256).default('auto'),
-  memoryLimitMB: orAuto(64, 1 << 20).default('auto'),
-  drafters: z
-    .union(
-      [z.literal('auto'), z.array(z.enum(DRAFTER_NAMES))],
-      `expected "auto" or a list of ${DRAFTER_NAMES.join(', ')}`,
-    )
-    .default('auto'),
-  draftLength: orAuto(0, 64).default('auto'),
-  draftBranches: z.boolean().default(false),
+  device: z._default(z.enum(['cpu', 'webgpu']), 'cpu'),
+  threads: autoOrWhole(1, 256),
+  memoryLimitMB: autoOrWhole(64, 1 << 20),
+  drafters: autoOr(z.array(z.enum(DRAFTER_NAMES)), `a list of ${DRAFTER_NAMES.join(', ')}`),
+  draftLength: autoOrWhole(0, 64),
+  draftBranches: z._default(z.boolean(), false),
   /** A datastore's file. Without one, that in the store is used, if there is one. */
-  datastore: z.string().trim().default(''),
-  contextTokens: orAuto(16, 32768).default('auto'),
-  relatedCode: z.boolean().default(true),
-  template: z.enum(['anchored', 'standard']).default('anchored'),
-  maxLines: z.number().int().min(1).max(100).default(12),
-  minConfidence: z
-    .union([z.literal('auto'), z.number().min(0).max(1)], 'expected "auto" or a number from 0 to 1')
-    .default('auto'),
-  temperature: z.number().min(0).max(100).default(0),
-  seed: z.number().int().optional(),
-  exclude: z.array(z.string()).default([]),
-  timeBudgetMs: z.number().min(50).default(1500),
+  datastore: z._default(text, ''),
+  contextTokens: autoOrWhole(16, 32768),
+  relatedCode: z._default(z.boolean(), true),
+  template: z._default(z.enum(['anchored', 'standard']), 'anchored'),
+  maxLines: z._default(within(1, 100, z.int()), 12),
+  minConfidence: autoOr(within(0, 1), 'a number from 0 to 1'),
+  temperature: z._default(within(0, 100), 0),
+  seed: z.optional(z.int()),
+  exclude: z._default(z.array(z.string()), []),
+  timeBudgetMs: z._default(z.number().check(z.gte(50)), 1500),
   /** Another engine's address. While it is empty, no code leaves the machine. */
-  server: z.string().trim().default(''),
-  serverEngine: z
-    .enum(['auto', 'foredraft', 'vllm', 'sglang', 'tensorrt-llm', 'tgi', 'llama.cpp', 'ollama', 'lm-studio'])
-    .default('auto'),
-  serverModel: z.string().trim().default(''),
-  serverInfill: z.enum(['auto', 'qwen', 'none']).default('auto'),
-  serverTimeoutMs: z.number().min(100).max(600_000).default(5000),
-  serverFallback: z.boolean().default(false),
+  server: z._default(text, ''),
+  serverEngine: z._default(
+    z.enum(['auto', 'foredraft', 'vllm', 'sglang', 'tensorrt-llm', 'tgi', 'llama.cpp', 'ollama', 'lm-studio']),
+    'auto',
+  ),
+  serverModel: z._default(text, ''),
+  serverInfill: z._default(z.enum(['auto', 'qwen', 'none']), 'auto'),
+  serverTimeoutMs: z._default(within(100, 600_000), 5000),
+  serverFallback: z._default(z.boolean(), false),
 });
 export type Options = z.infer<typeof optionsSchema>;
 

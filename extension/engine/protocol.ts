@@ -1,4 +1,3 @@
-import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
 import type { CompletionRequest } from '../completion/outcome';
 import type { TypedOutcome } from '../completion/typing';
 import type { WeightType } from '../runtime/manifest';
@@ -22,8 +21,25 @@ export type {
   TypedOutcome,
 };
 
+/** A message's name, with the types of what it carries. It is plain data, so that naming one does not load the RPC library. */
+export interface Notification<Params> {
+  method: string;
+  params?: Params;
+}
+
+export interface Request<Params, Result> extends Notification<Params> {
+  result?: Result;
+}
+
 /** The `code` of an error that is cured by installing the model again. */
 export const DAMAGED_MODEL = 1;
+/** The `code` of an error where the process ended, or was ended, before it answered. */
+export const ENGINE_GONE = 2;
+
+/** Errors are told apart by code, since they cross processes and bundles, and classes do not. */
+export function hasCode(error: unknown, code: number): boolean {
+  return error instanceof Error && 'code' in error && error.code === code;
+}
 
 export interface ServerState {
   /** Known once it has answered. */
@@ -78,29 +94,29 @@ export interface Folders {
   excluded: string[];
 }
 
-export const Load = new RequestType<LoadParams, Loaded, void>('load');
-export const Configure = new RequestType<Options, Status, void>('configure');
-export const Complete = new RequestType<CompleteParams, { outcome: TypedOutcome; status: Status }, void>('complete');
-export const Idle = new RequestType<IdleParams, Status, void>('idle');
+export const Load: Request<LoadParams, Loaded> = { method: 'load' };
+export const Configure: Request<Options, Status> = { method: 'configure' };
+export const Complete: Request<CompleteParams, { outcome: TypedOutcome; status: Status }> = { method: 'complete' };
+export const Idle: Request<IdleParams, Status> = { method: 'idle' };
 
 /** Has a shared engine take no more windows, and sends the others `Retired`, so that all meet again in a new process. */
-export const Retire = new RequestType<object, void, void>('retire');
+export const Retire: Request<object, void> = { method: 'retire' };
 
-export const Describe = new RequestType<{ models: ModelSpec[] }, DownloadFacts[], void>('describe');
+export const Describe: Request<{ models: ModelSpec[] }, DownloadFacts[]> = { method: 'describe' };
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
-export const Install = new RequestType<{ model: ModelSpec; options: Options }, { notice?: string }, void>('install');
-export const ListModels = new RequestType<object, InstalledModel[], void>('listModels');
+export const Install: Request<{ model: ModelSpec; options: Options }, { notice?: string }> = { method: 'install' };
+export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
 /** By preset, the milliseconds that a line should take on this machine. */
-export const EstimateLines = new RequestType<Options, Record<string, number>, void>('estimateLines');
-export const RemoveModel = new RequestType<{ source: string; weights: WeightType }, void, void>('removeModel');
-export const RemoveDamaged = new RequestType<Options, void, void>('removeDamaged');
+export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
+export const RemoveModel: Request<{ source: string; weights: WeightType }, void> = { method: 'removeModel' };
+export const RemoveDamaged: Request<Options, void> = { method: 'removeDamaged' };
 
-export const SetFolders = new NotificationType<Folders>('setFolders');
-export const FilesChanged = new NotificationType<{ paths: string[] }>('filesChanged');
+export const SetFolders: Notification<Folders> = { method: 'setFolders' };
+export const FilesChanged: Notification<{ paths: string[] }> = { method: 'filesChanged' };
 /** Without `text`, the document was closed. */
-export const SetDocument = new NotificationType<{ path: string; text?: string }>('setDocument');
+export const SetDocument: Notification<{ path: string; text?: string }> = { method: 'setDocument' };
 
-export const Progress = new NotificationType<InstallProgress>('progress');
-export const Retired = new NotificationType<object>('retired');
+export const Progress: Notification<InstallProgress> = { method: 'progress' };
+export const Retired: Notification<object> = { method: 'retired' };
 /** Sent every second or so while a request is being served. */
-export const Alive = new NotificationType<object>('alive');
+export const Alive: Notification<object> = { method: 'alive' };

@@ -1,10 +1,4 @@
-import {
-  type CancellationToken,
-  type MessageConnection,
-  type NotificationType,
-  type RequestType,
-  ResponseError,
-} from 'vscode-jsonrpc/node';
+import { type CancellationToken, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
 import { PRESETS } from '../hub/catalog';
 import { DamagedModelError } from '../runtime/manifest';
@@ -21,13 +15,13 @@ const ALIVE_MS = 1000;
 
 /** Answers one window's requests. They are all cancelled when `gone` fires. */
 export function answerRequests(connection: MessageConnection, service: Service, gone: AbortSignal): void {
-  function notify<P>(type: NotificationType<P>, params: P): void {
-    if (!gone.aborted) connection.sendNotification(type, params).catch(() => undefined);
+  function notify<P>(type: protocol.Notification<P>, params: P): void {
+    if (!gone.aborted) connection.sendNotification(type.method, params).catch(() => undefined);
   }
-  function serve<P, R>(
-    type: RequestType<P, R, void>,
-    answer: (params: P, signal: AbortSignal) => Promise<R> | R,
-  ): void {
+  function hear<P>(type: protocol.Notification<P>, listener: (params: P) => void): void {
+    connection.onNotification(type.method, listener);
+  }
+  function serve<P, R>(type: protocol.Request<P, R>, answer: (params: P, signal: AbortSignal) => Promise<R> | R): void {
     connection.onRequest(type.method, async (params: P, token: CancellationToken) => {
       const control = new AbortController();
       const cancel = (): void => control.abort();
@@ -87,9 +81,9 @@ export function answerRequests(connection: MessageConnection, service: Service, 
     const { target, draft } = await planModels(options);
     await removeDamagedModels([target.source, draft?.source]);
   });
-  connection.onNotification(protocol.SetFolders, (folders) => service.setFolders(folders));
-  connection.onNotification(protocol.FilesChanged, ({ paths }) => service.workspace.markChanged(paths));
-  connection.onNotification(protocol.SetDocument, ({ path, text }) => service.workspace.setOpen(path, text));
+  hear(protocol.SetFolders, (folders) => service.setFolders(folders));
+  hear(protocol.FilesChanged, ({ paths }) => service.workspace.markChanged(paths));
+  hear(protocol.SetDocument, ({ path, text }) => service.workspace.setOpen(path, text));
 
   connection.listen();
 }

@@ -8,7 +8,8 @@ import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node';
 import { storeHome } from '../store/home';
-import { type Channel, type Launch, startProcess } from './channel';
+import type { Channel } from './channel';
+import { type Launch, startProcess } from './launch';
 import { hears, type Meeting, reach, readMeeting } from './meeting';
 
 /** An engine may be leaving just as a window arrives. */

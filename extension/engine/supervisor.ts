@@ -1,9 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../errors';
-import type { Launch } from './channel';
-import { EngineClient, EngineGone } from './client';
+import type { EngineClient } from './client';
+import type { Launch } from './launch';
 import { loadingKey, type Options } from './options';
 import * as protocol from './protocol';
 
@@ -96,7 +95,7 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
     try {
       return await request(client);
     } catch (error) {
-      if (!(error instanceof EngineGone) && client === this.client) this.recover(messageOf(error));
+      if (!protocol.hasCode(error, protocol.ENGINE_GONE) && client === this.client) this.recover(messageOf(error));
       return undefined;
     }
   }
@@ -104,10 +103,14 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
   private async start(): Promise<void> {
     const stopping = this.unload({ kind: 'loading' });
     const { state } = this;
+    const library = await import('./client').catch(messageOf); // in the editor, a bundle of its own
+    await sleep(0); // compiling that and starting a process do not make one long hold
     await stopping; // two copies of a model may not fit
     if (this.state !== state) return;
+    if (typeof library === 'string')
+      return this.unload({ kind: 'failed', message: `Reload the window: ${library.split('\n')[0]}`, isDamaged: false });
     const { options } = this;
-    const client = (this.client = new EngineClient(this.launch(), loadingKey(options)));
+    const client = (this.client = new library.EngineClient(this.launch(), loadingKey(options)));
     this.startedAtMs = Date.now();
     client.listen(protocol.Retired, () => client === this.client && this.reload());
     void client.ended.then((cause) => client === this.client && cause && this.recover(cause));
@@ -119,8 +122,8 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [E
       this.emit('started', client);
       this.setState({ kind: 'ready', ...loaded });
     } catch (error) {
-      if (client !== this.client || error instanceof EngineGone) return;
-      const isDamaged = error instanceof ResponseError && error.code === protocol.DAMAGED_MODEL;
+      if (client !== this.client || protocol.hasCode(error, protocol.ENGINE_GONE)) return;
+      const isDamaged = protocol.hasCode(error, protocol.DAMAGED_MODEL);
       await this.unload({ kind: 'failed', message: messageOf(error), isDamaged });
     }
   }

@@ -33,6 +33,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
     'LICENSE',
     'dist/THIRD-PARTY-NOTICES.txt',
     'dist/cli.js',
+    'dist/engine-client.js',
     'dist/engine.js',
     'dist/extension.js',
     'dist/remote-folders.js',
@@ -47,9 +48,15 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
   expect(readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8')).toMatch(
     /onnxruntime-node [\d.]+ \(MIT\)\s+Copyright \(c\) Microsoft/,
   );
-  expect(readFileSync('dist/extension.js', 'utf8')).not.toMatch(/onnxruntime|picomatch/);
-  expect(readFileSync('dist/extension.js', 'utf8')).toContain('require("./remote-folders.js")');
-  expect(createRequire(resolve('dist/extension.js'))('./remote-folders.js').remoteSources).toBeTypeOf('function');
+  expect(readFileSync('dist/extension.js', 'utf8')).not.toMatch(/onnxruntime|picomatch|jsonrpc/);
+});
+
+test.each([
+  ['./engine-client.js', 'withEngine'],
+  ['./remote-folders.js', 'remoteSources'],
+])('the extension loads %s later', (bundle, name) => {
+  expect(readFileSync('dist/extension.js', 'utf8')).toContain(`require("${bundle}")`);
+  expect(createRequire(resolve('dist/extension.js'))(bundle)[name]).toBeTypeOf('function');
 });
 
 test("the command line completes code outside the checkout, from npm pack's tarball", async () => {
