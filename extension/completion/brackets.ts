@@ -13,6 +13,13 @@ export interface BracketScan {
   open: number[];
   /** Whether a bracket was closed by another kind. */
   isCrossed: boolean;
+  /** Where the comment starts that the text ends in. */
+  commentAt?: number;
+}
+
+/** Of a bracket or a quote. */
+export function closerOf(opener: string): string {
+  return CLOSER_OF[opener] ?? opener;
 }
 
 /** A quote after a letter is an apostrophe, unless the letters are a string prefix such as Python's f or rb. */
@@ -55,7 +62,8 @@ export function scanBrackets(text: string, commentsFrom = 0): BracketScan {
     else if (string) {
       if (CLOSER_OF[text[open[open.length - 1]]] === character) closings.push({ at, openedAt: open.pop()! });
     } else if (at >= commentsFrom && isComment(text, at)) {
-      at = text.includes('\n', at) ? text.indexOf('\n', at) : text.length;
+      if (!text.includes('\n', at)) return { ...scan, commentAt: at };
+      at = text.indexOf('\n', at);
     } else if (opensString(text, at)) {
       string = {
         quote: text.startsWith(character.repeat(3), at) ? character.repeat(3) : character,
@@ -65,7 +73,7 @@ export function scanBrackets(text: string, commentsFrom = 0): BracketScan {
       at += string.quote.length - 1;
     } else if (')]}'.includes(character)) {
       const openedAt = open.pop() ?? -1;
-      if (openedAt >= 0 && CLOSER_OF[text[openedAt]] !== character) scan.isCrossed = true;
+      if (openedAt >= 0 && closerOf(text[openedAt]) !== character) scan.isCrossed = true;
       closings.push({ at, openedAt });
     }
   }

@@ -2,6 +2,7 @@ import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
 import { Deletions } from './deletions';
 import { cutText, extentAt, wholeLines } from './extent';
+import { closedLines, dropClosersBelow } from './filters/balance';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
 import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
 import type { Outcome, Trigger } from './outcome';
@@ -89,7 +90,7 @@ export class Completer {
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {
-    await syntaxFor(cursor.path); // its grammar loads ahead too
+    await syntaxFor(cursor); // its grammar loads ahead too
     const request = { prompt: this.promptAt(cursor, frame), maxTokens: 0, sampling: this.options.sampling };
     const { finish, stats } = await this.generator.generate({ ...request, hints: this.hintsAt(cursor, frame) }, signal);
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
@@ -109,7 +110,7 @@ export class Completer {
       stats = addStats(stats, last.stats);
     }
     const fits = hasEnded() && !isBlank(last.text) && !isMisfit(cursor, last.text);
-    return { ...(fits ? last : first), stats };
+    return { ...(fits || last.finish === 'cancelled' ? last : first), stats };
   }
 
   private async writeOnce(
@@ -117,7 +118,7 @@ export class Completer {
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
   ): Promise<Writing & TextResult> {
-    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), await syntaxFor(cursor.path));
+    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), await syntaxFor(cursor));
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),
@@ -133,11 +134,8 @@ export class Completer {
     const text = tidyText(cursor, result.text);
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
-    return {
-      ...result,
-      text: cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)),
-      isPartial: cut === undefined,
-    };
+    const kept = cut ?? (isUseless ? '' : wholeLines(cursor, extent, text));
+    return { ...result, text: dropClosersBelow(cursor, closedLines(cursor, kept)), isPartial: cut === undefined };
   }
 
   present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {

@@ -3,10 +3,12 @@ import type { CompletionRequest } from './outcome';
 
 /** Far more than any window takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
 const REACH = { before: 256 * 1024, after: 32 * 1024 };
+const STATEMENT_LINES = 200;
 
 /** A place in a document, with line feeds for line ends and no byte order mark. */
 export interface Cursor {
   readonly path: string;
+  readonly languageId?: string;
   /** Whole lines above the cursor's, without their ends. */
   readonly above: readonly string[];
   /** The number of the cursor's line in the file, from 0. */
@@ -24,7 +26,13 @@ function countLineFeeds(text: string, end: number): number {
   return count;
 }
 
-export function cursorOf({ path, prefix, suffix, firstLine = 0 }: Omit<CompletionRequest, 'trigger'>): Cursor {
+export function cursorOf({
+  path,
+  languageId,
+  prefix,
+  suffix,
+  firstLine = 0,
+}: Omit<CompletionRequest, 'trigger'>): Cursor {
   const start = Math.max(0, prefix.length - REACH.before);
   const before = prefix.slice(start).replace(/^\uFEFF/, '');
   const after = suffix.slice(0, REACH.after);
@@ -35,7 +43,7 @@ export function cursorOf({ path, prefix, suffix, firstLine = 0 }: Omit<Completio
   const line = firstLine + countLineFeeds(prefix, start) + above.length;
   const lastEnd = before.lastIndexOf('\n');
   const isCrlf = lastEnd >= 0 ? before[lastEnd - 1] === '\r' : after[after.indexOf('\n') - 1] === '\r';
-  return { path, above, line, lineBefore, lineAfter, below, eol: isCrlf ? '\r\n' : '\n' };
+  return { path, languageId, above, line, lineBefore, lineAfter, below, eol: isCrlf ? '\r\n' : '\n' };
 }
 
 /** The cursor once `text` is typed at it, in place of `replaced` units after it. */
@@ -53,6 +61,23 @@ export function linesAbove({ above, line }: Cursor, start: number, end = line): 
     .slice(Math.max(0, start - first), Math.max(0, end - first))
     .map((text) => `${text}\n`)
     .join('');
+}
+
+/** The first line below the cursor's that holds text. */
+export function nextCode({ below }: Cursor): string | undefined {
+  return below.find((line) => !isBlank(line));
+}
+
+/** The text on each side of the cursor, as far as the lines that start something at the top level. */
+export function statementAround({ above, lineBefore, lineAfter, below }: Cursor): { before: string; after: string } {
+  const [up, down] = [above.slice(-STATEMENT_LINES), below.slice(0, STATEMENT_LINES)];
+  const isStart = (line: string, previous = ''): boolean => /^[A-Za-z@]/.test(line) && isBlank(previous);
+  const start = up.findLastIndex((line, index) => isStart(line, up[index - 1]));
+  const end = down.findIndex((line, index) => index > 0 && isStart(line, down[index - 1]));
+  return {
+    before: [...up.slice(Math.max(0, start)), lineBefore].join('\n'),
+    after: [lineAfter, ...(end < 0 ? down : down.slice(0, end))].join('\n'),
+  };
 }
 
 export function isBlank(text: string): boolean {

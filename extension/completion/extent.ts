@@ -1,4 +1,4 @@
-import { type Cursor, depthOf, isBlank, isOnlyClosers } from './cursor';
+import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from './cursor';
 import type { Outline, Syntax } from './syntax';
 
 /** How far a suggestion may run. */
@@ -11,7 +11,6 @@ export interface Extent {
   isInside?: (written: string, line: string) => boolean;
 }
 
-const MOST_PARSED_LINES = 200;
 const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
 const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
 const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
@@ -21,15 +20,14 @@ export function opensBlock(line: string): boolean {
   return OPENS_BLOCK.test(line) && !COMMENT.test(line);
 }
 
-function nextCode(cursor: Cursor): string | undefined {
-  return cursor.below.find((line) => !isBlank(line));
-}
-
-/** The text before the cursor from the last line that starts something at the top level, where a parser can begin. */
-function parsableLead(cursor: Cursor): string {
-  const above = cursor.above.slice(-MOST_PARSED_LINES);
-  const start = above.findLastIndex((line, index) => /^[A-Za-z@]/.test(line) && isBlank(above[index - 1] ?? ''));
-  return [...above.slice(Math.max(0, start)), cursor.lineBefore].join('\n');
+/** The last line of code before the cursor. A docstring does not count, since the body that it heads is still empty. */
+function lastCode(code: string, outline?: Outline): string | undefined {
+  const lines = code.split('\n');
+  const mayBeInString = !outline || outline.open.some((at) => code[at] === '"');
+  const aboveStrings = lines.findLast((line) => /[^\s"]/.test(line));
+  return !mayBeInString && aboveStrings?.trimEnd().endsWith(':')
+    ? aboveStrings
+    : lines.findLast((line) => !isBlank(line));
 }
 
 /** The syntax's word on a line that its indentation puts outside the block: a label, or a line of a string or a call. */
@@ -46,10 +44,10 @@ function insideBySyntax(syntax: Syntax, lead: string, { code, open }: Outline): 
 /** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
 export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, syntax?: Syntax): Extent {
   if (!isBlank(cursor.lineAfter)) return { mostLines: 1 };
-  const lead = parsableLead(cursor);
+  const lead = statementAround(cursor).before;
   const outline = syntax?.(lead);
-  const lines = (outline?.code ?? lead).split('\n');
-  const opener = isBlank(cursor.lineBefore) ? lines.findLast((line) => !isBlank(line)) : lines.at(-1);
+  const code = outline?.code ?? lead;
+  const opener = isBlank(cursor.lineBefore) ? lastCode(code, outline) : code.split('\n').at(-1);
   if (!opener || !opensBlock(opener) || depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
   // A model that cannot see the code below would write it again.
   const isBlind = !infills && !cursor.below.every(isOnlyClosers);

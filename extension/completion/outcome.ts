@@ -4,6 +4,8 @@ export type Trigger = 'automatic' | 'invoke' | 'idle';
 
 export interface CompletionRequest {
   path: string;
+  /** As VS Code names it. Without it, the path tells the language. */
+  languageId?: string;
   /** The text before and after the cursor. */
   prefix: string;
   suffix: string;

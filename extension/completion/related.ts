@@ -1,10 +1,13 @@
+import { parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Workspace, WorkspaceFile } from '../workspace/workspace';
 import { type Cursor, linesAbove } from './cursor';
 import type { Chunk } from './frame';
+import { extensionOf } from './language';
 
-/** Files searched: the open ones, then the nearest. */
+/** Files searched: those that the imports name, the open ones, then the nearest. */
 const MOST_FILES = 64;
+const MOST_LOOKED_AT = 10_000;
 const PASSAGE = { lines: 12, stride: 6, characters: 1000 };
 /** The lines that a passage should resemble end at a multiple of `grid`, so that typing leaves the choice alone. */
 const QUERY = { lines: 16, grid: 4 };
@@ -14,6 +17,8 @@ const DEFINITION_WEIGHT = 2;
 const NAME = /[\p{L}_][\p{L}\d_]{2,}/gu;
 const DEFINITION =
   /\b(?:def|class|function|func|fn|interface|type|struct|enum|trait)\s+(?:\([^)]*\)\s*)?([\p{L}_][\p{L}\d_]*)/gu;
+const IMPORT = /^(?:import|from|use|using|#include)\b(?:[^\n({]*[({][^)}]{0,2000}[)}])?.*|^.{0,200}\brequire\(.*/gm;
+const IMPORT_WORD = /\b(?:import|from|use|using|include|require|const|type)\b/g;
 
 interface Passage extends Chunk {
   line: number;
@@ -21,14 +26,18 @@ interface Passage extends Chunk {
   defined: Set<string>;
 }
 
-function extensionOf(path: string): string {
-  return (
-    /\.(\w+)$/
-      .exec(path)?.[1]
-      .replace(/^(tsx|mts)$/, 'ts')
-      .replace(/^(jsx|mjs)$/, 'js')
-      .replace(/^(h|hpp|cc|cpp)$/, 'c') ?? ''
-  );
+/** Languages whose files import each other count as one. */
+function familyOf(document: Pick<Cursor, 'path' | 'languageId'>): string {
+  return extensionOf(document)
+    .replace(/^(tsx|[cm]ts)$/, 'ts')
+    .replace(/^(jsx|[cm]js)$/, 'js')
+    .replace(/^(h|hpp|cc|cpp|cxx)$/, 'c');
+}
+
+/** The names in the file's imports: those of modules, and those taken from them. */
+function importedNames(cursor: Cursor): Set<string> {
+  const statements = cursor.above.join('\n').match(IMPORT) ?? [];
+  return new Set(statements.flatMap((statement) => statement.replace(IMPORT_WORD, '').match(NAME) ?? []));
 }
 
 /** Finds passages of other files in the same language that resemble the code above the cursor, or define its names. */
@@ -40,12 +49,12 @@ export class RelatedCode {
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[] {
     const end = cursor.line - (cursor.line % QUERY.grid);
     const query = new Set(linesAbove(cursor, end - QUERY.lines, end).match(NAME));
-    const language = extensionOf(cursor.path);
-    const files: WorkspaceFile[] = [];
-    for (const file of query.size > 0 ? this.workspace.filesNear(cursor.path) : []) {
-      if (file.path !== cursor.path && extensionOf(file.path) === language && files.push(file) === MOST_FILES) break;
-    }
-    const passages = files.flatMap((file) => this.passagesOf(file));
+    const imported = importedNames(cursor);
+    // Of what was typed since, only a finished, imported name is worth a change of the prompt.
+    const typed = (linesAbove(cursor, end) + cursor.lineBefore).replace(/[\p{L}\d_]+$/u, '');
+    for (const name of typed.match(NAME) ?? []) if (imported.has(name)) query.add(name);
+    if (query.size === 0) return [];
+    const passages = this.filesFor(cursor, imported).flatMap((file) => this.passagesOf(file));
     const rarity = [...query].map((name) => {
       const holders = passages.reduce((sum, passage) => sum + Number(passage.names.has(name)), 0);
       return { name, weight: Math.log((passages.length + 1) / (holders + 0.5)) };
@@ -71,6 +80,17 @@ export class RelatedCode {
     return chosen
       .sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : a.line - b.line))
       .map(({ name, text }) => ({ name, text }));
+  }
+
+  private filesFor(cursor: Cursor, imported: ReadonlySet<string>): WorkspaceFile[] {
+    const family = familyOf(cursor);
+    const named: WorkspaceFile[] = [];
+    const near: WorkspaceFile[] = [];
+    for (const file of this.workspace.filesNear(cursor.path).slice(0, MOST_LOOKED_AT)) {
+      if (file.path === cursor.path || familyOf(file) !== family) continue;
+      (imported.has(parse(file.path).name) && named.length < MOST_FILES / 2 ? named : near).push(file);
+    }
+    return [...named, ...near].slice(0, MOST_FILES);
   }
 
   private passagesOf(file: WorkspaceFile): Passage[] {

@@ -41,6 +41,11 @@ export class ResultCache {
     this.entries = [{ place, writing }, ...this.entries.slice(0, MOST_ENTRIES - 1)];
   }
 
+  /** For a result that is to count only where no other does. */
+  addLast(place: Place, writing: Writing): void {
+    this.entries.push({ place, writing });
+  }
+
   /** The latest result that `isUsable` once `typed` is taken from its text. */
   find(cursor: Cursor, isUsable: (rest: Writing, typed: string) => boolean): Writing | undefined {
     for (const { place, writing } of this.entries) {

@@ -1,5 +1,5 @@
 import { scanBrackets } from './brackets';
-import { type Cursor, depthOf, isBlank } from './cursor';
+import { type Cursor, depthOf, isBlank, nextCode } from './cursor';
 import { opensBlock } from './extent';
 import type { TextResult } from './generator';
 import { suggestionFrom } from './suggestion';
@@ -10,9 +10,10 @@ const LEADS_BLOCK =
 const ENDS_STATEMENT = /[\w)\]"';]$/;
 
 /** Whether the line would leave the one below it indented under nothing. */
-function strandsNextLine({ lineBefore, lineAfter, below }: Cursor, text: string): boolean {
+function strandsNextLine(cursor: Cursor, text: string): boolean {
+  const { lineBefore, lineAfter } = cursor;
   const line = (lineBefore + text).trimEnd();
-  const next = below.find((own) => !isBlank(own)) ?? '';
+  const next = nextCode(cursor) ?? '';
   if (!isBlank(lineAfter) || isBlank(text) || line.includes('\n')) return false;
   if (depthOf(next) <= depthOf(line) || !/^\s*\w/.test(next) || !/^\s*\w/.test(line)) return false;
   return (

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import treeSitter, { type Node, type Parser } from '@vscode/tree-sitter-wasm';
+import type { Cursor } from './cursor';
 import grammars from './grammars.json';
+import { extensionOf } from './language';
 
 /** What a parser makes of code that breaks off anywhere. */
 export interface Outline {
@@ -56,8 +58,8 @@ async function loadParser(grammar: string): Promise<Parser> {
 }
 
 /** Tree-sitter for the file's language, if there is a grammar for it. */
-export async function syntaxFor(path: string): Promise<Syntax | undefined> {
-  const extension = extname(path).slice(1).toLowerCase();
+export async function syntaxFor(cursor: Cursor): Promise<Syntax | undefined> {
+  const extension = extensionOf(cursor);
   const grammar = Object.entries(grammars).find(([, extensions]) => extensions.includes(extension))?.[0];
   if (!grammar) return undefined;
   if (!parsers.has(grammar)) parsers.set(grammar, loadParser(grammar));

@@ -23,6 +23,9 @@ export type TypedOutcome = Outcome & {
   alternatives?: Suggestion[];
 };
 
+/** `follow` starts no work. It only keeps a requested suggestion on show while it is typed. */
+export type Asking = 'automatic' | 'invoke' | 'follow';
+
 /** How long a keystroke may wait for its prompt to be read, and the least that is read however long it takes. */
 const COLD_WAIT_MS = 600;
 const SHORTEST_WINDOW = 96;
@@ -41,12 +44,20 @@ interface Running {
   done: Promise<Writing>;
 }
 
+/** The rest of the line, past the closers that the editor adds and takes away as the user types. */
+function codeAfter({ lineAfter }: Cursor): string {
+  return lineAfter.replace(/^[\s)\]}>"'`;,:]+/, '');
+}
+
 /** Completion for a person who is typing. It answers from what is already read or written whenever it can. */
 export class Typing {
   private readonly results = new ResultCache();
   private readonly frames = new LRUCache<string, Frame>({ max: 16 });
   private readonly delivered = new WeakSet<object>();
+  private readonly readAheadFrames = new WeakSet<Frame>();
   private running: Running | undefined;
+  /** What the last request by hand gave. No rule for automatic suggestions hides it while it is typed. */
+  private requested: { codeAfter: string; results: ResultCache } | undefined;
 
   constructor(
     private readonly completer: Completer,
@@ -55,13 +66,12 @@ export class Typing {
   ) {}
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
-  async complete(
-    cursor: Cursor,
-    trigger: 'automatic' | 'invoke',
-    delayMs: number,
-    signal: AbortSignal,
-  ): Promise<TypedOutcome> {
+  async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
     const { completer, running } = this;
+    if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
+    const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
+    if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
+    if (trigger === 'follow') return { outcome: 'empty' };
     const refusal = completer.refusalAt(cursor, trigger);
     if (refusal) return refusal;
     const isAdoptable = this.options.reuse && running && typedOf(running.text, running.place, cursor) !== undefined;
@@ -97,18 +107,21 @@ export class Typing {
         const outcome = await completer.readAhead(cursor, frame, signal);
         const isWhole = completer.generator.unreadTokens(completer.promptAt(cursor, frame)) === 0;
         if (isWhole) this.frames.set(cursor.path, frame);
+        this.readAheadFrames.add(frame);
         return outcome;
       })
     );
   }
 
-  /** Writes the suggestion that will be wanted once the one on show is accepted. */
+  /** Writes the suggestion that will be wanted once the one on show is accepted, or after a line that is complete. */
   async writeNext(cursor: Cursor, signal: AbortSignal): Promise<void> {
     const shown = this.known(cursor);
     const outcome = shown && this.completer.present(cursor, 'automatic', shown);
-    if (signal.aborted || outcome?.outcome !== 'suggested') return;
-    const accepted = advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after);
-    if (!isBlank(accepted.lineAfter)) return;
+    const accepted =
+      outcome?.outcome === 'suggested'
+        ? advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after)
+        : outcome?.outcome === 'empty' && cursor;
+    if (signal.aborted || !accepted || isBlank(accepted.lineBefore) || !isBlank(accepted.lineAfter)) return;
     const next = opensBlock(accepted.lineBefore) ? accepted : advance(accepted, '\n', accepted.lineAfter.length);
     if (!this.known(next)) await this.follow(this.start(next), signal);
   }
@@ -116,7 +129,14 @@ export class Typing {
   private deliver(cursor: Cursor, trigger: Trigger, writing: Writing): TypedOutcome {
     const isRepeat = this.delivered.has(writing.stats);
     this.delivered.add(writing.stats);
+    if (trigger === 'invoke') this.requested?.results.add(placeOf(cursor), writing);
     return { ...this.completer.present(cursor, trigger, writing), isRepeat };
+  }
+
+  private restOfRequested(cursor: Cursor): Writing | undefined {
+    const { requested } = this;
+    if (requested?.codeAfter !== codeAfter(cursor)) return undefined;
+    return requested.results.find(cursor, ({ text }) => text !== '');
   }
 
   private known(cursor: Cursor): Writing | undefined {
@@ -172,8 +192,11 @@ export class Typing {
     const held = this.frames.get(cursor.path);
     const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
     if (isLongEnough && completer.stillFits(held, cursor) && isAffordable(held)) return held;
-    const full = completer.frameAt(cursor, held?.chunks ?? []);
-    const frame = isAffordable(full) ? full : completer.frameAt(cursor, [], Math.min(affordable, completer.budget));
+    // Passages are chosen in pauses. Where no pause did that, as in manual mode, they are chosen here.
+    const fresh = held && this.readAheadFrames.has(held) ? [] : [completer.frameAt(cursor)];
+    const frame =
+      [...fresh, completer.frameAt(cursor, held?.chunks ?? [])].find(isAffordable) ??
+      completer.frameAt(cursor, [], Math.min(affordable, completer.budget));
     this.frames.set(cursor.path, frame);
     return frame;
   }
@@ -193,8 +216,9 @@ export class Typing {
       );
       if (writing.finish === 'cancelled') break;
       const outcome = completer.present(cursor, 'invoke', writing);
-      if (outcome.outcome === 'suggested')
-        found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
+      if (outcome.outcome !== 'suggested') continue;
+      found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
+      this.requested?.results.addLast(placeOf(cursor), writing);
     }
     if (first.outcome === 'suggested') found.delete(first.insertText);
     return [...found.values()];

@@ -33,8 +33,9 @@ export class Advice {
     this.mentionServerProblem(supervisor.state.server);
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
-    if (!supervisor.state.server && generations >= SLOW.generations && medianLatencyMs > SLOW.medianMs)
-      void this.offerSmallerModel(supervisor.state.name, medianLatencyMs);
+    const modelMs = medianLatencyMs - this.session.settings.minDelayMs;
+    if (!supervisor.state.server && generations >= SLOW.generations && modelMs > SLOW.medianMs)
+      void this.offerSmallerModel(supervisor.state.name, modelMs);
   }
 
   private isFirstTime(key: string): boolean {

@@ -4,9 +4,9 @@ import { showAdvanced } from './advanced';
 import { Dashboard } from './dashboard';
 import { explain } from './explanation';
 import type { Installer } from './installer';
+import { ACCEPTED_COMMAND } from './items';
 import { showMenu } from './menu';
 import { chooseDrafters, chooseDraftLength, chooseDraftModel, chooseModel, chooseSnooze, removeModel } from './pickers';
-import { ACCEPTED_COMMAND } from './provider';
 import { diagnose, runBenchmark } from './reports';
 import { chooseServer, setServerKey } from './server';
 import type { Session } from './session';
@@ -46,7 +46,7 @@ export function registerCommands(session: Session, installer: Installer): vscode
     'foredraft.showMenu': () => showMenu(session),
     'foredraft.showLog': () => session.log.show(),
     'foredraft.showDashboard': () => dashboard.show(),
-    'foredraft.explain': () => void vscode.window.showInformationMessage(explain(session.lastAttempt)),
+    'foredraft.explain': () => void vscode.window.showInformationMessage(explain(session.attemptToExplain)),
     'foredraft.resetFigures': () => session.history.reset().then(() => session.changed()),
     'foredraft.benchmark': () => runBenchmark(session),
     'foredraft.diagnose': () => diagnose(session),

@@ -41,7 +41,7 @@ export class Dashboard {
         shown,
         taken,
         trace: session.lastWritten?.trace,
-        explanation: explain(session.lastAttempt),
+        explanation: explain(session.attemptToExplain),
       });
       show(`${body}<p>These figures stay on this machine. <a href="command:foredraft.resetFigures">Reset them</a></p>`);
     };

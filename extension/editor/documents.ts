@@ -55,6 +55,7 @@ export function textAround(
   const cells = firstLine === 0 ? earlierCells(document, notebooks) : [];
   return {
     path: document.uri.fsPath,
+    languageId: document.languageId,
     prefix: [...cells, ...above, text.slice(Math.max(0, character - REACH.characters), character)].join('\n'),
     suffix: [text.slice(character, character + REACH.characters), ...below].join('\n'),
     firstLine,

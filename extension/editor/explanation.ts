@@ -10,7 +10,7 @@ const SILENCES: Record<Silence, string> = {
   unsure: 'the model was too unsure (see foredraft.minConfidence)',
   filtered: 'the suggestion was dropped',
   'read-ahead': 'the file was only being read ahead',
-  cancelled: 'the next keystroke came first',
+  cancelled: 'a keystroke or a move of the cursor came first',
   unavailable: 'the server gave no answer',
 };
 

@@ -2,41 +2,21 @@ import * as vscode from 'vscode';
 import { Debounce } from '../engine/debounce';
 import type { CompleteParams, Suggestion, TypedOutcome } from '../engine/protocol';
 import { textAround } from './documents';
+import { beforeClosers, itemOf } from './items';
 import type { Session } from './session';
-
-export const ACCEPTED_COMMAND = 'foredraft.countAccepted';
 
 /** A place in one version of a document. */
 function placeKey(document: vscode.TextDocument, position?: vscode.Position): string {
   return `${document.uri.toString()} ${document.version}${position ? ` ${position.line}:${position.character}` : ''}`;
 }
 
-function itemOf(
-  { insertText, replace }: Suggestion,
-  position: vscode.Position,
-  selected?: vscode.SelectedCompletionInfo,
-): vscode.InlineCompletionItem {
-  const range = new vscode.Range(position.translate(0, -replace.before), position.translate(0, replace.after));
-  const command = { command: ACCEPTED_COMMAND, title: 'Count an accepted suggestion' };
-  // Plain strings: in a snippet, `$` and `\` would mean something.
-  return new vscode.InlineCompletionItem(
-    selected ? selected.text + insertText : insertText,
-    selected?.range ?? range,
-    command,
-  );
-}
-
-/** Beside the suggest widget an item must have the widget's range, so it cannot cover closers and must stop before them. */
-function beforeClosers({ insertText, replace }: Suggestion, suffix: string): Suggestion[] {
-  const covered = suffix.slice(0, replace.after);
-  const text = insertText.slice(0, insertText.length - covered.length);
-  return text && insertText.endsWith(covered) ? [{ insertText: text, replace: { before: 0, after: 0 } }] : [];
-}
-
 export class Provider implements vscode.InlineCompletionItemProvider {
   private readonly debounce = new Debounce();
   private undoneAt = '';
   private offered = { at: '', text: '' };
+  /** Whether the last answer was a suggestion. In manual mode that one is followed while it is typed. */
+  private isShowing = false;
+  private requests = 0;
   /** The last place that was asked about while no model was ready. */
   private missed: { at: string; isInvoked: boolean } | undefined;
 
@@ -66,6 +46,7 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     const isRetry = this.missed?.at === at && session.supervisor.state.kind === 'ready';
     const isInvoked = isRetry ? this.missed!.isInvoked : triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
     this.missed = undefined;
+    const turn = ++this.requests;
     const skipped =
       session.whyOff(document.languageId) ?? (isInvoked ? undefined : this.whyNotNow(document, at, selected));
     if (!skipped) session.supervisor.wake();
@@ -80,18 +61,30 @@ export class Provider implements vscode.InlineCompletionItemProvider {
       text.prefix += selected.text;
       text.suffix = text.suffix.slice(selected.range.end.character - selected.range.start.character);
     }
-    const outcome = await this.ask({ ...text, trigger: isInvoked ? 'invoke' : 'automatic' }, token);
-    if (outcome?.outcome !== 'suggested' || token.isCancellationRequested) return [];
-    const all = [outcome, ...(outcome.alternatives ?? [])];
+    const trigger = isInvoked ? 'invoke' : session.settings.trigger === 'manual' ? 'follow' : 'automatic';
+    const answer = await this.ask({ ...text, trigger }, token);
+    if (!answer) return [];
+    const { outcome } = answer;
+    const all = outcome.outcome === 'suggested' ? [outcome, ...(outcome.alternatives ?? [])] : [];
     const suggestions = selected ? all.flatMap((suggestion) => beforeClosers(suggestion, text.suffix)) : all;
-    // Typing through a suggestion, or backspacing over it, does not make it a new one.
-    const isSame =
-      outcome.isRepeat &&
-      this.offered.text &&
-      (this.offered.text.endsWith(outcome.insertText) || outcome.insertText.endsWith(this.offered.text));
-    if (suggestions.length > 0 && !isSame) session.history.count('shown');
+    // Once a suggestion is accepted the editor asks again, and nothing is left of it. It is still the one to explain.
+    const isUsedUp = outcome.outcome === 'empty' && (outcome.isRepeat || trigger === 'follow');
+    const isCrowdedOut = all.length > 0 && suggestions.length === 0;
+    if (turn === this.requests && !isUsedUp)
+      session.lastAttempt = isCrowdedOut
+        ? { skipped: "the suggestion does not fit the suggest widget's entry" }
+        : answer;
+    if (outcome.outcome !== 'cancelled') this.isShowing = all.length > 0;
+    if (outcome.outcome !== 'suggested') return [];
+    if (suggestions.length > 0 && this.isNew(outcome)) session.history.count('shown');
     this.offered = { at: selected ? '' : at, text: outcome.insertText };
     return suggestions.map((suggestion) => itemOf(suggestion, position, selected));
+  }
+
+  /** Typing through a suggestion, or backspacing over it, does not make it a new one. */
+  private isNew({ isRepeat, insertText }: TypedOutcome & Suggestion): boolean {
+    const { text } = this.offered;
+    return !(isRepeat && text && (text.endsWith(insertText) || insertText.endsWith(text)));
   }
 
   private whyNotNow(
@@ -100,7 +93,8 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     selected?: vscode.SelectedCompletionInfo,
   ): string | undefined {
     const editor = vscode.window.activeTextEditor;
-    if (this.session.settings.trigger === 'manual') return 'foredraft.trigger is "manual"';
+    const mayFollow = this.isShowing && this.session.supervisor.state.kind === 'ready';
+    if (this.session.settings.trigger === 'manual' && !mayFollow) return 'foredraft.trigger is "manual"';
     if (editor?.document === document && editor.selections.length > 1) return 'there are several cursors';
     if (editor?.document === document && !editor.selection.isEmpty) return 'text is selected';
     if (this.undoneAt === placeKey(document)) return 'the last edit was an undo';
@@ -113,7 +107,7 @@ export class Provider implements vscode.InlineCompletionItemProvider {
   private async ask(
     request: CompleteParams['request'],
     token: vscode.CancellationToken,
-  ): Promise<TypedOutcome | undefined> {
+  ): Promise<{ outcome: TypedOutcome; latencyMs: number } | undefined> {
     const { session } = this;
     const control = new AbortController();
     const listening = token.onCancellationRequested(() => control.abort());
@@ -124,15 +118,15 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     const outcome = await session.supervisor.complete({ request, delayMs }, control.signal);
     listening.dispose();
     session.working--;
-    if (outcome && outcome.outcome !== 'cancelled') this.record(outcome, performance.now() - startMs);
+    const latencyMs = performance.now() - startMs;
+    if (outcome && outcome.outcome !== 'cancelled') this.record(outcome, latencyMs);
     session.changed();
-    return outcome;
+    return outcome && { outcome: token.isCancellationRequested ? { outcome: 'cancelled' } : outcome, latencyMs };
   }
 
   private record(outcome: TypedOutcome, latencyMs: number): void {
     const { session } = this;
     const { stats } = outcome;
-    session.lastAttempt = { outcome, latencyMs };
     if (!stats?.passes) return;
     if (outcome.outcome !== 'empty') session.lastWritten = outcome;
     if (outcome.isRepeat) return;

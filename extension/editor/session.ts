@@ -76,6 +76,11 @@ export class Session implements vscode.Disposable {
     return this.settings.trigger === 'automatic' && !this.inlineSwitch.isOn;
   }
 
+  /** While the editor asks no provider, the last request says nothing about what the user sees. */
+  get attemptToExplain(): Attempt | undefined {
+    return this.isBlocked ? { skipped: 'the editor setting editor.inlineSuggest.enabled is off' } : this.lastAttempt;
+  }
+
   /** Why there are no suggestions in this language, if there are none. */
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';

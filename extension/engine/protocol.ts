@@ -1,5 +1,5 @@
 import type { CompletionRequest } from '../completion/outcome';
-import type { TypedOutcome } from '../completion/typing';
+import type { Asking, TypedOutcome } from '../completion/typing';
 import type { WeightType } from '../runtime/manifest';
 import type { DownloadFacts } from './download';
 import type { DrafterState } from './engine';
@@ -78,7 +78,7 @@ export interface Loaded extends Status {
 }
 
 export interface CompleteParams {
-  request: CompletionRequest & { trigger: 'automatic' | 'invoke' };
+  request: Omit<CompletionRequest, 'trigger'> & { trigger: Asking };
   delayMs: number;
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { cursorOf } from '../completion/cursor';
 import { Turns } from '../completion/turns';
 import { type TypedOutcome, Typing } from '../completion/typing';
@@ -13,6 +14,8 @@ import { ServerLink } from './server-link';
 
 const SAVE_EVERY_MS = 60_000;
 const FIRST_SCAN_MS = 100;
+/** Windows takes a second or more to say whether it is on battery. Until then it is taken to be. */
+const POWER_WAIT_MS = 50;
 
 /** What one editor window asks of an engine. Keystrokes come first, and idle work gives way to them. */
 export class Service {
@@ -91,6 +94,7 @@ export class Service {
     const { server } = this;
     const cursor = cursorOf(request);
     this.idling.abort();
+    if (request.trigger === 'invoke') await this.scanBriefly(signal); // manual mode has no idle work to do it
     if (server) {
       const outcome = await server.attempt((typing) => typing.complete(cursor, request.trigger, delayMs, signal));
       if (outcome?.stats?.passes && !outcome.reused) server.hearSuccess();
@@ -107,12 +111,10 @@ export class Service {
     this.idling = new AbortController();
     const signal = AbortSignal.any([cancelled, this.idling.signal]);
     const cursor = cursorOf(request);
-    const isFrugal = await isOnBattery();
-    // A large workspace is not waited for. What its scan finds later enters the prompt at a later pause.
-    const scan = (): Promise<void> =>
-      inSlices(this.workspace.scan(), AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
+    const onBattery = isOnBattery();
+    const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
     if (this.server && !this.status.server?.hasFallenBack) {
-      if (!isFrugal) await scan();
+      if (!isFrugal) await this.scanBriefly(signal);
       if (readAhead && !this.server.state.problem)
         await this.server.attempt((typing) => typing.readAhead(cursor, signal));
       return;
@@ -120,9 +122,9 @@ export class Service {
     const { engine, typing } = this.requireLocal();
     if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
-    if (!isFrugal) await scan();
+    if (!isFrugal) await this.scanBriefly(signal);
     if (readAhead) await typing.readAhead(cursor, signal);
-    if (!isFrugal) await engine.indexWorkspace(cursor.path, signal);
+    if (!(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
   }
 
   save(): void {
@@ -152,6 +154,11 @@ export class Service {
     };
     if (folders && !this.isClosed) this.loadLocal = (): Promise<Lease> => (this.leasing ??= load());
     return { name: plan.name, missing };
+  }
+
+  /** A large workspace is not waited for. What its scan finds later enters the prompt at a later pause. */
+  private scanBriefly(signal: AbortSignal): Promise<void> {
+    return inSlices(this.workspace.scan(), AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
   }
 
   private takeOptions(options: Options): void {

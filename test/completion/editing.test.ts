@@ -42,6 +42,9 @@ describe('closers', () =>
     ['s = `${▌}`;', 'a} and ${b}`;', 's = `${a} and ${b}`;'],
     ['<a href="▌">', 'x">Home', '<a href="x">Home'],
     ['List<▌>', 'Set<A>> all = new ArrayList<>();', 'List<Set<A>> all = new ArrayList<>();'],
+    ['const x = ▌;', '1; // one', 'const x = 1; // one'],
+    ['f(▌);', 'a)  # one;', 'f(a);'],
+    ['f(▌)', 'a  # one', 'f(a)'],
     ['"""▌"""', 'Doc."""', '"""Doc."""'],
     ['try {\n  ▌\n} catch (e) {', 'run();\n}', 'try {\n  run();\n} catch (e) {'],
     ['print(▌)', ')', 'empty'],
@@ -56,6 +59,38 @@ describe('closers', () =>
     ['f() {\n  if (ok) {▌\n}', '\n    run();\n  }\n}', 'f() {\n  if (ok) {\n    run();\n  }\n}'],
     ['if (ok) {\n  run();\n▌\n}', '}', 'filtered'],
   ]));
+
+describe('brackets that span lines', () => {
+  cases([
+    ['foo(\n  a,\n  ▌\n)', 'b)', 'foo(\n  a,\n  b\n)'],
+    ['xs = [\n  1,\n  f(▌\n];', '2)];', 'xs = [\n  1,\n  f(2)\n];'],
+    ['x = foo(a, ▌\n    b)', 'c)', 'filtered'],
+    ['x = ▌', 'foo(a))', 'filtered'],
+    ['f() {\n  x = ▌\n}', 'a[0]];', 'filtered'],
+    ['f() {\n  a();\n  ▌\n  b();\n}', '}', 'filtered'],
+    ['f() {\n  a();\n  ▌\n  b();\n}', 'if (c) {', 'f() {\n  a();\n  if (c) {\n  b();\n}'],
+    ['if (a) {\n  b();\n▌\n  c();\n}', '} else {', 'if (a) {\n  b();\n} else {\n  c();\n}'],
+    ['f() {\n  g(a, ▌\n}', 'b);', 'f() {\n  g(a, b);\n}'],
+    ['Steps\n▌', '1) open it', 'Steps\n1) open it'],
+    ['f() {\n  case $1 in\n  a) ;;\n  ▌\n}', 'b) ;;', 'f() {\n  case $1 in\n  a) ;;\n  b) ;;\n}'],
+    ['namespace n {\n\nint a;\n▌', '}', 'namespace n {\n\nint a;\n}'],
+    [
+      'namespace n {\n\nf() {\n  if (a) {\n    b();\n  ▌\n}\n}',
+      '}',
+      'namespace n {\n\nf() {\n  if (a) {\n    b();\n  }\n}\n}',
+    ],
+    ['x = ▌', '")"  # )', 'x = ")"  # )'],
+  ]);
+
+  test.each([
+    ['a();\n  if (b) {\n    c();\n    d();\n  }', 'a();'],
+    ['a();\n  b(`\n  c\n  d`);', 'a();'],
+    ['if (b) {\n    c();\n  }\n  d();', 'if (b) {\n    c();\n  }'],
+    ['if (b) {\n    c();\n    d();\n    e();', 'if (b) {'],
+  ])('a block that is cut short ends where its brackets are closed: %j', async (script, expected) => {
+    expect(await afterTab('f() {\n  ▌\n}', script, { options: { maxLines: 3 } })).toBe(`f() {\n  ${expected}\n}`);
+  });
+});
 
 describe('repetition', () =>
   cases([
@@ -125,6 +160,12 @@ describe('by syntax', () => {
       'a = 1\n    return a\nb',
       'def f():\n    # first\n    a = 1\n    return a',
     ],
+    [
+      'a.py',
+      'def f():\n    """Doc.\n\n    More."""\n    ▌',
+      'a = 1\n    return a\nb',
+      'def f():\n    """Doc.\n\n    More."""\n    a = 1\n    return a',
+    ],
     ['a.py', 'x = 1  # see:\n▌', 'a = 1\n  b = 2', 'x = 1  # see:\na = 1'],
     ['a.py', 'def f():\n    """Usage:\n    ▌', 'f()\n        more', 'def f():\n    """Usage:\n    f()'],
     ['a.py', 'def f():\n    ▌', "return '''\ntext\n'''\nb = 1", "def f():\n    return '''\ntext\n'''"],
@@ -144,6 +185,12 @@ describe('by syntax', () => {
     ['a.ts', 'function f() {▌', '\n  return `\n}\n`;\n}\nf();', 'function f() {\n  return `\n}\n`;\n}'],
   ])('in %s, %j with %j gives %j', async (path, document, script, expected) => {
     expect(await afterTab(document, script, { path })).toBe(expected);
+  });
+
+  test.each(['a.ipynb', 'Untitled-1'])("in %s the editor's language id chooses the grammar", async (path) => {
+    const cursor = { ...at('def f():  # why▌', path), languageId: 'python' };
+    const outcome = await completerOn(scriptedGenerator('\n    return 1\nb')).complete(cursor, 'automatic');
+    expect(outcome.insertText).toBe('\n    return 1');
   });
 
   test.each(['cs', 'cpp', 'java', 'js', 'rs', 'tsx', 'lang-without-grammar'])(

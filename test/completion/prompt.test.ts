@@ -84,6 +84,27 @@ test('related code is the passage that defines the names in use, in the same lan
   expect(related.chunksFor(cursor, 10, (text) => text.length)).toEqual([]);
 });
 
+test.each([
+  ['main.py', undefined, 'from far.shapes import (\n    other,\n    circle_area,\n)', 'py'],
+  ['main.ipynb', 'python', 'from far.shapes import circle_area', 'py'],
+  ['main.ts', undefined, "import { circle_area } from './far/shapes';", 'ts'],
+  ['main.cjs', undefined, "const { circle_area } = require('./far/shapes');", 'js'],
+])(
+  'in %s an imported name brings its definition once it is typed, past nearer files',
+  (name, languageId, imports, type) => {
+    const near = Object.fromEntries(Array.from({ length: 80 }, (_, i) => [`near${i}.${type}`, 'nothing = 1\n']));
+    const folder = folderWith({ ...near, [`far/shapes.${type}`]: 'def circle_area(radius):\n' });
+    const workspace = new Workspace();
+    workspace.setFolders([folder], []);
+    Array.from(workspace.scan());
+    const namesAt = (line) =>
+      new RelatedCode(workspace)
+        .chunksFor({ ...at(`${imports}\n${numbered(0, 40)}${line}`, join(folder, name)), languageId }, 300, () => 1)
+        .map((chunk) => chunk.name);
+    expect([namesAt('x = circle_area▌'), namesAt('x = circle_area(▌)')]).toEqual([[], [`far/shapes.${type}`]]);
+  },
+);
+
 test('deleted text is remembered with what stood before it, and typing or moving is no deletion', () => {
   const deletions = new Deletions();
   for (const document of ['a = ▌\nend', 'a = compute(one, two)▌\nend', 'a = ▌compute(one, two)\nend'])

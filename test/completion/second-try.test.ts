@@ -54,3 +54,13 @@ test('another try parts from the first at its least likely token, not at a refus
   const trace = [[{ probability: 0.9 }, { probability: 0.2 }, {}], [{ probability: 0.6 }]];
   expect(weakestStart({ tokens: [7, 8, 9], trace })).toEqual([7, 8]);
 });
+
+test('a cancelled second try is no verdict on the place', async () => {
+  const stats = { byDrafter: {} };
+  const generate = async ({ avoid }) =>
+    avoid.length === 0
+      ? { text: 'c = 3\n', tokens: [1], trace: [[{ probability: 1 }]], finish: 'complete', stats }
+      : { text: 'b', tokens: [2], trace: [], finish: 'cancelled', stats };
+  const completer = completerOn({ ...scriptedGenerator(''), generate });
+  expect(await completer.complete(at('▌\nc = 3'), 'automatic')).toMatchObject({ outcome: 'cancelled' });
+});

@@ -117,3 +117,46 @@ test('on request, what was hidden as unsure comes at once, and an alternative st
   await empty.ask('x = ▌');
   expect(await empty.ask('x = ▌', never, 'invoke')).toMatchObject({ outcome: 'suggested', insertText: 'other' });
 });
+
+test.each([
+  ['an unsure one', 'x = ▌', 'x = co▌', 'automatic', { confidence: 0 }],
+  ['one before code', 'f(▌a)', 'f(co▌a)', 'automatic', {}],
+  ['one in manual mode', 'x = ▌', 'x = co▌', 'follow', {}],
+])('a requested suggestion stays while it is typed: %s', async (_, start, typed, trigger, model) => {
+  const { generator, ask } = typist('compute(), \n', model);
+  await ask(start, never, 'invoke');
+  expect((await ask(typed, never, trigger)).insertText).toMatch(/^mpute\(\),/);
+  expect(generator.prompts).toHaveLength(1);
+});
+
+test('so does an alternative, and in manual mode nothing else is written', async () => {
+  const { generator, ask } = typist((_, { seed }) => (seed ? 'other\n' : 'first\n'));
+  await ask('x = ▌', never, 'invoke');
+  await ask('x = ▌', never, 'invoke');
+  const written = generator.prompts.length;
+  expect(await ask('x = ot▌', never, 'follow')).toMatchObject({ insertText: 'her' });
+  for (const document of ['x = z▌', 'x = f▌ + 1'])
+    expect(await ask(document, never, 'follow')).toEqual({ outcome: 'empty' });
+  expect(generator.prompts).toHaveLength(written);
+});
+
+test('after a Tab that came too soon for it, the next line is written in the pause that follows', async () => {
+  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : 'b = 2\n'));
+  await ask('a = ▌');
+  await typing.writeNext(at('a = 1▌'), never);
+  expect(generator.prompts).toHaveLength(2);
+  expect(await ask('a = 1\n▌')).toMatchObject({ insertText: 'b = 2', reused: true });
+});
+
+test('without a pause to choose them in, passages are taken if they can be read in time', async () => {
+  for (const [prefillTokenMs, isTaken] of [
+    [0.01, true],
+    [50, false],
+  ]) {
+    const generator = { ...scriptedGenerator('1\n'), prefillTokenMs };
+    const chunksFor = () => [{ name: 'b.py', text: numbered(40) }];
+    const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+    await typing.complete(at('x = ▌'), 'invoke', 0, never);
+    expect(generator.prompts[0].includes('b.py')).toBe(isTaken);
+  }
+});

@@ -39,7 +39,7 @@ export function scriptedGenerator(script, { controls = INFILLING, confidence = 1
           if (!finish) onText?.(text);
         }
       }
-      return { text, tokens: [], finish, stats: { passes: text.length }, trace: [], confidence };
+      return { text, tokens: [], finish, stats: { passes: text.length, byDrafter: {} }, trace: [], confidence };
     },
   };
 }

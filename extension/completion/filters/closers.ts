@@ -37,8 +37,10 @@ function closingAngle(text: string, from: number): number {
 /** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */
 export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   const { lineBefore, lineAfter } = cursor;
-  const outerClosers = scanBrackets(lineBefore + text, lineBefore.length)
-    .closings.filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
+  const { closings, commentAt = Infinity } = scanBrackets(lineBefore + text, lineBefore.length);
+  const code = text.slice(0, commentAt - lineBefore.length);
+  const outerClosers = closings
+    .filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
     .map(({ at }) => at - lineBefore.length);
   if (!isOnlyClosers(lineAfter)) return fitBeforeCode(cursor, text, outerClosers);
 
@@ -46,13 +48,14 @@ export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   let from = 0;
   for (const { 0: closer, index } of lineAfter.matchAll(/\S/g)) {
     let at = outerClosers.find((offset) => offset >= from && text[offset] === closer) ?? -1;
-    if (closer === '>') at = closingAngle(text, from);
+    if (closer === '>') at = closingAngle(code, from);
     // Punctuation is not paired. It counts where the suggestion has it next, or among its last closers.
-    const lastClosers = replaced > 0 && text[from] === closer ? from : text.search(/[\s)\]}>"'`;,:{]*$/);
-    if (/[;,:{]/.test(closer)) at = text.indexOf(closer, Math.max(from, lastClosers));
+    const lastClosers = replaced > 0 && text[from] === closer ? from : code.search(/[\s)\]}>"'`;,:{]*$/);
+    if (/[;,:{]/.test(closer)) at = code.indexOf(closer, Math.max(from, lastClosers));
     if (at < 0) {
       // What the suggestion adds after its last closer would land in front of this one.
       if (replaced > 0 && /[;:{]/.test(closer)) text = text.slice(0, from);
+      else if (code !== text) text = code.trimEnd(); // or the closer would land in the comment
       break;
     }
     [replaced, from] = [index + 1, at + 1];

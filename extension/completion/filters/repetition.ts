@@ -1,9 +1,10 @@
-import { type Cursor, isBlank, isOnlyClosers } from '../cursor';
+import { type Cursor, isOnlyClosers, nextCode } from '../cursor';
 
 /** Whether the suggestion only writes the next line of the file again, or one more of a run of equal lines. */
-export function repeatsNeighbour({ above, lineBefore, below }: Cursor, text: string): boolean {
+export function repeatsNeighbour(cursor: Cursor, text: string): boolean {
+  const { above, lineBefore } = cursor;
   const written = (text.startsWith('\n') ? text.replace(/^\n+/, '') : lineBefore + text).trimEnd();
-  const next = below.find((line) => !isBlank(line))?.trimEnd();
+  const next = nextCode(cursor)?.trimEnd();
   if (isOnlyClosers(written)) return written === next;
   return (
     written.trim() === next?.trim() ||
