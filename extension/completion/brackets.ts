@@ -13,6 +13,8 @@ export interface BracketScan {
   open: number[];
   /** Whether a bracket was closed by another kind. */
   isCrossed: boolean;
+  /** Whether a line ended inside a string that cannot span lines. */
+  hasLoneQuote: boolean;
   /** Where the comment starts that the text ends in. */
   commentAt?: number;
 }
@@ -43,7 +45,7 @@ function isComment(text: string, at: number): boolean {
  * brackets in a comment that is being written need closing too.
  */
 export function scanBrackets(text: string, commentsFrom = 0): BracketScan {
-  const scan: BracketScan = { closings: [], open: [], isCrossed: false };
+  const scan: BracketScan = { closings: [], open: [], isCrossed: false, hasLoneQuote: false };
   const { closings, open } = scan;
   /** The string being read, and its place in `open`. */
   let string: { quote: string; depth: number } | undefined;
@@ -57,6 +59,7 @@ export function scanBrackets(text: string, commentsFrom = 0): BracketScan {
       string = undefined;
     } else if (string && character === '\n' && /^["']$/.test(string.quote)) {
       open.length = string.depth;
+      scan.hasLoneQuote = true;
       string = undefined;
     } else if (CLOSER_OF[character]) open.push(at);
     else if (string) {

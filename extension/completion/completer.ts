@@ -2,7 +2,7 @@ import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
 import { Deletions } from './deletions';
 import { cutText, extentAt, wholeLines } from './extent';
-import { closedLines, dropClosersBelow } from './filters/balance';
+import { closedLines, dropClosersBelow } from './filters/statement';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
 import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
 import type { Outcome, Trigger } from './outcome';
@@ -118,7 +118,8 @@ export class Completer {
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
   ): Promise<Writing & TextResult> {
-    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), await syntaxFor(cursor));
+    const syntax = await syntaxFor(cursor);
+    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), syntax);
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),
@@ -135,7 +136,11 @@ export class Completer {
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
     const kept = cut ?? (isUseless ? '' : wholeLines(cursor, extent, text));
-    return { ...result, text: dropClosersBelow(cursor, closedLines(cursor, kept)), isPartial: cut === undefined };
+    return {
+      ...result,
+      text: dropClosersBelow(cursor, closedLines(cursor, kept, syntax)),
+      isPartial: cut === undefined,
+    };
   }
 
   present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {

@@ -51,7 +51,7 @@ export class RelatedCode {
     const query = new Set(linesAbove(cursor, end - QUERY.lines, end).match(NAME));
     const imported = importedNames(cursor);
     // Of what was typed since, only a finished, imported name is worth a change of the prompt.
-    const typed = (linesAbove(cursor, end) + cursor.lineBefore).replace(/[\p{L}\d_]+$/u, '');
+    const typed = (linesAbove(cursor, end) + cursor.lineBefore).replace(/(?<![\p{L}\d_])[\p{L}\d_]+$/u, '');
     for (const name of typed.match(NAME) ?? []) if (imported.has(name)) query.add(name);
     if (query.size === 0) return [];
     const passages = this.filesFor(cursor, imported).flatMap((file) => this.passagesOf(file));

@@ -3,6 +3,7 @@ import { breaksBrackets } from './filters/balance';
 import { reconcileClosers } from './filters/closers';
 import { dropDoubledIndent, matchIndentStyle } from './filters/indentation';
 import { repeatsNeighbour } from './filters/repetition';
+import { closesTooMuch } from './filters/statement';
 import type { Outcome } from './outcome';
 
 /** A model's text with the file's own line feeds and indentation, and without bytes that were no character. */
@@ -18,7 +19,7 @@ export function suggestionFrom(cursor: Cursor, text: string): Outcome {
     return { outcome: 'empty' };
   if (repeatsNeighbour(cursor, insertion.text))
     return { outcome: 'filtered', reason: 'it repeats a neighbouring line' };
-  if (breaksBrackets(cursor, insertion))
+  if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion))
     return { outcome: 'filtered', reason: 'it would unbalance brackets or quotes' };
   return {
     outcome: 'suggested',

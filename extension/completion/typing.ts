@@ -71,6 +71,7 @@ export class Typing {
     if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
     if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
+    if (trigger !== 'invoke') this.requested = undefined;
     if (trigger === 'follow') return { outcome: 'empty' };
     const refusal = completer.refusalAt(cursor, trigger);
     if (refusal) return refusal;
@@ -91,7 +92,7 @@ export class Typing {
     if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
     if (signal.aborted) return { outcome: 'cancelled' };
     this.turns.interrupt();
-    const writing = await this.follow(this.start(cursor), signal);
+    const writing = await this.follow(this.start(cursor, trigger === 'invoke'), signal);
     return writing ? this.deliver(cursor, trigger, writing) : { outcome: 'cancelled' };
   }
 
@@ -149,7 +150,7 @@ export class Typing {
     });
   }
 
-  private start(cursor: Cursor): Running {
+  private start(cursor: Cursor, isRequested = false): Running {
     const control = new AbortController();
     const place = placeOf(cursor);
     const done = this.turns.take(async (signal) => {
@@ -158,7 +159,7 @@ export class Typing {
         running.text = text;
         if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
       };
-      const writing = await this.completer.write(cursor, { frame: this.frameFor(cursor), signal, onText });
+      const writing = await this.completer.write(cursor, { frame: this.frameFor(cursor, isRequested), signal, onText });
       if (writing.text || writing.finish !== 'cancelled') this.results.add(place, writing);
       return writing;
     }, control);
@@ -184,18 +185,20 @@ export class Typing {
   }
 
   /** The frame that was read last if it still fits, else a full one if that is mostly read, else a short one. */
-  private frameFor(cursor: Cursor): Frame {
+  private frameFor(cursor: Cursor, isRequested = false): Frame {
     const { completer } = this;
     const affordable = Math.max(SHORTEST_WINDOW, COLD_WAIT_MS / completer.generator.prefillTokenMs);
     const isAffordable = (frame: Frame): boolean =>
       completer.generator.unreadTokens(completer.promptAt(cursor, frame)) <= affordable * 1.5;
     const held = this.frames.get(cursor.path);
     const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
-    if (isLongEnough && completer.stillFits(held, cursor) && isAffordable(held)) return held;
+    const fitting = isLongEnough && completer.stillFits(held, cursor) && isAffordable(held) ? held : undefined;
     // Passages are chosen in pauses. Where no pause did that, as in manual mode, they are chosen here.
-    const fresh = held && this.readAheadFrames.has(held) ? [] : [completer.frameAt(cursor)];
+    const choosesPassages = !(held && this.readAheadFrames.has(held)) && (isRequested || !fitting);
     const frame =
-      [...fresh, completer.frameAt(cursor, held?.chunks ?? [])].find(isAffordable) ??
+      (choosesPassages ? [completer.frameAt(cursor)].find(isAffordable) : undefined) ??
+      fitting ??
+      [completer.frameAt(cursor, held?.chunks ?? [])].find(isAffordable) ??
       completer.frameAt(cursor, [], Math.min(affordable, completer.budget));
     this.frames.set(cursor.path, frame);
     return frame;

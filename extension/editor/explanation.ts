@@ -23,7 +23,7 @@ export function explain(attempt: Attempt | undefined): string {
   const isProblem = outcome.outcome === 'unavailable';
   const sentences = [
     outcome.outcome === 'suggested'
-      ? `A suggestion was shown after ${Math.round(latencyMs)} ms.`
+      ? `A suggestion was offered after ${Math.round(latencyMs)} ms.`
       : `Nothing was shown: ${SILENCES[outcome.outcome]}${outcome.reason && !isProblem ? `, since ${outcome.reason}` : ''}.`,
   ];
   if (isProblem && outcome.reason) sentences.push(outcome.reason);

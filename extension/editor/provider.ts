@@ -99,7 +99,10 @@ export class Provider implements vscode.InlineCompletionItemProvider {
     if (editor?.document === document && !editor.selection.isEmpty) return 'text is selected';
     if (this.undoneAt === placeKey(document)) return 'the last edit was an undo';
     // The editor asks again at an unchanged place only after the suggestion there was dismissed.
-    if (this.offered.at === at && !selected) return 'the suggestion here was dismissed';
+    if (this.offered.at === at && !selected) {
+      this.isShowing = false;
+      return 'the suggestion here was dismissed';
+    }
     if (selected) this.offered.at = '';
     return undefined;
   }

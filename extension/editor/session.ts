@@ -12,7 +12,6 @@ export type Attempt = { outcome: TypedOutcome; latencyMs: number } | { skipped: 
 
 /** What the parts of the editor share: the settings, the engine, and what has happened. */
 export class Session implements vscode.Disposable {
-  readonly log = vscode.window.createOutputChannel('Foredraft', { log: true });
   readonly supervisor: Supervisor;
   readonly history: History;
   settings: Settings = readSettings();
@@ -27,6 +26,7 @@ export class Session implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly watching: vscode.Disposable;
+  private channel: vscode.LogOutputChannel | undefined;
   private snoozing: NodeJS.Timeout | undefined;
   /** Reading a setting for a document takes a millisecond or two, and every keystroke asks for this one. */
   private inlineSwitch: { scope: string; isOn: boolean } | undefined;
@@ -52,6 +52,11 @@ export class Session implements vscode.Disposable {
       }),
     );
     this.reportProblems([]);
+  }
+
+  /** It opens a file, so it is made when there is something to say. */
+  get log(): vscode.LogOutputChannel {
+    return (this.channel ??= vscode.window.createOutputChannel('Foredraft', { log: true }));
   }
 
   get launch(): Launch {
@@ -105,7 +110,8 @@ export class Session implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.snoozing);
     this.supervisor.removeAllListeners();
-    vscode.Disposable.from(this.watching, this.changes, this.log).dispose();
+    vscode.Disposable.from(this.watching, this.changes).dispose();
+    this.channel?.dispose();
   }
 
   private takeSettings(): void {

@@ -81,13 +81,17 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
 
   // The active document comes with each request, so it is sent when the user leaves it.
   let active = window.activeTextEditor?.document;
-  const watcher = workspace.createFileSystemWatcher('**/*');
-  supervisor.on('started', () => void sendAll());
+  let watcher: vscode.FileSystemWatcher | undefined;
+  supervisor.on('started', () => {
+    watcher?.dispose();
+    watcher = workspace.createFileSystemWatcher('**/*');
+    for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(hearFile);
+    void sendAll();
+  });
+  supervisor.on('state', () => {
+    if (!supervisor.client) watcher?.dispose();
+  });
   return vscode.Disposable.from(
-    watcher,
-    watcher.onDidCreate(hearFile),
-    watcher.onDidChange(hearFile),
-    watcher.onDidDelete(hearFile),
     workspace.onDidChangeWorkspaceFolders(sendAll),
     workspace.onDidGrantWorkspaceTrust(sendAll),
     workspace.onDidChangeConfiguration(
@@ -102,6 +106,12 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
       if (active) sendDocument(active);
       active = editor?.document;
     }),
-    { dispose: () => (clearTimeout(batching), documents?.dispose()) },
+    {
+      dispose(): void {
+        clearTimeout(batching);
+        documents?.dispose();
+        watcher?.dispose();
+      },
+    },
   );
 }

@@ -29,6 +29,8 @@ export class Service {
   private folders: Folders = { paths: [], excluded: [] };
   private idling = new AbortController();
   private isClosed = false;
+  /** The server's or the local model's: whichever had the last request by hand. */
+  private requestedOf: Typing | undefined;
   private savedAtMs = Date.now();
 
   /** `reuse` is for the benchmark, which measures what the result cache is worth. */
@@ -94,15 +96,20 @@ export class Service {
     const { server } = this;
     const cursor = cursorOf(request);
     this.idling.abort();
+    const ask = (typing: Typing): Promise<TypedOutcome> => {
+      if (request.trigger === 'invoke') this.requestedOf = typing;
+      return typing.complete(cursor, request.trigger, delayMs, signal);
+    };
+    if (request.trigger === 'follow') return this.requestedOf ? ask(this.requestedOf) : { outcome: 'empty' };
     if (request.trigger === 'invoke') await this.scanBriefly(signal); // manual mode has no idle work to do it
     if (server) {
-      const outcome = await server.attempt((typing) => typing.complete(cursor, request.trigger, delayMs, signal));
+      const outcome = await server.attempt(ask);
       if (outcome?.stats?.passes && !outcome.reused) server.hearSuccess();
       if (outcome) return outcome;
       await this.loadLocal?.();
       if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };
     }
-    return this.requireLocal().typing.complete(cursor, request.trigger, delayMs, signal);
+    return ask(this.requireLocal().typing);
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */
@@ -164,6 +171,7 @@ export class Service {
   private takeOptions(options: Options): void {
     const isSame = options.exclude.join('\n') === (this.options?.exclude ?? []).join('\n');
     this.options = options;
+    this.requestedOf = undefined;
     if (!isSame) this.setFolders(this.folders);
   }
 

@@ -45,6 +45,7 @@ describe('closers', () =>
     ['const x = ▌;', '1; // one', 'const x = 1; // one'],
     ['f(▌);', 'a)  # one;', 'f(a);'],
     ['f(▌)', 'a  # one', 'f(a)'],
+    ['g(▌)', 'n**2. // 3', 'filtered'],
     ['"""▌"""', 'Doc."""', '"""Doc."""'],
     ['try {\n  ▌\n} catch (e) {', 'run();\n}', 'try {\n  run();\n} catch (e) {'],
     ['print(▌)', ')', 'empty'],
@@ -81,6 +82,20 @@ describe('brackets that span lines', () => {
     ],
     ['x = ▌', '")"  # )', 'x = ")"  # )'],
   ]);
+
+  test.each([
+    ['a.rs', 'fn ▌', "longest<'a, 'b>(x: &'a str, y: &'b str) -> &'a str {"],
+    ['a.rs', 'impl A {\n    ▌\n}', "fn run<F: Fn() + 'static>(f: F) {\n        f('(');\n    }"],
+    ['a.rs', 'fn f() {\n    ▌\n}', "'outer: for a in b {\n        break 'outer;\n    }"],
+    ['a.js', 'function f(s) {\n  return ▌\n}', `s.replace(/"/g, '""').split(/[)]/);`],
+    ['a.rb', 'f {\n  x = ▌\n}', `s.gsub(/"/, '').size`],
+    ['a.js', 'function f(s) {\n  ▌\n}', `const t = s.trim();\n  return t.replace(/['"]/g, '');`],
+    ['a.jsx', 'function f() {\n  ▌\n}', "g();\n  return (\n    <ul>{xs.map((x) => <li>{x}'s list</li>)}</ul>\n  );"],
+    ['a.go', 'func f() {\n\t▌\n}', 'a := g(s, `\\`)\n\treturn a'],
+    ['a.kt', 'fun f() {\n  ▌\n}', '/* in [0, 1) */\n  a()\n  /* see (x */\n  b()'],
+  ])('in %s, what only looks like a bracket or a quote costs nothing: %j with %j', async (path, document, script) => {
+    expect(await afterTab(document, script, { path })).toBe(document.replace('▌', script));
+  });
 
   test.each([
     ['a();\n  if (b) {\n    c();\n    d();\n  }', 'a();'],

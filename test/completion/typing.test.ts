@@ -160,3 +160,20 @@ test('without a pause to choose them in, passages are taken if they can be read 
     expect(generator.prompts[0].includes('b.py')).toBe(isTaken);
   }
 });
+
+test('a requested suggestion is forgotten once something else is typed', async () => {
+  const { ask } = typist('one\n', { confidence: 0 });
+  await ask('x = ▌', never, 'invoke');
+  await ask('x = z▌');
+  expect(await ask('x = ▌')).toMatchObject({ outcome: 'unsure' });
+});
+
+test('without pauses, a request chooses passages anew, and a keystroke leaves them alone', async () => {
+  const generator = scriptedGenerator('?\n');
+  const chunksFor = ({ lineBefore }) => (lineBefore.includes('area(') ? [{ name: 'b.py', text: 'def area\n' }] : []);
+  const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+  await typing.complete(at('x = ▌'), 'invoke', 0, never);
+  await typing.complete(at('x = area(▌'), 'automatic', 0, never);
+  await typing.complete(at('x = area(a▌'), 'invoke', 0, never);
+  expect(generator.prompts.map((prompt) => prompt.includes('def area'))).toEqual([false, false, true]);
+});

@@ -59,6 +59,13 @@ test('in manual mode only a request runs the model, and its suggestion stays whi
   expect(session.history.count.mock.calls).toEqual([['shown']]);
 });
 
+test('in manual mode a dismissed suggestion does not come back', async () => {
+  const { ask } = providerOn('one\n', 'manual');
+  const editor = edit('x = ▌');
+  await ask(editor, { kind: 'Invoke' });
+  expect([await ask(editor), await ask(edit('x = o▌'))]).toEqual([[], []]);
+});
+
 test('in manual mode typing does not load an unloaded model', async () => {
   const { session, ask } = providerOn('one\n', 'manual');
   await ask(edit('x = ▌'), { kind: 'Invoke' });
@@ -71,7 +78,7 @@ test('after Tab the accepted suggestion is the one that is explained', async () 
   const { ask, explanation } = providerOn('one\n');
   await ask(edit('x = ▌'));
   expect(await ask(edit('x = one▌'))).toEqual([]);
-  expect(explanation()).toContain('A suggestion was shown');
+  expect(explanation()).toContain('A suggestion was offered');
 });
 
 test('a suggestion that the editor could not show is not said to have been shown', async () => {

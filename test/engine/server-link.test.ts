@@ -100,6 +100,19 @@ test.each([false, true])(
   },
 );
 
+test("typing through the local model's requested suggestion does not ask a server that is back", async () => {
+  const { port } = new URL((await listen()).url);
+  await installed('qwen2-tied', 'int8');
+  await load({ serverFallback: true, model: checkpoint(), threads: 1 });
+  await server.close();
+  const ask = (trigger) =>
+    service.complete({ request: { ...paramsAt('x = ').request, trigger }, delayMs: 0 }, new AbortController().signal);
+  const { stats } = await ask('invoke');
+  await listen({ port: Number(port) });
+  later();
+  expect(await ask('follow')).toMatchObject({ reused: true, stats });
+});
+
 test('a server that was still loading when the window connected is taken up later', async () => {
   const loading = createServer((_, response) => response.writeHead(503).end('{}'));
   await once(loading.listen(0, '127.0.0.1'), 'listening');

@@ -55,7 +55,8 @@ export function reconcileClosers(cursor: Cursor, text: string): Insertion {
     if (at < 0) {
       // What the suggestion adds after its last closer would land in front of this one.
       if (replaced > 0 && /[;:{]/.test(closer)) text = text.slice(0, from);
-      else if (code !== text) text = code.trimEnd(); // or the closer would land in the comment
+      // The closer would land in the comment. After a bare word, its mark may as well be text or an operator.
+      else if (code !== text && /[\s;,)\]}"'`]\s$/.test(code)) text = code.trimEnd();
       break;
     }
     [replaced, from] = [index + 1, at + 1];
