@@ -1,6 +1,6 @@
 // Measures what Foredraft costs the extension host, on Linux: npm run bench:editor -- host
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openMeasured } from './measured';
 import { holdsIn, markProfile, PROFILER } from './profiler';
@@ -21,7 +21,6 @@ beforeAll(async () => {
     extensions: PROFILER,
   });
   await editor.expectStatus(/ready/, 90_000);
-  writeFileSync('/tmp/w/o/prof-start.json', JSON.stringify(await markProfile(editor)));
 });
 afterAll(() => editor?.close());
 
@@ -55,11 +54,12 @@ test.each([
   await markProfile(editor);
   await act();
   await editor.page.waitForTimeout(1000);
-  const profile = await markProfile(editor);
-  writeFileSync(`/tmp/w/o/prof-${name.replaceAll(' ', '-')}.json`, JSON.stringify(profile));
-  const { heldMs, where } = holdsIn(profile);
-  expect(heldMs).toBeGreaterThan(0);
-  console.log(`${name}: ${heldMs.toFixed(1)} ms, most in ${where}`);
+  const holds = holdsIn(await markProfile(editor));
+  const longest = (msOf) => Math.max(...holds.map(msOf)).toFixed(1);
+  expect(holds.length).toBeGreaterThan(0);
+  console.log(
+    `${name}: ${longest(({ ownMs }) => ownMs)} ms, with collections ${longest(({ ownMs, collectingMs }) => ownMs + collectingMs)} ms`,
+  );
 });
 
 test('CPU time while nobody types', async () => {
@@ -78,5 +78,5 @@ test('CPU time while nobody types', async () => {
   }
   expect(engineMs()).toBeGreaterThan(0);
   console.log(`engine, in spans of 10 s from the last keystroke: ${spans.join(', ')} ms`);
-  console.log(`extension, in the last three: ${holdsIn(await markProfile(editor)).totalMs.toFixed(1)} ms`);
+  console.log(`extension, in the last three: ${holdsIn(await markProfile(editor)).length} holds`);
 });

@@ -37,33 +37,29 @@ export async function markProfile(editor) {
 }
 
 /**
- * A stretch lasts until the host is idle again. `heldMs` is the most time that one stretch spent in Foredraft's
- * functions and in whatever they called, and `where` names the innermost of ours that took most of it.
+ * The milliseconds that each stretch between two idle moments spent in Foredraft's functions and in whatever they called.
+ * That is wall time, so it includes waits for a core. Garbage collections that began there are counted apart, as they
+ * sweep the heap of all extensions.
  */
 export function holdsIn({ nodes, samples, timeDeltas }) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const owners = new Map();
-  const visit = ({ id, callFrame: { url, functionName }, children = [] }, outer) => {
-    const owner = url.includes('/foredraft.foredraft-') ? functionName || outer || '(top level)' : outer;
-    owners.set(id, owner);
-    for (const child of children) visit(byId.get(child), owner);
+  const own = new Set();
+  const visit = ({ id, callFrame, children = [] }, isCalledByUs) => {
+    if (isCalledByUs || callFrame.url.includes('/foredraft.foredraft-')) own.add(id);
+    for (const child of children) visit(byId.get(child), own.has(id));
   };
-  visit(nodes[0], undefined);
+  visit(nodes[0], false);
 
-  const stretches = [new Map()];
-  let owner;
+  const holds = [];
+  let [hold, isOwn] = [undefined, false];
   for (const [index, id] of samples.entries()) {
     const { functionName } = byId.get(id).callFrame;
-    if (functionName === '(idle)' && stretches.at(-1).size > 0) stretches.push(new Map());
-    // A collection has no stack, so it counts for whoever was running.
-    if (functionName !== '(garbage collector)') owner = owners.get(id);
-    if (owner) stretches.at(-1).set(owner, (stretches.at(-1).get(owner) ?? 0) + (timeDeltas[index + 1] ?? 0) / 1000);
+    const isCollecting = functionName === '(garbage collector)'; // it has no stack
+    if (functionName === '(idle)') hold = undefined;
+    if (!isCollecting) isOwn = own.has(id);
+    if (!isOwn) continue;
+    if (!hold) holds.push((hold = { ownMs: 0, collectingMs: 0 }));
+    hold[isCollecting ? 'collectingMs' : 'ownMs'] += (timeDeltas[index + 1] ?? 0) / 1000;
   }
-  const msOf = (stretch) => [...stretch.values()].reduce((sum, ms) => sum + ms, 0);
-  const longest = stretches.reduce((a, b) => (msOf(b) > msOf(a) ? b : a));
-  return {
-    heldMs: msOf(longest),
-    where: [...longest].sort((a, b) => b[1] - a[1])[0]?.[0],
-    totalMs: stretches.reduce((sum, stretch) => sum + msOf(stretch), 0),
-  };
+  return holds;
 }

@@ -38,6 +38,9 @@ beforeAll(async () => {
       'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
       'widget.py': 'import numpy as np\nimport os\n',
       'off.py': MATH,
+      'manual.py': MATH,
+      'snippet.py': MATH,
+      '.vscode/own.code-snippets': JSON.stringify({ subtraction: { body: ['def subtract(a, b):', '    $1', '# $0'] } }),
       '.vscode/settings.json': '{}',
       '.env': 'HUNTER2_TOKEN=1\n',
       'book.ipynb': JSON.stringify(NOTEBOOK),
@@ -131,6 +134,42 @@ test("beside the suggest widget the ghost text extends the widget's entry, which
   await editor.expectGhost('as np');
   await page.keyboard.press('Tab');
   await editor.expectSaved('widget.py', /\nimport numpy$/);
+});
+
+test("a snippet's tab stop keeps its Tab", async () => {
+  await editor.open('snippet.py');
+  await editor.command('Snippets: Insert Snippet');
+  await editor.pick('subtraction');
+  await editor.type('return ');
+  await expectExplanation('suggestion was offered');
+  await editor.type('a');
+  await page.waitForTimeout(500);
+  expect(await editor.ghost()).toBe('');
+  await page.keyboard.press('Tab');
+  await editor.type('end');
+  await editor.expectSaved('snippet.py', /\n {4}return a\n# end$/);
+});
+
+test('in manual mode a suggestion comes only on request, and stays while it is typed', async () => {
+  const settings = join(editor.folder, '.vscode/settings.json');
+  writeFileSync(settings, JSON.stringify({ 'foredraft.trigger': 'manual' }));
+  await editor.open('manual.py');
+  await editor.type('def subtract(a, b):\n');
+  await eventually(async () => {
+    await editor.type(' ');
+    await page.keyboard.press('Backspace');
+    await editor.command('Foredraft: Explain Last Suggestion');
+    await editor.notification('"manual"').waitFor({ timeout: 1500 });
+  });
+  await editor.command('Foredraft: Trigger Suggestion');
+  await editor.expectGhost('return a - b');
+  await editor.type('ret');
+  await page.waitForTimeout(500);
+  await editor.expectGhost('urn a - b');
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('manual.py', /\n {4}return a - b$/);
+  writeFileSync(settings, '{}');
+  await editor.command('Notifications: Clear All Notifications');
 });
 
 test('a secret file gets nothing, and the explanation says why', async () => {
