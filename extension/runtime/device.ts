@@ -46,7 +46,7 @@ export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<strin
 }
 
 /** WebGPU has no int8 cache, and its results have to be copied back. */
-function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
+export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
   return OnnxModel.load(folder, {
     ...options,
     cacheType: 'float32',

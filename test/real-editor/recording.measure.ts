@@ -22,7 +22,11 @@ def total_for_customer(orders, customer):
 `;
 
 test('the recording', async () => {
-  const editor = await openMeasured({ files: { 'orders.py': ORDERS }, settings: { 'foredraft.relatedCode': false } });
+  const editor = await openMeasured({
+    files: { 'orders.py': ORDERS },
+    settings: { 'foredraft.relatedCode': false },
+    isTimed: false,
+  });
   onTestFinished(() => editor.close());
   await editor.expectStatus(/ready/, 90_000);
   const folder = folderWith();
