@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
 import type { Completer, Writing } from './completer';
 import { advance, type Cursor, isBlank, isOnlyClosers } from './cursor';
 import { opensBlock } from './extent';
-import type { Frame } from './frame';
+import { HeldFrames } from './held-frames';
 import type { Outcome, Suggestion, Trigger } from './outcome';
 import { type Place, placeOf, ResultCache, typedOf } from './result-cache';
 import type { Turns } from './turns';
@@ -23,14 +22,9 @@ export type TypedOutcome = Outcome & {
   alternatives?: Suggestion[];
 };
 
-/** `follow` starts no work. It only keeps a requested suggestion on show while it is typed. */
-export type Asking = 'automatic' | 'invoke' | 'follow';
+/** `typing-through` starts no work. It only keeps a requested suggestion on show while it is typed. */
+export type Asking = 'automatic' | 'invoke' | 'typing-through';
 
-/** How long a keystroke may wait for its prompt to be read, and the least that is read however long it takes. */
-const COLD_WAIT_MS = 600;
-const SHORTEST_WINDOW = 96;
-/** A held window of fewer lines is no better than a new short one. */
-const FEWEST_LINES = 6;
 /** A cancelled generation goes on for this long, in case the keystroke that cancelled it has typed its text. */
 const ADOPTION_MS = 80;
 const ALTERNATIVES = [1, 2, 3].map((seed) => ({ temperature: 0.8, seed }));
@@ -52,9 +46,8 @@ function codeAfter({ lineAfter }: Cursor): string {
 /** Completion for a person who is typing. It answers from what is already read or written whenever it can. */
 export class Typing {
   private readonly results = new ResultCache();
-  private readonly frames = new LRUCache<string, Frame>({ max: 16 });
+  private readonly frames: HeldFrames;
   private readonly delivered = new WeakSet<object>();
-  private readonly readAheadFrames = new WeakSet<Frame>();
   private running: Running | undefined;
   /** What the last request by hand gave. No rule for automatic suggestions hides it while it is typed. */
   private requested: { codeAfter: string; results: ResultCache } | undefined;
@@ -63,7 +56,9 @@ export class Typing {
     private readonly completer: Completer,
     private readonly turns: Turns,
     private readonly options: TypingOptions,
-  ) {}
+  ) {
+    this.frames = new HeldFrames(completer);
+  }
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
   async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
@@ -72,7 +67,7 @@ export class Typing {
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
     if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
     if (trigger !== 'invoke') this.requested = undefined;
-    if (trigger === 'follow') return { outcome: 'empty' };
+    if (trigger === 'typing-through') return { outcome: 'empty' };
     const refusal = completer.refusalAt(cursor, trigger);
     if (refusal) return refusal;
     const isAdoptable = this.options.reuse && running && typedOf(running.text, running.place, cursor) !== undefined;
@@ -106,9 +101,7 @@ export class Typing {
         if (signal.aborted) return { outcome: 'cancelled' };
         const frame = completer.frameAt(cursor);
         const outcome = await completer.readAhead(cursor, frame, signal);
-        const isWhole = completer.generator.unreadTokens(completer.promptAt(cursor, frame)) === 0;
-        if (isWhole) this.frames.set(cursor.path, frame);
-        this.readAheadFrames.add(frame);
+        this.frames.offer(cursor, frame);
         return outcome;
       })
     );
@@ -159,7 +152,11 @@ export class Typing {
         running.text = text;
         if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
       };
-      const writing = await this.completer.write(cursor, { frame: this.frameFor(cursor, isRequested), signal, onText });
+      const writing = await this.completer.write(cursor, {
+        frame: this.frames.frameFor(cursor, isRequested),
+        signal,
+        onText,
+      });
       if (writing.text || writing.finish !== 'cancelled') this.results.add(place, writing);
       return writing;
     }, control);
@@ -184,26 +181,6 @@ export class Typing {
     });
   }
 
-  /** The frame that was read last if it still fits, else a full one if that is mostly read, else a short one. */
-  private frameFor(cursor: Cursor, isRequested = false): Frame {
-    const { completer } = this;
-    const affordable = Math.max(SHORTEST_WINDOW, COLD_WAIT_MS / completer.generator.prefillTokenMs);
-    const isAffordable = (frame: Frame): boolean =>
-      completer.generator.unreadTokens(completer.promptAt(cursor, frame)) <= affordable * 1.5;
-    const held = this.frames.get(cursor.path);
-    const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
-    const fitting = isLongEnough && completer.stillFits(held, cursor) && isAffordable(held) ? held : undefined;
-    // Passages are chosen in pauses. Where no pause did that, as in manual mode, they are chosen here.
-    const choosesPassages = !(held && this.readAheadFrames.has(held)) && (isRequested || !fitting);
-    const frame =
-      (choosesPassages ? [completer.frameAt(cursor)].find(isAffordable) : undefined) ??
-      fitting ??
-      [completer.frameAt(cursor, held?.chunks ?? [])].find(isAffordable) ??
-      completer.frameAt(cursor, [], Math.min(affordable, completer.budget));
-    this.frames.set(cursor.path, frame);
-    return frame;
-  }
-
   private async alternatives(cursor: Cursor, first: Outcome, request: AbortSignal): Promise<Suggestion[]> {
     const { completer } = this;
     this.turns.interrupt();
@@ -212,7 +189,7 @@ export class Typing {
     for (const sampling of ALTERNATIVES) {
       const writing = await this.turns.take((turn) =>
         completer.write(cursor, {
-          frame: this.frameFor(cursor),
+          frame: this.frames.frameFor(cursor),
           sampling,
           signal: AbortSignal.any([turn, request, deadline]),
         }),

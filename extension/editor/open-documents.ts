@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 
-/** The engine reads a larger document from the disk. Copying one of 500 KB holds the extension host for over 20 ms. */
+/** The engine reads a larger document from the disk. Copying one of 500 KB can hold the extension host for over 20 ms. */
 const LARGEST = { lines: 4000, characters: 128 * 1024 };
 /** Between two copies, so that they never add up to one long hold, nor to the keystroke that caused one. */
 const GAP_MS = 20;

@@ -61,14 +61,14 @@ export class Provider implements vscode.InlineCompletionItemProvider {
       text.prefix += selected.text;
       text.suffix = text.suffix.slice(selected.range.end.character - selected.range.start.character);
     }
-    const trigger = isInvoked ? 'invoke' : session.settings.trigger === 'manual' ? 'follow' : 'automatic';
+    const trigger = isInvoked ? 'invoke' : session.settings.trigger === 'manual' ? 'typing-through' : 'automatic';
     const answer = await this.ask({ ...text, trigger }, token);
     if (!answer) return [];
     const { outcome } = answer;
     const all = outcome.outcome === 'suggested' ? [outcome, ...(outcome.alternatives ?? [])] : [];
     const suggestions = selected ? all.flatMap((suggestion) => beforeClosers(suggestion, text.suffix)) : all;
     // Once a suggestion is accepted the editor asks again, and nothing is left of it. It is still the one to explain.
-    const isUsedUp = outcome.outcome === 'empty' && (outcome.isRepeat || trigger === 'follow');
+    const isUsedUp = outcome.outcome === 'empty' && (outcome.isRepeat || trigger === 'typing-through');
     const isCrowdedOut = all.length > 0 && suggestions.length === 0;
     if (turn === this.requests && !isUsedUp)
       session.lastAttempt = isCrowdedOut

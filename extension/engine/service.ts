@@ -100,7 +100,7 @@ export class Service {
       if (request.trigger === 'invoke') this.requestedOf = typing;
       return typing.complete(cursor, request.trigger, delayMs, signal);
     };
-    if (request.trigger === 'follow') return this.requestedOf ? ask(this.requestedOf) : { outcome: 'empty' };
+    if (request.trigger === 'typing-through') return this.requestedOf ? ask(this.requestedOf) : { outcome: 'empty' };
     if (request.trigger === 'invoke') await this.scanBriefly(signal); // manual mode has no idle work to do it
     if (server) {
       const outcome = await server.attempt(ask);

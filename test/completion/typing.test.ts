@@ -121,7 +121,7 @@ test('on request, what was hidden as unsure comes at once, and an alternative st
 test.each([
   ['an unsure one', 'x = ▌', 'x = co▌', 'automatic', { confidence: 0 }],
   ['one before code', 'f(▌a)', 'f(co▌a)', 'automatic', {}],
-  ['one in manual mode', 'x = ▌', 'x = co▌', 'follow', {}],
+  ['one in manual mode', 'x = ▌', 'x = co▌', 'typing-through', {}],
 ])('a requested suggestion stays while it is typed: %s', async (_, start, typed, trigger, model) => {
   const { generator, ask } = typist('compute(), \n', model);
   await ask(start, never, 'invoke');
@@ -134,9 +134,9 @@ test('so does an alternative, and in manual mode nothing else is written', async
   await ask('x = ▌', never, 'invoke');
   await ask('x = ▌', never, 'invoke');
   const written = generator.prompts.length;
-  expect(await ask('x = ot▌', never, 'follow')).toMatchObject({ insertText: 'her' });
+  expect(await ask('x = ot▌', never, 'typing-through')).toMatchObject({ insertText: 'her' });
   for (const document of ['x = z▌', 'x = f▌ + 1'])
-    expect(await ask(document, never, 'follow')).toEqual({ outcome: 'empty' });
+    expect(await ask(document, never, 'typing-through')).toEqual({ outcome: 'empty' });
   expect(generator.prompts).toHaveLength(written);
 });
 

@@ -110,7 +110,7 @@ test("typing through the local model's requested suggestion does not ask a serve
   const { stats } = await ask('invoke');
   await listen({ port: Number(port) });
   later();
-  expect(await ask('follow')).toMatchObject({ reused: true, stats });
+  expect(await ask('typing-through')).toMatchObject({ reused: true, stats });
 });
 
 test('a server that was still loading when the window connected is taken up later', async () => {
