@@ -1,6 +1,7 @@
 // Times an installed model's passes on the CPU and on WebGPU. Usage: npm run bench:devices -- MODEL_FOLDER THREADS
 import { quantile } from '../extension/bench/report';
 import { formatTable } from '../extension/cli/table';
+import { messageOf } from '../extension/errors';
 import { loadOnWebGpu, objectionTo } from '../extension/runtime/device';
 import { OnnxModel } from '../extension/runtime/model';
 import { chainPass, extend, range } from '../extension/speculation/model';
@@ -36,4 +37,7 @@ async function compare(folder: string, threads: number): Promise<void> {
   for (const model of [cpu, gpu]) await model.release();
 }
 
-void compare(process.argv[2], Number(process.argv[3] ?? 2));
+compare(process.argv[2], Number(process.argv[3] ?? 2)).catch((error: unknown) => {
+  console.error(`The devices could not be compared: ${messageOf(error)}`);
+  process.exitCode = 1;
+});
