@@ -109,6 +109,7 @@ export class Completer {
       last = await this.writeOnce(cursor, { ...options, frame }, avoid);
       stats = addStats(stats, last.stats);
     }
+    if (last === first) return first;
     const fits = hasEnded() && !isBlank(last.text) && !isMisfit(cursor, last.text);
     return { ...(fits || last.finish === 'cancelled' ? last : first), stats };
   }

@@ -83,7 +83,6 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
   let active = window.activeTextEditor?.document;
   let watcher: vscode.FileSystemWatcher | undefined;
   supervisor.on('started', () => {
-    watcher?.dispose();
     watcher = workspace.createFileSystemWatcher('**/*');
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(hearFile);
     void sendAll();

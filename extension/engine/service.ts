@@ -14,7 +14,7 @@ import { ServerLink } from './server-link';
 
 const SAVE_EVERY_MS = 60_000;
 const FIRST_SCAN_MS = 100;
-/** Windows takes a second or more to say whether it is on battery. Until then it is taken to be. */
+/** On Windows the answer waits for PowerShell to start. Until it comes, the machine is taken to be on battery. */
 const POWER_WAIT_MS = 50;
 
 /** What one editor window asks of an engine. Keystrokes come first, and idle work gives way to them. */

@@ -19,15 +19,16 @@ export function closesTooMuch(cursor: Cursor, { text, replaced }: Insertion): bo
   const written = text + lineAfter.slice(replaced);
   if (!/[)\]}]/.test(text) || scanLines(cursor, lineBefore + written).hasLoneQuote) return false;
   const { before, after } = statementAround(cursor);
+  const changed = before + text + after.slice(replaced);
+  const [at] = scanLines(cursor, changed).wrong;
+  if (at === undefined) return false;
   // Where the editor adds no closers, those of the cursor's line are still to come.
   const owed = scanLines(cursor, lineBefore).open.map((at) => closerOf(lineBefore[at]));
   const filler = ['', owed.reverse().join('')].find((closers) => {
     const { open, wrong } = scanLines(cursor, before + closers + after);
     return open.length + wrong.length === 0;
   });
-  const changed = before + text + after.slice(replaced);
-  const [at] = scanLines(cursor, changed).wrong;
-  if (filler === undefined || at === undefined) return false;
+  if (filler === undefined) return false;
   // A `)` on a line that opens nothing may end a list's number, a shell pattern or a smiley.
   const lineUpTo = changed.slice(changed.lastIndexOf('\n', at) + 1, at + 1);
   if (at < before.length + text.length && /^[^(]*[^(\s]\)$/.test(lineUpTo)) return false;
@@ -50,10 +51,10 @@ export function dropClosersBelow(cursor: Cursor, text: string): string {
 export function closedLines(cursor: Cursor, text: string, syntax?: Syntax): string {
   const ends = [...text.matchAll(/\S.*/g)].map(({ 0: line, index }) => index + line.length);
   if (ends.length < 2) return text;
+  const { before } = statementAround(cursor);
   const isClosed = (end: number): boolean => {
     const { open, hasLoneQuote } = scanLines(cursor, cursor.lineBefore + text.slice(0, end));
     if (open.every((at) => at < cursor.lineBefore.length)) return true;
-    const { before } = statementAround(cursor);
     return syntax ? syntax(`${before}${text.slice(0, end)}\n`).open.every((at) => at < before.length) : hasLoneQuote;
   };
   return text.slice(0, ends.findLast(isClosed) ?? ends[0]);
