@@ -1,5 +1,6 @@
 // Reads activation times from the editor's own list: npm run bench:editor -- activation
 import { expect, test } from 'vitest';
+import { standInExtension } from './editor';
 import { openMeasured } from './measured';
 
 const [INSTALLS, WINDOWS] = [4, 3];
@@ -8,13 +9,11 @@ const [INSTALLS, WINDOWS] = [4, 3];
  * The editor starts the clocks of all extensions that wait for its start-up at once, and then loads them in turn. So a
  * time includes those ahead in the queue. Two empty extensions, whose ids sort around ours, show how much that is.
  */
-const emptyExtension = (publisher, displayName) => ({
-  [`${publisher}.empty-1.0.0/package.json`]: JSON.stringify({
-    ...{ name: 'empty', displayName, publisher, version: '1.0.0', main: 'main.js' },
-    ...{ engines: { vscode: '^1.100.0' }, activationEvents: ['onStartupFinished'] },
-  }),
-  [`${publisher}.empty-1.0.0/main.js`]: "require('vscode'); exports.activate = () => {};",
-});
+const emptyExtension = (publisher, displayName) =>
+  standInExtension(`${publisher}.empty`, "require('vscode'); exports.activate = () => {};", {
+    displayName,
+    activationEvents: ['onStartupFinished'],
+  });
 const extensions = { ...emptyExtension('a', 'Ahead'), ...emptyExtension('z', 'Behind') };
 
 async function readTimes(editor) {

@@ -36,6 +36,16 @@ function findChromium() {
   return process.env.CHROMIUM ?? found.find(existsSync);
 }
 
+/** The files of an extension with the id PUBLISHER.NAME, for `openEditor`. By default it starts with the window. */
+export function standInExtension(id, source, manifest = {}) {
+  const [publisher, name] = id.split('.');
+  const basics = { name, publisher, version: '1.0.0', engines: { vscode: '^1.100.0' }, main: 'main.js' };
+  return {
+    [`${id}-1.0.0/package.json`]: JSON.stringify({ ...basics, activationEvents: ['*'], ...manifest }),
+    [`${id}-1.0.0/main.js`]: source,
+  };
+}
+
 export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 100 });
 
 /** code-server with the packaged VSIX, in a browser that reaches nothing else. CODE_SERVER names its conda prefix. */

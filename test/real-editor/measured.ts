@@ -1,18 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { cpus, homedir } from 'node:os';
 import { join } from 'node:path';
-import { openEditor } from './editor';
+import { openEditor, standInExtension } from './editor';
 
 /** Times are wall times, so the extension host gets the last core to itself, unless FOREDRAFT_MEASURE_CROWDED is set. */
 const OWN_CORE = process.env.FOREDRAFT_MEASURE_CROWDED ? undefined : cpus().length - 1;
-const PINNER = {
-  'test.pinner-1.0.0/package.json': JSON.stringify({
-    ...{ name: 'pinner', publisher: 'test', version: '1.0.0', engines: { vscode: '^1.100.0' }, main: 'main.js' },
-    activationEvents: ['*'],
-  }),
-  'test.pinner-1.0.0/main.js': `exports.activate = () =>
+const PINNER = standInExtension(
+  'test.pinner',
+  `exports.activate = () =>
     void require('child_process').execSync('taskset -pc ${OWN_CORE} ' + process.pid);`,
-};
+);
 
 /** What the process starts later stays off it too. */
 export function keepOffHostCore(pid) {

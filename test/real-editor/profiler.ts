@@ -2,18 +2,14 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../support/files';
-import { eventually } from './editor';
+import { eventually, standInExtension } from './editor';
 
 const PROFILE = join(folderWith(), 'profile.json');
 
 /** Shares the extension host. Its command writes out the profile since its last use, and starts the next. */
-export const PROFILER = {
-  'test.profiler-1.0.0/package.json': JSON.stringify({
-    ...{ name: 'profiler', publisher: 'test', version: '1.0.0', engines: { vscode: '^1.100.0' }, main: 'main.js' },
-    activationEvents: ['*'],
-    contributes: { commands: [{ command: 'profiler.mark', title: 'Mark Profile' }] },
-  }),
-  'test.profiler-1.0.0/main.js': `const session = new (require('inspector').Session)();
+export const PROFILER = standInExtension(
+  'test.profiler',
+  `const session = new (require('inspector').Session)();
     const fs = require('fs');
     const path = ${JSON.stringify(PROFILE)};
     exports.activate = () => {
@@ -27,7 +23,8 @@ export const PROFILER = {
         session.post('Profiler.start');
       }));
     };`,
-};
+  { contributes: { commands: [{ command: 'profiler.mark', title: 'Mark Profile' }] } },
+);
 
 export async function markProfile(editor) {
   rmSync(PROFILE, { force: true });

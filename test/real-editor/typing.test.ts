@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { REAL_HOME, SMOLLM2 } from '../support/models';
-import { eventually, openEditor } from './editor';
+import { eventually, openEditor, standInExtension } from './editor';
 
 const MATH = 'def add(a, b):\n    return a + b\n\n\ndef multiply(a, b):\n    return a * b\n\n\n';
 const cell = (source) => ({ cell_type: 'code', source, metadata: {}, outputs: [], execution_count: null });
@@ -13,20 +13,13 @@ const NOTEBOOK = {
   cells: [cell('zebra_crossing_total = 4\nprint(zebra_crossing_total)'), cell('')],
 };
 /** Takes the id of another provider, and answers one word. */
-const OTHER_PROVIDER = {
-  'continue.continue-1.0.0/package.json': JSON.stringify({
-    name: 'continue',
-    publisher: 'continue',
-    displayName: 'Stand-in',
-    version: '1.0.0',
-    engines: { vscode: '^1.100.0' },
-    main: 'main.js',
-    activationEvents: ['*'],
-  }),
-  'continue.continue-1.0.0/main.js': `const vscode = require('vscode');
+const OTHER_PROVIDER = standInExtension(
+  'continue.continue',
+  `const vscode = require('vscode');
     exports.activate = () => vscode.languages.registerInlineCompletionItemProvider('*', {
       provideInlineCompletionItems: (document, { line }) => (document.lineAt(line).text === 'standin' ? [{ insertText: 'standin_was_here' }] : []) });`,
-};
+  { displayName: 'Stand-in' },
+);
 
 let editor;
 let page;
