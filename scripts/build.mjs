@@ -1,9 +1,11 @@
-// Bundles the extension, the engine and the command line into dist/, with ONNX Runtime's binaries for one platform.
+// Bundles the extension, the engine and the command line into dist/, with our addon and ONNX Runtime for one platform.
 // Usage: node scripts/build.mjs [PLATFORM-ARCH]
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureDependencies, root } from './dependencies.mjs';
+import { buildAddon, ZIG_TARGETS } from './native.mjs';
 import { writeNotices } from './notices.mjs';
+import { ToolchainError } from './toolchain.mjs';
 
 /** The macOS library is there twice under two names, and the others named here serve only GPU providers. */
 const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|^dxcompiler\.dll$|providers_(cuda|tensorrt)/;
@@ -14,10 +16,18 @@ const { editorApiOnce, LOADED_LATER, loadedLater, nativeBinding, rawText } = awa
 
 const target = process.argv[2] ?? `${process.platform}-${process.arch}`;
 const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...target.split('-'));
-if (!existsSync(binaries)) {
+if (!existsSync(binaries) || !(target in ZIG_TARGETS)) {
   console.error(`ONNX Runtime has no build for ${target}, so Foredraft cannot run there.`);
   process.exit(1);
 }
+
+// A package is built for a named platform, and must be whole. A build for one's own use works without the addon, slowly.
+const addon = await buildAddon(target).catch((error) => {
+  if (!(error instanceof ToolchainError)) throw error;
+  console.error(error.message);
+  if (process.argv[2]) process.exit(1);
+  console.error("This build will run on ONNX Runtime's stock operators, which are slower.");
+});
 
 const dist = join(root, 'dist');
 rmSync(dist, { recursive: true, force: true });
@@ -46,6 +56,7 @@ mkdirSync(join(dist, 'native'));
 for (const name of readdirSync(binaries)) {
   if (!UNUSED_BINARIES.test(name)) copyFileSync(join(binaries, name), join(dist, 'native', name));
 }
+if (addon) copyFileSync(addon, join(dist, 'native', 'foredraft.node'));
 mkdirSync(join(dist, 'grammars'));
 const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/completion/grammars.json'), 'utf8')));
 for (const name of ['tree-sitter.wasm', ...grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {

@@ -1,10 +1,10 @@
 // Writes foredraft-PLATFORM-ARCH.vsix. Usage: node scripts/package.mjs [all | PLATFORM-ARCH...]
 import { run } from './dependencies.mjs';
+import { ZIG_TARGETS } from './native.mjs';
 
-const PLATFORMS = ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64', 'darwin-arm64'];
 const own = `${process.platform}-${process.arch}`;
 const asked = process.argv.slice(2);
-const targets = asked[0] === 'all' ? PLATFORMS : asked.length > 0 ? asked : [own];
+const targets = asked[0] === 'all' ? Object.keys(ZIG_TARGETS) : asked.length > 0 ? asked : [own];
 
 for (const target of targets) {
   run(process.execPath, ['scripts/build.mjs', target]);

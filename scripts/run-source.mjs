@@ -1,8 +1,8 @@
 // Runs a TypeScript script that imports the extension's source. Usage: node scripts/run-source.mjs SCRIPT [ARGUMENT...]
 import { basename, join } from 'node:path';
-import { ensureDependencies, root, run } from './dependencies.mjs';
+import { root, run } from './dependencies.mjs';
 
-ensureDependencies();
+run(process.execPath, ['scripts/build.mjs']);
 const { build } = await import('esbuild');
 const { rawText } = await import('./bundling.mjs');
 
@@ -17,6 +17,6 @@ await build({
   packages: 'external',
   alias: { 'vscode-jsonrpc/node': 'vscode-jsonrpc/node.js' }, // it has no exports map, so an ES module must name the file
   plugins: [rawText],
-  define: { __dirname: 'import.meta.dirname' },
+  define: { __dirname: JSON.stringify(join(root, 'dist')) }, // where the build puts the addon and the grammars
 });
 run(process.execPath, ['--expose-gc', outfile, ...args]);

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import type { Engine } from '../engine/engine';
-import { threadsOf } from '../engine/plan';
+import { threadsOf } from '../runtime/threads';
 import type { DraftCounts } from '../speculation/generation';
 import { PLAIN, type Run, type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
 

@@ -86,7 +86,7 @@ export async function measureServing(engine: Engine, { folders, onProgress }: Su
   const run = async ({ clients, mode }: Mode, part: readonly Ask[]): Promise<{ answers: Answer[]; ms: number }> => {
     // New drafters have not seen the answers.
     engine.configure(mode === 'speculation' ? options : { ...options, drafters: [] });
-    batch.options = { ...batch.options, mostJobs: mode === 'in turns' ? 1 : PROMPTS };
+    batch.mostJobs = mode === 'in turns' ? 1 : PROMPTS;
     await postAll(
       server.url,
       part.map((ask) => ({ ...ask, max_tokens: 0 })),

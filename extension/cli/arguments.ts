@@ -51,6 +51,12 @@ export function addModelFlags(command: Command): Command {
       ),
     )
     .addOption(new Option('--draft-weights <type>', "the draft model's").choices(weights))
+    .addOption(
+      new Option('--kernels <name>', "Foredraft's own operators where they run (default), or ONNX Runtime's").choices([
+        'auto',
+        'stock',
+      ]),
+    )
     .option('--threads <count>', 'default: the physical cores, less one if there are more than two', numeric)
     .option(
       '--memory-limit <MB>',
@@ -72,7 +78,8 @@ export function addEngineFlags(command: Command): Command {
   return addSourceFlags(command)
     .option('--drafters <list>', `auto (default), none, or a list of ${DRAFTER_NAMES.join(',')}`, drafterList)
     .option('--draft-length <count>', 'auto (default), or a chain of this length with the controller off', numeric)
-    .option('--draft-branches', 'also verify side branches; the output may then differ by rounding')
+    .option('--draft-branches', 'verify side branches on the stock operators too, where rounding may change the output')
+    .option('--no-draft-branches', 'draft chains only')
     .option('--datastore <file>', 'for the datastore drafter (default: the one in the store)')
     .option('--workspace <folder>', 'a folder, for context and drafts')
     .option('--context-tokens <count>', `the window of complete (default: ${CONTEXT_TOKENS})`, numeric)

@@ -4,8 +4,9 @@ import { machineBytes } from '../engine/memory';
 import { listModels } from '../engine/model-store';
 import { messageOf } from '../errors';
 import { formatBytes } from '../hub/catalog';
+import { chooseKernels, requireRuntime } from '../runtime/kernels';
 import { verifyFiles } from '../runtime/manifest';
-import { runsInPlace } from '../runtime/session';
+import { verifyPacked } from '../runtime/native/packed-file';
 import { defaultThreads } from '../runtime/threads';
 import { storeHome } from '../store/home';
 import { print } from './json-lines';
@@ -21,28 +22,31 @@ const VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
 ];
 
+async function checkModel(folder: string, bytes: number): Promise<string> {
+  await verifyFiles(folder);
+  const packed = (await verifyPacked(folder)) ? '' : '; its packed copy is damaged, and the next load makes it again';
+  return `intact, ${formatBytes(bytes)}${packed}`;
+}
+
 /** Prints what a bug report needs. It asks no network, and of the variables it gives only which are set. */
 export async function doctor(): Promise<void> {
   const problem = (error: unknown): string => {
     process.exitCode = 1;
     return `PROBLEM: ${messageOf(error)}`;
   };
-  const runtime = await runsInPlace().then(
-    (inPlace) => `loads, KV cache ${inPlace ? 'updated in place' : 'copied (slow)'}`,
-    problem,
-  );
+  const kernels = chooseKernels('auto');
+  const runtime = await requireRuntime(kernels).catch(problem);
   const lines = [
     `Foredraft ${version}, Node ${process.version}, ${process.platform} ${process.arch} ${release()}`,
     `processor: ${cpus()[0]?.model ?? 'unknown'}, ${cpus().length} logical, ${defaultThreads()} threads by default`,
     `memory: ${formatBytes(machineBytes())}`,
     `ONNX Runtime ${devDependencies['onnxruntime-node']}: ${runtime}`,
+    `operators: ${kernels.instructionSet ? `Foredraft's, on ${kernels.instructionSet}` : `stock (slower), because ${kernels.reason}`}`,
     `variables set: ${VARIABLES.filter((name) => process.env[name]).join(', ') || 'none'}`,
     `store: ${storeHome()}`,
   ];
   for (const { folder, source, weights, bytes } of listModels()) {
-    lines.push(
-      `model: ${source} (${weights}): ${await verifyFiles(folder).then(() => `intact, ${formatBytes(bytes)}`, problem)}`,
-    );
+    lines.push(`model: ${source} (${weights}): ${await checkModel(folder, bytes).catch(problem)}`);
   }
   await print(lines.join('\n'));
 }

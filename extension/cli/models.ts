@@ -1,3 +1,5 @@
+import { bestPreset } from '../engine/auto-preset';
+import { changeRecord } from '../engine/auto-record';
 import { listModels, removeDamagedModels, removeModel } from '../engine/model-store';
 import { planModels } from '../engine/plan';
 import { sourceOf } from '../engine/sources';
@@ -23,12 +25,13 @@ export async function listCommand({ json }: { json?: boolean }): Promise<void> {
   );
 }
 
-/** Also repairs: a model whose files have changed is installed again. */
+/** Also repairs: a model whose files have changed is installed again. `auto` asks for Qwen and measures again. */
 export async function pullCommand(name: string, flags: Flags): Promise<void> {
   const options = optionsFrom({ ...flags, model: name });
+  if (options.model === 'auto') changeRecord({ qwenRefused: false });
   const plan = await planModels(options);
   await removeDamagedModels([plan.target.source, plan.draft?.source]);
-  const { target, draft } = await fetchModels(options);
+  const { target, draft } = await fetchModels(options, bestPreset);
   for (const model of listModels().filter(({ folder }) => folder === target || folder === draft)) {
     await print(`${model.source} (${model.weights}) is installed in ${model.folder}`);
   }

@@ -1,10 +1,10 @@
-import { fallBackFromQwen } from '../engine/auto-preset';
+import { autoPreset, fallBackFromQwen } from '../engine/auto-preset';
 import { Engine } from '../engine/engine';
 import { install, type InstallProgress } from '../engine/install';
 import type { ModelFolders } from '../engine/models';
 import type { Options } from '../engine/options';
-import { planModels, threadsOf } from '../engine/plan';
-import { lowerPriority } from '../runtime/threads';
+import { planModels } from '../engine/plan';
+import { lowerPriority, threadsOf } from '../runtime/threads';
 import { Workspace } from '../workspace/workspace';
 import { existingFolder } from './arguments';
 
@@ -27,10 +27,11 @@ function progressPrinter(): (progress: InstallProgress) => void {
 }
 
 /** Installs the models that are missing. */
-export async function fetchModels(options: Options): Promise<ModelFolders> {
-  const plan = await planModels(options);
+export async function fetchModels(options: Options, choose = autoPreset): Promise<ModelFolders> {
+  const plan = await planModels(options, choose);
   const installing = {
     threads: threadsOf(options),
+    kernels: options.kernels,
     mayStream: options.memoryLimitMB !== 'auto',
     onProgress: progressPrinter(),
   };
@@ -41,7 +42,7 @@ export async function fetchModels(options: Options): Promise<ModelFolders> {
     };
   } catch (error) {
     say(fallBackFromQwen(options, error));
-    return fetchModels(options);
+    return fetchModels(options, choose);
   }
 }
 

@@ -1,6 +1,14 @@
 import * as vscode from 'vscode';
 import type { EngineClient } from '../engine/client';
-import { Describe, type DownloadFacts, Install, type ModelSpec, Progress, RemoveDamaged } from '../engine/protocol';
+import {
+  Describe,
+  type DownloadFacts,
+  Install,
+  type ModelSpec,
+  Progress,
+  Reconsider,
+  RemoveDamaged,
+} from '../engine/protocol';
 import type { EngineState } from '../engine/supervisor';
 import { messageOf } from '../errors';
 import { formatBytes } from '../hub/catalog';
@@ -10,15 +18,18 @@ import type { Session } from './session';
 const DECLINED = 'declinedDownloads';
 /** Set once a model has been running. Until then the engine starts with the window, to ask for one. */
 const SET_UP = 'isSetUp';
+/** By then the first file has been read, and the machine can be measured. */
+const RECONSIDER_AFTER_MS = 60_000;
 
-function question(facts: readonly DownloadFacts[]): string {
+function question(facts: readonly DownloadFacts[], isOffer: boolean): string {
   const bytes = facts.reduce((sum, fact) => sum + fact.bytes, 0);
   const licences = new Set(facts.map(({ licence }) => licence ?? 'not stated; see the model card'));
   const names = facts
     .map(({ source }) => source)
     .reverse()
     .join(' and ');
-  return `Foredraft needs to download ${names} from Hugging Face: ${formatBytes(bytes)}, licence ${[...licences].join(', ')}. After that it runs on this machine alone.`;
+  const lead = isOffer ? 'A better model suits this machine. Foredraft can' : 'Foredraft needs to';
+  return `${lead} download ${names} from Hugging Face: ${formatBytes(bytes)}, licence ${[...licences].join(', ')}. After that it runs on this machine alone.`;
 }
 
 /** Installs missing models with the user's consent, and offers the cure when the engine fails. */
@@ -28,12 +39,15 @@ export class Installer {
   private isRequested = false;
   /** The user chose Repair, which is consent to download the same model again. */
   private isRepairing = false;
+  private hasReconsidered = false;
   /** Sources that the user has been asked about and that are still missing. They are not raised again unasked. */
   private readonly raised = new Set<string>();
 
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
     supervisor.on('state', (state) => void this.hear(state));
+    const timer = setInterval(() => void this.offerBetterModel(), RECONSIDER_AFTER_MS);
+    context.subscriptions.push({ dispose: () => clearInterval(timer) });
     // Starting a process takes long enough to keep out of activation.
     if (!context.globalState.get(SET_UP)) setTimeout(() => session.settings.enabled && supervisor.wake(), 0);
   }
@@ -65,13 +79,36 @@ export class Installer {
     if (session.settings.enabled && turn === this.turn) session.supervisor.reload();
   }
 
-  private async mayDownload(models: ModelSpec[], isRequested: boolean): Promise<boolean> {
+  /** The model in use goes on suggesting, whatever the answer. The engine looks for another once a week. */
+  private async offerBetterModel(): Promise<void> {
+    const { session } = this;
+    const { options } = session.settings;
+    const isRunning = ['ready', 'missing'].includes(session.supervisor.state.kind);
+    if (this.hasReconsidered || !isRunning || session.isInstalling || options.model !== 'auto' || options.server)
+      return;
+    this.hasReconsidered = true;
+    try {
+      const models = await session.withEngine((client) => client.request(Reconsider, options));
+      if (models.length === 0 || !(await this.mayDownload(models, false, true)) || session.isInstalling) return;
+      await this.install(models);
+      if (session.settings.enabled) session.supervisor.reload();
+    } catch (error) {
+      void this.offerCure(messageOf(error), false);
+    }
+  }
+
+  private async mayDownload(models: ModelSpec[], isRequested: boolean, isOffer = false): Promise<boolean> {
     const { globalState } = this.session.context;
     const declined = globalState.get<string[]>(DECLINED, []);
     if (!isRequested && models.every(({ source }) => declined.includes(source))) return false;
     const facts = await this.session.withEngine((client) => client.request(Describe, { models }));
     if (facts.length === 0) return true;
-    const answer = await vscode.window.showInformationMessage(question(facts), 'Download', 'Choose Model', 'Not Now');
+    const answer = await vscode.window.showInformationMessage(
+      question(facts, isOffer),
+      'Download',
+      'Choose Model',
+      'Not Now',
+    );
     const sources = models.map(({ source }) => source);
     const others = declined.filter((source) => !sources.includes(source));
     await globalState.update(DECLINED, answer === 'Not Now' ? [...others, ...sources] : others);

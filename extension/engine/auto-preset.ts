@@ -1,43 +1,19 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import * as z from 'zod';
-import { InputError } from '../errors';
 import { catalogModel, type Preset, PRESETS } from '../hub/catalog';
 import { HubRefusal } from '../hub/http';
-import { probeStepMsPerBillion } from '../runtime/probe';
 import { defaultWeights } from '../runtime/recipe';
-import { readVersioned, writeVersioned } from '../store/files';
-import { storeHome } from '../store/home';
+import { changeRecord, type Machine, machineSpeed, type MachineSpeed, measureSpeed, readRecord } from './auto-record';
+import { isServed } from './download';
 import { modelBytes, plannableBytes } from './memory';
 import { listModels } from './model-store';
 import type { Options } from './options';
 
-const FORMAT = 1;
 const LINE_MS = 500;
 /** A line is about 13 tokens, and speculation gives it in about this many plain steps. */
-const STEPS_A_LINE = 9;
-
-const recordSchema = z.object({
-  /** Kept, so that a busy moment does not change the choice. */
-  stepMsPerBillion: z.number().positive().optional(),
-  /** The preset that was chosen while none was installed. */
-  awaited: z.string().optional(),
-  qwenRefused: z.boolean().default(false),
-});
-type AutoRecord = z.infer<typeof recordSchema>;
-
-function recordPath(): string {
-  return join(storeHome(), 'auto.json');
-}
-
-function readRecord(): AutoRecord {
-  try {
-    if (existsSync(recordPath())) return readVersioned(recordPath(), FORMAT, recordSchema);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error; // a damaged record is measured again
-  }
-  return { qwenRefused: false };
-}
+const STEPS_A_LINE = { own: 7, stock: 9 };
+/** A file that was just opened is read within this time, in the least window that its model is worth having with. */
+const PREFILL_MS = 4000;
+const LEAST_WINDOW = 512;
+const RECONSIDER_MS = 7 * 24 * 3600_000;
 
 function bytesOf(id: string | undefined): number {
   const count = id ? catalogModel(id)!.weightCount : 0;
@@ -45,52 +21,76 @@ function bytesOf(id: string | undefined): number {
 }
 
 /** An estimate. A step's time goes into fetching weights, so it follows their bytes. */
-export function lineMs({ target }: Preset, stepMsPerBillion: number): number {
-  return (STEPS_A_LINE * stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
+export function lineMs({ target }: Preset, { stepMsPerBillion, backend }: MachineSpeed): number {
+  const steps = STEPS_A_LINE[backend === 'stock' ? 'stock' : 'own'];
+  return (steps * stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
 }
 
-/** The largest of `presets` that fits the memory and should write a line in time, else the smallest. */
-export function choosePreset(presets: readonly Preset[], stepMsPerBillion: number, memoryBytes: number): Preset {
+/** Prefill's time goes into arithmetic, so it follows their number. */
+function prefillMs({ target, leastWindow = LEAST_WINDOW }: Preset, { prefillMsPerBillion }: MachineSpeed): number {
+  return (leastWindow * prefillMsPerBillion * catalogModel(target)!.weightCount) / 1e9;
+}
+
+/** The largest of `presets` that fits the memory, and should read a file and write a line in time; else the smallest. */
+export function choosePreset(presets: readonly Preset[], speed: MachineSpeed, memoryBytes: number): Preset {
   const suits = (preset: Preset): boolean =>
-    lineMs(preset, stepMsPerBillion) <= LINE_MS && bytesOf(preset.target) + bytesOf(preset.draft) <= memoryBytes;
+    lineMs(preset, speed) <= LINE_MS &&
+    prefillMs(preset, speed) <= PREFILL_MS &&
+    bytesOf(preset.target) + bytesOf(preset.draft) <= memoryBytes;
   return presets.findLast(suits) ?? presets[0];
 }
 
-/** This machine's time for a step over a billion 4-bit weights, measured once. */
-export async function machineSpeed(threads: number): Promise<number> {
-  const record = readRecord();
-  if (record.stepMsPerBillion) return record.stepMsPerBillion;
-  const stepMsPerBillion = await probeStepMsPerBillion(threads);
-  writeVersioned(recordPath(), FORMAT, { ...record, stepMsPerBillion });
-  return stepMsPerBillion;
+function servedPresets(): Preset[] {
+  const served = readRecord().qwenRefused ? 'smollm2' : 'qwen';
+  return PRESETS.filter(({ family }) => family === served);
 }
 
 /** The preset that `auto` stands for. It never asks the network, and prefers what is installed to a download. */
-export async function autoPreset(options: Pick<Options, 'memoryLimitMB'>, threads: number): Promise<Preset> {
-  const stepMsPerBillion = await machineSpeed(threads);
+export async function autoPreset(machine: Machine): Promise<Preset> {
+  const speed = await machineSpeed(machine);
   const stored = readRecord();
   const sources = new Set(listModels().map(({ source }) => source));
   const installed = PRESETS.filter(({ target }) => sources.has(target));
   // Qwen's smallest target is also the draft of the larger ones, and installs first. It must not end their download.
-  const awaited = PRESETS.find(({ name }) => name === stored.awaited);
-  const isAwaiting = installed.every(({ target }) => target === awaited?.draft);
-  const family = installed[0]?.family ?? (stored.qwenRefused ? 'smollm2' : 'qwen');
+  const earlier = PRESETS.find(({ name }) => name === stored.awaited);
+  const isAwaiting = installed.every(({ target }) => target === earlier?.draft);
+  const family = (installed[0] ?? servedPresets()[0]).family;
   const candidates = (isAwaiting ? PRESETS : installed).filter((preset) => preset.family === family);
-  const preset = choosePreset(candidates, stepMsPerBillion, plannableBytes(options));
-  const record = { ...stored, awaited: isAwaiting ? preset.name : undefined };
-  if (record.awaited !== stored.awaited) writeVersioned(recordPath(), FORMAT, record);
+  const preset = choosePreset(candidates, speed, plannableBytes(machine));
+  const awaited = isAwaiting ? preset.name : undefined;
+  if (awaited !== stored.awaited) changeRecord({ awaited });
   return preset;
 }
 
+/** Measures again, and gives a better preset than that of `auto` where one suits: Qwen for SmolLM2, or a larger one. */
+export async function bestPreset(machine: Machine): Promise<Preset> {
+  const best = choosePreset(servedPresets(), await measureSpeed(machine), plannableBytes(machine));
+  const current = await autoPreset(machine);
+  const isBetter =
+    best.family === current.family ? PRESETS.indexOf(best) > PRESETS.indexOf(current) : best.family === 'qwen';
+  return isBetter ? best : current;
+}
+
+/** Once a week, gives the preset that would now be better than the one in use. If Qwen was refused, it asks the hub. */
+export async function reconsider(machine: Machine, signal?: AbortSignal): Promise<Preset | undefined> {
+  const { qwenRefused, reconsideredAtMs = 0 } = readRecord();
+  if (Math.abs(Date.now() - reconsideredAtMs) < RECONSIDER_MS) return undefined;
+  const current = await autoPreset(machine);
+  changeRecord({ reconsideredAtMs: Date.now() });
+  if (qwenRefused && (await isServed(PRESETS[0].target, { signal }))) changeRecord({ qwenRefused: false });
+  const best = await bestPreset(machine);
+  return best === current ? undefined : best;
+}
+
 /**
- * Where `error` is the hub refusing the Qwen model that `auto` chose, makes `auto` choose among SmolLM2 from now on and
- * gives the words that say so. Any other error is thrown again: a model that the user named is never replaced.
+ * Where `error` is the hub refusing the Qwen model that `auto` chose, makes `auto` choose among SmolLM2 until the hub is
+ * asked again, and gives the words that say so. Any other error is thrown again: a model that the user named is never
+ * replaced.
  */
 export function fallBackFromQwen(options: Pick<Options, 'model' | 'draftModel'>, error: unknown): string {
   const isQwen =
     error instanceof HubRefusal && error.what.startsWith('Qwen/') && !error.what.startsWith(`${options.draftModel}/`);
-  const record = readRecord();
-  if (!isQwen || options.model !== 'auto' || record.qwenRefused) throw error;
-  writeVersioned(recordPath(), FORMAT, { ...record, qwenRefused: true });
+  if (!isQwen || options.model !== 'auto' || readRecord().qwenRefused) throw error;
+  changeRecord({ qwenRefused: true });
   return 'The hub refuses Qwen2.5-Coder, so Foredraft takes SmolLM2, which does not read the code after the cursor.';
 }

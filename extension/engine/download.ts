@@ -64,6 +64,14 @@ export async function downloadFacts(id: string, options: DownloadOptions = {}): 
   });
 }
 
+/** Whether the hub can be reached and gives the model. */
+export function isServed(id: string, options: DownloadOptions = {}): Promise<boolean> {
+  return withRepository(id, options, (repository) => repository.describe('config.json')).then(
+    () => true,
+    () => false,
+  );
+}
+
 /** Downloads a checkpoint into a folder under `root` that is named for its revision. A model that we cannot run is refused first. */
 export function downloadCheckpoint(
   id: string,

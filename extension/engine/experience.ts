@@ -22,12 +22,14 @@ export class ExperienceFile {
 
   constructor(readonly path: string) {}
 
-  static for(folders: readonly string[], threads: number, isStreamed = false): ExperienceFile {
+  /** Each back end has its own, so that the timings of one do not mislead the controller on another. */
+  static for(folders: readonly string[], threads: number, backend: string, isStreamed = false): ExperienceFile {
     const key = JSON.stringify([
       folders.map((folder) => basename(folder)),
       threads,
       cpus()[0]?.model,
       ...(isStreamed ? ['streamed'] : []),
+      ...(backend === 'stock' ? [] : [backend]),
     ]);
     return new ExperienceFile(
       join(storeHome(), 'experience', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.json`),

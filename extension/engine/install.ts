@@ -5,10 +5,10 @@ import type { HubOptions } from '../hub/http';
 import { type Architecture, weightCount } from '../runtime/architecture';
 import { openCheckpoint } from '../runtime/checkpoint';
 import { convert } from '../runtime/convert';
+import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/kernels';
 import { readManifest, type WeightType } from '../runtime/manifest';
 import { OnnxModel } from '../runtime/model';
 import { defaultWeights } from '../runtime/recipe';
-import { runsInPlace } from '../runtime/session';
 import { Tokenizer } from '../runtime/tokenizer';
 import { extend } from '../speculation/model';
 import { argmax } from '../speculation/sampler';
@@ -28,6 +28,7 @@ export interface InstallProgress {
 
 export interface InstallOptions {
   threads: number;
+  kernels?: 'auto' | 'stock';
   /** A memory limit is set, so a model that is larger than the machine's memory can be streamed. */
   mayStream?: boolean;
   hub?: HubOptions;
@@ -35,6 +36,8 @@ export interface InstallOptions {
   onProgress?: (progress: InstallProgress) => void;
 }
 
+/** The weights file and the packed one. */
+const COPIES_ON_DISK = 2;
 /** Every catalog model knows it. */
 const KNOWN = { prompt: 'import os\nimport numpy as', answer: ' np' };
 
@@ -50,21 +53,22 @@ function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes:
     );
   }
   const { bavail, bsize } = statfsSync(storeHome());
-  if (bytes + downloadBytes > bavail * bsize) {
+  const diskBytes = COPIES_ON_DISK * bytes + downloadBytes;
+  if (diskBytes > bavail * bsize) {
     throw new Error(
-      `${spec.source} needs ${formatBytes(bytes + downloadBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
+      `${spec.source} needs ${formatBytes(diskBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
         'Make room, or set FOREDRAFT_HOME to another disk.',
     );
   }
 }
 
 /** Any model must give finite logits, and a catalog model the known answer. */
-async function checkAnswer(folder: string, threads: number): Promise<void> {
+async function checkAnswer(folder: string, threads: number, kernels: KernelChoice): Promise<void> {
   const { architecture, source } = readManifest(folder);
   const tokenizer = Tokenizer.read(folder, architecture);
   const prompt = [...tokenizer.startTokens, ...tokenizer.encode(KNOWN.prompt)];
   // Streaming gives the same logits, and the one pass needs no more memory than a layer.
-  const model = await OnnxModel.load(folder, { threads, residentLayers: 0 });
+  const model = await OnnxModel.load(folder, { threads, kernels, residentLayers: 0, cachedTokens: prompt.length });
   try {
     const [logits] = await extend(model, model.createSequence(prompt.length + 1), prompt, 1);
     const isRight = !catalogModel(source) || tokenizer.pieces[argmax(logits)] === KNOWN.answer;
@@ -77,11 +81,12 @@ async function checkAnswer(folder: string, threads: number): Promise<void> {
 
 async function installLocked(
   spec: ModelSpec,
-  { threads, mayStream, hub, signal, onProgress }: InstallOptions,
+  { threads, kernels: setting = 'auto', mayStream, hub, signal, onProgress }: InstallOptions,
 ): Promise<string> {
   const { source } = spec;
   const report = (stage: InstallProgress['stage'], share: number): void => onProgress?.({ source, stage, share });
-  await runsInPlace(); // finds out before a download whether ONNX Runtime loads at all
+  const kernels = chooseKernels(setting);
+  await requireRuntime(kernels); // before a download, not after it
   const { folder: from, revision } = isFolder(source)
     ? { folder: source, revision: folderRevision(source) }
     : await downloadCheckpoint(source, downloadFolder(source), {
@@ -103,11 +108,12 @@ async function installLocked(
       revision,
       weights,
       threads,
+      kernels,
       signal,
       onProgress: (share) => report('converting', share),
     });
     report('checking', 0);
-    await checkAnswer(partial, threads);
+    await checkAnswer(partial, threads, kernels);
     signal?.throwIfAborted();
     deleteModelFolder(folder);
     renameSync(partial, folder);

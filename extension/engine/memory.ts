@@ -2,16 +2,17 @@ import { totalmem } from 'node:os';
 import { INDEX_BYTES_PER_TOKEN } from '../drafters/suffix-index';
 import { InputError } from '../errors';
 import { formatBytes } from '../hub/catalog';
+import { bytesOn, type KernelChoice } from '../runtime/kernels';
 import type { Manifest, WeightType } from '../runtime/manifest';
 import type { Options } from './options';
 
 /** Node, ONNX Runtime and a tokenizer. */
 const ENGINE_BYTES = 250e6;
-/** In memory, once ONNX Runtime has packed them. */
+/** An estimate for a model that is not installed. It errs on the large side, which is that of the stock operators. */
 const BYTES_A_WEIGHT: Record<WeightType, number> = { int4: 0.85, int8: 1.25, float32: 4 };
 const MOST_SEQUENCES = 4;
-/** Every token of a pass attends to the whole slab, so a larger one is slower than taking turns. */
-const MOST_SLAB_WINDOWS = 5;
+/** A back end that copies caches for a shared pass attends to all the copies, so more are slower than taking turns. */
+const MOST_BATCH_WINDOWS = 5;
 /** What is spent on more caches and on the index where no limit is set. */
 const USUAL = { extraCacheBytes: 256e6, indexBytes: 64e6 };
 
@@ -37,12 +38,14 @@ export interface Footprint {
   headBytes: number;
 }
 
-export function footprintOf(manifest: Manifest, cachedTokens: number): Footprint {
-  const { layers, kvHeads, headWidth, vocabularySize, width } = manifest.architecture;
-  const count = Object.values(manifest.matrices).reduce((sum, { outputs, inputs }) => sum + outputs * inputs, 0);
-  const cacheBytes = cachedTokens * layers * 2 * kvHeads * headWidth * ('0.keys.scales' in manifest.vectors ? 1 : 4);
-  const headBytes = modelBytes(vocabularySize * width, manifest.weights === 'float32' ? 'float32' : 'int8');
-  return { weightBytes: modelBytes(count, manifest.weights), cacheBytes, layers, headBytes };
+export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: KernelChoice): Footprint {
+  const { weights, head, perToken } = bytesOn(kernels, manifest);
+  return {
+    weightBytes: weights,
+    cacheBytes: cachedTokens * perToken,
+    layers: manifest.architecture.layers,
+    headBytes: head,
+  };
 }
 
 export interface MemoryShares {
@@ -51,8 +54,8 @@ export interface MemoryShares {
   draftFits: boolean;
   /** Parked ones. */
   sequences: number;
-  /** The slab's cap, in full windows. */
-  slabWindows: number;
+  /** What a pass over several sequences may take beside their caches, in full windows. */
+  batchWindows: number;
   indexTokens: number;
 }
 
@@ -63,7 +66,7 @@ function tooLarge(bytes: number, bound: string, cure: string): InputError {
 /** For a target that is streamed, the draft model comes first, since it is what makes each slow pass yield many tokens. */
 function shareForStreaming(limit: number, target: Footprint, draft?: Footprint): MemoryShares {
   const layerBytes = target.weightBytes / target.layers;
-  // While a stage is opened, its weights are both mapped and packed.
+  // While a stage is opened, the stock operators have its weights both mapped and packed.
   const least = ENGINE_BYTES + target.cacheBytes + 2 * Math.max(layerBytes, target.headBytes);
   if (least > limit) {
     const needed = Math.min(least, ENGINE_BYTES + target.weightBytes + target.cacheBytes);
@@ -81,14 +84,14 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     residentLayers: Math.floor((room - indexBytes) / layerBytes),
     draftFits,
     sequences: 1,
-    slabWindows: 0,
+    batchWindows: 0,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };
 }
 
 /**
- * Divides memory: the target first, then the draft model, a second sequence, the index, more sequences and the slab.
- * For `clients`, what is left after the index is halved between parked sequences and the slab.
+ * Divides memory: the target first, then the draft model, a second sequence, the index, more sequences and shared passes.
+ * For `clients`, what is left after the index is halved between parked sequences and shared passes.
  */
 export function shareMemory(
   { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
@@ -115,6 +118,6 @@ export function shareMemory(
   const left = room - indexBytes;
   const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
   const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
-  const slabWindows = Math.min(MOST_SLAB_WINDOWS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
-  return { draftFits, sequences, slabWindows, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
+  const batchWindows = Math.min(MOST_BATCH_WINDOWS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
+  return { draftFits, sequences, batchWindows, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
 }

@@ -7,10 +7,12 @@ import { selfDrafter } from '../drafters/self';
 import { InputError } from '../errors';
 import { loadOnDevice } from '../runtime/device';
 import type { OnnxHeads } from '../runtime/heads';
-import { type Manifest, readManifest, TOKENIZER_FILE, verifyFiles } from '../runtime/manifest';
+import { chooseKernels, prepareModels } from '../runtime/kernels';
+import { type Manifest, readManifest, TOKENIZER_FILE } from '../runtime/manifest';
 import { OnnxModel } from '../runtime/model';
 import type { Skips } from '../runtime/skip-search';
 import { SkippingModel } from '../runtime/skipping';
+import { threadsOf } from '../runtime/threads';
 import { vocabularyDigest } from '../runtime/tokenizer';
 import { readTokenizerFile } from '../runtime/tokenizer-file';
 import { Controller, type DraftPolicy, WIDEST_DRAFT } from '../speculation/controller';
@@ -21,7 +23,6 @@ import { ExperienceFile } from './experience';
 import { findDatastore, findHeads, findSkips, type Found, readTarget, type Target } from './extras';
 import { footprintOf, type MemoryShares, shareMemory } from './memory';
 import { type Options, usesDrafter } from './options';
-import { threadsOf } from './plan';
 
 /** Folders of installed models. */
 export interface ModelFolders {
@@ -82,40 +83,44 @@ export class Models {
     const paths = folders.draft ? [folders.target, folders.draft] : [folders.target];
     const [manifest, draftManifest] = paths.map(readManifest);
     const window = options.contextTokens === 'auto' ? Math.max(...WINDOWS) : options.contextTokens;
-    const [footprint, draftFootprint] = [manifest, draftManifest].map((model) => model && footprintOf(model, window));
+    const kernels = await prepareModels(paths, chooseKernels(options.kernels));
+    const [footprint, draftFootprint] = [manifest, draftManifest].map(
+      (model) => model && footprintOf(model, window, kernels),
+    );
     const shares = shareMemory(options, footprint, draftFootprint, clients);
     const { residentLayers } = shares;
     const isStreamed = residentLayers !== undefined;
-    for (const folder of paths) await verifyFiles(folder);
     const installed = readTarget(folders.target);
     if (folders.draft) requireSameTokenizer(installed, folders.draft);
     const datastore = await findDatastore(installed, options, isLenient);
     const heads = await findHeads(installed, options, isLenient);
 
     const canSkip = usesDrafter(options, 'self');
-    const loading = { threads, residentLayers, canSkip, givesHidden: heads.source !== undefined };
-    const { model, note } = await loadOnDevice(folders.target, isStreamed ? 'cpu' : options.device, loading);
     const reading = {
       sequences: shares.sequences,
       expectedLength: Math.ceil(window * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT,
       mostLostTokens: clients && MOST_LOST_TOKENS,
     };
+    const loading = { threads, kernels, cachedTokens: reading.sequences * reading.expectedLength };
+    const { model, note } = await loadOnDevice(folders.target, isStreamed ? 'cpu' : options.device, {
+      ...loading,
+      residentLayers,
+      canSkip,
+      givesHidden: heads.source !== undefined,
+      batchTokens: shares.batchWindows * window,
+    });
     const target = new Reader(model, { ...reading, isStreamed });
     await target.warmUp();
     const skips = canSkip ? await findSkips(installed, model, onSearch) : undefined;
     const skipping = skips && new SkippingModel(model, skips.blocks, () => target.parking.latest);
-    const loadDraft = (): Promise<OnnxModel> => OnnxModel.load(folders.draft!, { threads, isDraft: true });
+    const loadDraft = (): Promise<OnnxModel> => OnnxModel.load(folders.draft!, { ...loading, isDraft: true });
     return new Models({
       ...installed,
       model,
-      note: isStreamed ? streamingNote(residentLayers, manifest) : note,
+      note: isStreamed ? streamingNote(residentLayers, manifest) : (note ?? stockNote(kernels.reason)),
       shares,
       target,
-      loop: new DecodeLoop(target, {
-        mostJobs: clients ?? WINDOWS_AT_ONCE,
-        slabTokens: shares.slabWindows * window,
-        keepsSlab: clients !== undefined,
-      }),
+      loop: new DecodeLoop(target, clients ?? WINDOWS_AT_ONCE),
       draft:
         folders.draft && shares.draftFits
           ? { source: new DraftModel(loadDraft, reading) }
@@ -123,13 +128,15 @@ export class Models {
       self: skipping && { drafter: await selfDrafter(skipping), skips },
       heads,
       datastore,
-      experience: ExperienceFile.for(paths, threads, isStreamed),
+      experience: ExperienceFile.for(paths, threads, model.backend.name, isStreamed),
     });
   }
 
   policyFor({ draftLength, draftBranches, drafters }: Options): DraftPolicy {
     const isWide = this.parts.shares.residentLayers !== undefined && draftLength === 'auto';
-    return { length: draftLength, branches: draftBranches || isWide, insistOnModel: drafters !== 'auto', isWide };
+    // On the stock operators a side branch rounds differently from a chain, which can change the output.
+    const branches = draftBranches === 'auto' ? this.parts.model.backend.name !== 'stock' : draftBranches;
+    return { length: draftLength, branches: branches || isWide, insistOnModel: drafters !== 'auto', isWide };
   }
 
   /** Users with the same policy share a controller. A new one starts from what the last has learnt. */
@@ -156,6 +163,10 @@ export class Models {
     datastore.source?.close();
     await model.release();
   }
+}
+
+function stockNote(reason: string | undefined): string | undefined {
+  return reason && `The slower stock operators are used, because ${reason}.`;
 }
 
 function streamingNote(residentLayers: number, { architecture: { layers } }: Manifest): string {

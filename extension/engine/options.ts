@@ -32,11 +32,12 @@ export const optionsSchema = z.object({
   weights,
   draftWeights: weights,
   device: z._default(z.enum(['cpu', 'webgpu']), 'cpu'),
+  kernels: z._default(z.enum(['auto', 'stock']), 'auto'),
   threads: autoOrWhole(1, 256),
   memoryLimitMB: autoOrWhole(64, 1 << 20),
   drafters: autoOr(z.array(z.enum(DRAFTER_NAMES)), `a list of ${DRAFTER_NAMES.join(', ')}`),
   draftLength: autoOrWhole(0, 64),
-  draftBranches: z._default(z.boolean(), false),
+  draftBranches: autoOr(z.boolean(), 'true or false'),
   /** A datastore's file. Without one, that in the store is used, if there is one. */
   datastore: z._default(text, ''),
   contextTokens: autoOrWhole(16, 32768),
@@ -89,6 +90,7 @@ export function loadingKey(options: Options): string {
     memoryLimitMB,
     contextTokens,
     device,
+    options.kernels,
     datastore,
     loaded,
   ]);

@@ -4,7 +4,6 @@ import { PRESETS } from '../hub/catalog';
 import { weightCount } from '../runtime/architecture';
 import { type Manifest, WEIGHT_TYPES, type WeightType } from '../runtime/manifest';
 import { defaultWeights } from '../runtime/recipe';
-import { defaultThreads } from '../runtime/threads';
 import { autoPreset } from './auto-preset';
 import { installedManifest, modelFolder } from './model-store';
 import { namesDrafter, type Options, usesDrafter } from './options';
@@ -24,15 +23,9 @@ export interface Plan {
   draft?: ModelSpec;
 }
 
-export function threadsOf({ threads }: Pick<Options, 'threads'>): number {
-  return threads === 'auto' ? defaultThreads() : threads;
-}
-
-export async function planModels(options: Options): Promise<Plan> {
-  const preset =
-    options.model === 'auto'
-      ? await autoPreset(options, threadsOf(options))
-      : PRESETS.find(({ name }) => name === options.model);
+/** `choose` gives the preset that `auto` stands for. */
+export async function planModels(options: Options, choose = autoPreset): Promise<Plan> {
+  const preset = options.model === 'auto' ? await choose(options) : PRESETS.find(({ name }) => name === options.model);
   const target = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
   const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
   const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
@@ -59,4 +52,9 @@ export function installedFolder({ source, weights }: ModelSpec): string | undefi
     isCurrent(installedManifest(source, type)),
   );
   return found && modelFolder(source, found);
+}
+
+/** The draft model comes first, since it can suggest while the target installs. */
+export function missingModels({ target, draft }: Plan): ModelSpec[] {
+  return [...(draft ? [draft] : []), target].filter((spec) => !installedFolder(spec));
 }

@@ -108,6 +108,8 @@ export const Install: Request<{ model: ModelSpec; options: Options }, { notice?:
 export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
 /** By preset, the milliseconds that a line should take on this machine. */
 export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
+/** The models to install for a better preset than the one that `auto` has, if there is one. */
+export const Reconsider: Request<Options, ModelSpec[]> = { method: 'reconsider' };
 export const RemoveModel: Request<{ source: string; weights: WeightType }, void> = { method: 'removeModel' };
 export const RemoveDamaged: Request<Options, void> = { method: 'removeDamaged' };
 

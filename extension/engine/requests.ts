@@ -2,11 +2,13 @@ import { type CancellationToken, type MessageConnection, ResponseError } from 'v
 import { messageOf } from '../errors';
 import { PRESETS } from '../hub/catalog';
 import { DamagedModelError } from '../runtime/manifest';
-import { fallBackFromQwen, lineMs, machineSpeed } from './auto-preset';
+import { threadsOf } from '../runtime/threads';
+import { fallBackFromQwen, lineMs, reconsider } from './auto-preset';
+import { machineSpeed } from './auto-record';
 import { downloadFacts } from './download';
 import { install } from './install';
 import { listModels, removeDamagedModels, removeModel } from './model-store';
-import { planModels, threadsOf } from './plan';
+import { missingModels, planModels } from './plan';
 import * as protocol from './protocol';
 import type { Service } from './service';
 import { isFolder } from './sources';
@@ -62,6 +64,7 @@ export function answerRequests(connection: MessageConnection, service: Service, 
     try {
       await install(model, {
         threads: threadsOf(options),
+        kernels: options.kernels,
         mayStream: options.memoryLimitMB !== 'auto',
         signal,
         onProgress,
@@ -73,8 +76,12 @@ export function answerRequests(connection: MessageConnection, service: Service, 
   });
   serve(protocol.ListModels, listModels);
   serve(protocol.EstimateLines, async (options) => {
-    const speed = await machineSpeed(threadsOf(options));
+    const speed = await machineSpeed(options);
     return Object.fromEntries(PRESETS.map((preset) => [preset.name, lineMs(preset, speed)]));
+  });
+  serve(protocol.Reconsider, async (options, signal) => {
+    const better = await reconsider(options, signal);
+    return better ? missingModels(await planModels({ ...options, model: better.name })) : [];
   });
   serve(protocol.RemoveModel, async ({ source, weights }) => void (await removeModel(source, weights)));
   serve(protocol.RemoveDamaged, async (options) => {

@@ -7,7 +7,7 @@ import { Engine } from './engine';
 import { inSlices } from './indexer';
 import { type Lease, ModelPool } from './model-pool';
 import type { Options } from './options';
-import { installedFolder, planModels } from './plan';
+import { installedFolder, missingModels, planModels } from './plan';
 import { isOnBattery } from './power';
 import type { CompleteParams, Folders, IdleParams, Loaded, LoadParams, Status } from './protocol';
 import { ServerLink } from './server-link';
@@ -152,7 +152,6 @@ export class Service {
   private async prepareLocal(options: Options, standIn: boolean): Promise<Pick<Loaded, 'name' | 'missing'>> {
     const plan = await planModels(options);
     const [target, draft] = [plan.target, plan.draft].map((spec) => spec && installedFolder(spec));
-    const missing = [...(plan.draft && !draft ? [plan.draft] : []), ...(target ? [] : [plan.target])];
     const folders = target ? { target, draft } : standIn && draft ? { target: draft } : undefined;
     const load = async (): Promise<Lease> => {
       const lease = await this.pool.lease(folders!, options);
@@ -160,7 +159,7 @@ export class Service {
       return lease;
     };
     if (folders && !this.isClosed) this.loadLocal = (): Promise<Lease> => (this.leasing ??= load());
-    return { name: plan.name, missing };
+    return { name: plan.name, missing: missingModels(plan) };
   }
 
   /** A large workspace is not waited for. What its scan finds later enters the prompt at a later pause. */

@@ -6,6 +6,8 @@ export interface Preset {
   /** Hub ids. */
   target: string;
   draft?: string;
+  /** In tokens, where `auto` should not take it with a smaller window. */
+  leastWindow?: number;
   note: string;
 }
 

@@ -65,10 +65,16 @@ function refusal(status: number, what: string): HubRefusal {
   );
 }
 
+function storageRefusal({ host }: URL, status: number, what: string): Error {
+  return new Error(
+    `The hub keeps ${what} at ${host}, which refused it (HTTP ${status}). A proxy or firewall may be blocking that host.`,
+  );
+}
+
 /** Requests to the hub, through the proxy that the environment names. */
 export class HubConnection {
   readonly endpoint: string;
-  private readonly token: string | undefined;
+  private token: string | undefined;
   private readonly agent: EnvHttpProxyAgent;
 
   constructor(private readonly options: HubOptions = {}) {
@@ -99,7 +105,8 @@ export class HubConnection {
     for (let redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
       const headers: Record<string, string> = { 'accept-encoding': 'identity', 'user-agent': 'foredraft' };
       if (extra.range) headers.range = extra.range;
-      if (this.token && url.origin === new URL(this.endpoint).origin) headers.authorization = `Bearer ${this.token}`;
+      const isHub = url.origin === new URL(this.endpoint).origin;
+      if (this.token && isHub) headers.authorization = `Bearer ${this.token}`;
       const response = await fetch(url, {
         method,
         headers,
@@ -116,10 +123,13 @@ export class HubConnection {
       if (response.ok || (location && hasChecksum)) return response;
       await response.body?.cancel();
       if (location) url = new URL(location, url);
-      else if (status !== 429 && status !== 408 && status < 500) throw refusal(status, what);
+      // The hub refuses a stale token even for a public model.
+      else if (status === 401 && headers.authorization) this.token = undefined;
+      else if (status !== 429 && status !== 408 && status < 500)
+        throw isHub ? refusal(status, what) : storageRefusal(url, status, what);
       else
         throw new TransientError(
-          `the hub answered HTTP ${status}`,
+          `${isHub ? 'the hub' : url.host} answered HTTP ${status}`,
           Number(response.headers.get('retry-after')) * 1000 || 0,
         );
     }

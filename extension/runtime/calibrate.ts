@@ -1,17 +1,18 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { chainPass } from '../speculation/model';
 import { PROJECTIONS } from './architecture';
+import { type GraphPlan, indices, type SessionOptions, type Tensors } from './backend';
 import type { Checkpoint } from './checkpoint';
-import { type GraphPlan, writeGraph } from './graph';
-import { KvCache } from './kv-cache';
-import { passInputs } from './pass-inputs';
+import type { KernelChoice } from './kernels';
+import { WEIGHTS_FILE } from './manifest';
 import type { InputProfile } from './quantize';
 import { readValues } from './safetensors';
-import { openSession, type SessionOptions, type Tensors } from './session';
+import { StockBackend } from './stock/backend';
 import { WeightsWriter } from './weights-writer';
 
-const SCRATCH_FILE = 'calibration.bin';
+/** Holds the layer that is being run. */
+const SCRATCH_FOLDER = 'calibration';
 const PASS_TOKENS = 128;
 
 /** What flows through a layer on calibration text. */
@@ -79,13 +80,15 @@ class ChannelStatistics {
 export class Calibration {
   /** [tokens, width], entering the next layer. */
   private readonly hidden: Float32Array;
+  private readonly scratch: string;
 
   constructor(
     private readonly checkpoint: Checkpoint,
     private readonly tokens: readonly number[],
-    private readonly options: SessionOptions & { signal?: AbortSignal },
+    private readonly options: SessionOptions & { kernels: KernelChoice; signal?: AbortSignal },
   ) {
     const { width } = checkpoint.architecture;
+    this.scratch = join(options.folder, SCRATCH_FOLDER);
     this.hidden = new Float32Array(tokens.length * width);
     tokens.forEach((token, i) => this.hidden.set(readValues(checkpoint.embedding, token * width, width), i * width));
   }
@@ -101,10 +104,11 @@ export class Calibration {
       [`${layer}.k.out`]: new ChannelStatistics(kvHeads * headWidth),
       [`${layer}.v.out`]: new ChannelStatistics(kvHeads * headWidth),
     };
+    mkdirSync(this.scratch);
     try {
       await this.run({ ...(await this.writeLayer(layer)), exposed: Object.keys(watched) }, watched);
     } finally {
-      rmSync(join(this.options.folder, SCRATCH_FILE), { force: true });
+      rmSync(this.scratch, { recursive: true, force: true });
     }
     const [attentionInput, attended, mlpInput, gated, keys, values] = Object.values(watched);
     return {
@@ -120,7 +124,7 @@ export class Calibration {
 
   private async writeLayer(layer: number): Promise<GraphPlan> {
     const { architecture, layers } = this.checkpoint;
-    const writer = new WeightsWriter(join(this.options.folder, SCRATCH_FILE), this.options.signal);
+    const writer = new WeightsWriter(join(this.scratch, WEIGHTS_FILE), this.options);
     try {
       for (const name of PROJECTIONS) {
         await writer.addMatrix(`${layer}.${name}`, layers[layer].projections[name], { bits: 8, block: 32 });
@@ -131,13 +135,14 @@ export class Calibration {
     } finally {
       writer.close();
     }
-    return { architecture, tensors: writer.tensors, file: SCRATCH_FILE, layers: [layer], cacheType: 'float32' };
+    return { architecture, tensors: writer.tensors, layers: [layer] };
   }
 
   private async run(plan: GraphPlan, watched: Record<string, ChannelStatistics>): Promise<void> {
     const { width } = plan.architecture;
-    const session = await openSession(writeGraph(plan), this.options);
-    const cache = new KvCache(plan, this.tokens.length);
+    const backend = new StockBackend(plan, { ...this.options, folder: this.scratch });
+    const session = await backend.graphOf(plan).open();
+    const sequence = backend.createSequence(this.tokens.length);
     try {
       for (let start = 0; start < this.tokens.length - 1; start += PASS_TOKENS) {
         this.options.signal?.throwIfAborted();
@@ -149,12 +154,11 @@ export class Calibration {
           const channels = watched[name]?.width ?? width;
           outputs[name] = { data: new Float32Array(tokens.length * channels), dims: [1, tokens.length, channels] };
         }
-        cache.beginPass(tokens);
-        await session.run(passInputs(cache.rows, { ...pass, past: start }, hidden), {
-          ...cache.rows.outputs,
-          ...outputs,
-        });
-        cache.keep(pass.wanted);
+        const cache = backend.prepare([{ sequence, pass }]);
+        const inputs = { hidden: { data: hidden, dims: [1, tokens.length, width] }, wantedRows: indices(pass.wanted) };
+        await session.run({ ...cache.inputs, ...inputs }, { ...cache.outputs, ...outputs });
+        sequence.endPass(pass);
+        sequence.keep(pass.wanted);
         hidden.set(outputs.residual.data as Float32Array);
         for (const name in watched) watched[name].add(outputs[name].data as Float32Array, start === 0);
       }

@@ -6,6 +6,7 @@ import { type Projection, PROJECTIONS } from './architecture';
 import { balanceLayer, cacheScales, type LayerBalance, valueScales } from './balance';
 import { Calibration, type LayerProfile } from './calibrate';
 import type { Checkpoint } from './checkpoint';
+import type { KernelChoice } from './kernels';
 import { type Manifest, TOKENIZER_FILE, WEIGHTS_FILE, writeManifest } from './manifest';
 import { type Recipe, recipeFor } from './recipe';
 import { readValues } from './safetensors';
@@ -14,6 +15,7 @@ import { WeightsWriter } from './weights-writer';
 
 export interface ConversionOptions extends Pick<Manifest, 'source' | 'revision' | 'weights'> {
   threads: number;
+  kernels: KernelChoice;
   signal?: AbortSignal;
   /** From 0 to 1. */
   onProgress?: (share: number) => void;
@@ -70,14 +72,16 @@ async function writeLayer(
 
 /** Writes an installed model into the empty `folder`. The manifest comes last. */
 export async function convert(checkpoint: Checkpoint, folder: string, options: ConversionOptions): Promise<void> {
-  const { source, revision, weights, threads, signal, onProgress } = options;
+  const { source, revision, weights, threads, kernels, signal, onProgress } = options;
   const { architecture } = checkpoint;
   const recipe = recipeFor(architecture, weights);
   const tokenizer = Tokenizer.read(checkpoint.folder, architecture);
   const tokens = [...tokenizer.startTokens, ...tokenizer.encode(calibrationText)].slice(0, architecture.contextLength);
-  const calibration = recipe.calibrated ? new Calibration(checkpoint, tokens, { folder, threads, signal }) : undefined;
+  const calibration = recipe.calibrated
+    ? new Calibration(checkpoint, tokens, { folder, threads, kernels, signal })
+    : undefined;
 
-  const writer = new WeightsWriter(join(folder, WEIGHTS_FILE), signal);
+  const writer = new WeightsWriter(join(folder, WEIGHTS_FILE), { kernels, signal });
   try {
     onProgress?.(0);
     await writer.addMatrix('embedding', { weight: checkpoint.embedding }, recipe.vocabularyFormat);

@@ -1,7 +1,8 @@
 import { messageOf } from '../errors';
 import { extend, range } from '../speculation/model';
+import { STOCK } from './kernels';
 import { type ModelOptions, OnnxModel } from './model';
-import { openSessionOn } from './session';
+import { openSessionOn } from './stock/session';
 
 export type Device = 'cpu' | 'webgpu';
 
@@ -49,6 +50,7 @@ export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<strin
 export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
   return OnnxModel.load(folder, {
     ...options,
+    kernels: STOCK,
     cacheType: 'float32',
     open: (graph, session) => openSessionOn('webgpu', graph, session),
   });

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
+import { headOf, type Session, type Tensor } from './backend';
 import { Embedding } from './embedding';
-import { headOf } from './graph';
 import type { StoredHeads } from './heads-file';
 import { type Manifest, WEIGHTS_FILE } from './manifest';
 import type { OnnxWriter } from './onnx-writer';
-import { openSession, type Session, type Tensor } from './session';
 import { ShortHead } from './short-head';
-import { WeightedWriter } from './weighted-writer';
+import { openSession } from './stock/session';
+import { WeightedWriter } from './stock/weighted-writer';
 
 /** From `state` and `token` [1, 1, width] to the `next` state and its `scores`, as models/training/medusa.py trains it. */
 function writeHead(stored: StoredHeads, head: number): OnnxWriter {
@@ -71,7 +71,7 @@ export class OnnxHeads {
     const [next, scores] = [state.length, shortHead.graphRows].map((length) => new Float32Array(length));
     const token = this.vocabulary.lookUp(tokens.slice(-1));
     await this.sessions[head].run({ state: row(state), token: row(token) }, { next: row(next), scores: row(scores) });
-    shortHead.complete([logits], scores, next, tokens);
+    shortHead.complete([Object.assign(scores, { hidden: next })], tokens, logits);
     return { state: next, logits };
   }
 

@@ -56,7 +56,7 @@ export type Manifest = z.infer<typeof manifestSchema>;
 /** An installed model's files are not as they were written. Installing it again repairs it. */
 export class DamagedModelError extends Error {}
 
-async function checksum(path: string): Promise<number> {
+export async function checksum(path: string): Promise<number> {
   let sum = 0;
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) sum = crc32(chunk as Buffer, sum);
   return sum;
@@ -85,7 +85,7 @@ export function readManifest(folder: string): Manifest {
   return manifest;
 }
 
-/** Reads every byte of the model, which also brings it into the page cache for the load that follows. */
+/** Reads every byte of the model. */
 export async function verifyFiles(folder: string): Promise<void> {
   for (const [name, file] of Object.entries(readManifest(folder).files)) {
     const path = join(folder, name);

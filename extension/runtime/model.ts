@@ -1,29 +1,26 @@
 import { join } from 'node:path';
-import { type LanguageModel, type Logits, type Pass, range, type Sequence, type Slab } from '../speculation/model';
+import { type LanguageModel, type Logits, type Part, type Pass, range, type Sequence } from '../speculation/model';
+import { type Backend, type CachedPart, type GraphPlan, headOf, indices, type Session, type Tensors } from './backend';
 import { Embedding } from './embedding';
-import { type GraphPlan, headOf, writeGraph } from './graph';
-import { KvCache } from './kv-cache';
-import type { KvRows } from './kv-rows';
+import { chooseKernels, type KernelChoice } from './kernels';
 import { readManifest, WEIGHTS_FILE } from './manifest';
-import { type Forest, passInputs, skipInputs } from './pass-inputs';
-import { openSession, type Session, type Tensor } from './session';
+import { NativeBackend } from './native/backend';
+import { ensurePacked } from './native/packed-file';
 import { SHORT_HEAD_SHARE, ShortHead } from './short-head';
-import { PagedSlab } from './slab';
+import { StockBackend, type StockOptions } from './stock/backend';
 import { openStreamed } from './streaming';
 
-export interface ModelOptions {
-  threads: number;
-  /** Only guesses are wanted, so speed comes first: the head is cut, and logits may vary with the size of a pass. */
-  isDraft?: boolean;
-  /** By default int8 if the model was installed with scales for it. */
-  cacheType?: GraphPlan['cacheType'];
+export interface ModelOptions extends Omit<StockOptions, 'folder'> {
+  /** By default ours, where they run. */
+  kernels?: KernelChoice;
   /** Each row of logits comes with its hidden state. */
   givesHidden?: boolean;
   /** Passes may leave blocks out, except those of the first and the last layer. */
   canSkip?: boolean;
   /** With it, only this many layers stay in memory, and the rest is read from the disk in every pass. */
   residentLayers?: number;
-  open?: typeof openSession;
+  /** What all of its sequences are expected to hold together, so that a cache which they share need not grow. */
+  cachedTokens?: number;
 }
 
 const NORMED = 'norm.out';
@@ -37,13 +34,14 @@ export class OnnxModel implements LanguageModel {
   readonly contextLength: number;
   private readonly embedding: Embedding;
   private readonly shortHead: ShortHead | undefined;
-  private readonly buffers = new Map<string, Float32Array>();
+  /** Outputs are allocated once, and reused by later passes. */
+  private readonly buffers = new Map<string, ArrayBuffer>();
 
   private constructor(
     private readonly plan: GraphPlan,
+    readonly backend: Backend,
     private readonly session: Session,
     path: string,
-    private readonly isDraft: boolean,
   ) {
     const { architecture, tensors, headRows } = plan;
     this.vocabularySize = architecture.vocabularySize;
@@ -53,10 +51,8 @@ export class OnnxModel implements LanguageModel {
       this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
   }
 
-  static async load(
-    folder: string,
-    { threads, isDraft = false, cacheType, givesHidden, canSkip, residentLayers, open = openSession }: ModelOptions,
-  ): Promise<OnnxModel> {
+  static async load(folder: string, options: ModelOptions): Promise<OnnxModel> {
+    const { kernels = chooseKernels('auto'), threads, isDraft, givesHidden, canSkip, residentLayers } = options;
     const manifest = readManifest(folder);
     const { architecture } = manifest;
     const shortRows = Math.ceil(architecture.vocabularySize * SHORT_HEAD_SHARE);
@@ -64,20 +60,23 @@ export class OnnxModel implements LanguageModel {
     const plan: GraphPlan = {
       architecture,
       tensors: manifest,
-      file: WEIGHTS_FILE,
       layers: range(0, architecture.layers),
       headRows: isCut ? shortRows : architecture.vocabularySize,
-      cacheType: cacheType ?? ('0.keys.scales' in manifest.vectors ? 'int8' : 'float32'),
       exposed: isCut || givesHidden ? [NORMED] : [],
       skippable: range(1, canSkip ? architecture.layers - 1 : 0).flatMap((layer) => [
         `${layer}.attention`,
         `${layer}.mlp`,
       ]),
     };
+    const { instructionSet } = kernels;
+    if (instructionSet) await ensurePacked(folder);
+    const backend = instructionSet
+      ? new NativeBackend(plan, { folder, threads, instructionSet }, options.cachedTokens ?? DEFAULT_CAPACITY)
+      : new StockBackend(plan, { ...options, folder });
     const session = await (residentLayers === undefined
-      ? open(writeGraph(plan), { folder, threads })
-      : openStreamed(plan, residentLayers, { folder, threads }));
-    return new OnnxModel(plan, session, join(folder, WEIGHTS_FILE), isDraft);
+      ? backend.graphOf(plan).open()
+      : openStreamed(backend, plan, residentLayers));
+    return new OnnxModel(plan, backend, session, join(folder, WEIGHTS_FILE));
   }
 
   get skippable(): readonly string[] {
@@ -85,43 +84,26 @@ export class OnnxModel implements LanguageModel {
   }
 
   createSequence(expectedLength = DEFAULT_CAPACITY): Sequence {
-    return new KvCache(this.plan, expectedLength);
-  }
-
-  createSlab(mostTokens: number): Slab {
-    return new PagedSlab(this.plan, mostTokens, (rows, forest) => this.run(rows, forest));
+    return this.backend.createSequence(expectedLength);
   }
 
   /** `skipped` names blocks to leave out, which gives a guess at the logits. */
-  pass(sequence: Sequence, pass: Pass, skipped?: ReadonlySet<string>): Promise<Logits[]> {
-    const cache = sequence as KvCache;
-    cache.beginPass(pass.tokens);
-    return this.run(cache.rows, { ...pass, past: cache.tokens.length }, skipped, cache.tokens);
+  async pass(sequence: Sequence, pass: Pass, signal?: AbortSignal, skipped?: ReadonlySet<string>): Promise<Logits[]> {
+    return this.run([{ sequence, pass } as CachedPart], signal, skipped);
   }
 
-  /** A pass on rows that have room for it. A short head needs the cached tokens as `text`. */
-  async run(
-    cache: KvRows,
-    forest: Forest,
-    skipped?: ReadonlySet<string>,
-    text: readonly number[] = [],
-  ): Promise<Logits[]> {
-    const { shortHead, vocabularySize, plan } = this;
-    const { tokens, wanted } = forest;
-    const { width } = plan.architecture;
-    const inputs = {
-      ...passInputs(cache, forest, this.embedding.lookUp(tokens), !this.isDraft && !skipped),
-      ...skipInputs(this.skippable, skipped, tokens.length),
-    };
-    const logits = this.buffer('logits', wanted.length, vocabularySize);
-    const scores = shortHead ? this.buffer('scores', wanted.length, shortHead.graphRows) : logits;
-    const normed = plan.exposed?.includes(NORMED) ? this.buffer('normed', wanted.length, width) : undefined;
-    await this.session.run(inputs, { ...cache.outputs, logits: scores, ...(normed && { [NORMED]: normed }) });
-    const rows = wanted.map((_, row): Logits => logits.data.subarray(row * vocabularySize, (row + 1) * vocabularySize));
-    if (shortHead) shortHead.complete(rows, scores.data, normed!.data, text.concat(tokens));
-    else if (normed)
-      rows.forEach((scored, row) => (scored.hidden = normed.data.subarray(row * width, (row + 1) * width)));
-    return rows;
+  async passAll(given: readonly Part[], signal?: AbortSignal): Promise<Logits[][]> {
+    const parts = given as readonly CachedPart[];
+    if (this.backend.fits(parts)) {
+      const rows = await this.run(parts, signal);
+      return parts.map(({ pass }) => rows.splice(0, pass.wanted.length));
+    }
+    const found: Logits[][] = [];
+    for (const part of parts) {
+      found.push(await this.run([part], signal));
+      this.buffers.clear(); // so that the next part does not write over these logits
+    }
+    return found;
   }
 
   async release(): Promise<void> {
@@ -130,9 +112,71 @@ export class OnnxModel implements LanguageModel {
     await this.session.release();
   }
 
-  /** An output that is allocated once and reused by later passes. */
-  private buffer(name: string, rows: number, width: number): Tensor & { data: Float32Array } {
-    if ((this.buffers.get(name)?.length ?? -1) < rows * width) this.buffers.set(name, new Float32Array(rows * width));
-    return { data: this.buffers.get(name)!.subarray(0, rows * width), dims: [1, rows, width] };
+  private async run(
+    parts: readonly CachedPart[],
+    signal?: AbortSignal,
+    skipped?: ReadonlySet<string>,
+  ): Promise<Logits[]> {
+    const tokens: number[] = [];
+    const wanted: number[] = [];
+    for (const { sequence, pass } of parts) {
+      const { known = 0 } = pass;
+      wanted.push(...pass.wanted.map((row) => tokens.length + row - known));
+      tokens.push(...pass.tokens.slice(known));
+      sequence.beginPass(pass);
+    }
+    const hidden = { data: this.embedding.lookUp(tokens), dims: [1, tokens.length, this.plan.architecture.width] };
+    const cache = this.backend.prepare(parts, skipped);
+    const outputs = this.outputsFor(wanted.length);
+    await this.session.run(
+      { ...cache.inputs, hidden, wantedRows: indices(wanted) },
+      { ...cache.outputs, ...outputs },
+      signal,
+    );
+    cache.finish?.();
+    for (const { sequence, pass } of parts) sequence.endPass(pass);
+
+    const rows = wanted.map((_, row) => logitsIn(outputs, row));
+    if (!this.shortHead) return rows;
+    const text = parts.flatMap(({ sequence, pass }) => sequence.tokens.concat(pass.tokens));
+    const whole = this.buffer('whole', rows.length * this.vocabularySize);
+    return this.shortHead.complete(rows, text, new Float32Array(whole, 0, rows.length * this.vocabularySize));
   }
+
+  private outputsFor(rows: number): Tensors {
+    const { architecture, headRows, exposed } = this.plan;
+    const { topCount } = this.backend;
+    const widths = {
+      logits: headRows!,
+      ...(exposed?.includes(NORMED) && { [NORMED]: architecture.width }),
+      ...(topCount > 0 && { topTokens: topCount, topProbabilities: 1 }),
+    };
+    const outputs: Tensors = {};
+    for (const [name, width] of Object.entries(widths)) {
+      const Values = name === 'topTokens' ? Int32Array : Float32Array;
+      outputs[name] = { data: new Values(this.buffer(name, rows * width), 0, rows * width), dims: [1, rows, width] };
+    }
+    return outputs;
+  }
+
+  /** Room for `count` values of four bytes. */
+  private buffer(name: string, count: number): ArrayBuffer {
+    if ((this.buffers.get(name)?.byteLength ?? -1) < 4 * count) this.buffers.set(name, new ArrayBuffer(4 * count));
+    return this.buffers.get(name)!;
+  }
+}
+
+function logitsIn(outputs: Tensors, row: number): Logits {
+  const rowOf = <T>(name: string): T => {
+    const { data, dims } = outputs[name];
+    return data.subarray(row * dims[2], (row + 1) * dims[2]) as T;
+  };
+  const logits = rowOf<Logits>('logits');
+  if (NORMED in outputs) logits.hidden = rowOf(NORMED);
+  if ('topTokens' in outputs)
+    logits.top = {
+      tokens: [...rowOf<Int32Array>('topTokens')],
+      probability: rowOf<Float32Array>('topProbabilities')[0],
+    };
+  return logits;
 }

@@ -16,13 +16,21 @@ const DATA_TYPES = {
   float32: DataType.FLOAT,
   uint8: DataType.UINT8,
   int8: DataType.INT8,
+  int16: DataType.INT16,
   int32: DataType.INT32,
   int64: DataType.INT64,
 };
 export type ElementType = keyof typeof DATA_TYPES;
 
+/** By an operator's prefix. */
+const DOMAINS: Record<string, { domain: string; version: bigint }> = {
+  '': { domain: '', version: 21n },
+  ms: { domain: 'com.microsoft', version: 1n },
+  foredraft: { domain: 'foredraft', version: 1n },
+};
+
 /** A bigint is an integer attribute and a number a float one. */
-export type Attributes = Record<string, bigint | number | string>;
+export type Attributes = Record<string, bigint | bigint[] | number | string>;
 
 interface Graph {
   node: MessageInitShape<typeof NodeProtoSchema>[];
@@ -37,6 +45,7 @@ function tensorType(type: ElementType): MessageInitShape<typeof TypeProtoSchema>
 
 function attribute([name, value]: [string, Attributes[string]]): MessageInitShape<typeof AttributeProtoSchema> {
   if (typeof value === 'bigint') return { name, type: AttributeType.INT, i: value };
+  if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value };
   if (typeof value === 'number') return { name, type: AttributeType.FLOAT, f: value };
   return { name, type: AttributeType.STRING, s: new TextEncoder().encode(value) };
 }
@@ -77,18 +86,24 @@ export class OnnxWriter {
     return name;
   }
 
-  /** Adds a node and gives its first output. `ms.` marks one of ONNX Runtime's own operators. */
+  /** Adds a node and gives its first output. `ms.` marks one of ONNX Runtime's own operators, and `foredraft.` ours. */
   node(operator: string, inputs: string[], outputs: string | string[], attributes: Attributes = {}): string {
     const output = [outputs].flat();
+    const [opType, prefix = ''] = operator.split('.').reverse();
     this.graph.node.push({
       name: output[0],
-      opType: operator.replace('ms.', ''),
-      domain: operator.startsWith('ms.') ? 'com.microsoft' : '',
+      opType,
+      domain: DOMAINS[prefix].domain,
       input: inputs,
       output,
       attribute: Object.entries(attributes).map(attribute),
     });
     return output[0];
+  }
+
+  /** The rows of [1, rows, width] that the input `indices` names. */
+  rows(value: string, indices: string): string {
+    return this.node('Gather', [value, indices], `${value}@${indices}`, { axis: 1n });
   }
 
   /** The graph as a model file, with an empty sequence named `firstOutput` ahead of its outputs if one is asked for. */
@@ -99,10 +114,7 @@ export class OnnxWriter {
       graph.node = [{ opType: 'SequenceEmpty', output: [firstOutput] }, ...graph.node];
       graph.output = [{ name: firstOutput, type }, ...graph.output];
     }
-    const opsetImport = [
-      { domain: '', version: 21n },
-      { domain: 'com.microsoft', version: 1n },
-    ];
+    const opsetImport = Object.values(DOMAINS);
     return toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 10n, opsetImport, graph }));
   }
 }

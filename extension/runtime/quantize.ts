@@ -1,3 +1,5 @@
+import { addon } from './native/addon';
+
 export interface QuantizedRows {
   values: Uint8Array;
   scales: Float32Array;
@@ -12,12 +14,35 @@ export interface InputProfile {
   variance: Float32Array;
 }
 
-/** Symmetric 8-bit blocks. `rows` is [count, inputs]. */
-export function quantize8(rows: Float32Array, inputs: number, block: number): QuantizedRows {
+/** Rows of a matrix, [count, inputs], and how to store them. 4 bits need a `profile`. */
+export interface Quantizing {
+  rows: Float32Array;
+  inputs: number;
+  bits: 4 | 8;
+  block: number;
+  profile?: InputProfile;
+}
+
+/** With an instruction set, the addon does the arithmetic of this file, several times faster. */
+export function quantize(job: Quantizing, instructionSet?: string): QuantizedRows {
+  const { rows, inputs, bits, block, profile } = job;
   const count = rows.length / inputs;
   const blocks = Math.ceil(inputs / block);
-  const values = new Uint8Array(count * blocks * block).fill(128);
-  const scales = new Float32Array(count * blocks);
+  const quantized: QuantizedRows = {
+    values: new Uint8Array((count * blocks * block * bits) / 8),
+    scales: new Float32Array(count * blocks),
+    ...(bits === 4 && { zeros: new Uint8Array(count * Math.ceil(blocks / 2)), lostMean: new Float32Array(count) }),
+  };
+  if (instructionSet) addon().quantize(instructionSet, { ...job, ...profile, ...quantized });
+  else if (bits === 8) quantize8(job, quantized);
+  else quantize4(job, quantized as Required<QuantizedRows>);
+  return quantized;
+}
+
+/** Symmetric 8-bit blocks. */
+function quantize8({ rows, inputs, block }: Quantizing, { values, scales }: QuantizedRows): void {
+  const blocks = Math.ceil(inputs / block);
+  values.fill(128);
   for (let index = 0; index < scales.length; index++) {
     const column = (index % blocks) * block;
     const start = Math.floor(index / blocks) * inputs + column;
@@ -31,7 +56,6 @@ export function quantize8(rows: Float32Array, inputs: number, block: number): Qu
     const inverse = largest > 0 ? 127 / largest : 0;
     for (let i = 0; i < length; i++) values[index * block + i] = (rows[start + i] * inverse + 128.5) | 0;
   }
-  return { values, scales };
 }
 
 /** The steps tried for a block, as shares of the step that spans it from least to greatest. Below 1 clips. */
@@ -46,15 +70,11 @@ function level(value: number, inverseStep: number, zeroAndHalf: number): number 
  * 4-bit blocks with a zero point. Each block takes the step and zero point that change the row's output least,
  * judged by how much each input varies.
  */
-export function quantize4(rows: Float32Array, inputs: number, block: number, profile: InputProfile): QuantizedRows {
-  const { mean, variance } = profile;
-  const count = rows.length / inputs;
+function quantize4({ rows, inputs, block, profile }: Quantizing, quantized: Required<QuantizedRows>): void {
+  const { mean, variance } = profile!;
+  const { values, scales, zeros, lostMean } = quantized;
   const blocks = Math.ceil(inputs / block);
   const zeroBytes = Math.ceil(blocks / 2);
-  const values = new Uint8Array((count * blocks * block) / 2);
-  const scales = new Float32Array(count * blocks);
-  const zeros = new Uint8Array(count * zeroBytes);
-  const lostMean = new Float32Array(count);
   for (let index = 0; index < scales.length; index++) {
     const row = Math.floor(index / blocks);
     const column = (index % blocks) * block;
@@ -96,11 +116,10 @@ export function quantize4(rows: Float32Array, inputs: number, block: number, pro
     const firstByte = (index * block) / 2;
     let lost = 0;
     for (let i = 0; i < length; i++) {
-      const quantized = level(rows[start + i], inverseStep, zero + 0.5);
-      values[firstByte + (i >> 1)] |= quantized << ((i & 1) * 4);
-      lost += (rows[start + i] - (quantized - zero) * scale) * mean[column + i];
+      const stored = level(rows[start + i], inverseStep, zero + 0.5);
+      values[firstByte + (i >> 1)] |= stored << ((i & 1) * 4);
+      lost += (rows[start + i] - (stored - zero) * scale) * mean[column + i];
     }
     lostMean[row] += lost;
   }
-  return { values, scales, zeros, lostMean };
 }

@@ -1,6 +1,5 @@
 import { extend, range } from '../speculation/model';
 import { argmax, probabilityOf } from '../speculation/sampler';
-import type { KvCache } from './kv-cache';
 import type { StoredTensors } from './manifest';
 import type { OnnxModel } from './model';
 
@@ -41,7 +40,7 @@ export async function searchSkips(
   onProgress?: (share: number) => void,
 ): Promise<Skips> {
   const tokens = text.slice(0, Math.min(TEXT_TOKENS, model.contextLength));
-  const cache = model.createSequence(tokens.length + PREFILL_TOKENS + 1) as KvCache;
+  const cache = model.createSequence(tokens.length + PREFILL_TOKENS + 1);
   const choices: number[] = [];
   for (let start = 0; start < tokens.length; start += PREFILL_TOKENS) {
     const part = tokens.slice(start, start + PREFILL_TOKENS);
@@ -49,15 +48,14 @@ export async function searchSkips(
   }
   // Every place is a first draft token: it sees the whole model's cache of the tokens before it.
   const guessAt = (places: readonly number[], blocks: readonly string[]): Promise<Float32Array[]> =>
-    model.run(
-      cache.rows,
+    model.pass(
+      cache,
       {
         tokens: places.map((place) => tokens[place]),
-        parents: places.map(() => -1),
+        parents: places.map((place) => place - 1 - tokens.length),
         wanted: range(0, places.length),
-        past: tokens.length,
-        views: places.map((position) => ({ position, runs: [{ first: 0, count: position }] })),
       },
+      undefined,
       new Set(blocks),
     );
   const stride = Math.ceil(tokens.length / PLACES);

@@ -1,44 +1,57 @@
-import type { LanguageModel, Logits, Pass, Sequence } from '../speculation/model';
-import type { KvCache } from './kv-cache';
+import { type LanguageModel, type Logits, type Pass, type Sequence } from '../speculation/model';
+import type { CachedSequence } from './cached-sequence';
 import type { OnnxModel } from './model';
 
-/** The target's own sequence, and drafted tokens whose rows lie in the same buffers just after it. */
+/** The target's own sequence, and drafted tokens. To the target, those are rows of a pass that it has not kept. */
 class Overlay implements Sequence {
-  private ahead: number[] = [];
-  private passed: readonly number[] = [];
-  /** The cache and its version when `ahead` was written. The target's next pass writes over those rows. */
-  private written: { cache?: KvCache; version?: number } = {};
+  /** The drafted tokens, as rows of `drafted`. */
+  private path: number[] = [];
+  /** Every row that has been passed since the target's sequence last changed. */
+  private drafted: Pick<Pass, 'tokens' | 'parents'> = { tokens: [], parents: [] };
+  /** Where the last pass starts in `drafted`. */
+  private offset = 0;
+  private written: { base?: CachedSequence; version?: number } = {};
 
-  constructor(private readonly base: () => KvCache) {}
+  constructor(private readonly current: () => CachedSequence) {}
+
+  /** The target's next pass writes over the drafted rows. */
+  private get base(): CachedSequence {
+    const base = this.current();
+    if (base !== this.written.base || base.version !== this.written.version) this.path = [];
+    return base;
+  }
 
   get tokens(): number[] {
-    const cache = this.base();
-    if (cache !== this.written.cache || cache.version !== this.written.version) this.ahead = [];
-    return cache.tokens.concat(this.ahead);
+    return this.base.tokens.concat(this.path.map((row) => this.drafted.tokens[row]));
   }
 
   truncate(length: number): void {
-    const own = length - this.base().tokens.length;
+    const own = length - this.base.tokens.length;
     if (own < 0) throw new Error("A draft cannot rewind the target's cache.");
-    this.ahead = this.ahead.slice(0, own);
+    this.path = this.path.slice(0, own);
   }
 
-  /** Its passes are chains, so the rows are in place already. */
   keep(path: readonly number[]): void {
-    this.ahead.push(...path.map((row) => this.passed[row]));
+    this.path.push(...path.map((row) => this.offset + row));
   }
 
   copyFrom(): never {
     throw new Error('There is one overlay.');
   }
 
-  /** Gives the cache, and how many of its rows a pass over `tokens` follows. */
-  beginPass(tokens: readonly number[]): { cache: KvCache; past: number } {
-    const [cache, past] = [this.base(), this.tokens.length];
-    cache.rows = cache.rows.withRoom(past, tokens.length);
-    this.passed = tokens;
-    this.written = { cache, version: cache.version };
-    return { cache, past };
+  /** Runs `pass` on the target's sequence, below the drafted tokens. */
+  async pass(pass: Pass, run: (base: Sequence, pass: Pass) => Promise<Logits[]>): Promise<Logits[]> {
+    const { base, drafted } = this;
+    const last = this.path.at(-1) ?? -1;
+    const offset = (this.offset = last + 1);
+    this.drafted = {
+      tokens: [...drafted.tokens.slice(0, offset), ...pass.tokens],
+      parents: [...drafted.parents.slice(0, offset), ...pass.parents.map((parent) => offset + parent)],
+    };
+    const wanted = pass.wanted.map((row) => offset + row);
+    const logits = await run(base, { ...this.drafted, wanted, known: offset + (pass.known ?? 0) });
+    this.written = { base, version: base.version };
+    return logits;
   }
 }
 
@@ -59,11 +72,10 @@ export class SkippingModel implements LanguageModel {
   }
 
   createSequence(): Sequence {
-    return new Overlay(this.current as () => KvCache);
+    return new Overlay(this.current as () => CachedSequence);
   }
 
-  pass(sequence: Sequence, pass: Pass): Promise<Logits[]> {
-    const { cache, past } = (sequence as Overlay).beginPass(pass.tokens);
-    return this.model.run(cache.rows, { ...pass, past }, this.skipped);
+  pass(sequence: Sequence, pass: Pass, signal?: AbortSignal): Promise<Logits[]> {
+    return (sequence as Overlay).pass(pass, (base, whole) => this.model.pass(base, whole, signal, this.skipped));
   }
 }

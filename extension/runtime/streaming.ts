@@ -1,9 +1,8 @@
-import { type GraphPlan, writeGraph, writeHeadGraph } from './graph';
-import type { OnnxWriter } from './onnx-writer';
-import { openSession, type Session, type SessionOptions, type Tensor, type Tensors } from './session';
+import { range } from '../speculation/model';
+import { type Backend, type Graph, type GraphPlan, indices, type Session, type Tensor, type Tensors } from './backend';
 
 interface Stage {
-  graph: OnnxWriter;
+  graph: Graph;
   /** Absent for a stage whose weights are read for each pass. */
   resident?: Session;
 }
@@ -12,38 +11,45 @@ function only(names: readonly string[], tensors: Tensors): Tensors {
   return Object.fromEntries(names.map((name) => [name, tensors[name]]));
 }
 
+async function runStage(
+  { graph, resident }: Stage,
+  inputs: Tensors,
+  outputs: Tensors,
+  signal?: AbortSignal,
+): Promise<void> {
+  signal?.throwIfAborted();
+  const session = resident ?? (await graph.open());
+  try {
+    await session.run(only(graph.inputNames, inputs), only(graph.outputNames, outputs), signal);
+  } finally {
+    if (!resident) await session.release();
+  }
+}
+
 /**
  * Runs a model that does not fit in memory. Its first `residentLayers` stay loaded. Each other layer, and the head, is
  * opened as a pass reaches it and released after. The kernels are the same, and so are the logits, to the bit.
  */
-export async function openStreamed(plan: GraphPlan, residentLayers: number, options: SessionOptions): Promise<Session> {
+export async function openStreamed(backend: Backend, plan: GraphPlan, residentLayers: number): Promise<Session> {
   const groups = [plan.layers.slice(0, residentLayers), ...plan.layers.slice(residentLayers).map((layer) => [layer])];
   const stages: Stage[] = groups
     .filter((layers) => layers.length > 0)
-    .map((layers) => ({ graph: writeGraph({ ...plan, layers, headRows: undefined, exposed: [] }) }));
-  if (residentLayers > 0) stages[0].resident = await openSession(stages[0].graph, options);
-  const head = { graph: writeHeadGraph(plan) };
+    .map((layers) => ({ graph: backend.graphOf({ ...plan, layers, headRows: undefined, exposed: [] }) }));
+  if (residentLayers > 0) stages[0].resident = await stages[0].graph.open();
+  const head = { graph: backend.graphOf({ ...plan, layers: [] }) };
 
-  const run = async ({ graph, resident }: Stage, inputs: Tensors, outputs: Tensors): Promise<void> => {
-    const session = resident ?? (await openSession(graph, options));
-    try {
-      await session.run(only(graph.inputNames, inputs), only(graph.outputNames, outputs));
-    } finally {
-      if (!resident) await session.release();
-    }
-  };
   return {
-    async run(inputs, outputs) {
+    async run(inputs, outputs, signal) {
       const { width } = plan.architecture;
       let { hidden } = inputs;
       for (const stage of stages) {
-        const wantedRows = stage === stages.at(-1) ? inputs.wantedRows : inputs.tokenRows;
+        const wantedRows = stage === stages.at(-1) ? inputs.wantedRows : indices(range(0, hidden.dims[1]));
         const [rows] = wantedRows.dims;
         const residual: Tensor = { data: new Float32Array(rows * width), dims: [1, rows, width] };
-        await run(stage, { ...inputs, hidden, wantedRows }, { ...outputs, residual });
+        await runStage(stage, { ...inputs, hidden, wantedRows }, { ...outputs, residual }, signal);
         hidden = residual;
       }
-      if (hidden.data.length > 0) await run(head, { hidden }, outputs);
+      if (hidden.data.length > 0) await runStage(head, { hidden }, outputs, signal);
     },
     release: async () => stages[0].resident?.release(),
   };

@@ -62,6 +62,10 @@ export function defaultThreads(): number {
   return threadsFor({ cores: cores || Infinity, allowed: availableParallelism(), quota: cgroupQuota() });
 }
 
+export function threadsOf({ threads }: { threads: number | 'auto' }): number {
+  return threads === 'auto' ? defaultThreads() : threads;
+}
+
 /** Call it before a model loads: on Linux a thread takes its priority from the one that starts it. */
 export function lowerPriority(): void {
   try {

@@ -1,7 +1,8 @@
 import { closeSync, fsyncSync, ftruncateSync, openSync, writeSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { KernelChoice } from './kernels';
 import type { Span, StoredMatrix, StoredTensors } from './manifest';
-import { type InputProfile, quantize4, quantize8 } from './quantize';
+import { type InputProfile, quantize } from './quantize';
 import { readValues, type TensorLocation } from './safetensors';
 
 /** Values held in memory at once: 4 MB as float32. */
@@ -42,7 +43,7 @@ export class WeightsWriter {
 
   constructor(
     path: string,
-    private readonly signal?: AbortSignal,
+    private readonly options: { kernels?: KernelChoice; signal?: AbortSignal } = {},
   ) {
     this.file = openSync(path, 'w');
   }
@@ -63,17 +64,20 @@ export class WeightsWriter {
     const sliceRows = Math.ceil(SLICE_VALUES / inputs);
     for (let row = 0; row < outputs; row += sliceRows) {
       await nextTurn();
-      this.signal?.throwIfAborted();
+      this.options.signal?.throwIfAborted();
       const rows = readValues(source.weight, row * inputs, Math.min(sliceRows, outputs - row) * inputs);
       rescale(rows, inputs, row, source);
       const put = (span: Span, data: ArrayBufferView): void => this.write(span, (span.length / outputs) * row, data);
-      if (!scales) {
+      if (bits === 32) {
         put(values, rows);
         continue;
       }
-      const quantized = bits === 4 ? quantize4(rows, inputs, block, source.profile!) : quantize8(rows, inputs, block);
+      const quantized = quantize(
+        { rows, inputs, bits, block, profile: source.profile },
+        this.options.kernels?.instructionSet,
+      );
       put(values, quantized.values);
-      put(scales, quantized.scales);
+      put(scales!, quantized.scales);
       if (zeros) put(zeros, quantized.zeros!);
       quantized.lostMean?.forEach((lost, i) => (bias[row + i] += lost));
     }

@@ -15,7 +15,7 @@ export interface ServerOptions extends Access {
   port: number;
   /** Requests that may be under way at once, running or waiting. */
   mostRequests: number;
-  /** The longest answer. Room for it is set aside in the slab, so a request that asks for thousands would run alone. */
+  /** The longest answer. Its cache takes memory, and it holds a place in the batch until it ends. */
   mostTokens?: number;
   log?: (message: string) => void;
 }

@@ -11,7 +11,7 @@ export const WIDEST_DRAFT = 96;
 export interface DraftPolicy {
   /** A number is a chain of that length, whatever it costs. */
   length: 'auto' | number;
-  /** Side branches round differently from a chain, so with them the output is no longer the same to the bit. */
+  /** Whether a node may have several children. */
   branches: boolean;
   /** The user named the draft model as a drafter: it is asked in every pass, and never sleeps. */
   insistOnModel: boolean;
@@ -24,8 +24,8 @@ export interface Seat {
   /** Those that it has without the draft. */
   rows: number;
   jobs: number;
-  /** In the slab, what a row costs beyond its cost alone. */
-  slabMs?: number;
+  /** What a row costs among other jobs' rows, beyond its cost alone. */
+  crowdingMs?: number;
 }
 
 /** What the controller has learnt on this machine. */
@@ -96,14 +96,14 @@ export class Controller {
   }
 
   /** What one more drafted row is charged. */
-  private rowMs({ jobs, slabMs = 0 }: Seat): number {
-    return (this.costs.tokenMs + slabMs) * (1 + CROWD_MARGIN * (1 - 1 / jobs));
+  private rowMs({ jobs, crowdingMs = 0 }: Seat): number {
+    return (this.costs.tokenMs + crowdingMs) * (1 + CROWD_MARGIN * (1 - 1 / jobs));
   }
 
   /** The time that a token takes on average. Jobs share a pass's fixed cost, so in a crowd it nears the cost of a row. */
   private tokenWorthMs(seat: Seat): number {
-    const { jobs, slabMs = 0 } = seat;
-    const plainMs = (this.costs.stepMs + slabMs + (this.costs.tokenMs + slabMs) * (jobs - 1)) / jobs;
+    const { jobs, crowdingMs = 0 } = seat;
+    const plainMs = (this.costs.stepMs + crowdingMs + (this.costs.tokenMs + crowdingMs) * (jobs - 1)) / jobs;
     return plainMs / (1 + Math.max(0, this.tokens / this.steps - 1) / jobs ** 2);
   }
 
@@ -118,10 +118,10 @@ export class Controller {
     return expectedTokens * this.tokenWorthMs(seat) - this.addedMs(draft.length, seat);
   }
 
-  /** The bumps of single pass sizes were learnt on a parked cache, and say little about the slab. */
+  /** The bumps of single pass sizes were learnt by a job that ran alone, and say little about a shared pass. */
   private addedMs(nodes: number, seat: Seat): number {
-    const { rows, slabMs } = seat;
-    return slabMs === undefined ? this.costs.passMs(rows + nodes) - this.costs.passMs(rows) : nodes * this.rowMs(seat);
+    const { rows, jobs } = seat;
+    return jobs === 1 ? this.costs.passMs(rows + nodes) - this.costs.passMs(rows) : nodes * this.rowMs(seat);
   }
 
   /** The nodes to verify, parents first. `childrenOf` grows the tree, which is explored likeliest first. */
@@ -157,7 +157,7 @@ export class Controller {
 
   /** Whether the draft model may be used for a generation that is at `tokens` and should give `tokensLeft` more. */
   admits(model: ModelDrafter, tokens: readonly number[], tokensLeft: number, seat: Seat): boolean {
-    if (model.sharesCache && seat.slabMs !== undefined) return false;
+    if (model.sharesCache && seat.jobs > 1) return false;
     // Even a model that the user named must not hold up other jobs while it reads a prompt.
     if (!this.managesModel && seat.jobs === 1) return true;
     if (this.isModelAsleep) return false;
@@ -194,7 +194,7 @@ export class Controller {
   }
 }
 
-/** Puts the likeliest chain first. No masked row then precedes it, so its logits are those of plain decoding to the bit. */
+/** Puts the likeliest chain first, so that when it is accepted, its keys and values need not move. */
 function depthFirst(parent: DraftNode, nodes: readonly DraftNode[]): DraftNode[] {
   return nodes.filter((node) => node.parent === parent).flatMap((node) => [node, ...depthFirst(node, nodes)]);
 }

@@ -36,7 +36,7 @@ export interface Proposal {
 
 /** One request on its way through the loop. Without `request` it only reads its prompt ahead. */
 export class Job {
-  /** A parked sequence that it holds, or its place in the slab. */
+  /** The parked sequence that it holds. */
   sequence: Sequence | undefined;
   reusedTokens: number | undefined;
   prefillMs = 0;
@@ -59,10 +59,6 @@ export class Job {
   /** The last token of a prompt is left to the pass that gives the first logits. */
   get readEnd(): number {
     return this.prompt.length - (this.request ? 1 : 0);
-  }
-
-  get mostLength(): number {
-    return this.prompt.length + (this.request?.rules.maxTokens ?? 0);
   }
 
   get unreadTokens(): number {

@@ -1,4 +1,4 @@
-import { Batch, type BatchOptions } from './batch';
+import { Batch } from './batch';
 import type { Generation } from './generation';
 import type { Job, Proposal } from './job';
 import { LONGEST_TAIL, PASS_MS, type Reader } from './reader';
@@ -21,9 +21,9 @@ export class DecodeLoop {
 
   constructor(
     private readonly target: Reader,
-    options: BatchOptions = { mostJobs: 1, slabTokens: 0 },
+    mostJobs = 1,
   ) {
-    this.batch = new Batch(target, options);
+    this.batch = new Batch(target, mostJobs);
   }
 
   run(job: Job): Promise<Generation> {
@@ -55,7 +55,9 @@ export class DecodeLoop {
         const leadMs = this.readingLeadMs + (target.now() - startMs) * (reading ? 1 : -1);
         this.readingLeadMs = batch.jobs.length > 0 ? Math.max(0, leadMs) : 0;
       } catch (error) {
-        for (const job of involved) this.remove(job).reject(error);
+        // A job whose pass was cancelled ends in the next round, with what it has.
+        const isCancelled = involved.length === 1 && error === involved[0].signal?.reason;
+        if (!isCancelled) for (const job of involved) this.remove(job).reject(error);
       }
     }
     this.isRunning = false;
@@ -65,7 +67,8 @@ export class DecodeLoop {
   private async step(jobs: readonly Job[]): Promise<void> {
     const { batch } = this;
     const startMs = this.target.now();
-    if (!batch.isInSlab) this.target.parking.use(jobs[0].sequence!);
+    const isAlone = jobs.length === 1;
+    this.target.parking.use(jobs[0].sequence!);
     const parts: (Proposal & { job: Job })[] = [];
     let rows = 0;
     for (const [index, job] of jobs.entries()) {
@@ -76,8 +79,11 @@ export class DecodeLoop {
       rows += proposal.pass.tokens.length;
     }
     if (parts.length === 0) return;
-    const logits = await batch.pass(parts.map(({ job, pass }) => ({ sequence: job.sequence!, pass })));
-    parts.forEach((part, i) => part.job.commit(part, logits[i], startMs, !batch.isInSlab));
+    const logits = await batch.pass(
+      parts.map(({ job, pass }) => ({ sequence: job.sequence!, pass })),
+      isAlone ? jobs[0].signal : undefined,
+    );
+    parts.forEach((part, i) => part.job.commit(part, logits[i], startMs, isAlone));
   }
 
   /** Starts the generations that have only a tail left to read. None overtakes one that waits for room. */
@@ -86,7 +92,8 @@ export class DecodeLoop {
     for (const job of this.waiting.filter(isReady)) {
       if (!job.sequence && !parking.hasRoom) continue;
       if (!isReady(this.seated(job))) continue;
-      if (!this.batch.join(job)) return;
+      if (!this.batch.hasRoom) return;
+      this.batch.jobs.push(job);
       this.waiting.splice(this.waiting.indexOf(job), 1);
     }
   }
@@ -97,7 +104,7 @@ export class DecodeLoop {
     return this.slices++ % 2 === 0 ? jobs[0] : jobs.toSorted((a, b) => a.unreadTokens - b.unreadTokens)[0];
   }
 
-  /** One pass of a prompt, on its parked cache: in the slab, attention would go over everyone else's rows too. */
+  /** One pass of a prompt. It is never cut short: the request of the next keystroke needs the same tokens. */
   private async read(job: Job): Promise<void> {
     const { target } = this;
     const startMs = target.now();
@@ -118,12 +125,9 @@ export class DecodeLoop {
   private remove(job: Job): Answer {
     const answer = this.answers.get(job)!;
     this.answers.delete(job);
-    if (this.batch.jobs.includes(job)) {
-      this.batch.leave(job);
-    } else {
-      this.waiting.splice(this.waiting.indexOf(job), 1);
-      if (job.sequence) this.target.parking.release(job.sequence);
-    }
+    const jobs = this.batch.jobs.includes(job) ? this.batch.jobs : this.waiting;
+    jobs.splice(jobs.indexOf(job), 1);
+    if (job.sequence) this.target.parking.release(job.sequence);
     return answer;
   }
 }

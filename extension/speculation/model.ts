@@ -9,16 +9,30 @@ export interface Sequence {
   copyFrom(source: Sequence, length: number): void;
 }
 
-/** One row's scores. A model that was asked to also gives the hidden state that they were made from. */
-export type Logits = Float32Array & { hidden?: Float32Array };
+/** A row's likeliest tokens, the likeliest first, and the softmax probability of that one. */
+export interface TopTokens {
+  tokens: readonly number[];
+  probability: number;
+}
+
+/** One row's scores. A model may add the hidden state that they were made from, and what saves a search through them. */
+export type Logits = Float32Array & { hidden?: Float32Array; top?: TopTokens };
 
 /** Tokens that follow a sequence. Parents come before their children. */
 export interface Pass {
   tokens: readonly number[];
-  /** The row that each token follows, or -1 for the sequence's last token. */
+  /** The row that each token follows, or -1 for the sequence's last token, -2 for the one before, and so on. */
   parents: readonly number[];
   /** The rows whose logits are wanted. */
   wanted: readonly number[];
+  /** This many first rows were the first of the sequence's last pass too. They are not computed again, nor wanted. */
+  known?: number;
+}
+
+/** One sequence's share of a pass. */
+export interface Part {
+  sequence: Sequence;
+  pass: Pass;
 }
 
 export interface LanguageModel {
@@ -28,21 +42,13 @@ export interface LanguageModel {
   readonly contextLength: number;
   /** `expectedLength` sizes the cache, so that it need not grow. */
   createSequence(expectedLength?: number): Sequence;
-  /** Logits for each wanted row, valid until the next pass. The sequence is unchanged until `keep`. */
-  pass(sequence: Sequence, pass: Pass): Promise<Logits[]>;
-  /** A model without it serves one sequence at a time. */
-  createSlab?(mostTokens: number): Slab;
-}
-
-/** One cache for several sequences, so that a single pass can serve them all. */
-export interface Slab {
-  /** Cached rows. Attention goes over all of them for every token of a pass, whichever sequence it follows. */
-  readonly rows: number;
-  /** Copies all of the sequences in, each with room to grow to `mostLength`, or none if that would pass the cap. */
-  admit(sequences: readonly { source: Sequence; mostLength: number }[]): Sequence[] | undefined;
-  release(sequence: Sequence): void;
-  /** As `LanguageModel.pass`, for each of the parts. */
-  pass(parts: readonly { sequence: Sequence; pass: Pass }[]): Promise<Logits[][]>;
+  /**
+   * Logits for each wanted row, valid until the next pass. The sequence is unchanged until `keep`. When `signal` fires,
+   * the pass may end early by throwing its reason.
+   */
+  pass(sequence: Sequence, pass: Pass, signal?: AbortSignal): Promise<Logits[]>;
+  /** The same for several sequences at once. A model without it serves one at a time. */
+  passAll?(parts: readonly Part[], signal?: AbortSignal): Promise<Logits[][]>;
 }
 
 export function range(start: number, end: number): number[] {

@@ -57,10 +57,10 @@ export class Reader {
     if (part.length === size) this.costs.observePrefill(size, this.now() - startMs);
   }
 
-  async pass(sequence: Sequence, pass: Pass): Promise<Logits[]> {
+  async pass(sequence: Sequence, pass: Pass, signal?: AbortSignal): Promise<Logits[]> {
     const startMs = this.now();
-    const logits = await this.model.pass(sequence, pass);
-    this.costs.observe(pass.tokens.length, this.now() - startMs);
+    const logits = await this.model.pass(sequence, pass, signal);
+    this.costs.observe(pass.tokens.length - (pass.known ?? 0), this.now() - startMs);
     return logits;
   }
 

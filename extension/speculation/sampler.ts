@@ -1,3 +1,5 @@
+import type { Logits } from './model';
+
 export interface Sampling {
   /** 0 is greedy. */
   temperature: number;
@@ -28,7 +30,8 @@ function mix(value: number): number {
   return (value ^ (value >>> 16)) >>> 0;
 }
 
-export function argmax(logits: Float32Array): number {
+export function argmax(logits: Logits): number {
+  if (logits.top) return logits.top.tokens[0];
   let best = 0;
   let highest = -Infinity;
   for (let token = 0; token < logits.length; token++) {
@@ -38,7 +41,8 @@ export function argmax(logits: Float32Array): number {
 }
 
 /** The `count` tokens with the highest logits, the highest first. */
-export function topTokens(logits: Float32Array, count: number): number[] {
+export function topTokens(logits: Logits, count: number): number[] {
+  if (logits.top && count <= logits.top.tokens.length) return logits.top.tokens.slice(0, count);
   const top: number[] = [];
   let lowest = -Infinity;
   for (let token = 0; token < logits.length; token++) {
@@ -54,8 +58,9 @@ export function topTokens(logits: Float32Array, count: number): number[] {
 const NEGLIGIBLE_GAP = 14;
 
 /** The softmax probability of `token`, at temperature 1. */
-export function probabilityOf(logits: Float32Array, token: number): number {
+export function probabilityOf(logits: Logits, token: number): number {
   const own = logits[token];
+  if (logits.top) return logits.top.probability * Math.exp(own - logits[logits.top.tokens[0]]);
   let total = 0;
   for (let i = 0; i < logits.length; i++) if (logits[i] > own - NEGLIGIBLE_GAP) total += Math.exp(logits[i] - own);
   return total > 0 ? 1 / total : 0;

@@ -8,7 +8,7 @@ import { enterFolder, HIDDEN_LINES } from '../../extension/bench/suite';
 import { addEngineFlags, existingFolder, type Flags, optionsFrom, wholeNumber } from '../../extension/cli/arguments';
 import { say, startEngine } from '../../extension/cli/startup';
 import { formatTable } from '../../extension/cli/table';
-import { threadsOf } from '../../extension/engine/plan';
+import { threadsOf } from '../../extension/runtime/threads';
 import { textOf } from '../../extension/runtime/tokenizer';
 import { Peer } from './peer';
 

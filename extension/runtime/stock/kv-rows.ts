@@ -1,7 +1,7 @@
-import type { GraphPlan } from './graph';
-import type { Tensors } from './session';
+import type { Tensors } from '../backend';
+import type { StockPlan } from './graph';
 
-export type CachePlan = Pick<GraphPlan, 'architecture' | 'layers' | 'cacheType'>;
+export type CachePlan = Pick<StockPlan, 'architecture' | 'layers' | 'cacheType'>;
 
 /** Keys and values, a row for each token, in buffers that attention updates in place. Rows cost memory once written. */
 export class KvRows {
@@ -48,12 +48,4 @@ export class KvRows {
 export interface Run {
   first: number;
   count: number;
-}
-
-/** What a sequence of the runtime tells another that copies it. */
-export interface StoredSequence {
-  readonly tokens: readonly number[];
-  readonly rows: KvRows;
-  /** Where its tokens from `start` up to `end` are, in order. */
-  runsOf(start: number, end: number): Run[];
 }

@@ -1,26 +1,10 @@
-import type { Architecture } from './architecture';
-import type { StoredTensors } from './manifest';
-import type { Attributes, OnnxWriter } from './onnx-writer';
+import { type GraphPlan, headOf } from '../backend';
+import { WEIGHTS_FILE } from '../manifest';
+import type { Attributes, OnnxWriter } from '../onnx-writer';
 import { WeightedWriter } from './weighted-writer';
 
-export interface GraphPlan {
-  architecture: Architecture;
-  tensors: StoredTensors;
-  /** The weights file, by its name in the session's folder. */
-  file: string;
-  layers: readonly number[];
-  /** How many of the head's first rows give `logits`. Without it the graph ends in `residual`. */
-  headRows?: number;
+export interface StockPlan extends GraphPlan {
   cacheType: 'float32' | 'int8';
-  /** More float32 values to give as outputs, such as `3.gated`. */
-  exposed?: readonly string[];
-  /** Blocks that a pass may leave out, such as `3.attention` and `3.mlp`. */
-  skippable?: readonly string[];
-}
-
-/** The matrix that gives the logits. */
-export function headOf({ tiedHead }: Architecture): string {
-  return tiedHead ? 'embedding' : 'head';
 }
 
 /** The way of a pass's rows into a block's matrices, and out again. */
@@ -45,7 +29,7 @@ function gateOf(graph: WeightedWriter, { skippable }: GraphPlan, block: string):
   };
 }
 
-function writeAttention(graph: WeightedWriter, plan: GraphPlan, layer: number, hidden: string, gate: Gate): string {
+function writeAttention(graph: WeightedWriter, plan: StockPlan, layer: number, hidden: string, gate: Gate): string {
   const { heads, kvHeads, headWidth } = plan.architecture;
   const input = gate.enter(graph.norm(`${layer}.attentionNorm`, hidden));
   const [q, k, v] = ['q', 'k', 'v'].map((name) =>
@@ -73,19 +57,19 @@ function writeMlp(graph: WeightedWriter, layer: number, input: string): string {
 
 /**
  * The graph of one pass over S tokens that follow P cached ones. Attention sees A rows: S, or 2 where one is padded.
+ * Beside the inputs that `GraphPlan` names, it takes:
  *
- *   hidden         [1, S, width]      the tokens' embeddings
  *   attentionRows  [A]                the token behind each attention row
  *   tokenRows      [S]                0 to S - 1, which drops the padding row again
- *   wantedRows     [W]                the rows that go on past the last layer's attention
  *   angleRows      [1, A]             0 to A - 1, into cos and sin [A, headWidth / 2]
  *   mask           [1, 1, A, P + A]   added to the attention scores, on top of the causal mask
  *   lastIndex, totalLength            P + A - 1 and P + A
  *   B.rows, B.pads                    for a skippable block: all rows and no padding, or no rows and S of padding
  *   L.keys, L.values                  [1, kvHeads, capacity, headWidth], given back as L.keys.next and L.values.next
  */
-export function writeGraph(plan: GraphPlan): OnnxWriter {
-  const graph = new WeightedWriter(plan.tensors, plan.file, plan.architecture.normEpsilon);
+export function writeGraph(plan: StockPlan): OnnxWriter {
+  const graph = new WeightedWriter(plan.tensors, WEIGHTS_FILE, plan.architecture.normEpsilon);
+  if (plan.layers.length === 0) return writeOutputs(graph, plan, graph.input('hidden', 'float32'));
   for (const name of ['hidden', 'cos', 'sin', 'mask']) graph.input(name, 'float32');
   for (const name of ['attentionRows', 'tokenRows', 'wantedRows', 'angleRows']) graph.input(name, 'int64');
   for (const name of ['lastIndex', 'totalLength']) graph.input(name, 'int32');
@@ -108,13 +92,7 @@ export function writeGraph(plan: GraphPlan): OnnxWriter {
   return writeOutputs(graph, plan, hidden);
 }
 
-/** The end of the model alone: from `hidden` [1, W, width] to `logits`. */
-export function writeHeadGraph(plan: GraphPlan): OnnxWriter {
-  const graph = new WeightedWriter(plan.tensors, plan.file, plan.architecture.normEpsilon);
-  return writeOutputs(graph, plan, graph.input('hidden', 'float32'));
-}
-
-function writeOutputs(graph: WeightedWriter, plan: GraphPlan, hidden: string): OnnxWriter {
+function writeOutputs(graph: WeightedWriter, plan: StockPlan, hidden: string): OnnxWriter {
   if (plan.headRows) {
     graph.output(
       graph.linear(headOf(plan.architecture), graph.norm('norm', hidden), 'logits', plan.headRows),

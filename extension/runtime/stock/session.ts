@@ -1,25 +1,7 @@
 import type * as Ort from 'onnxruntime-node';
-import { messageOf } from '../errors';
-import { OnnxWriter } from './onnx-writer';
-
-export type TensorData = Float32Array | Int8Array | Int32Array | BigInt64Array;
-export interface Tensor {
-  data: TensorData;
-  dims: readonly number[];
-}
-export type Tensors = Record<string, Tensor>;
-
-export interface SessionOptions {
-  /** Where the graph's weights file is. */
-  folder: string;
-  threads: number;
-}
-
-export interface Session {
-  /** Writes into the given outputs, which must be all of the graph's. One may be an input too. */
-  run(inputs: Tensors, outputs: Tensors): Promise<void>;
-  release(): Promise<void>;
-}
+import { messageOf } from '../../errors';
+import type { Session, SessionOptions, Tensors } from '../backend';
+import { OnnxWriter } from '../onnx-writer';
 
 /*
  * The Node binding writes into preallocated outputs, but then copies each into a new buffer, the whole KV cache

@@ -1,5 +1,5 @@
-import type { StoredTensors } from './manifest';
-import { OnnxWriter } from './onnx-writer';
+import type { StoredTensors } from '../manifest';
+import { OnnxWriter } from '../onnx-writer';
 
 /** Writes the operators that read stored weights. */
 export class WeightedWriter extends OnnxWriter {
@@ -19,11 +19,6 @@ export class WeightedWriter extends OnnxWriter {
   norm(name: string, input: string): string {
     const attributes = { epsilon: this.normEpsilon, axis: -1n };
     return this.node('SimplifiedLayerNormalization', [input, this.vector(name)], `${name}.out`, attributes);
-  }
-
-  /** The rows of [1, rows, width] that the input `indices` names. */
-  rows(value: string, indices: string): string {
-    return this.node('Gather', [value, indices], `${value}@${indices}`, { axis: 1n });
   }
 
   /** input [1, rows, inputs] times the first `outputs` rows of a matrix, plus its bias. */

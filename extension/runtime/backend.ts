@@ -1,0 +1,89 @@
+// What a model asks of the operators that it runs on: ours (`native/`) or ONNX Runtime's own (`stock/`).
+import type { Pass } from '../speculation/model';
+import type { Architecture } from './architecture';
+import type { CachedSequence } from './cached-sequence';
+import type { StoredTensors } from './manifest';
+
+export type TensorData = Float32Array | Uint8Array | Int8Array | Int16Array | Int32Array | BigInt64Array;
+export interface Tensor {
+  data: TensorData;
+  dims: readonly number[];
+}
+export type Tensors = Record<string, Tensor>;
+
+export interface SessionOptions {
+  /** Where the graph's weights file is. */
+  folder: string;
+  threads: number;
+}
+
+export interface Session {
+  /**
+   * Writes into the given outputs, which must be all of the graph's. One may be an input too. A session that can stop
+   * early does so when `signal` fires, and throws its reason.
+   */
+  run(inputs: Tensors, outputs: Tensors, signal?: AbortSignal): Promise<void>;
+  release(): Promise<void>;
+}
+
+/**
+ * A graph over S tokens, W of which are wanted. Every back end's has these, beside what its cache needs:
+ *
+ *   hidden      [1, S, width]   the tokens' embeddings
+ *   wantedRows  [W]             the rows that go on past the last layer's attention
+ *   logits      [1, W, headRows], or without a head `residual` [1, W, width]
+ */
+export interface GraphPlan {
+  architecture: Architecture;
+  tensors: StoredTensors;
+  /** With none, the graph is the head alone, and takes only `hidden`. */
+  layers: readonly number[];
+  /** How many of the head's first rows give `logits`. */
+  headRows?: number;
+  /** More float32 values to give as outputs, such as `norm.out` or `3.gated`. */
+  exposed?: readonly string[];
+  /** Blocks that a pass may leave out, such as `3.attention` and `3.mlp`. */
+  skippable?: readonly string[];
+}
+
+/** A graph that is ready to be opened, as often as need be. */
+export interface Graph {
+  inputNames: readonly string[];
+  outputNames: readonly string[];
+  open(): Promise<Session>;
+}
+
+/** One sequence's share of a pass. */
+export interface CachedPart {
+  sequence: CachedSequence;
+  pass: Pass;
+}
+
+export interface PassTensors {
+  inputs: Tensors;
+  outputs: Tensors;
+  /** To be called once the pass has run. */
+  finish?(): void;
+}
+
+export interface Backend {
+  /** Our operators' instruction set, or `stock`. */
+  readonly name: string;
+  /** How many `topTokens` [1, W, count] its graphs give beside the logits, with `topProbabilities` [1, W, 1]. */
+  readonly topCount: number;
+  graphOf(plan: GraphPlan): Graph;
+  createSequence(expectedLength: number): CachedSequence;
+  /** Whether one pass can serve all of these. */
+  fits(parts: readonly CachedPart[]): boolean;
+  /** Makes room in the caches, and gives the tensors that place the rows there and lead them round `skipped` blocks. */
+  prepare(parts: readonly CachedPart[], skipped?: ReadonlySet<string>): PassTensors;
+}
+
+/** The matrix that gives the logits. */
+export function headOf({ tiedHead }: Architecture): string {
+  return tiedHead ? 'embedding' : 'head';
+}
+
+export function indices(values: readonly number[], dims = [values.length]): Tensor {
+  return { data: BigInt64Array.from(values, BigInt), dims };
+}

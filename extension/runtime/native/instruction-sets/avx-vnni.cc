@@ -1,0 +1,20 @@
+#include "x86.h"
+
+namespace foredraft {
+namespace {
+
+struct Bytes {
+  static INLINE Ints addProducts(Ints sums, Quads weights, Quads values) {
+    return inRegisters<Ints, __m256i>([](__m256i s, __m256i a, __m256i b) { return _mm256_dpbusd_avx_epi32(s, a, b); },
+                                      sums, weights, values);
+  }
+};
+
+template <int BITS>
+using Dot = FusedDot<Bytes, BITS>;
+
+}  // namespace
+
+const Kernels AVX_VNNI = kernelsOver<Dot, 4>("AVX-VNNI");
+
+}  // namespace foredraft

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <arm_neon.h>
+
+#include "../kernels/generic.h"
+
+namespace foredraft {
+namespace {
+
+/** Registers that 16 lanes take. */
+constexpr size_t QUARTERS = 4;
+
+struct Quarters {
+  int32x4_t at[QUARTERS];
+};
+
+/** `sdot` takes signed weights, so 8-bit ones are moved down by 128. */
+template <int BITS>
+struct NeonDot {
+  static constexpr int OFFSET = BITS == 8 ? 128 : 0;
+  int8x16x4_t weights[GROUPS];
+
+  INLINE explicit NeonDot(const Groups& groups) {
+#pragma unroll
+    for (size_t group = 0; group < GROUPS; group++)
+      weights[group] = __builtin_bit_cast(int8x16x4_t, groups.at[group] ^ static_cast<uint8_t>(OFFSET));
+  }
+
+  INLINE Ints operator()(const int8_t* values) const {
+    Quarters sums = {};
+#pragma unroll
+    for (size_t group = 0; group < GROUPS; group += 4) {
+      const int8x16_t inputs = vld1q_s8(values + 4 * group);
+#pragma unroll
+      for (size_t i = 0; i < QUARTERS; i++) {
+        sums.at[i] = vdotq_laneq_s32(sums.at[i], weights[group].val[i], inputs, 0);
+        sums.at[i] = vdotq_laneq_s32(sums.at[i], weights[group + 1].val[i], inputs, 1);
+        sums.at[i] = vdotq_laneq_s32(sums.at[i], weights[group + 2].val[i], inputs, 2);
+        sums.at[i] = vdotq_laneq_s32(sums.at[i], weights[group + 3].val[i], inputs, 3);
+      }
+    }
+    return __builtin_bit_cast(Ints, sums);
+  }
+};
+
+}  // namespace
+}  // namespace foredraft
