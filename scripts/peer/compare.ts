@@ -1,111 +1,108 @@
-// The same prompts through Foredraft and llama.cpp, in turns.
-import { basename } from 'node:path';
+// The same prompts through this build, an earlier release and llama-server, in turns and by one clock.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Command } from 'commander';
-import { CODE_FILES } from '../../extension/bench/cases';
-import { peakMemoryMB, sum } from '../../extension/bench/report';
 import { loopStart } from '../../extension/bench/speed';
-import { enterFolder, HIDDEN_LINES } from '../../extension/bench/suite';
-import { addEngineFlags, existingFolder, type Flags, optionsFrom, wholeNumber } from '../../extension/cli/arguments';
-import { say, startEngine } from '../../extension/cli/startup';
+import { collect, wholeNumber } from '../../extension/cli/arguments';
+import { say } from '../../extension/cli/startup';
 import { formatTable } from '../../extension/cli/table';
-import { threadsOf } from '../../extension/runtime/threads';
-import { textOf } from '../../extension/runtime/tokenizer';
-import { Peer } from './peer';
+import { defaultThreads } from '../../extension/runtime/threads';
+import { storeHome } from '../../extension/store/home';
+import { type Contender, peakMB, startForedraft, startLlamaServer, stop } from './contenders';
+import { promptsIn } from './prompts';
 
-const TOKENS = 32;
-const IDLE_PREFILL = "Foredraft: prefill in the editor's idle passes, first prompt only";
-/** Several settings of each of its drafters, of which the best counts. */
-const PEER_MODES: Record<string, object> = {
-  plain: {},
-  'lookup 2+, 3 tokens': { lookup: { patternLength: { min: 2 }, predictionLength: { max: 3 } } },
-  'lookup 3+, 7 tokens': { lookup: { patternLength: { min: 3 }, predictionLength: { max: 7 } } },
-  'draft 3 tokens': { draft: { minTokens: 3, maxTokens: 3, minConfidence: 0 } },
-  'draft up to 7, if 60% sure': { draft: { minTokens: 7, maxTokens: 7, minConfidence: 0.6 } },
-};
+const TOKENS = 40;
+const OWN = 'dist/cli.js';
 
-type CompareFlags = Flags & { gguf: string[]; draftGguf: string; cursors: number; flash: boolean };
-
-async function compare(folders: string[], flags: CompareFlags): Promise<void> {
-  const engine = await startEngine(optionsFrom({ ...flags, relatedCode: false }));
-  const { generator, completer, options, tokenizer } = engine;
-  const peers = flags.gguf.map((path) => ({ path, name: `llama.cpp ${basename(path, '.gguf')}`, peer: new Peer() }));
-  const context = { threads: threadsOf(options), flashAttention: flags.flash, contextSize: completer.budget + 128 };
-  for (const { path, peer } of peers) await peer.ask('load', { target: path, draft: flags.draftGguf, ...context });
-  const ours = { plain: engine.decoderFor({ ...options, drafters: [] }), all: engine.decoderFor(options) };
-  const times = new Map<string, { tokens: number; ms: number }[]>();
-  const record = (name: string, tokens: number, ms: number): unknown =>
-    times.set(name, [...(times.get(name) ?? []), { tokens, ms }]);
-
-  for (const folder of folders.map(existingFolder)) {
-    for (const { cursor } of enterFolder(engine, folder, {
-      count: flags.cursors,
-      extensions: CODE_FILES,
-      hiddenLines: HIDDEN_LINES,
-    })) {
-      say(cursor.path);
-      await engine.indexWorkspace(cursor.path);
-      // llama.cpp does not heal tokens, so the prompt ends where a token does: before the cursor's line.
-      const frame = completer.frameAt(cursor);
-      const text = cursor.above
-        .slice(frame.start - cursor.line)
-        .join('\n')
-        .trimEnd();
-      const prompt = tokenizer.encode(text);
-      const request = {
-        prompt: { segments: [text], heal: false },
-        sampling: { temperature: 0 },
-        hints: completer.hintsAt(cursor, frame),
-      };
-      let count = TOKENS;
-      ours.all.forget(); // llama.cpp keeps one prompt, so we do too
-      if (!times.has(IDLE_PREFILL)) {
-        generator.decoder = ours.plain;
-        const { stats } = await generator.generate({ ...request, maxTokens: 0 }, new AbortController().signal);
-        record(IDLE_PREFILL, stats.promptTokens, stats.prefillMs);
-        ours.plain.forget();
-      }
-      for (const [mode, decoder] of Object.entries(ours)) {
-        generator.decoder = decoder;
-        const { stats: read } = await generator.generate({ ...request, maxTokens: 0 });
-        if (mode === 'plain') record('Foredraft: prefill', read.promptTokens - read.reusedTokens, read.prefillMs);
-        const { tokens, stats } = await generator.generate({ ...request, maxTokens: count });
-        record(`Foredraft: ${mode}`, tokens.length, stats.decodeMs);
-        const written = textOf(tokenizer.bytesOf(tokens));
-        count = Math.max(1, tokenizer.encode(written.slice(0, loopStart(written))).length);
-      }
-      for (const [index, { name, peer }] of peers.entries()) {
-        record(`${name}: prefill`, prompt.length - 1, await peer.ask('read', { prompt }));
-        for (const [mode, settings] of Object.entries(PEER_MODES).slice(0, index === 0 ? undefined : 1)) {
-          const { tokens, ms } = await peer.ask<{ tokens: number[]; ms: number }>('generate', {
-            prompt,
-            count,
-            ...settings,
-          });
-          record(`${name}: ${mode}`, tokens.length, ms);
-        }
-      }
-    }
-  }
-  const rows = [...times].map(([name, runs]) => [
-    name,
-    ((1000 * sum(runs, (run) => run.tokens)) / sum(runs, (run) => run.ms)).toFixed(2),
-  ]);
-  const memory = [['Foredraft', String(peakMemoryMB())]];
-  for (const { name, peer } of peers) {
-    memory.push([name, (await peer.ask<number>('peakMemoryMB')).toFixed(0)]);
-    peer.close();
-  }
-  console.log(`${formatTable([['', 'tokens/s'], ...rows])}\n\n${formatTable([['', 'peak MB'], ...memory])}`);
+interface Flags {
+  flags: string;
+  mode: string[];
+  earlier?: string;
+  earlierHome?: string;
+  llamaServer?: string;
+  llamaFlags: string;
+  llamaMode: string[];
+  cursors: number;
 }
 
-void addEngineFlags(new Command('compare').argument('<folders...>'))
-  .requiredOption(
-    '--gguf <file>',
-    'the target as GGUF; repeat it to add plain decoding with other quantizations',
-    (path, paths: string[] = []) => [...paths, path],
-  )
-  .requiredOption('--draft-gguf <file>')
-  .option('--cursors <count>', 'in each folder', wholeNumber, 2)
-  .option('--no-flash', "switch llama.cpp's flash attention off")
+class Entry {
+  readonly prefill = { tokens: 0, ms: 0 };
+  readonly decoding = { tokens: 0, ms: 0 };
+
+  constructor(
+    readonly name: string,
+    readonly contender: Contender,
+    /** It decodes plainly, and finds where the text of the entries after it starts to loop. */
+    readonly isPlain = false,
+  ) {}
+
+  /** Gives how many tokens come before a loop. Drafts of one are all accepted, which would flatter the figures. */
+  async run(prompt: string, count: number): Promise<number> {
+    const startMs = performance.now();
+    const { promptTokens } = await this.contender.generate(prompt, 0);
+    const readMs = performance.now();
+    const { text, generatedTokens } = await this.contender.generate(prompt, this.isPlain ? TOKENS : count);
+    this.decoding.ms += performance.now() - readMs;
+    this.decoding.tokens += generatedTokens;
+    this.prefill.ms += readMs - startMs;
+    this.prefill.tokens += promptTokens;
+    return this.isPlain ? Math.ceil((generatedTokens * (loopStart(text) ?? text.length)) / text.length) || 1 : count;
+  }
+}
+
+const words = (text: string): string[] => text.split(' ').filter(Boolean);
+const rateOf = ({ tokens, ms }: Entry['prefill']): number => (1000 * tokens) / ms;
+
+async function* entriesFor(flags: Flags, workspace: string): AsyncGenerator<Entry> {
+  const foredraft = (cli: string, home: string, mode: string): Contender =>
+    startForedraft(cli, home, ['--workspace', workspace, ...words(`${flags.flags} ${mode}`)]);
+  yield new Entry('plain', foredraft(OWN, storeHome(), '--drafters none'), true);
+  for (const mode of ['', ...flags.mode]) yield new Entry(mode || 'default', foredraft(OWN, storeHome(), mode));
+  if (flags.earlier) yield new Entry('earlier release', foredraft(flags.earlier, flags.earlierHome ?? storeHome(), ''));
+  for (const mode of flags.llamaServer ? ['', ...flags.llamaMode] : []) {
+    const all = words(`--threads ${defaultThreads()} --ctx-size 1024 ${flags.llamaFlags} ${mode}`);
+    yield new Entry(`llama-server ${mode}`, await startLlamaServer(flags.llamaServer!, all), mode === '');
+  }
+}
+
+async function compare(folders: string[], flags: Flags): Promise<void> {
+  const workspace = mkdtempSync(join(tmpdir(), 'foredraft-compare-'));
+  const entries: Entry[] = [];
+  try {
+    const prompts = promptsIn(folders, flags.cursors, workspace);
+    for await (const entry of entriesFor(flags, workspace)) {
+      entries.push(entry);
+      await entry.contender.generate('import', 4);
+    }
+    for (const [index, prompt] of prompts.entries()) {
+      say(`prompt ${index + 1} of ${prompts.length}`);
+      let count = TOKENS;
+      for (const entry of entries) count = await entry.run(prompt, count);
+    }
+    const rows = entries.map(({ name, prefill, decoding, contender }) => [
+      name,
+      ...[rateOf(prefill), rateOf(decoding), peakMB(contender.process.pid!)].map((value) => value.toFixed(1)),
+      `${(rateOf(entries[1].decoding) / rateOf(decoding)).toFixed(2)}x`,
+    ]);
+    console.log(
+      formatTable([['', 'prefill, tokens/s', 'decoding, tokens/s', 'peak MB', 'default decodes at'], ...rows]),
+    );
+  } finally {
+    for (const { contender } of entries) await stop(contender);
+    rmSync(workspace, { recursive: true });
+  }
+}
+
+void new Command('compare')
+  .argument('<folders...>')
+  .requiredOption('--flags <flags>', 'for every Foredraft, such as "--model smollm2-1.7b"')
+  .option('--mode <flags>', 'one more mode of this build; may be repeated', collect, [])
+  .option('--earlier <file>', "an earlier release's cli.js")
+  .option('--earlier-home <folder>', 'its store')
+  .option('--llama-server <program>')
+  .option('--llama-flags <flags>', 'for every llama-server, such as "-m Q4_0.gguf"', '')
+  .option('--llama-mode <flags>', 'one more mode of llama-server; may be repeated', collect, [])
+  .option('--cursors <count>', 'in each folder', wholeNumber, 4)
   .action(compare)
   .parseAsync();

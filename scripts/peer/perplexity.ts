@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { casesIn, CODE_FILES } from '../../extension/bench/cases';
 import { existingFolder, optionsFrom } from '../../extension/cli/arguments';
 import { fetchModels } from '../../extension/cli/startup';
+import { chooseKernels } from '../../extension/runtime/kernels';
 import { readManifest } from '../../extension/runtime/manifest';
 import { OnnxModel } from '../../extension/runtime/model';
 import { defaultThreads } from '../../extension/runtime/threads';
@@ -36,7 +37,10 @@ async function surprise(model: OnnxModel, tokens: number[]): Promise<number> {
   return total;
 }
 
-async function measure(folders: string[], flags: { model: string; weights: string; gguf?: string[] }): Promise<void> {
+async function measure(
+  folders: string[],
+  flags: { model: string; weights: string; kernels: 'auto' | 'stock'; gguf?: string[] },
+): Promise<void> {
   const threads = defaultThreads();
   let passages: number[][] = [];
   const report = async (name: string, surpriseOf: (tokens: number[]) => Promise<number>): Promise<void> => {
@@ -48,7 +52,7 @@ async function measure(folders: string[], flags: { model: string; weights: strin
     const { target } = await fetchModels(optionsFrom({ model: flags.model, weights, draftModel: 'none' }));
     const tokenizer = Tokenizer.read(target, readManifest(target).architecture);
     passages = folders.map((folder) => passageOf(existingFolder(folder), tokenizer));
-    const model = await OnnxModel.load(target, { threads });
+    const model = await OnnxModel.load(target, { threads, kernels: chooseKernels(flags.kernels) });
     await report(`Foredraft ${weights}`, (tokens) => surprise(model, tokens));
     await model.release();
   }
@@ -64,6 +68,7 @@ void new Command('perplexity')
   .argument('<folders...>', 'one passage is taken from each')
   .requiredOption('--model <name>')
   .option('--weights <list>', 'ours', 'float32,auto')
+  .option('--kernels <name>', 'auto or stock', 'auto')
   .option('--gguf <file>', 'may be repeated', (path, paths: string[] = []) => [...paths, path])
   .action(measure)
   .parseAsync();

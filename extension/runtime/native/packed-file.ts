@@ -20,7 +20,7 @@ import {
   WEIGHTS_FILE,
 } from '../manifest';
 import { readExactly } from '../safetensors';
-import { LANES, packedBytes, packRows, readRows, tileBytes } from './packing';
+import { packedBytes, packRows, readRows, TILE, tileBytes } from './packing';
 
 const FORMAT = 1;
 export const PACKED_FILE = 'packed.bin';
@@ -67,7 +67,7 @@ export async function writePacked(model: Model, folder: string, path: string, is
     target = openSync(path, 'w');
     for (const name of Object.keys(packedSpans(model))) {
       const matrix = model.matrices[name];
-      const sliceRows = LANES * Math.ceil(SLICE_BYTES / tileBytes(matrix));
+      const sliceRows = TILE * Math.ceil(SLICE_BYTES / tileBytes(matrix));
       for (let first = 0; first < matrix.outputs; first += sliceRows) {
         await nextTurn();
         const count = Math.min(sliceRows, matrix.outputs - first);

@@ -1,20 +1,23 @@
 // Rearranges stored matrices into the tiles that `kernels/kernels.h` draws.
 import type { Span, StoredMatrix } from '../manifest';
 
-export const LANES = 16;
+const LANES = 16;
+const COLUMNS = 2;
+/** Outputs in a tile. */
+export const TILE = COLUMNS * LANES;
 const BLOCK = 32;
-const HEADER_BYTES = 2 * LANES * 4;
+const HEADER_BYTES = 2 * TILE * 4;
 const BLOCK_BYTES = { 4: 296, 8: 544, 32: 2048 };
 const LARGEST_SCALE = 0xffff;
 
 type Shape = Pick<StoredMatrix, 'bits' | 'inputs' | 'outputs'>;
 
 export function tileBytes({ bits, inputs }: Shape): number {
-  return HEADER_BYTES + Math.ceil(inputs / BLOCK) * BLOCK_BYTES[bits];
+  return HEADER_BYTES + Math.ceil(inputs / BLOCK) * COLUMNS * BLOCK_BYTES[bits];
 }
 
 export function packedBytes(matrix: Shape): number {
-  return Math.ceil(matrix.outputs / LANES) * tileBytes(matrix);
+  return Math.ceil(matrix.outputs / TILE) * tileBytes(matrix);
 }
 
 /** Some whole rows of a stored matrix, from the start of a tile. */
@@ -56,7 +59,7 @@ function spread(values: number): number {
 
 /** Copies a row's values into its lane of each block. `start` is the lane's first word. */
 function packValues({ bits, inputs }: StoredMatrix, row: Int32Array, packed: Int32Array, start: number): void {
-  const blockWords = BLOCK_BYTES[bits] / 4;
+  const blockWords = (COLUMNS * BLOCK_BYTES[bits]) / 4;
   const wordsABlock = bits; // 32 inputs of `bits` bits
   for (let block = 0, blocks = Math.ceil(inputs / BLOCK), index = 0; block < blocks; block++) {
     const end = Math.min(row.length, index + wordsABlock);
@@ -67,17 +70,17 @@ function packValues({ bits, inputs }: StoredMatrix, row: Int32Array, packed: Int
   }
 }
 
-/** Writes a row's scales and zero points into the tile that starts at the byte `tile`, and gives its unit. */
-function packScales(matrix: StoredMatrix, rows: StoredRows, row: number, packed: DataView, tile: number): number {
+/** Writes a row's scales and zero points into the column that starts at the byte `start`, and gives its unit. */
+function packScales(matrix: StoredMatrix, rows: StoredRows, row: number, packed: DataView, start: number): number {
   const { bits, inputs, block: storedBlock } = matrix;
   const storedBlocks = Math.ceil(inputs / storedBlock);
   const scales = rows.scales!.subarray(row * storedBlocks, (row + 1) * storedBlocks);
   const zeros = rows.zeros?.subarray(row * Math.ceil(storedBlocks / 2));
   const unit = Math.fround(scales.reduce((a, b) => Math.max(a, b)) / LARGEST_SCALE) || 1;
   const lane = row % LANES;
-  let at = tile + HEADER_BYTES + (LANES * BLOCK * bits) / 8;
-  for (let column = 0; column < inputs; column += BLOCK, at += BLOCK_BYTES[bits]) {
-    const stored = (column / storedBlock) | 0;
+  let at = start + (LANES * BLOCK * bits) / 8;
+  for (let input = 0; input < inputs; input += BLOCK, at += COLUMNS * BLOCK_BYTES[bits]) {
+    const stored = (input / storedBlock) | 0;
     packed.setUint16(at + 2 * lane, Math.min(LARGEST_SCALE, scales[stored] / unit + 0.5), true);
     if (!zeros) continue;
     const zero = (zeros[stored >> 1] >> (4 * (stored & 1))) & 15;
@@ -90,19 +93,15 @@ function packScales(matrix: StoredMatrix, rows: StoredRows, row: number, packed:
 /** The tiles of `rows`. Lanes past the last row are zero. */
 export function packRows(matrix: StoredMatrix, rows: StoredRows): Int32Array {
   const bytes = tileBytes(matrix);
-  const words = new Int32Array((Math.ceil(rows.count / LANES) * bytes) / 4);
+  const words = new Int32Array((Math.ceil(rows.count / TILE) * bytes) / 4);
   const packed = new DataView(words.buffer);
   const rowWords = rows.words.length / rows.count;
   for (let row = 0; row < rows.count; row++) {
-    const [tile, lane] = [Math.floor(row / LANES) * bytes, row % LANES];
-    packValues(
-      matrix,
-      rows.words.subarray(row * rowWords, (row + 1) * rowWords),
-      words,
-      (tile + HEADER_BYTES) / 4 + lane,
-    );
-    packed.setFloat32(tile + 4 * lane, rows.scales ? packScales(matrix, rows, row, packed, tile) : 1, true);
-    packed.setFloat32(tile + 4 * (LANES + lane), rows.bias?.[row] ?? 0, true);
+    const [tile, output] = [Math.floor(row / TILE) * bytes, row % TILE];
+    const column = tile + HEADER_BYTES + Math.floor(output / LANES) * BLOCK_BYTES[matrix.bits];
+    packValues(matrix, rows.words.subarray(row * rowWords, (row + 1) * rowWords), words, column / 4 + (row % LANES));
+    packed.setFloat32(tile + 4 * output, rows.scales ? packScales(matrix, rows, row, packed, column) : 1, true);
+    packed.setFloat32(tile + 4 * (TILE + output), rows.bias?.[row] ?? 0, true);
   }
   return words;
 }

@@ -4,6 +4,8 @@ namespace foredraft {
 namespace {
 
 struct Bytes {
+  static constexpr size_t COLUMNS = 1;
+  static constexpr size_t ROWS = 4;
   static INLINE Ints addProducts(Ints sums, Quads weights, Quads values) {
     return inRegisters<Ints, __m256i>([](__m256i s, __m256i a, __m256i b) { return _mm256_dpbusd_avx_epi32(s, a, b); },
                                       sums, weights, values);

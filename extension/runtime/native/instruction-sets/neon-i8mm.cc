@@ -8,7 +8,9 @@ template <int BITS>
 struct MatrixDot : NeonDot<BITS> {
   using NeonDot<BITS>::NeonDot;
 
-  INLINE DotPair pair(const int8_t* first, const int8_t* second) const {
+  using NeonDot<BITS>::add;
+
+  static INLINE void add(const MatrixDot* dot, Ints (&sums)[2][1], const RoundedBlock* inputs) {
     Quarters firstSums;
     Quarters secondSums;
 #pragma unroll
@@ -18,16 +20,18 @@ struct MatrixDot : NeonDot<BITS> {
       int32x4_t high = vdupq_n_s32(0);
 #pragma unroll
       for (size_t group = 0; group < GROUPS; group += 2) {
-        const int8x16_t rows = vcombine_s8(vld1_s8(first + 4 * group), vld1_s8(second + 4 * group));
-        const int32x4x2_t outputs = vzipq_s32(vreinterpretq_s32_s8(this->weights[group].val[i]),
-                                              vreinterpretq_s32_s8(this->weights[group + 1].val[i]));
+        const int8x16_t rows =
+            vcombine_s8(vld1_s8(inputs[0].values + 4 * group), vld1_s8(inputs[1].values + 4 * group));
+        const int32x4x2_t outputs = vzipq_s32(vreinterpretq_s32_s8(dot->weights[group].val[i]),
+                                              vreinterpretq_s32_s8(dot->weights[group + 1].val[i]));
         low = vmmlaq_s32(low, rows, vreinterpretq_s8_s32(outputs.val[0]));
         high = vmmlaq_s32(high, rows, vreinterpretq_s8_s32(outputs.val[1]));
       }
       firstSums.at[i] = vcombine_s32(vget_low_s32(low), vget_low_s32(high));
       secondSums.at[i] = vcombine_s32(vget_high_s32(low), vget_high_s32(high));
     }
-    return {__builtin_bit_cast(Ints, firstSums), __builtin_bit_cast(Ints, secondSums)};
+    sums[0][0] += __builtin_bit_cast(Ints, firstSums);
+    sums[1][0] += __builtin_bit_cast(Ints, secondSums);
   }
 };
 

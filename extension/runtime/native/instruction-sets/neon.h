@@ -18,16 +18,25 @@ struct Quarters {
 template <int BITS>
 struct NeonDot {
   static constexpr int OFFSET = BITS == 8 ? 128 : 0;
+  static constexpr size_t COLUMNS = 1;
+  static constexpr size_t ROWS = 2;
   int8x16x4_t weights[GROUPS];
 
+  NeonDot() = default;
   INLINE explicit NeonDot(const Groups& groups) {
 #pragma unroll
     for (size_t group = 0; group < GROUPS; group++)
       weights[group] = __builtin_bit_cast(int8x16x4_t, groups.at[group] ^ static_cast<uint8_t>(OFFSET));
   }
 
-  INLINE Ints operator()(const int8_t* values) const {
-    Quarters sums = {};
+  template <size_t COUNT>
+  static INLINE void add(const NeonDot* dot, Ints (&sums)[COUNT][1], const RoundedBlock* rows) {
+#pragma unroll
+    for (size_t row = 0; row < COUNT; row++) sums[row][0] = dot->addRow(sums[row][0], rows[row].values);
+  }
+
+  INLINE Ints addRow(Ints start, const int8_t* values) const {
+    auto sums = __builtin_bit_cast(Quarters, start);
 #pragma unroll
     for (size_t group = 0; group < GROUPS; group += 4) {
       const int8x16_t inputs = vld1q_s8(values + 4 * group);

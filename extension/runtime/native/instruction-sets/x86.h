@@ -32,14 +32,22 @@ INLINE Result inRegisters(Instruction instruction, Operands... operands) {
 template <typename Bytes, int BITS>
 struct FusedDot {
   static constexpr int OFFSET = 0;
+  static constexpr size_t COLUMNS = Bytes::COLUMNS;
+  static constexpr size_t ROWS = Bytes::ROWS;
   Groups groups;
 
-  INLINE Ints operator()(const int8_t* values) const {
-    Ints sums = 0;
+  template <size_t COUNT>
+  static INLINE void add(const FusedDot* dots, Ints (&sums)[COUNT][COLUMNS], const RoundedBlock* rows) {
 #pragma unroll
-    for (size_t group = 0; group < GROUPS; group++)
-      sums = Bytes::addProducts(sums, groups.at[group], broadcastGroup(values, group));
-    return sums;
+    for (size_t group = 0; group < GROUPS; group++) {
+#pragma unroll
+      for (size_t row = 0; row < COUNT; row++) {
+        const Quads values = broadcastGroup(rows[row].values, group);
+#pragma unroll
+        for (size_t column = 0; column < COLUMNS; column++)
+          sums[row][column] = Bytes::addProducts(sums[row][column], dots[column].groups.at[group], values);
+      }
+    }
   }
 };
 
@@ -50,9 +58,12 @@ struct FusedDot {
 template <typename Bytes, int BITS>
 struct WideningDot {
   static constexpr int OFFSET = 0;
+  static constexpr size_t COLUMNS = 1;
+  static constexpr size_t ROWS = 2;
   static constexpr size_t HALVES = BITS / 4;
   Groups halves[HALVES];
 
+  WideningDot() = default;
   INLINE explicit WideningDot(const Groups& groups) {
 #pragma unroll
     for (size_t group = 0; group < GROUPS; group++) {
@@ -61,16 +72,20 @@ struct WideningDot {
     }
   }
 
-  INLINE Ints operator()(const int8_t* values) const {
-    Shorts sums[HALVES] = {};
+  template <size_t COUNT>
+  static INLINE void add(const WideningDot* dot, Ints (&sums)[COUNT][1], const RoundedBlock* rows) {
 #pragma unroll
-    for (size_t group = 0; group < GROUPS; group++) {
+    for (size_t row = 0; row < COUNT; row++) {
+      Shorts pairs[HALVES] = {};
 #pragma unroll
-      for (size_t half = 0; half < HALVES; half++)
-        sums[half] += Bytes::pairProducts(halves[half].at[group], broadcastGroup(values, group));
+      for (size_t group = 0; group < GROUPS; group++) {
+#pragma unroll
+        for (size_t half = 0; half < HALVES; half++)
+          pairs[half] += Bytes::pairProducts(dot->halves[half].at[group], broadcastGroup(rows[row].values, group));
+      }
+      sums[row][0] += Bytes::widen(pairs[0], 1);
+      if constexpr (HALVES == 2) sums[row][0] += Bytes::widen(pairs[1], 16);
     }
-    if constexpr (HALVES == 1) return Bytes::widen(sums[0], 1);
-    else return Bytes::widen(sums[0], 1) + Bytes::widen(sums[1], 16);
   }
 };
 

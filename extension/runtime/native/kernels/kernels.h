@@ -9,14 +9,19 @@
 
 namespace foredraft {
 
-/** Outputs in a tile of weights, tokens in a page of the cache, and lanes in a vector. */
+/** Outputs in a column of weights, tokens in a page of the cache, and lanes in a vector. */
 constexpr size_t LANES = 16;
 /** Inputs that share a scale. */
 constexpr size_t BLOCK = 32;
 
-// A packed matrix is a run of tiles. A tile holds 16 outputs, and is read once from start to end:
+/** Columns, and outputs, in a tile of weights. */
+constexpr size_t TILE_COLUMNS = 2;
+constexpr size_t TILE = TILE_COLUMNS * LANES;
+
+// A packed matrix is a run of tiles. A tile holds 32 outputs in two columns, and is read once from start to end. Each
+// column has a block for each 32 inputs:
 //
-//   tile     | TileHeader | block 0 | block 1 | ...          a block for each 32 inputs
+//   tile     | TileHeader | column 0, block 0 | column 1, block 0 | column 0, block 1 | ...
 //
 //   4 bits   | 4 x [16 outputs x 4 bytes] | 16 scales | 16 zero points |    296 bytes
 //              byte i of group g: input 8g + i in its low half, 8g + 4 + i in its high half
@@ -27,15 +32,17 @@ constexpr size_t BLOCK = 32;
 // A scale is a uint16 that counts its output's `unit`. Zero points take 4 bits: outputs 0 to 7 in the low halves of 8
 // bytes, and 8 to 15 in the high halves.
 struct TileHeader {
-  float unit[LANES];
-  float bias[LANES];
+  float unit[TILE];
+  float bias[TILE];
 };
 
 constexpr size_t valueBytes(int bits) { return LANES * BLOCK * bits / 8; }
 constexpr size_t blockBytes(int bits) {
   return valueBytes(bits) + (bits < 32 ? LANES * sizeof(uint16_t) : 0) + (bits == 4 ? LANES / 2 : 0);
 }
-constexpr size_t tileBytes(int bits, size_t blocks) { return sizeof(TileHeader) + blocks * blockBytes(bits); }
+constexpr size_t tileBytes(int bits, size_t blocks) {
+  return sizeof(TileHeader) + blocks * TILE_COLUMNS * blockBytes(bits);
+}
 constexpr size_t divideUp(size_t count, size_t size) { return (count + size - 1) / size; }
 
 /** 32 inputs of one row, rounded to 8 bits. */
@@ -59,7 +66,7 @@ struct TileProduct {
   /** [blocks, rows] of RoundedBlock, or of ExactBlock for 32 bits. */
   const void* inputs;
   size_t rows;
-  /** [rows, 16] */
+  /** [rows, 32] */
   float* outputs;
 };
 

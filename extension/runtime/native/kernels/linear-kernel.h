@@ -1,8 +1,8 @@
 // The linear layer's kernels, over an instruction set's `Dot<BITS>`:
 //
-//   Dot(groups)       takes a block's weights as 8 groups, each with 4 unsigned inputs of all 16 outputs
-//   dot(values)       for each output, the sum of (weight - Dot::OFFSET) * value over the block's 32 signed inputs
-//   dot.pair(a, b)    optional: the same for two rows, where that is faster than one after the other
+//   Dot(groups)                  takes a block's weights as 8 groups, each with 4 unsigned inputs of all 16 outputs
+//   Dot::add(dots, sums, rows)   adds (weight - Dot::OFFSET) * value over the block's 32 inputs to `sums[row][column]`
+//   Dot::ROWS, Dot::COLUMNS      the most to add at once: enough to hide the instructions' latency
 #pragma once
 
 #include "vectors.h"
@@ -16,11 +16,6 @@ constexpr size_t PREFETCH_BYTES = 4096;
 
 struct Groups {
   Quads at[GROUPS];
-};
-
-struct DotPair {
-  Ints first;
-  Ints second;
 };
 
 inline float sumOfSquares(const float* values, size_t count) {
@@ -68,71 +63,106 @@ INLINE Floats zeroPoints(const uint8_t* block) {
   return convert<float>(convert<int32_t>(zeros));
 }
 
-/** Unpacks each block once, for all the rows. Their sums stay in the first-level cache, so any number of rows will do.
- */
-template <template <int> typename Dot, int BITS>
-INLINE void addRoundedBlocks(const TileProduct& product, size_t rows) {
-  const auto* inputs = static_cast<const RoundedBlock*>(product.inputs);
-  const uint8_t* block = product.tile + sizeof(TileHeader);
-  float* const outputs = product.outputs;
-  for (size_t left = product.blocks; left > 0; left--, block += blockBytes(BITS), inputs += rows) {
-    prefetch<blockBytes(BITS)>(block, PREFETCH_BYTES);
-    const Dot<BITS> dot(unpack<BITS>(block));
-    const Floats scales = convert<float>(convert<int32_t>(load<Vector<uint16_t>>(block + valueBytes(BITS))));
-    const Floats offsets = static_cast<float>(Dot<BITS>::OFFSET) - zeroPoints<BITS>(block);
-    const auto add = [&](size_t row, Ints products) __attribute__((always_inline)) {
-      // These are integers below 2^24, so taking the zero point off in floats is exact.
-      const Floats centred = multiplyAdd(offsets, Floats(inputs[row].sum), convert<float>(products));
-      float* sums = outputs + row * LANES;
-      store(sums, multiplyAdd(centred, scales * inputs[row].scale, load<Floats>(sums)));
-    };
-    size_t row = 0;
-    if constexpr (requires { dot.pair(nullptr, nullptr); }) {
-      for (; row + 2 <= rows; row += 2) {
-        const DotPair pair = dot.pair(inputs[row].values, inputs[row + 1].values);
-        add(row, pair.first);
-        add(row + 1, pair.second);
+/** The blocks that some columns have for the same inputs, unpacked once for all the rows. */
+template <typename Dot, int BITS>
+class Blocks {
+  static constexpr size_t COLUMNS = Dot::COLUMNS;
+
+ public:
+  INLINE explicit Blocks(const uint8_t* bytes) {
+#pragma unroll
+    for (size_t column = 0; column < COLUMNS; column++, bytes += blockBytes(BITS)) {
+      dots[column] = Dot{unpack<BITS>(bytes)};
+      scales[column] = convert<float>(convert<int32_t>(load<Vector<uint16_t>>(bytes + valueBytes(BITS))));
+      offsets[column] = static_cast<float>(Dot::OFFSET) - zeroPoints<BITS>(bytes);
+    }
+  }
+
+  /**
+   * Integers that are added to the bits of ROUNDER add to its value. So a sum that starts from there is a float with no
+   * conversion, and the product with its scale takes ROUNDER off again, exactly.
+   */
+  template <size_t ROWS>
+  INLINE void add(const RoundedBlock* inputs, float* outputs) const {
+    Ints sums[ROWS][COLUMNS];
+#pragma unroll
+    for (size_t i = 0; i < ROWS * COLUMNS; i++) {
+      const Floats start = multiplyAdd(offsets[i % COLUMNS], Floats(inputs[i / COLUMNS].sum), Floats(ROUNDER));
+      sums[i / COLUMNS][i % COLUMNS] = __builtin_bit_cast(Ints, start);
+    }
+    Dot::add(dots, sums, inputs);
+#pragma unroll
+    for (size_t row = 0; row < ROWS; row++) {
+      const Floats inputScale = inputs[row].scale;
+#pragma unroll
+      for (size_t column = 0; column < COLUMNS; column++) {
+        const Floats scale = scales[column];
+        const Floats scaled = multiplyAdd(__builtin_bit_cast(Floats, sums[row][column]), scale, scale * -ROUNDER);
+        float* totals = outputs + row * TILE + column * LANES;
+        store(totals, multiplyAdd(scaled, inputScale, load<Floats>(totals)));
       }
     }
-#pragma unroll 2
-    for (; row < rows; row++) add(row, dot(inputs[row].values));
+  }
+
+ private:
+  Dot dots[COLUMNS];
+  Floats scales[COLUMNS];
+  Floats offsets[COLUMNS];
+};
+
+/** The rows go in full runs, and then `REST` more. Their sums stay in the first-level cache, so any number will do. */
+template <typename Dot, int BITS, size_t REST = Dot::ROWS>
+void addRoundedBlocks(const TileProduct& product) {
+  const size_t rows = product.rows;
+  if constexpr (REST > 1)
+    if (rows % Dot::ROWS != REST % Dot::ROWS) return addRoundedBlocks<Dot, BITS, REST - 1>(product);
+  const auto* inputs = static_cast<const RoundedBlock*>(product.inputs);
+  const uint8_t* bytes = product.tile + sizeof(TileHeader);
+  float* const outputs = product.outputs;
+  for (size_t left = product.blocks; left > 0; left--, inputs += rows) {
+#pragma nounroll
+    for (size_t column = 0; column < TILE_COLUMNS; column += Dot::COLUMNS, bytes += Dot::COLUMNS * blockBytes(BITS)) {
+      prefetch<Dot::COLUMNS * blockBytes(BITS)>(bytes, PREFETCH_BYTES);
+      const Blocks<Dot, BITS> blocks(bytes);
+      const RoundedBlock* row = inputs;
+      float* totals = outputs + column * LANES;
+#pragma nounroll
+      for (; row < inputs + rows - REST; row += Dot::ROWS, totals += Dot::ROWS * TILE)
+        blocks.template add<Dot::ROWS>(row, totals);
+      blocks.template add<REST>(row, totals);
+    }
   }
 }
 
 inline void addExactBlocks(const TileProduct& product) {
-  const auto* inputs = static_cast<const ExactBlock*>(product.inputs);
   const uint8_t* block = product.tile + sizeof(TileHeader);
-  for (size_t left = product.blocks; left > 0; left--, block += blockBytes(32)) {
+  for (size_t index = 0; index < product.blocks * TILE_COLUMNS; index++, block += blockBytes(32)) {
     prefetch<blockBytes(32)>(block, PREFETCH_BYTES);
-    for (size_t row = 0; row < product.rows; row++, inputs++) {
+    const auto* inputs = static_cast<const ExactBlock*>(product.inputs) + index / TILE_COLUMNS * product.rows;
+    for (size_t row = 0; row < product.rows; row++) {
       Floats parts[4] = {};
 #pragma unroll
-      for (size_t i = 0; i < BLOCK; i++)
-        parts[i % 4] = multiplyAdd(load<Floats>(block + i * sizeof(Floats)), Floats(inputs->values[i]), parts[i % 4]);
-      float* sums = product.outputs + row * LANES;
-      store(sums, load<Floats>(sums) + ((parts[0] + parts[1]) + (parts[2] + parts[3])));
+      for (size_t i = 0; i < BLOCK; i++) {
+        const auto weights = load<Floats>(block + i * sizeof(Floats));
+        parts[i % 4] = multiplyAdd(weights, Floats(inputs[row].values[i]), parts[i % 4]);
+      }
+      float* totals = product.outputs + row * TILE + index % TILE_COLUMNS * LANES;
+      store(totals, load<Floats>(totals) + ((parts[0] + parts[1]) + (parts[2] + parts[3])));
     }
   }
 }
 
-template <template <int> typename Dot, int BITS>
-void addBlocks(const TileProduct& product) {
-  // With one row known at compile time, nothing is prepared for a second.
-  if (product.rows == 1) addRoundedBlocks<Dot, BITS>(product, 1);
-  else addRoundedBlocks<Dot, BITS>(product, product.rows);
-}
-
 template <template <int> typename Dot>
 void multiply(const TileProduct& product) {
-  for (size_t row = 0; row < product.rows; row++) store(product.outputs + row * LANES, Floats(0));
-  if (product.bits == 4) addBlocks<Dot, 4>(product);
-  else if (product.bits == 8) addBlocks<Dot, 8>(product);
+  __builtin_memset(product.outputs, 0, product.rows * TILE * sizeof(float));
+  if (product.bits == 4) addRoundedBlocks<Dot<4>, 4>(product);
+  else if (product.bits == 8) addRoundedBlocks<Dot<8>, 8>(product);
   else addExactBlocks(product);
-  const auto unit = load<Floats>(product.tile + offsetof(TileHeader, unit));
-  const auto bias = load<Floats>(product.tile + offsetof(TileHeader, bias));
-  for (size_t row = 0; row < product.rows; row++) {
-    float* sums = product.outputs + row * LANES;
-    store(sums, multiplyAdd(load<Floats>(sums), unit, bias));
+  for (size_t i = 0; i < product.rows * TILE; i += LANES) {
+    const uint8_t* header = product.tile + i % TILE * sizeof(float);
+    const auto unit = load<Floats>(header + offsetof(TileHeader, unit));
+    const auto bias = load<Floats>(header + offsetof(TileHeader, bias));
+    store(product.outputs + i, multiplyAdd(load<Floats>(product.outputs + i), unit, bias));
   }
 }
 

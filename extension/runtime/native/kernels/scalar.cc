@@ -62,7 +62,7 @@ float addBlock(float sum, const uint8_t* block, int bits, size_t output, const R
   int dot = 0;
   for (size_t i = 0; i < BLOCK; i++) dot += weightAt(block, bits, output, i) * inputs.values[i];
   const auto scale = static_cast<float>(read<uint16_t>(block + valueBytes(bits), output));
-  return std::fma(static_cast<float>(dot), scale * inputs.scale, sum);
+  return std::fma(static_cast<float>(dot) * scale, inputs.scale, sum);
 }
 
 float addBlock(float sum, const uint8_t* block, size_t output, const ExactBlock& inputs) {
@@ -76,14 +76,15 @@ void multiply(const TileProduct& product) {
   const auto& [tile, bits, blocks, inputs, rows, outputs] = product;
   const auto header = read<TileHeader>(tile, 0);
   for (size_t row = 0; row < rows; row++) {
-    for (size_t output = 0; output < LANES; output++) {
+    for (size_t output = 0; output < TILE; output++) {
       float sum = 0;
       for (size_t index = 0; index < blocks; index++) {
-        const uint8_t* block = tile + tileBytes(bits, index);
-        sum = bits == 32 ? addBlock(sum, block, output, read<ExactBlock>(inputs, index * rows + row))
-                         : addBlock(sum, block, bits, output, read<RoundedBlock>(inputs, index * rows + row));
+        const uint8_t* block = tile + tileBytes(bits, index) + output / LANES * blockBytes(bits);
+        const size_t lane = output % LANES;
+        sum = bits == 32 ? addBlock(sum, block, lane, read<ExactBlock>(inputs, index * rows + row))
+                         : addBlock(sum, block, bits, lane, read<RoundedBlock>(inputs, index * rows + row));
       }
-      outputs[row * LANES + output] = std::fma(sum, header.unit[output], header.bias[output]);
+      outputs[row * TILE + output] = std::fma(sum, header.unit[output], header.bias[output]);
     }
   }
 }

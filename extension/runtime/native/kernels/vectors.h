@@ -65,7 +65,7 @@ template <size_t BYTES>
 INLINE void prefetch(const void* start, size_t offset = 0) {
 #pragma unroll
   for (size_t line = 0; line < BYTES; line += CACHE_LINE)
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + offset + line), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + offset + line));
 }
 
 INLINE Floats exponent(Floats x) {

@@ -49,28 +49,29 @@ void multiplyTile(const Linear& linear, const PreparedRows& rows, size_t tile, s
   const size_t blocks = divideUp(linear.inputs, BLOCK);
   const PackedMatrix* matrix = linear.matrices.data();
   size_t column = 0;
-  for (; tile >= divideUp(matrix->outputs, LANES); matrix++) {
-    tile -= divideUp(matrix->outputs, LANES);
+  for (; tile >= divideUp(matrix->outputs, TILE); matrix++) {
+    tile -= divideUp(matrix->outputs, TILE);
     column += matrix->outputs;
   }
   const auto multiply = [&](const PackedMatrix& by, float* sums) {
     const void* inputs = by.bits == 32 ? static_cast<const void*>(rows.exact.get()) : rows.rounded.get();
     kernels.multiply({&by.tiles[tile * tileBytes(by.bits, blocks)], by.bits, blocks, inputs, rows.count, sums});
   };
-  alignas(64) float sums[MOST_ROWS * LANES];
+  alignas(64) float sums[MOST_ROWS * TILE];
   multiply(*matrix, sums);
   if (linear.isGated) {
-    alignas(64) float ups[MOST_ROWS * LANES];
+    alignas(64) float ups[MOST_ROWS * TILE];
     multiply(linear.matrices[1], ups);
-    kernels.gate(sums, ups, rows.count * LANES);
+    kernels.gate(sums, ups, rows.count * TILE);
   }
-  const size_t lanes = std::min(LANES, matrix->outputs - tile * LANES);
+  const size_t count = std::min(TILE, matrix->outputs - tile * TILE);
   for (size_t row = 0; row < rows.count; row++) {
-    const size_t start = (rows.first + row) * outputs + column + tile * LANES;
-    float* found = sums + row * LANES;
-    for (size_t lane = 0; linear.residual != nullptr && lane < lanes; lane++)
-      found[lane] += linear.residual[start + lane];
-    std::copy_n(found, lanes, linear.output + start);
+    const size_t start = (rows.first + row) * outputs + column + tile * TILE;
+    const float* found = sums + row * TILE;
+    float* output = linear.output + start;
+    if (linear.residual != nullptr) std::transform(found, found + count, linear.residual + start, output, std::plus());
+    else if (count == TILE) std::memcpy(output, found, TILE * sizeof(float));  // a known size needs no call
+    else std::copy_n(found, count, output);
   }
 }
 
@@ -90,9 +91,9 @@ void Linear::run(const Workers& workers) const {
   size_t tiles = 0;
   for (const auto& [bytes, bits, count] : matrices) {
     require(bits == 4 || bits == 8 || bits == 32, "Linear takes weights of 4, 8 or 32 bits.");
-    require(bytes.size() / tileBytes(bits, blocks) >= divideUp(count, LANES),
+    require(bytes.size() / tileBytes(bits, blocks) >= divideUp(count, TILE),
             "Linear has too few weights for its shape.");
-    tiles += divideUp(count, LANES);
+    tiles += divideUp(count, TILE);
   }
   const size_t width = outputs();
   const size_t groups = divideUp(rows, MOST_ROWS);

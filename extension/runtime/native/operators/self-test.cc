@@ -47,11 +47,11 @@ class Case {
     const auto append = [&](const std::vector<float>& values) {
       for (const std::byte byte : std::as_bytes(std::span(values))) bytes.push_back(static_cast<uint8_t>(byte));
     };
-    for (size_t tile = 0; tile < divideUp(outputs, LANES); tile++) {
-      append(floats(LANES, bits == 32 ? 1 : 1e-6F));
-      append(floats(LANES));
-      if (bits == 32) append(floats(blocks * BLOCK * LANES));
-      for (size_t i = 0; bits != 32 && i < blocks * blockBytes(bits); i++)
+    for (size_t tile = 0; tile < divideUp(outputs, TILE); tile++) {
+      append(floats(TILE, bits == 32 ? 1 : 1e-6F));
+      append(floats(TILE));
+      if (bits == 32) append(floats(blocks * BLOCK * TILE));
+      for (size_t i = 0; bits != 32 && i < blocks * TILE_COLUMNS * blockBytes(bits); i++)
         bytes.push_back(isExtreme && i % blockBytes(bits) < valueBytes(bits) ? 255 : random());
     }
     return bytes;
@@ -60,7 +60,7 @@ class Case {
   void linear(int bits) {
     const size_t rows = upTo(upTo(4) == 1 ? 70 : 5);
     const size_t inputs = upTo(150);
-    const size_t outputs = upTo(40);
+    const size_t outputs = upTo(70);
     const bool isGated = upTo(2) == 1;
     const bool isExtreme = upTo(4) == 1;
     const size_t otherOutputs = isGated ? outputs : upTo(20);
