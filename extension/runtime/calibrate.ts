@@ -2,10 +2,12 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { chainPass } from '../speculation/model';
 import { PROJECTIONS } from './architecture';
-import { type GraphPlan, indices, type SessionOptions, type Tensors } from './backend';
+import { type Backend, type GraphPlan, indices, type SessionOptions, type Tensors } from './backend';
 import type { Checkpoint } from './checkpoint';
 import type { KernelChoice } from './kernels';
 import { WEIGHTS_FILE } from './manifest';
+import { NativeBackend } from './native/backend';
+import { PACKED_FILE, writePacked } from './native/packed-file';
 import type { InputProfile } from './quantize';
 import { readValues } from './safetensors';
 import { StockBackend } from './stock/backend';
@@ -138,9 +140,18 @@ export class Calibration {
     return { architecture, tensors: writer.tensors, layers: [layer] };
   }
 
+  private async backendFor(plan: GraphPlan): Promise<Backend> {
+    const options = { ...this.options, folder: this.scratch };
+    const { instructionSet } = options.kernels;
+    if (!instructionSet) return new StockBackend(plan, options);
+    const model = { ...plan.tensors, architecture: plan.architecture };
+    await writePacked(model, this.scratch, join(this.scratch, PACKED_FILE), false);
+    return new NativeBackend(plan, { ...options, instructionSet }, this.tokens.length);
+  }
+
   private async run(plan: GraphPlan, watched: Record<string, ChannelStatistics>): Promise<void> {
     const { width } = plan.architecture;
-    const backend = new StockBackend(plan, { ...this.options, folder: this.scratch });
+    const backend = await this.backendFor(plan);
     const session = await backend.graphOf(plan).open();
     const sequence = backend.createSequence(this.tokens.length);
     try {

@@ -87,8 +87,14 @@ export async function convert(checkpoint: Checkpoint, folder: string, options: C
     await writer.addMatrix('embedding', { weight: checkpoint.embedding }, recipe.vocabularyFormat);
     if (checkpoint.head) await writer.addMatrix('head', { weight: checkpoint.head }, recipe.vocabularyFormat);
     writer.addVector('norm', readValues(checkpoint.finalNorm, 0, architecture.width));
+    let profile = await calibration?.profile(0);
     for (let layer = 0; layer < architecture.layers; layer++) {
-      await writeLayer(writer, checkpoint, recipe, layer, await calibration?.profile(layer));
+      // Calibration's passes run on other threads, so the next layer's overlap with the writing of this one.
+      const next = layer + 1 < architecture.layers ? calibration?.profile(layer + 1) : undefined;
+      const written = writeLayer(writer, checkpoint, recipe, layer, profile);
+      await Promise.allSettled([written, next]);
+      await written;
+      profile = await next;
       onProgress?.((layer + 1) / architecture.layers);
     }
     writer.flush();

@@ -5,8 +5,10 @@ import type { Span, StoredMatrix, StoredTensors } from './manifest';
 import { type InputProfile, quantize } from './quantize';
 import { readValues, type TensorLocation } from './safetensors';
 
-/** Values held in memory at once: 4 MB as float32. */
-const SLICE_VALUES = 1 << 20;
+/** Values held in memory at once. As float32 they stay in the second-level cache. */
+const SLICE_VALUES = 1 << 17;
+/** The addon quantizes this many rows side by side. */
+const SLICE_ROWS = 16;
 /** Tensors start on cache lines, as ONNX Runtime maps them straight from the file. */
 const ALIGNMENT = 64;
 
@@ -61,11 +63,12 @@ export class WeightsWriter {
     const bias = source.bias
       ? readValues(source.bias, 0, outputs).map((value, row) => value / (source.rowScales?.[row] ?? 1))
       : new Float32Array(outputs);
-    const sliceRows = Math.ceil(SLICE_VALUES / inputs);
+    const sliceRows = SLICE_ROWS * Math.ceil(SLICE_VALUES / SLICE_ROWS / inputs);
+    const room = new Float32Array(sliceRows * inputs);
     for (let row = 0; row < outputs; row += sliceRows) {
       await nextTurn();
       this.options.signal?.throwIfAborted();
-      const rows = readValues(source.weight, row * inputs, Math.min(sliceRows, outputs - row) * inputs);
+      const rows = readValues(source.weight, row * inputs, Math.min(sliceRows, outputs - row) * inputs, room);
       rescale(rows, inputs, row, source);
       const put = (span: Span, data: ArrayBufferView): void => this.write(span, (span.length / outputs) * row, data);
       if (bits === 32) {

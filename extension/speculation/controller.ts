@@ -36,10 +36,15 @@ export interface Experience {
   ledger: LedgerState;
 }
 
-/** How often the draft model's next token proves right, counting the lookups that it sets going again. */
-const MODEL_YIELD = 1;
-/** The share of a lookup chain's mistakes that the draft model puts right. */
-const MODEL_CORRECTIONS = 0.95;
+/** Drafted for each token that a pass gives. */
+const ROWS_A_TOKEN = 2;
+/**
+ * The tokens that the draft model wins where the target would leave the tree, counting the lookups that it sets going
+ * again. In a replay of SmolLM2-1.7B, 1 and 1.7 were each 2% slower.
+ */
+const MODEL_YIELD = 1.3;
+/** A node's children pay for their rows only if it is this much likelier than a row needs. */
+const PARENT_MARGIN = 1.4;
 /** The share of the decoding time that the draft model saves, to set against reading a prompt into it. */
 const MODEL_SAVING = 0.1;
 const WIDE_SAVING = 0.5;
@@ -90,20 +95,24 @@ export class Controller {
     return this.managesModel && this.ledger.isAsleep;
   }
 
+  get growsTrees(): boolean {
+    return this.policy.branches && this.policy.length === 'auto';
+  }
+
   get mostNodes(): number {
     const { length, isWide } = this.policy;
     return length !== 'auto' ? length : isWide ? WIDEST_DRAFT : LONGEST_DRAFT;
   }
 
   /** What one more drafted row is charged. */
-  private rowMs({ jobs, crowdingMs = 0 }: Seat): number {
-    return (this.costs.tokenMs + crowdingMs) * (1 + CROWD_MARGIN * (1 - 1 / jobs));
+  private rowMs({ rows, jobs, crowdingMs = 0 }: Seat): number {
+    return (this.costs.tokenMs(rows + ROWS_A_TOKEN * this.tokens) + crowdingMs) * (1 + CROWD_MARGIN * (1 - 1 / jobs));
   }
 
   /** The time that a token takes on average. Jobs share a pass's fixed cost, so in a crowd it nears the cost of a row. */
   private tokenWorthMs(seat: Seat): number {
     const { jobs, crowdingMs = 0 } = seat;
-    const plainMs = (this.costs.stepMs + crowdingMs + (this.costs.tokenMs + crowdingMs) * (jobs - 1)) / jobs;
+    const plainMs = this.costs.passMs(jobs) / jobs + crowdingMs;
     return plainMs / (1 + Math.max(0, this.tokens / this.steps - 1) / jobs ** 2);
   }
 
@@ -124,14 +133,13 @@ export class Controller {
     return jobs === 1 ? this.costs.passMs(rows + nodes) - this.costs.passMs(rows) : nodes * this.rowMs(seat);
   }
 
-  /** The nodes to verify, parents first. `childrenOf` grows the tree, which is explored likeliest first. */
-  choose(root: DraftNode, childrenOf: (node: DraftNode) => readonly DraftNode[], seat: Seat): DraftNode[] {
-    const isFree = this.policy.length === 'auto';
+  /** The likeliest nodes, in that order. `childrenOf` grows the tree. */
+  explore(root: DraftNode, childrenOf: (node: DraftNode) => readonly DraftNode[], seat: Seat): DraftNode[] {
     const hopeless = this.leastChance(seat) / 3;
     const found: DraftNode[] = [];
     let frontier: { node: DraftNode; priority: number }[] = [];
     for (let node = root; found.length < this.mostNodes; found.push(node)) {
-      if (!this.policy.branches || !isFree) frontier = [];
+      if (!this.growsTrees) frontier = [];
       for (const child of childrenOf(node)) {
         const priority = child.pathChance + Number(child.isPinned);
         if (!child.isLast && priority >= hopeless) frontier.push({ node: child, priority });
@@ -139,7 +147,12 @@ export class Controller {
       if (frontier.length === 0) break;
       node = frontier.sort((a, b) => a.priority - b.priority).pop()!.node;
     }
-    return isFree ? depthFirst(root, found.slice(0, this.bestSize(found, seat))) : found;
+    return found;
+  }
+
+  /** The nodes to verify, parents first, among those that `explore` found. */
+  choose(root: DraftNode, found: readonly DraftNode[], seat: Seat): readonly DraftNode[] {
+    return this.policy.length === 'auto' ? depthFirst(root, found.slice(0, this.bestSize(found, seat))) : found;
   }
 
   /** How many of the first `nodes` save the most. The pinned ones come first, and must stay. */
@@ -168,22 +181,25 @@ export class Controller {
     return catchUpMs < tokensLeft * this.tokenWorthMs(seat) * (this.policy.isWide ? WIDE_SAVING : MODEL_SAVING);
   }
 
-  /** Whether to ask the draft model what follows each of `nodes`, the end of a path. */
-  shouldConsult(nodes: readonly DraftNode[], modelCosts: PassCosts, seat: Seat): boolean {
-    const [first, last] = [nodes[0], nodes[nodes.length - 1]];
+  /**
+   * Those of the `open` nodes that the draft model should now be asked about, in one pass; often none. They come likeliest
+   * first. It can win a token wherever the target would leave the tree.
+   */
+  worthConsulting(open: readonly DraftNode[], modelCosts: PassCosts, seat: Seat): readonly DraftNode[] {
     const { length, insistOnModel } = this.policy;
-    if (length !== 'auto') return first.depth < length;
-    if (first.depth >= this.mostNodes) return false;
-    if (insistOnModel && !first.parent) return true;
-    const ending = last.children.reduce((sum, child) => sum + (child.isLast ? child.chance : 0), 0);
-    const needed = last.pathChance * (1 - ending) + MODEL_CORRECTIONS * (first.pathChance - last.pathChance);
-    return needed * MODEL_YIELD * this.tokenWorthMs(seat) > this.rowMs(seat) + modelCosts.passMs(nodes.length);
+    if (open.length === 0 || open[0].depth >= this.mostNodes) return [];
+    if (length !== 'auto') return open;
+    const leastChance = PARENT_MARGIN * this.leastChance(seat);
+    const nodes = open.filter((node) => node.pathChance >= leastChance);
+    if (insistOnModel && !open[0].parent) return nodes.length > 0 ? nodes : [open[0]];
+    const leaving = nodes.reduce((sum, node) => sum + node.pathChance * node.leavingChance, 0);
+    return leaving * MODEL_YIELD * this.tokenWorthMs(seat) > modelCosts.passMs(nodes.length) ? nodes : [];
   }
 
   /** Hears of a step of a job that ran alone: it read `unread` tokens and gave `tokens`. */
   observe(tokens: number, ms: number, unread: number): void {
-    const { stepMs, tokenMs } = this.costs;
-    const steps = Math.max(1, Math.min((ms - tokenMs * (unread - 1)) / stepMs, LONGEST_DRAFT));
+    const { costs } = this;
+    const steps = Math.max(1, Math.min((ms - costs.passMs(unread) + costs.passMs(1)) / costs.stepMs, LONGEST_DRAFT));
     this.tokens += (tokens - this.tokens) / MEMORY;
     this.steps += (steps - this.steps) / MEMORY;
   }

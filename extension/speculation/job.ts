@@ -27,7 +27,7 @@ export interface Owner {
 /** A job's part of a pass. */
 export interface Proposal {
   root: DraftNode;
-  draft: DraftNode[];
+  draft: readonly DraftNode[];
   /** Tokens ahead of the draft, the root's included. */
   unread: number;
   pass: Pass;

@@ -73,8 +73,10 @@ export class DecodeLoop {
     let rows = 0;
     for (const [index, job] of jobs.entries()) {
       // Each job that is yet to draft will take a row at least.
-      const proposal = await job.propose(batch.seat(rows + jobs.length - 1 - index));
-      if (job.signal?.aborted) continue;
+      const proposal = await job.propose(batch.seat(rows + jobs.length - 1 - index)).catch((error: unknown) => {
+        if (!job.signal?.aborted) throw error;
+      });
+      if (!proposal || job.signal?.aborted) continue;
       parts.push({ ...proposal, job });
       rows += proposal.pass.tokens.length;
     }

@@ -1,12 +1,12 @@
 /** What is worth keeping over a restart. The level is not: it depends on the load, and one pass measures it. */
 export interface PassShape {
-  /** What each token after the first adds, in steps. */
+  /** What a token adds to a long pass, in steps. */
   slope: number;
-  /** By token count, the log of what the line misses: kernels work in tiles of rows. */
+  /** By token count, the log of what the curve misses: kernels work in tiles of rows. */
   bumps: number[];
 }
 
-/** Larger passes are taken to lie on the line. */
+/** Larger passes are taken to lie on the curve. */
 const MOST_BUMPY_TOKENS = 32;
 
 /** Variances, of logarithms. Load moves the level from pass to pass, while the slope belongs to the processor. */
@@ -19,6 +19,8 @@ const SLOPE_DRIFT = 0.0002;
  */
 const USUAL_SLOPE = 0.25;
 const SLOPE_FADE = 0.06;
+/** A step that was stalled can take longer than a larger pass. */
+const LEAST_FITTED_RISE = 1.1;
 const BUMP_RATE = 0.04;
 /** One stalled pass counts as no more than this error. */
 const LARGEST_ERROR = 0.4;
@@ -27,7 +29,11 @@ function boundedSlope(slope: number): number {
   return Math.max(0.002, Math.min(1.5, slope));
 }
 
-/** The time of a pass on this machine, now: stepMs × (1 + slope × (tokens - 1)), tracked by a Kalman filter. */
+/**
+ * The time of a pass on this machine, now, tracked by a Kalman filter. Fetching the weights overlaps with the arithmetic,
+ * so the first tokens are nearly free: it is stepMs × √(1 + slope² × (tokens² - 1)). That is within 5% of the passes of
+ * SmolLM2-1.7B and -135M, on our operators and on the stock ones.
+ */
 export class PassCosts {
   /** A pass over one token. */
   stepMs = 0;
@@ -47,24 +53,24 @@ export class PassCosts {
     this.covariance.slope = 0.15; // it may have been learnt under another load
   }
 
-  /** What one more token adds to a short pass. */
-  get tokenMs(): number {
-    return this.stepMs * this.slope;
+  passMs(tokens: number): number {
+    return this.stepMs * Math.sqrt(1 + this.growth(tokens)) * Math.exp(this.bumps[tokens] ?? 0);
   }
 
-  passMs(tokens: number): number {
-    return (this.stepMs + this.tokenMs * (tokens - 1)) * Math.exp(this.bumps[tokens] ?? 0);
+  /** What one more token adds to a pass of about `tokens`. */
+  tokenMs(tokens: number): number {
+    return this.stepMs * (Math.sqrt(1 + this.growth(tokens + 1)) - Math.sqrt(1 + this.growth(tokens)));
   }
 
   prefillMs(tokens: number): number {
-    return tokens * (this.prefillTokenMs || this.tokenMs);
+    return tokens * (this.prefillTokenMs || this.stepMs * this.slope);
   }
 
   observe(tokens: number, measuredMs: number): void {
     const ms = Math.max(measuredMs, 1e-3);
     if (tokens === 1 && this.slope > USUAL_SLOPE) this.slope -= (this.slope - USUAL_SLOPE) * SLOPE_FADE;
-    const growth = this.slope * (tokens - 1);
-    this.stepMs ||= ms / (1 + growth);
+    const growth = this.growth(tokens);
+    this.stepMs ||= ms / Math.sqrt(1 + growth);
     const error = Math.max(-LARGEST_ERROR, Math.min(LARGEST_ERROR, Math.log(ms / this.passMs(tokens))));
     const slopeEffect = growth / (1 + growth);
     const c = this.covariance;
@@ -82,14 +88,18 @@ export class PassCosts {
     this.bumps = this.bumps.map((bump, size) => bump * 0.999 + (size === tokens ? BUMP_RATE * error : 0));
   }
 
-  /** Sets the line through two passes, for a model whose slope is far from any that is usual. */
+  /** Sets the curve through two passes. */
   fit(stepMs: number, tokens: number, ms: number): void {
     this.stepMs = Math.max(stepMs, 1e-3);
-    this.slope = boundedSlope((ms / this.stepMs - 1) / (tokens - 1));
+    this.slope = boundedSlope(Math.sqrt((Math.max(LEAST_FITTED_RISE, ms / this.stepMs) ** 2 - 1) / (tokens ** 2 - 1)));
     this.covariance.slope = 0.15;
   }
 
   observePrefill(tokens: number, ms: number): void {
     this.prefillTokenMs += (ms / tokens - this.prefillTokenMs) * (this.prefillTokenMs ? 0.3 : 1);
+  }
+
+  private growth(tokens: number): number {
+    return this.slope ** 2 * (tokens ** 2 - 1);
   }
 }

@@ -1,4 +1,4 @@
-import { chainPass, extend, type LanguageModel, type Logits, type Pass, range, type Sequence } from './model';
+import { chainPass, extend, type LanguageModel, type Logits, type Pass, type Sequence } from './model';
 import { Parking, type ParkingOptions } from './parking';
 import { PassCosts } from './pass-costs';
 
@@ -10,6 +10,8 @@ export const PASS_MS = { idle: 150, waiting: 400 };
 const PREFILL_TOKENS = { least: 8, most: 128 };
 /** Where every pass reads the weights from the disk, a short one saves no time. */
 const STREAMED_TOKENS = { prefill: 256, probe: 48 };
+/** A pass of this many tokens shows what the arithmetic costs. */
+const PROBE_TOKENS = 12;
 
 export interface ReaderOptions extends ParkingOptions {
   expectedLength?: number;
@@ -41,8 +43,8 @@ export class Reader {
       return this.now() - startMs;
     };
     await msOf(1);
-    if (this.options.isStreamed) costs.fit(await msOf(1), STREAMED_TOKENS.probe, await msOf(STREAMED_TOKENS.probe));
-    else for (const size of [1, 4]) costs.observe(size, await msOf(size));
+    const size = this.options.isStreamed ? STREAMED_TOKENS.probe : PROBE_TOKENS;
+    costs.fit(await msOf(1), size, await msOf(size));
   }
 
   /** Reads on towards `end` in one pass of about `passMs`. Each pass fetches all the weights, so longer is cheaper. */
@@ -64,16 +66,12 @@ export class Reader {
     return logits;
   }
 
-  /** The logits after each of the last `count` tokens, or none if cancelled. What was read by then stays read. */
-  async logitsAfter(tokens: readonly number[], count: number, signal?: AbortSignal): Promise<Logits[]> {
-    const end = tokens.length - count;
+  /** A sequence that holds all of `tokens` but a short tail, unless it is cancelled. What was read by then stays read. */
+  async catchUp(tokens: readonly number[], signal?: AbortSignal): Promise<Sequence> {
+    const end = tokens.length - 1;
     const sequence = this.parking.take(tokens, end);
     while (sequence.tokens.length < end - LONGEST_TAIL && !signal?.aborted)
       await this.readSlice(sequence, tokens, end, signal ? PASS_MS.waiting : Infinity);
-    if (signal?.aborted) return [];
-    const tail = tokens.slice(sequence.tokens.length);
-    const logits = await this.pass(sequence, chainPass(tail, count));
-    sequence.keep(range(0, tail.length));
-    return logits;
+    return sequence;
   }
 }

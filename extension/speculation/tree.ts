@@ -46,6 +46,11 @@ export class DraftNode {
     return this.chance * (this.parent?.pathChance ?? 1);
   }
 
+  /** That the target, once here, chooses none of the children. */
+  get leavingChance(): number {
+    return this.children.reduce((chance, child) => chance - child.chance, 1);
+  }
+
   /** A draw was made here or below. Dropping the node now could depend on what was drawn, and bias the output. */
   get isPinned(): boolean {
     return this.sampled !== undefined || this.children.some((child) => child.isPinned);
@@ -60,6 +65,12 @@ export class DraftNode {
     if (!child) this.children.push((child = new DraftNode(this.rules, [...this.output, token], this)));
     child.votes.push(vote);
   }
+}
+
+/** `from`, and its likeliest descendants among `nodes`. */
+export function likeliestPath(from: DraftNode, nodes: readonly DraftNode[]): DraftNode[] {
+  const [next] = nodes.filter((node) => node.parent === from).sort((a, b) => b.chance - a.chance);
+  return next ? [from, ...likeliestPath(next, nodes)] : [from];
 }
 
 /** The pass over `unread`, which ends in the root, and the draft. It wants the rows of the root and of each node. */

@@ -31,15 +31,7 @@ class NativeWriter extends OnnxWriter {
   layer(layer: number, hidden: string, isLast: boolean): string {
     const [attention, mlp] = [`${layer}.attention`, `${layer}.mlp`];
     const wanted = (value: string): string => (isLast ? this.rows(value, 'wantedRows') : value);
-    const projected = this.linear(
-      `${layer}.qkv`,
-      this.enter(attention, hidden),
-      [`${layer}.q`, `${layer}.k`, `${layer}.v`],
-      {
-        norm: `${layer}.attentionNorm`,
-      },
-    );
-    const attended = this.attend(layer, projected);
+    const attended = this.attend(layer, this.project(layer, this.enter(attention, hidden)));
     // A skippable block ends a graph only where that is a stage of a streamed model, which wants every row.
     const isSkippable = this.plan.skippable?.includes(attention);
     const middle = this.linear(`${layer}.middle`, isSkippable ? attended : wanted(attended), [`${layer}.o`], {
@@ -60,13 +52,26 @@ class NativeWriter extends OnnxWriter {
     this.output('topProbabilities', 'float32');
   }
 
+  /** Queries, keys and values side by side. They are one product, unless the keys are exposed. */
+  private project(layer: number, hidden: string): string {
+    const [output, norm] = [`${layer}.qkv`, `${layer}.attentionNorm`];
+    const names = ['q', 'k', 'v'].map((name) => `${layer}.${name}`);
+    if (!this.plan.exposed?.includes(`${layer}.k.out`)) return this.linear(output, hidden, names, { norm });
+    const normed = this.normed(hidden, norm);
+    const parts = names.map((name) => this.linear(`${name}.out`, normed, [name], {}));
+    return this.node('Concat', parts, output, { axis: -1n });
+  }
+
+  private normed(input: string, norm: string): string {
+    const attributes = { epsilon: this.plan.architecture.normEpsilon, axis: -1n };
+    return this.node('SimplifiedLayerNormalization', [input, this.vector(norm)], `${norm}.out`, attributes);
+  }
+
   private linear(output: string, input: string, names: string[], options: LinearOptions): string {
     const { tensors, architecture, exposed } = this.plan;
     const { norm, residual = '', isGated, outputs } = options;
-    const epsilon = architecture.normEpsilon;
     // The norm is fused, so one that is exposed is computed a second time.
-    if (exposed?.includes(`${norm}.out`))
-      this.node('SimplifiedLayerNormalization', [input, this.vector(norm!)], `${norm}.out`, { epsilon, axis: -1n });
+    if (exposed?.includes(`${norm}.out`)) this.normed(input, norm!);
     const tiles = names.map((name) =>
       this.stored(name, 'uint8', [this.spans[name].length], PACKED_FILE, this.spans[name]),
     );
@@ -74,7 +79,7 @@ class NativeWriter extends OnnxWriter {
       bits: names.map((name) => BigInt(tensors.matrices[name].bits)),
       outputs: names.map((name) => BigInt(outputs ?? tensors.matrices[name].outputs)),
       gated: isGated ? 1n : 0n,
-      epsilon,
+      epsilon: architecture.normEpsilon,
     });
   }
 
