@@ -84,14 +84,7 @@ export function sourcesFor(arch) {
 
 /** Zig's C++ compiler for a platform: the command that compiles with the given features. */
 export function zigFor(target) {
-  const command = [
-    ensureZig(),
-    'c++',
-    '-target',
-    ZIG_TARGETS[target],
-    '-O2',
-    ...(process.env.FOREDRAFT_SYMBOLS ? [] : ['-s']),
-  ];
+  const command = [ensureZig(), 'c++', '-target', ZIG_TARGETS[target], '-O2', '-s'];
   return (features) => [...command, `-mcpu=${['baseline', ...features].join('+')}`];
 }
 
@@ -146,7 +139,7 @@ async function compileAddon(target, folder) {
 /** The path of the addon for a platform. It is compiled unless these very sources have been. */
 export async function buildAddon(target) {
   const { 'node-addon-api': wrapper, 'node-api-headers': headers } = manifest.devDependencies;
-  const hash = createHash('sha256').update([zigVersion, wrapper, headers, process.env.FOREDRAFT_SYMBOLS].join());
+  const hash = createHash('sha256').update([zigVersion, wrapper, headers].join());
   for (const path of [new URL(import.meta.url), ...nativeFiles()]) hash.update(readFileSync(path));
   const addon = join(buildCache, 'addons', `${target}-${hash.digest('hex').slice(0, 16)}.node`);
   if (existsSync(addon)) return addon;

@@ -7,6 +7,13 @@ const mitTerms = () => readFileSync(join(root, 'LICENSE'), 'utf8').replace(/^[^]
 
 const HOLDERS = { 'onnxruntime-node': 'Microsoft Corporation', 'onnxruntime-common': 'Microsoft Corporation' };
 
+/** In the addon. */
+const COMPILED = ['node_modules/node-addon-api', 'node_modules/node-api-headers'];
+const TOOLCHAIN = `The addon is linked with parts of libc++, libc++abi and libunwind (Apache-2.0 WITH LLVM-exception,
+https://llvm.org/LICENSE.txt), of Zig's compiler runtime (MIT, Copyright (c) Zig contributors), and on Windows of the
+MinGW-w64 runtime (ZPL-2.1, Copyright (c) the mingw-w64 project).
+`;
+
 function noticeOf(folder) {
   const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
@@ -22,7 +29,12 @@ function noticeOf(folder) {
 
 /** Writes the licence of every package that one of the bundled `files` comes from. */
 export function writeNotices(files, path) {
-  const folders = new Set(files.map((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0]).filter(Boolean));
+  const folders = new Set(
+    [...files, ...COMPILED].map((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0]).filter(Boolean),
+  );
   const notices = [...folders].sort().map((folder) => noticeOf(join(root, folder)));
-  writeFileSync(path, ['Foredraft contains the following software.\n', ...notices].join(`\n${'-'.repeat(80)}\n`));
+  writeFileSync(
+    path,
+    ['Foredraft contains the following software.\n', ...notices, TOOLCHAIN].join(`\n${'-'.repeat(80)}\n`),
+  );
 }

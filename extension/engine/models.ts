@@ -135,8 +135,8 @@ export class Models {
   policyFor({ draftLength, draftBranches, drafters }: Options): DraftPolicy {
     const isWide = this.parts.shares.residentLayers !== undefined && draftLength === 'auto';
     // On the stock operators a side branch rounds differently from a chain, which can change the output.
-    const branches = draftBranches === 'auto' ? this.parts.model.backend.name !== 'stock' : draftBranches;
-    return { length: draftLength, branches: branches || isWide, insistOnModel: drafters !== 'auto', isWide };
+    const branches = draftBranches === 'auto' ? isWide || this.parts.model.backend.name !== 'stock' : draftBranches;
+    return { length: draftLength, branches, insistOnModel: drafters !== 'auto', isWide };
   }
 
   /** Users with the same policy share a controller. A new one starts from what the last has learnt. */

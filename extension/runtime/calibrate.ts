@@ -10,6 +10,7 @@ import { NativeBackend } from './native/backend';
 import { PACKED_FILE, writePacked } from './native/packed-file';
 import type { InputProfile } from './quantize';
 import { readValues } from './safetensors';
+import { Scratch } from './scratch';
 import { StockBackend } from './stock/backend';
 import { WeightsWriter } from './weights-writer';
 
@@ -83,6 +84,7 @@ export class Calibration {
   /** [tokens, width], entering the next layer. */
   private readonly hidden: Float32Array;
   private readonly scratch: string;
+  private readonly outputs = new Scratch();
 
   constructor(
     private readonly checkpoint: Checkpoint,
@@ -163,7 +165,10 @@ export class Calibration {
         const outputs: Tensors = {};
         for (const name of ['residual', ...Object.keys(watched)]) {
           const channels = watched[name]?.width ?? width;
-          outputs[name] = { data: new Float32Array(tokens.length * channels), dims: [1, tokens.length, channels] };
+          outputs[name] = {
+            data: this.outputs.array(name.replace(/^\d+/, ''), Float32Array, tokens.length * channels),
+            dims: [1, tokens.length, channels],
+          };
         }
         const cache = backend.prepare([{ sequence, pass }]);
         const inputs = { hidden: { data: hidden, dims: [1, tokens.length, width] }, wantedRows: indices(pass.wanted) };

@@ -1,11 +1,21 @@
 import { join } from 'node:path';
 import { type LanguageModel, type Logits, type Part, type Pass, range, type Sequence } from '../speculation/model';
-import { type Backend, type CachedPart, type GraphPlan, headOf, indices, type Session, type Tensors } from './backend';
+import {
+  type Backend,
+  type CachedPart,
+  type GraphPlan,
+  headOf,
+  indices,
+  type Session,
+  type TensorData,
+  type Tensors,
+} from './backend';
 import { Embedding } from './embedding';
 import { chooseKernels, type KernelChoice } from './kernels';
 import { readManifest, WEIGHTS_FILE } from './manifest';
 import { NativeBackend } from './native/backend';
 import { ensurePacked } from './native/packed-file';
+import { Scratch } from './scratch';
 import { SHORT_HEAD_SHARE, ShortHead } from './short-head';
 import { StockBackend, type StockOptions } from './stock/backend';
 import { openStreamed } from './streaming';
@@ -35,7 +45,7 @@ export class OnnxModel implements LanguageModel {
   private readonly embedding: Embedding;
   private readonly shortHead: ShortHead | undefined;
   /** Outputs are allocated once, and reused by later passes. */
-  private readonly buffers = new Map<string, ArrayBuffer>();
+  private scratch = new Scratch();
 
   private constructor(
     private readonly plan: GraphPlan,
@@ -101,7 +111,7 @@ export class OnnxModel implements LanguageModel {
     const found: Logits[][] = [];
     for (const part of parts) {
       found.push(await this.run([part], signal));
-      this.buffers.clear(); // so that the next part does not write over these logits
+      this.scratch = new Scratch(); // so that the next part does not write over these logits
     }
     return found;
   }
@@ -139,8 +149,11 @@ export class OnnxModel implements LanguageModel {
     const rows = wanted.map((_, row) => logitsIn(outputs, row));
     if (!this.shortHead) return rows;
     const text = parts.flatMap(({ sequence, pass }) => sequence.tokens.concat(pass.tokens));
-    const whole = this.buffer('whole', rows.length * this.vocabularySize);
-    return this.shortHead.complete(rows, text, new Float32Array(whole, 0, rows.length * this.vocabularySize));
+    return this.shortHead.complete(
+      rows,
+      text,
+      this.scratch.array('whole', Float32Array, rows.length * this.vocabularySize),
+    );
   }
 
   private outputsFor(rows: number): Tensors {
@@ -154,15 +167,9 @@ export class OnnxModel implements LanguageModel {
     const outputs: Tensors = {};
     for (const [name, width] of Object.entries(widths)) {
       const Values = name === 'topTokens' ? Int32Array : Float32Array;
-      outputs[name] = { data: new Values(this.buffer(name, rows * width), 0, rows * width), dims: [1, rows, width] };
+      outputs[name] = { data: this.scratch.array<TensorData>(name, Values, rows * width), dims: [1, rows, width] };
     }
     return outputs;
-  }
-
-  /** Room for `count` values of four bytes. */
-  private buffer(name: string, count: number): ArrayBuffer {
-    if ((this.buffers.get(name)?.byteLength ?? -1) < 4 * count) this.buffers.set(name, new ArrayBuffer(4 * count));
-    return this.buffers.get(name)!;
   }
 }
 

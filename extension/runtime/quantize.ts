@@ -1,4 +1,5 @@
 import { addon } from './native/addon';
+import { Scratch } from './scratch';
 
 export interface QuantizedRows {
   values: Uint8Array;
@@ -24,14 +25,17 @@ export interface Quantizing {
 }
 
 /** With an instruction set, the addon does the arithmetic of this file, several times faster. */
-export function quantize(job: Quantizing, instructionSet?: string): QuantizedRows {
+export function quantize(job: Quantizing, instructionSet?: string, scratch = new Scratch()): QuantizedRows {
   const { rows, inputs, bits, block, profile } = job;
   const count = rows.length / inputs;
   const blocks = Math.ceil(inputs / block);
   const quantized: QuantizedRows = {
-    values: new Uint8Array((count * blocks * block * bits) / 8),
-    scales: new Float32Array(count * blocks),
-    ...(bits === 4 && { zeros: new Uint8Array(count * Math.ceil(blocks / 2)), lostMean: new Float32Array(count) }),
+    values: scratch.array('values', Uint8Array, (count * blocks * block * bits) / 8).fill(0),
+    scales: scratch.array('scales', Float32Array, count * blocks),
+    ...(bits === 4 && {
+      zeros: scratch.array('zeros', Uint8Array, count * Math.ceil(blocks / 2)).fill(0),
+      lostMean: new Float32Array(count),
+    }),
   };
   if (instructionSet) addon().quantize(instructionSet, { ...job, ...profile, ...quantized });
   else if (bits === 8) quantize8(job, quantized);

@@ -104,41 +104,27 @@ function halfValue(bits: number): number {
   return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
 }
 
-/** A float32 with all of these bits set is a NaN or an infinity. */
-const EXPONENT = 0x7f800000;
-const EXPONENT_UNIT = 0x00800000;
-
-/** Gives whether the values are finite. `raw` may be the second half of `bits`. */
-function widenBfloats(bits: Int32Array, raw: Uint16Array): boolean {
-  let overflow = 0;
-  for (let i = 0; i < bits.length; i++) {
-    const value = raw[i] << 16;
-    bits[i] = value;
-    overflow |= (value & EXPONENT) + EXPONENT_UNIT;
-  }
-  return overflow >= 0;
+/** Fills `raw` with the tensor's values from the `first`, as they are stored. */
+export function readStored(tensor: TensorLocation, first: number, raw: Float32Array | Uint16Array | Int16Array): void {
+  withFile(tensor.path, (file) => readExactly(file, raw, tensor.offset + first * raw.BYTES_PER_ELEMENT));
 }
 
-/** Reads `count` values from the `first`, as float32. They go into the start of `room`, if that is given. */
-export function readValues(tensor: TensorLocation, first: number, count: number, room?: Float32Array): Float32Array {
-  const values = room?.subarray(0, count) ?? new Float32Array(count);
-  const { buffer, byteOffset } = values;
-  const raw = tensor.dtype === 'F32' ? values : new Uint16Array(buffer, byteOffset + 2 * count, count);
-  withFile(tensor.path, (file) => readExactly(file, raw, tensor.offset + first * raw.BYTES_PER_ELEMENT));
-  if (tensor.dtype === 'F16') {
+/** Reads `count` values from the `first`, as float32. */
+export function readValues(tensor: TensorLocation, first: number, count: number): Float32Array {
+  const values = new Float32Array(count);
+  const bits = new Uint32Array(values.buffer);
+  const raw = tensor.dtype === 'F32' ? values : new Uint16Array(count);
+  readStored(tensor, first, raw);
+  if (tensor.dtype === 'BF16') {
+    for (let i = 0; i < count; i++) bits[i] = raw[i] << 16;
+  } else if (tensor.dtype === 'F16') {
     const table = (halfValues ??= Float32Array.from({ length: 1 << 16 }, (_, half) => halfValue(half)));
     for (let i = 0; i < count; i++) values[i] = table[raw[i]];
   }
-  const isFinite =
-    tensor.dtype === 'BF16'
-      ? widenBfloats(new Int32Array(buffer, byteOffset, count), raw as Uint16Array)
-      : areFinite(values);
-  if (!isFinite)
-    throw new InputError(`${tensor.path}: ${tensor.name} holds a NaN or an infinity. The checkpoint is damaged.`);
+  for (let i = 0; i < count; i++) {
+    if ((bits[i] & 0x7f800000) === 0x7f800000) {
+      throw new InputError(`${tensor.path}: ${tensor.name} holds a NaN or an infinity. The checkpoint is damaged.`);
+    }
+  }
   return values;
-}
-
-function areFinite(values: Float32Array): boolean {
-  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return false;
-  return true;
 }

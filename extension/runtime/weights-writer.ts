@@ -2,8 +2,10 @@ import { closeSync, fsyncSync, ftruncateSync, openSync, writeSync } from 'node:f
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KernelChoice } from './kernels';
 import type { Span, StoredMatrix, StoredTensors } from './manifest';
+import { addon } from './native/addon';
 import { type InputProfile, quantize } from './quantize';
-import { readValues, type TensorLocation } from './safetensors';
+import { readStored, readValues, type TensorLocation } from './safetensors';
+import { Scratch } from './scratch';
 
 /** Values held in memory at once. As float32 they stay in the second-level cache. */
 const SLICE_VALUES = 1 << 17;
@@ -41,6 +43,7 @@ function rescale(
 export class WeightsWriter {
   readonly tensors: StoredTensors = { matrices: {}, vectors: {} };
   private bytes = 0;
+  private readonly scratch = new Scratch();
   private readonly file: number;
 
   constructor(
@@ -64,12 +67,10 @@ export class WeightsWriter {
       ? readValues(source.bias, 0, outputs).map((value, row) => value / (source.rowScales?.[row] ?? 1))
       : new Float32Array(outputs);
     const sliceRows = SLICE_ROWS * Math.ceil(SLICE_VALUES / SLICE_ROWS / inputs);
-    const room = new Float32Array(sliceRows * inputs);
     for (let row = 0; row < outputs; row += sliceRows) {
       await nextTurn();
       this.options.signal?.throwIfAborted();
-      const rows = readValues(source.weight, row * inputs, Math.min(sliceRows, outputs - row) * inputs, room);
-      rescale(rows, inputs, row, source);
+      const rows = this.readRows(source, row, Math.min(sliceRows, outputs - row));
       const put = (span: Span, data: ArrayBufferView): void => this.write(span, (span.length / outputs) * row, data);
       if (bits === 32) {
         put(values, rows);
@@ -78,6 +79,7 @@ export class WeightsWriter {
       const quantized = quantize(
         { rows, inputs, bits, block, profile: source.profile },
         this.options.kernels?.instructionSet,
+        this.scratch,
       );
       put(values, quantized.values);
       put(scales!, quantized.scales);
@@ -96,6 +98,21 @@ export class WeightsWriter {
 
   close(): void {
     closeSync(this.file);
+  }
+
+  private readRows(source: MatrixSource, first: number, count: number): Float32Array {
+    const { weight, columnScales, rowScales } = source;
+    const inputs = weight.shape[1];
+    if (this.options.kernels?.instructionSet && weight.dtype === 'BF16') {
+      const stored = this.scratch.array('stored', Int16Array, count * inputs);
+      const rows = this.scratch.array('rows', Float32Array, count * inputs);
+      readStored(weight, first * inputs, stored);
+      if (addon().widen({ stored, rows, inputs, columnScales, rowScales: rowScales?.subarray(first, first + count) }))
+        return rows;
+    }
+    const rows = readValues(weight, first * inputs, count * inputs);
+    rescale(rows, inputs, first, source);
+    return rows;
   }
 
   private reserve(length: number): Span {

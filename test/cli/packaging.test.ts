@@ -21,6 +21,7 @@ async function expectInstalls(spec) {
     status: 0,
     stdout: 's np\n',
   });
+  expect((await foredraft(['doctor'], { entry, cwd: project })).stdout).toContain("operators: Foredraft's");
   expect(existsSync(join(project, 'node_modules/.bin/foredraft'))).toBe(true);
   expect(existsSync(join(project, 'node_modules/onnxruntime-node'))).toBe(false); // whose install script downloads CUDA
 }
@@ -44,7 +45,10 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
     'package.json',
   ]);
   expect(files).toEqual(expect.arrayContaining(['dist/training/run.py', 'dist/training/requirements.txt']));
-  expect(files.filter((name) => name.endsWith('.node'))).toEqual(['dist/native/onnxruntime_binding.node']);
+  expect(files.filter((name) => name.endsWith('.node')).sort()).toEqual([
+    'dist/native/foredraft.node',
+    'dist/native/onnxruntime_binding.node',
+  ]);
   expect(readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8')).toMatch(
     /onnxruntime-node [\d.]+ \(MIT\)\s+Copyright \(c\) Microsoft/,
   );

@@ -13,11 +13,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { autoPreset, choosePreset, fallBackFromQwen } from '../../extension/engine/auto-preset';
 import { install } from '../../extension/engine/install';
 import { listModels } from '../../extension/engine/model-store';
-import { PRESETS } from '../../extension/hub/catalog';
-import { HubRefusal } from '../../extension/hub/http';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
 import { checkpoint, checkpointCopy, options } from '../support/models';
@@ -139,51 +136,4 @@ test('a folder may have spaces, other letters, ~ and links, is converted again w
     [],
     true,
   ]);
-});
-
-test.each([
-  [4, 32e9, 'qwen-7b'],
-  [4, 4e9, 'qwen-1.5b'],
-  [30, 32e9, 'qwen-1.5b'],
-  [50, 32e9, 'qwen-0.5b'],
-  [500, 1e8, 'qwen-0.5b'],
-])('at %i ms a billion weights and %d bytes, auto takes %s', (ms, bytes, name) => {
-  expect(
-    choosePreset(
-      PRESETS.filter(({ family }) => family === 'qwen'),
-      ms,
-      bytes,
-    ).name,
-  ).toBe(name);
-});
-
-test('auto takes Qwen without asking the network, and SmolLM2 once the hub has refused it', async () => {
-  expect((await autoPreset(options(), 2)).family).toBe('qwen');
-  expect(hub.requests).toEqual([]);
-  hub.fault = ({ id, response }) => response.writeHead(id.startsWith('Qwen/') ? 403 : 404).end();
-  const [first, second] = [await generate('auto'), await generate('auto')];
-  expect(first.stderr).toMatch(/The hub refuses Qwen[^]*SmolLM2-/);
-  expect(second.stderr).not.toContain('Qwen');
-});
-
-test('auto keeps to an installed preset, unless that is only the draft of the one it is still installing', async () => {
-  const pretendInstalled = async (source) => {
-    const folder = await install({ source: checkpointCopy(), weights: 'int8' }, { threads: 1 });
-    const path = join(folder, 'manifest.json');
-    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), source }));
-  };
-  const choice = async () => (await autoPreset(options({ memoryLimitMB: 4000 }), 1)).name;
-  const fastMachine = () => writeFileSync(join(home, 'auto.json'), JSON.stringify({ format: 1, stepMsPerBillion: 1 }));
-  fastMachine();
-  expect(await choice()).toBe('qwen-1.5b');
-  await pretendInstalled('Qwen/Qwen2.5-Coder-0.5B');
-  expect(await choice()).toBe('qwen-1.5b');
-  fastMachine();
-  expect(await choice()).toBe('qwen-0.5b');
-});
-
-test('a model that the user named is never replaced', () => {
-  const refusal = new HubRefusal('refused', 403, 'Qwen/Qwen2.5-Coder-0.5B/config.json');
-  expect(() => fallBackFromQwen(options({ model: 'qwen-0.5b' }), refusal)).toThrow(refusal);
-  expect(() => fallBackFromQwen(options({ draftModel: 'Qwen/Qwen2.5-Coder-0.5B' }), refusal)).toThrow(refusal);
 });

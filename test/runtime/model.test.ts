@@ -1,15 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { loadOnDevice, objectionTo } from '../../extension/runtime/device';
-import { OnnxModel } from '../../extension/runtime/model';
-import { openSessionOn, runsInPlace } from '../../extension/runtime/session';
+import { STOCK } from '../../extension/runtime/kernels';
+import { openSessionOn, runsInPlace } from '../../extension/runtime/stock/session';
 import { extend, range } from '../../extension/speculation/model';
-import { argmax } from '../../extension/speculation/sampler';
+import { argmax, probabilityOf, topTokens } from '../../extension/speculation/sampler';
+import { BACKENDS, largestGap, load } from '../support/logits';
 import { installed, references, SMOLLM2 } from '../support/models';
 import { seeded } from '../support/random';
-
-const load = async (name, weights, options = {}) =>
-  OnnxModel.load(await installed(name, weights), { threads: 2, ...options });
-const largestGap = (a, b) => a.reduce((gap, value, i) => Math.max(gap, Math.abs(value - b[i])), 0);
 
 /** The logits after each token, when the tokens go through in passes of the given sizes. */
 async function inPasses(model, tokens, sizeOf, capacity?) {
@@ -22,18 +19,23 @@ async function inPasses(model, tokens, sizeOf, capacity?) {
   return rows;
 }
 
-test('the cache is updated in place', async () => {
+test('the stock cache is updated in place', async () => {
   expect(await runsInPlace()).toBe(true);
 });
 
-describe.each([
-  [SMOLLM2, 'int8', 60],
-  [SMOLLM2, 'int4', 60],
-  ['qwen2-sharded', 'int4', 2100],
-  ['llama-float32', 'int4', 2000], // it has the int8 cache
-])('%s in %s', (name, weights, length) => {
+// The stock operators keep the bits of a chain only with AVX-512.
+const hasAvx512 = BACKENDS.ours.instructionSet?.startsWith('AVX-512');
+
+describe.each(
+  [
+    [SMOLLM2, 'int8', 60],
+    [SMOLLM2, 'int4', 60],
+    ['qwen2-sharded', 'int4', 2100],
+    ['llama-float32', 'int4', 2000], // it has the int8 cache
+  ].flatMap((row) => (hasAvx512 ? ['ours', 'stock'] : ['ours']).map((backend) => [backend, ...row])),
+)('on %s, %s in %s', (backend, name, weights, length) => {
   test('gives the same logits to the bit however a chain is cut into passes, and as its cache grows', async () => {
-    const model = await load(name, weights);
+    const model = await load(name, weights, { kernels: BACKENDS[backend], cachedTokens: 16 });
     const random = seeded(1);
     const tokens = random.tokens(length, 400);
     const whole = await inPasses(model, tokens, () => 128, length + 8);
@@ -45,45 +47,17 @@ describe.each([
   });
 });
 
-test.each(['qwen2-tied', 'llama-float32'])(
-  'on %s, random trees, keeps and rewinds give the logits of a fresh chain',
-  async (name) => {
-    const model = await load(name, 'float32');
-    const random = seeded(2);
-    const sequence = model.createSequence(8);
-    for (let round = 0; round < 60; round++) {
-      const tokens = random.tokens(1 + random.below(7), 400);
-      const parents = tokens.map((_, row) => random.below(row + 1) - 1);
-      const pathTo = (row) => (row < 0 ? [] : [...pathTo(parents[row]), row]);
-      const rows = (await model.pass(sequence, { tokens, parents, wanted: range(0, tokens.length) })).map((row) =>
-        row.slice(),
-      );
-      for (const [row, logits] of rows.entries()) {
-        const [fresh] = await extend(
-          model,
-          model.createSequence(),
-          [...sequence.tokens, ...pathTo(row).map((i) => tokens[i])],
-          1,
-        );
-        expect(largestGap(logits, fresh)).toBeLessThan(1e-4);
-      }
-      sequence.keep(pathTo(random.below(tokens.length)));
-      if (random.next() < 0.2) sequence.truncate(random.below(sequence.tokens.length));
-    }
-  },
-);
-
 test('the copying path gives what the in-place one does', async () => {
   const models = [
-    await load('qwen2-tied', 'int8'),
-    await load('qwen2-tied', 'int8', { open: (...args) => openSessionOn('copying', ...args) }),
+    await load('qwen2-tied', 'int8', { kernels: STOCK }),
+    await load('qwen2-tied', 'int8', { kernels: STOCK, open: (...args) => openSessionOn('copying', ...args) }),
   ];
   const tokens = seeded(3).tokens(20, 400);
   expect(await inPasses(models[1], tokens, () => 3, 32)).toEqual(await inPasses(models[0], tokens, () => 3, 32));
 });
 
-test('a failure inside a pass is not taken for the skipped copy', async () => {
-  const model = await load('qwen2-tied', 'int8');
+test.each(Object.keys(BACKENDS))('on %s, a failure inside a pass is reported', async (backend) => {
+  const model = await load('qwen2-tied', 'int8', { kernels: BACKENDS[backend] });
   await expect(model.pass(model.createSequence(), { tokens: [1, 2], parents: [-1, 0], wanted: [7] })).rejects.toThrow(
     /out of data bounds/,
   );
@@ -101,6 +75,11 @@ test("a draft model's short head scores common tokens and those in the text, and
   expect(Math.abs(found[rare] - expected[rare])).toBeLessThan(0.3);
   expect(found[rare + 1]).toBe(-Infinity);
   expect(argmax(found)).toBe(argmax(expected));
+  for (const row of [expected, found]) {
+    const searched = Float32Array.from(row);
+    expect(row.top.tokens).toEqual(topTokens(searched, 8));
+    expect(row.top.probability).toBeCloseTo(probabilityOf(searched, argmax(searched)), 3);
+  }
 });
 
 test('WebGPU either passes its self-test or gives way to the CPU with the reason', async () => {

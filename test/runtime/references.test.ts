@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { OnnxModel } from '../../extension/runtime/model';
 import { textOf } from '../../extension/runtime/tokenizer';
 import { extend } from '../../extension/speculation/model';
 import { argmax } from '../../extension/speculation/sampler';
+import { BACKENDS, load } from '../support/logits';
 import { installed, references, SMOLLM2, TINY, tokenizerIn } from '../support/models';
 
-async function run(name, weights) {
+async function run(name, weights, backend) {
   const { tokens, logits } = references()[name];
-  const model = await OnnxModel.load(await installed(name, weights), { threads: 2 });
+  const model = await load(name, weights, { kernels: BACKENDS[backend] });
   const rows = await extend(model, model.createSequence(), tokens, tokens.length);
   await model.release();
   const errors = logits.flatMap((row, i) => row.map(([token, logit]) => Math.abs(rows[i][token] - logit)));
@@ -19,8 +19,8 @@ async function run(name, weights) {
 }
 
 describe.each([...TINY, SMOLLM2])('%s', (name) => {
-  test('gives the logits of transformers in float32', async () => {
-    const { largestError, sameTop } = await run(name, 'float32');
+  test.each(Object.keys(BACKENDS))('gives the logits of transformers in float32, on %s', async (backend) => {
+    const { largestError, sameTop } = await run(name, 'float32', backend);
     expect(largestError).toBeLessThan(1e-3);
     expect(sameTop).toBe(1);
   });
@@ -29,9 +29,11 @@ describe.each([...TINY, SMOLLM2])('%s', (name) => {
     ['int8', 0.5, 0.85],
     ['int4', 1, 0.5],
   ])('stays near them in %s', async (weights, error, top) => {
-    const { meanError, sameTop } = await run(name, weights);
-    expect(meanError).toBeLessThan(error);
-    expect(sameTop).toBeGreaterThan(top);
+    for (const backend of Object.keys(BACKENDS)) {
+      const { meanError, sameTop } = await run(name, weights, backend);
+      expect(meanError, backend).toBeLessThan(error);
+      expect(sameTop, backend).toBeGreaterThan(top);
+    }
   });
 
   test("gives the token ids of Python's tokenizers", async () => {

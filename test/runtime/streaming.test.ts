@@ -4,11 +4,9 @@ import { OnnxModel } from '../../extension/runtime/model';
 import { searchSkips } from '../../extension/runtime/skip-search';
 import { SkippingModel } from '../../extension/runtime/skipping';
 import { extend } from '../../extension/speculation/model';
+import { BACKENDS, load } from '../support/logits';
 import { installed, references, SMOLLM2 } from '../support/models';
 import { seeded } from '../support/random';
-
-const load = async (name, weights, options = {}) =>
-  OnnxModel.load(await installed(name, weights), { threads: 2, ...options });
 
 async function logitsOf(model, tokens) {
   const sequence = model.createSequence();
@@ -25,31 +23,34 @@ test.each([
   [SMOLLM2, 'int8', { canSkip: true }],
 ])('%s in %s gives the same logits to the bit with %j', async (name, weights, options) => {
   const tokens = seeded(1).tokens(20, 400);
-  const models = [await load(name, weights), await load(name, weights, options)];
-  expect((await logitsOf(models[1], tokens)).equals(await logitsOf(models[0], tokens))).toBe(true);
-  for (const model of models) await model.release();
+  for (const kernels of Object.values(BACKENDS)) {
+    const models = [await load(name, weights, { kernels }), await load(name, weights, { ...options, kernels })];
+    expect((await logitsOf(models[1], tokens)).equals(await logitsOf(models[0], tokens))).toBe(true);
+    for (const model of models) await model.release();
+  }
 });
 
-test("a model that skips blocks drafts in the target's own buffers, and leaves its cache as it was", async () => {
-  const model = await load(SMOLLM2, 'int8', { canSkip: true });
-  const { tokens } = references()[SMOLLM2];
-  const cache = model.createSequence();
-  await extend(model, cache, tokens.slice(0, -2), 0);
-  const buffers = Object.values(cache.rows.inputs).map(({ data }) => data);
-  const expected = (await model.pass(cache, { tokens: tokens.slice(-2), parents: [-1, 0], wanted: [1] }))[0].slice();
-  const draftWith = async (blocks) => {
-    const skipping = new SkippingModel(model, blocks, () => cache);
-    const overlay = skipping.createSequence();
-    await extend(skipping, overlay, tokens.slice(-2, -1), 0);
-    return (await extend(skipping, overlay, tokens.slice(-1), 1))[0].slice();
-  };
-  const gapTo = (row) => row.reduce((sum, logit, i) => sum + Math.abs(logit - expected[i]), 0) / row.length;
-  expect(gapTo(await draftWith([]))).toBeLessThan(0.3);
-  expect(gapTo(await draftWith(model.skippable))).toBeGreaterThan(1);
-  expect(Object.values(cache.rows.inputs).every(({ data }, i) => data === buffers[i])).toBe(true);
-  expect(gapTo((await extend(model, cache, tokens.slice(-2), 1))[0])).toBe(0);
-  await model.release();
-});
+test.each(Object.keys(BACKENDS))(
+  "on %s, a model that skips blocks drafts on the target's cache, and leaves it as it was",
+  async (backend) => {
+    const model = await load(SMOLLM2, 'int8', { canSkip: true, kernels: BACKENDS[backend] });
+    const { tokens } = references()[SMOLLM2];
+    const cache = model.createSequence();
+    await extend(model, cache, tokens.slice(0, -2), 0);
+    const expected = (await model.pass(cache, { tokens: tokens.slice(-2), parents: [-1, 0], wanted: [1] }))[0].slice();
+    const draftWith = async (blocks) => {
+      const skipping = new SkippingModel(model, blocks, () => cache);
+      const overlay = skipping.createSequence();
+      await extend(skipping, overlay, tokens.slice(-2, -1), 0);
+      return (await extend(skipping, overlay, tokens.slice(-1), 1))[0].slice();
+    };
+    const gapTo = (row) => row.reduce((sum, logit, i) => sum + Math.abs(logit - expected[i]), 0) / row.length;
+    expect(gapTo(await draftWith([]))).toBeLessThan(0.3);
+    expect(gapTo(await draftWith(model.skippable))).toBeGreaterThan(1);
+    expect(gapTo((await extend(model, cache, tokens.slice(-2), 1))[0])).toBe(0);
+    await model.release();
+  },
+);
 
 test('a model with no layer between its first and last has nothing to skip', async () => {
   const folder = await installed('qwen2-tied');

@@ -86,9 +86,9 @@ describe('through the openai client', () => {
       temperature: seed % 2,
       seed,
     }));
-    const slabs = vi.spyOn(real.models.parts.model, 'createSlab');
+    const sharedPasses = vi.spyOn(real.models.parts.model, 'passAll');
     const together = await Promise.all(asks.map((ask) => complete(ask)));
-    expect(slabs).toHaveBeenCalled();
+    expect(sharedPasses).toHaveBeenCalled();
     const accepted = together.reduce((sum, { stats }) => sum + stats.byDrafter.context.accepted, 0);
     expect(accepted).toBeGreaterThan(0);
     expect(await metrics()).toContain(`foredraft_accepted_draft_tokens_total{drafter="context"} ${accepted}\n`);

@@ -1,9 +1,10 @@
 // test/fixtures/formats holds a sample of each stored format. They are never rewritten: every release must open them.
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { History } from '../../extension/editor/history';
 import { autoPreset } from '../../extension/engine/auto-preset';
+import { readRecord } from '../../extension/engine/auto-record';
 import { ExperienceFile } from '../../extension/engine/experience';
 import { writeAtomically } from '../../extension/store/files';
 import { foredraft } from '../support/command-line';
@@ -38,7 +39,21 @@ test('a model of a later format is refused, and left as it is', async () => {
 
 test("auto's record of format 1 is followed", async () => {
   process.env.FOREDRAFT_HOME = storeCopy();
-  expect((await autoPreset(options({ memoryLimitMB: 4000 }), 1)).name).toBe('smollm2-1.7b');
+  expect((await autoPreset(options({ memoryLimitMB: 4000 }))).name).toBe('smollm2-1.7b');
+  const { format, ...sample } = readSample('auto-1-with-prefill.json');
+  writeFileSync(join(process.env.FOREDRAFT_HOME, 'auto.json'), JSON.stringify({ format, ...sample }));
+  expect(readRecord()).toEqual(sample);
+});
+
+test('a packed file of format 1 is used as it is, and is what packing gives', async () => {
+  const [given, made] = [storeCopy(), storeCopy()];
+  const packed = 'models/tiny-e7fd94e33f-int4/packed.bin';
+  cpSync(join(SAMPLES, 'packed-1'), given, { recursive: true });
+  const { ino } = statSync(join(given, packed));
+  for (const home of [given, made])
+    expect((await generate(home)).lines[0].tokens).toEqual(readSample('model-1-output.json').tokens);
+  expect(statSync(join(given, packed)).ino).toBe(ino);
+  expect(readFileSync(join(made, packed)).equals(readFileSync(join(given, packed)))).toBe(true);
 });
 
 test('experience of format 1 opens whole, a damaged file is replaced, and a later one is kept', () => {

@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { Controller } from '../../extension/speculation/controller';
 import { Decoder } from '../../extension/speculation/decoder';
 import { DecodeLoop } from '../../extension/speculation/loop';
@@ -28,22 +29,15 @@ export function toyModel(vocabularySize, logitsAfter, clock = { ms: 0 }, costs =
       return (await this.passAll([{ sequence, pass }]))[0];
     },
     async passAll(parts) {
-      const rows = parts.reduce((sum, { pass }) => sum + pass.tokens.length, 0);
+      const rows = parts.reduce((sum, { pass }) => sum + pass.tokens.length - (pass.known ?? 0), 0);
       this.passes.push(rows);
       clock.ms += costs.stepMs + costs.tokenMs * (rows - 1);
-      return parts.map(({ sequence, pass: { tokens, parents, wanted } }) => {
+      return parts.map(({ sequence, pass: { tokens, parents, wanted, known = 0 } }) => {
+        expect(tokens.slice(0, known)).toEqual(sequence.passed.slice(0, known));
         sequence.passed = tokens;
         const pathTo = (row) => (row < 0 ? sequence.tokens : [...pathTo(parents[row]), tokens[row]]);
         return wanted.map((row) => Float32Array.from(logitsAfter(pathTo(row))));
       });
-    },
-    createSlab() {
-      return {
-        rows: 1,
-        admit: (all) => all.map(({ source }) => ({ ...this.createSequence(), tokens: [...source.tokens] })),
-        release() {},
-        pass: (parts) => this.passAll(parts),
-      };
     },
   };
 }
@@ -86,7 +80,7 @@ export async function toyDecoder({
     reader,
     { lookups, model },
     new Controller(reader.costs, { length: 'auto', branches: false, insistOnModel: false, ...policy }),
-    new DecodeLoop(reader, { mostJobs, slabTokens: 0 }),
+    new DecodeLoop(reader, mostJobs),
   );
 }
 

@@ -24,6 +24,14 @@ export interface Addon {
     instructionSet: string,
     job: { rows: Float32Array; inputs: number; bits: number; block: number } & Partial<InputProfile> & QuantizedRows,
   ) => void;
+  /** Fills `rows` from bfloat16, scaled as `MatrixSource` says. Gives whether the stored values are all finite. */
+  widen: (job: {
+    stored: Int16Array;
+    rows: Float32Array;
+    inputs: number;
+    columnScales?: Float32Array;
+    rowScales?: Float32Array;
+  }) => boolean;
   Session: new (graph: Uint8Array, folder: string, instructionSet: string, threads: number) => AddonSession;
 }
 

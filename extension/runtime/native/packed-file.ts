@@ -19,14 +19,14 @@ import {
   verifyFiles,
   WEIGHTS_FILE,
 } from '../manifest';
-import { readExactly } from '../safetensors';
+import { Scratch } from '../scratch';
 import { packedBytes, packRows, readRows, TILE, tileBytes } from './packing';
 
 const FORMAT = 1;
 export const PACKED_FILE = 'packed.bin';
 export const PACKED_RECORD = 'packed.json';
 /** Packed at once, between turns of the event loop. */
-const SLICE_BYTES = 1 << 20;
+const SLICE_BYTES = 1 << 18;
 
 const recordSchema = z.object({
   /** Of the weights file that it was made from, and of itself. */
@@ -56,22 +56,18 @@ export function packedSpans({ architecture, matrices }: Model): Record<string, S
 /** Writes `path` from the weights file in `folder`, and gives its checksum. */
 export async function writePacked(model: Model, folder: string, path: string, isLasting = true): Promise<number> {
   const source = openSync(join(folder, WEIGHTS_FILE), 'r');
-  const read = ({ offset, length }: Span): ArrayBuffer => {
-    const bytes = new Uint8Array(length);
-    readExactly(source, bytes, offset);
-    return bytes.buffer;
-  };
+  const scratch = new Scratch();
   let target: number | undefined;
   let sum = 0;
   try {
     target = openSync(path, 'w');
     for (const name of Object.keys(packedSpans(model))) {
-      const matrix = model.matrices[name];
+      const matrix = { ...model.matrices[name], bias: model.vectors[`${name}.bias`] };
       const sliceRows = TILE * Math.ceil(SLICE_BYTES / tileBytes(matrix));
       for (let first = 0; first < matrix.outputs; first += sliceRows) {
         await nextTurn();
         const count = Math.min(sliceRows, matrix.outputs - first);
-        const tiles = packRows(matrix, readRows(matrix, model.vectors[`${name}.bias`], first, count, read));
+        const tiles = packRows(matrix, readRows(source, matrix, first, count, scratch), scratch);
         writeFileSync(target, tiles);
         sum = crc32(tiles, sum);
       }

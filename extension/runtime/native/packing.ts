@@ -1,5 +1,7 @@
 // Rearranges stored matrices into the tiles that `kernels/kernels.h` draws.
 import type { Span, StoredMatrix } from '../manifest';
+import { readExactly } from '../safetensors';
+import type { ArrayType, Scratch } from '../scratch';
 
 const LANES = 16;
 const COLUMNS = 2;
@@ -30,24 +32,31 @@ export interface StoredRows {
   bias?: Float32Array;
 }
 
-/** Reads the rows from `first`. `read` gives bytes of the weights file. */
+/** Reads `count` rows from `first` out of the weights file. */
 export function readRows(
-  matrix: StoredMatrix,
-  bias: Span | undefined,
+  file: number,
+  matrix: StoredMatrix & { bias?: Span },
   first: number,
   count: number,
-  read: (span: Span) => ArrayBuffer,
+  scratch: Scratch,
 ): StoredRows {
-  const part = ({ offset, length }: Span): ArrayBuffer => {
-    const rowBytes = length / matrix.outputs;
-    return read({ offset: offset + first * rowBytes, length: count * rowBytes });
+  const part = <T extends ArrayBufferView>(
+    name: 'values' | 'scales' | 'zeros' | 'bias',
+    Type: ArrayType<T>,
+  ): T | undefined => {
+    const span = matrix[name];
+    if (!span) return undefined;
+    const rowBytes = span.length / matrix.outputs;
+    const array = scratch.array(name, Type, (count * rowBytes) / Type.BYTES_PER_ELEMENT);
+    readExactly(file, array, span.offset + first * rowBytes);
+    return array;
   };
   return {
     count,
-    words: new Int32Array(part(matrix.values)),
-    scales: matrix.scales && new Float32Array(part(matrix.scales)),
-    zeros: matrix.zeros && new Uint8Array(part(matrix.zeros)),
-    bias: bias && new Float32Array(part(bias)),
+    words: part('values', Int32Array)!,
+    scales: part('scales', Float32Array),
+    zeros: part('zeros', Uint8Array),
+    bias: part('bias', Float32Array),
   };
 }
 
@@ -76,7 +85,9 @@ function packScales(matrix: StoredMatrix, rows: StoredRows, row: number, packed:
   const storedBlocks = Math.ceil(inputs / storedBlock);
   const scales = rows.scales!.subarray(row * storedBlocks, (row + 1) * storedBlocks);
   const zeros = rows.zeros?.subarray(row * Math.ceil(storedBlocks / 2));
-  const unit = Math.fround(scales.reduce((a, b) => Math.max(a, b)) / LARGEST_SCALE) || 1;
+  let largest = 0;
+  for (let i = 0; i < storedBlocks; i++) largest = Math.max(largest, scales[i]);
+  const unit = Math.fround(largest / LARGEST_SCALE) || 1;
   const lane = row % LANES;
   let at = start + (LANES * BLOCK * bits) / 8;
   for (let input = 0; input < inputs; input += BLOCK, at += COLUMNS * BLOCK_BYTES[bits]) {
@@ -91,9 +102,9 @@ function packScales(matrix: StoredMatrix, rows: StoredRows, row: number, packed:
 }
 
 /** The tiles of `rows`. Lanes past the last row are zero. */
-export function packRows(matrix: StoredMatrix, rows: StoredRows): Int32Array {
+export function packRows(matrix: StoredMatrix, rows: StoredRows, scratch: Scratch): Int32Array {
   const bytes = tileBytes(matrix);
-  const words = new Int32Array((Math.ceil(rows.count / TILE) * bytes) / 4);
+  const words = scratch.array('tiles', Int32Array, (Math.ceil(rows.count / TILE) * bytes) / 4).fill(0);
   const packed = new DataView(words.buffer);
   const rowWords = rows.words.length / rows.count;
   for (let row = 0; row < rows.count; row++) {

@@ -1,6 +1,8 @@
 // The Node-API addon. `addon.ts` has its types. All memory that it reads or writes belongs to JavaScript.
 #include <napi.h>
 
+#include <bit>
+
 #include "../instruction-sets/instruction-sets.h"
 #include "../operators/self-test.h"
 #include "session.h"
@@ -155,6 +157,32 @@ void quantize(const Napi::CallbackInfo& call) {
   }
 }
 
+Napi::Value widen(const Napi::CallbackInfo& call) {
+  const auto job = call[0].As<Napi::Object>();
+  const size_t inputs = sizeOf(job.Get("inputs"));
+  require(inputs > 0, "A matrix needs inputs.");
+  const size_t count = bytesOf(job.Get("rows")).bytes.size() / sizeof(float) / inputs;
+  const auto scalesOf = [&](const char* name, size_t length) {
+    return job.Get(name).IsUndefined() ? nullptr : arrayOf<float>(job, name, ort::FLOAT, length);
+  };
+  const auto* stored = arrayOf<uint16_t>(job, "stored", ort::INT16, count * inputs);
+  auto* rows = arrayOf<float>(job, "rows", ort::FLOAT, count * inputs);
+  const float* columnScales = scalesOf("columnScales", inputs);
+  const float* rowScales = scalesOf("rowScales", count);
+  constexpr uint16_t EXPONENT = 0x7f80;
+  uint16_t highest = 0;
+  for (size_t row = 0; row < count; row++, stored += inputs, rows += inputs) {
+    for (size_t i = 0; i < inputs; i++) {
+      highest = std::max<uint16_t>(highest, stored[i] & EXPONENT);
+      rows[i] = std::bit_cast<float>(uint32_t{stored[i]} << 16);
+    }
+    if (columnScales == nullptr) continue;
+    const double factor = rowScales == nullptr ? 1 : 1 / static_cast<double>(rowScales[row]);
+    for (size_t i = 0; i < inputs; i++) rows[i] = static_cast<float>(rows[i] * (columnScales[i] * factor));
+  }
+  return Napi::Boolean::New(call.Env(), highest != EXPONENT);
+}
+
 Napi::Value instructionSets(const Napi::CallbackInfo& call) {
   auto names = Napi::Array::New(call.Env());
   for (const Kernels* kernels : usableInstructionSets()) names.Set(names.Length(), kernels->name);
@@ -172,6 +200,7 @@ Napi::Object define(Napi::Env env, Napi::Object exports) {
   exports.Set("instructionSets", Napi::Function::New<instructionSets>(env));
   exports.Set("fingerprint", Napi::Function::New<fingerprintOf>(env));
   exports.Set("quantize", Napi::Function::New<quantize>(env));
+  exports.Set("widen", Napi::Function::New<widen>(env));
   exports.Set("Session", SessionObject::define(env));
   return exports;
 }
