@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { downloadCheckpoint, downloadFacts } from '../../extension/engine/download';
 import { InputError } from '../../extension/errors';
+import { HubRefusal } from '../../extension/hub/http';
 import { folderWith } from '../support/files';
 import { checkpoint, checkpointCopy } from '../support/models';
 import { COMMIT, standInHub, standInProxy } from '../support/stand-in-hub';
@@ -36,6 +37,19 @@ const sendHalf = (then) => (request) =>
   request.response
     .writeHead(200, { 'content-length': WEIGHTS.length })
     .write(WEIGHTS.subarray(0, 70_000), () => then(request.response));
+
+test('a stale token is dropped, since public models need none', async () => {
+  hub.fault = ({ headers, response }) => headers.authorization && response.writeHead(401).end();
+  expectWhole(await download());
+  expect(hub.requests.filter(({ headers }) => headers.authorization)).toHaveLength(1);
+});
+
+test.each([401, 403, 404])("the storage host's %i names that host, and is not the hub refusing the model", async (status) => {
+  failWeights(1, ({ response }) => response.writeHead(status).end());
+  const error = await download().catch((thrown) => thrown);
+  expect(error.message).toContain(`at ${weightGets()[0].headers.host}, which refused it (HTTP ${status})`);
+  expect(error).not.toBeInstanceOf(HubRefusal);
+});
 
 test('a download stays on one revision, reports progress, and shows the token to the hub alone', async () => {
   const progress = [];
@@ -104,7 +118,7 @@ test.each([
   const error = await download().catch((thrown) => thrown);
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toContain(words);
-  expect(hub.requests).toHaveLength(1);
+  expect(hub.requests).toHaveLength(status === 401 ? 2 : 1); // once more without the token
 });
 
 test.each([429, 500, 503])('HTTP %i is tried again, and named if it lasts', async (status) => {
