@@ -88,10 +88,8 @@ export class SpeedBench {
     // What a drafter adds shows against all the others. These are measured only when asked for.
     for (const name of present.filter((known) => modes?.includes(`without-${known}`)))
       add(`without-${name}`, { drafters: present.filter((other) => other !== name) });
-    // Of these two, the one that `all` is not is measured unasked.
-    const { branches } = engine.models.policyFor(engine.options);
-    if (modes ?? !branches) add('branches', { draftBranches: true });
-    if (modes ?? branches) add('chains', { draftBranches: false });
+    add('branches', { draftBranches: true });
+    add('chains', { draftBranches: false });
     const unknown = modes?.find((mode) => !this.modes.has(mode));
     if (unknown)
       throw new InputError(

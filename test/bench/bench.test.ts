@@ -98,10 +98,11 @@ test('the speed benchmark reports each mode against plain decoding, as JSON and 
     'model',
     'all',
     'branches',
+    'chains',
   ]);
   // A model of random weights copies nothing, so no request counts as editing.
   expect([...new Set(rows.map(({ workload }) => workload))].join()).toBe('lines,blocks,humaneval,prose,hot,short,cold');
-  for (const row of rows.filter(({ mode }) => mode !== 'branches')) expect(row.equal).toBe(row.requests);
+  for (const row of rows) expect(row.equal).toBe(row.requests);
   for (const row of rows.filter(({ mode }) => mode === 'plain'))
     expect(row).toMatchObject({ speedUp: 1, tokensPerPass: 1 });
   expect(readFileSync(chart, 'utf8')).toMatch(/^<svg[^]*blocks: all/);

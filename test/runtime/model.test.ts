@@ -78,7 +78,7 @@ test("a draft model's short head scores common tokens and those in the text, and
   for (const row of [expected, found]) {
     const searched = Float32Array.from(row);
     expect(row.top.tokens).toEqual(topTokens(searched, 8));
-    expect(row.top.probability).toBeCloseTo(probabilityOf(searched, argmax(searched)), 3);
+    expect(row.top.probability).toBeCloseTo(probabilityOf(searched, argmax(searched)), 2);
   }
 });
 

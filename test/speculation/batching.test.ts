@@ -141,7 +141,7 @@ test("where a pass is slow and a row cheap, a wide tree of the draft model's cho
       clock,
       policy: { branches: isWide, isWide, insistOnModel: true },
     });
-    decoder.target.costs.fit(2000, 2, 2010);
+    decoder.target.costs.fit(2000, 48, 2470);
     return 300 / (await decoder.generate(toyRequest([1], 300))).stats.passes;
   };
   expect(await tokensPerPass(true)).toBeGreaterThan(1.8 * (await tokensPerPass(false)));
