@@ -36,12 +36,13 @@ export async function modelFlags({ supervisor, settings: { enabled, options } }:
   const { state } = supervisor;
   if (state.kind !== 'ready' || state.missing.length > 0)
     throw new Error('This needs Foredraft turned on, with its models installed. The status bar says what is missing.');
-  const { draftModel, weights, draftWeights, threads, memoryLimitMB, exclude } = options;
+  const { draftModel, weights, draftWeights, kernels, threads, memoryLimitMB, exclude } = options;
   const flags = {
     model: state.name,
     'draft-model': draftModel,
     weights,
     'draft-weights': draftWeights,
+    kernels,
     threads,
     'memory-limit': memoryLimitMB,
   };

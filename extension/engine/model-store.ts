@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../errors';
 import {
@@ -11,6 +11,7 @@ import {
   WEIGHT_TYPES,
   type WeightType,
 } from '../runtime/manifest';
+import { PACKED_FILE } from '../runtime/native/packed-file';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 
@@ -62,8 +63,10 @@ export function installedManifest(source: string, weights: WeightType): Manifest
   }
 }
 
-export function sizeOf(manifest: Manifest): number {
-  return Object.values(manifest.files).reduce((sum, file) => sum + file.bytes, 0);
+/** On the disk, with the packed copy. */
+function sizeOf(folder: string, { files }: Manifest): number {
+  const packedBytes = statSync(join(folder, PACKED_FILE), { throwIfNoEntry: false })?.size ?? 0;
+  return Object.values(files).reduce((sum, file) => sum + file.bytes, packedBytes);
 }
 
 export function listModels(): InstalledModel[] {
@@ -74,7 +77,7 @@ export function listModels(): InstalledModel[] {
     if (!weights) return [];
     try {
       const manifest = readManifest(folder);
-      return [{ folder, source: manifest.source, weights, bytes: sizeOf(manifest) }];
+      return [{ folder, source: manifest.source, weights, bytes: sizeOf(folder, manifest) }];
     } catch (error) {
       return [{ folder, source: name, weights, bytes: 0, problem: messageOf(error) }];
     }

@@ -106,13 +106,14 @@ export class DecodeLoop {
     return this.slices++ % 2 === 0 ? jobs[0] : jobs.toSorted((a, b) => a.unreadTokens - b.unreadTokens)[0];
   }
 
-  /** One pass of a prompt. It is never cut short: the request of the next keystroke needs the same tokens. */
+  /** One pass of a prompt. Only reading ahead is cut short: where a request ends, the next needs the same tokens. */
   private async read(job: Job): Promise<void> {
     const { target } = this;
     const startMs = target.now();
     const isAwaited = job.signal !== undefined || this.answers.size > 1;
     const passMs = !isAwaited ? Infinity : job.request ? PASS_MS.waiting : PASS_MS.idle;
-    if (this.seated(job).unreadTokens > 0) await target.readSlice(job.sequence!, job.prompt, job.readEnd, passMs);
+    if (this.seated(job).unreadTokens > 0)
+      await target.readSlice(job.sequence!, job.prompt, job.readEnd, passMs, job.request ? undefined : job.signal);
     else if (!(await readIntoDraftModel(job, passMs))) job.finish = 'length';
     job.prefillMs += target.now() - startMs;
   }
@@ -139,10 +140,13 @@ function isReady(job: Job): boolean {
 }
 
 /** One pass of a prompt that is read ahead. Gives false if none was left. */
-async function readIntoDraftModel({ owner: { drafters, controller }, prompt }: Job, passMs: number): Promise<boolean> {
+async function readIntoDraftModel(
+  { owner: { drafters, controller }, prompt, signal }: Job,
+  passMs: number,
+): Promise<boolean> {
   if (!drafters.model || drafters.model.sharesCache || controller.isModelAsleep) return false;
   const reader = await drafters.model.wake();
   const sequence = reader.parking.take(prompt, prompt.length);
-  if (sequence.tokens.length < prompt.length) await reader.readSlice(sequence, prompt, prompt.length, passMs);
+  if (sequence.tokens.length < prompt.length) await reader.readSlice(sequence, prompt, prompt.length, passMs, signal);
   return sequence.tokens.length < prompt.length;
 }

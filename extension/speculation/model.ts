@@ -66,8 +66,9 @@ export async function extend(
   sequence: Sequence,
   tokens: readonly number[],
   wantedCount: number,
+  signal?: AbortSignal,
 ): Promise<Logits[]> {
-  const logits = await model.pass(sequence, chainPass(tokens, wantedCount));
+  const logits = await model.pass(sequence, chainPass(tokens, wantedCount), signal);
   sequence.keep(range(0, tokens.length));
   return logits;
 }

@@ -48,14 +48,20 @@ export class Reader {
   }
 
   /** Reads on towards `end` in one pass of about `passMs`. Each pass fetches all the weights, so longer is cheaper. */
-  async readSlice(sequence: Sequence, tokens: readonly number[], end: number, passMs: number): Promise<void> {
+  async readSlice(
+    sequence: Sequence,
+    tokens: readonly number[],
+    end: number,
+    passMs: number,
+    signal?: AbortSignal,
+  ): Promise<void> {
     const { least, most } = PREFILL_TOKENS;
     const fitting = Math.round(passMs / this.costs.prefillMs(least)) * least;
     const size = this.options.isStreamed ? STREAMED_TOKENS.prefill : Math.max(least, Math.min(most, fitting));
     const start = sequence.tokens.length;
     const part = tokens.slice(start, Math.min(end, start + size));
     const startMs = this.now();
-    await extend(this.model, sequence, part, 0);
+    await extend(this.model, sequence, part, 0, signal);
     if (part.length === size) this.costs.observePrefill(size, this.now() - startMs);
   }
 

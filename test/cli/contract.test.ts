@@ -23,6 +23,19 @@ const STATS = [
   'byDrafter',
 ];
 
+test('the stock operators and chains can be asked for', async () => {
+  const args = ['generate', '--stdin', '--weights', 'float32'];
+  const input = [{ prompt: 'import os\nimport numpy as', maxTokens: 6 }];
+  const [{ tokens }] = (await real(args, { input })).lines;
+  expect(tokens).toHaveLength(6);
+  for (const flags of [['--kernels', 'stock'], ['--no-draft-branches'], ['--draft-branches']])
+    expect(await real([...args, ...flags], { input })).toMatchObject({ stderr: '', lines: [{ tokens }] });
+  expect(await real([...args, '--kernels', 'fast'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('auto, stock'),
+  });
+});
+
 describe('complete FILE', () => {
   test.each([
     ['clean', SOURCE],

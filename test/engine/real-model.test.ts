@@ -67,6 +67,33 @@ test.each([
   expect(await complete(document)).toMatch(expected);
 });
 
+test('drafts branch by default on our operators alone, and an explicit choice holds on both', async () => {
+  const stock = await tinyEngine({ kernels: 'stock' });
+  const branching = ({ models }) =>
+    ['auto', true, false].map((draftBranches) => models.policyFor(options({ draftBranches })).branches);
+  expect([branching(engine), branching(stock)]).toEqual([
+    [true, true, false],
+    [false, true, false],
+  ]);
+  expect(stock.models.parts.experience.path).not.toBe((await tinyEngine()).models.parts.experience.path);
+});
+
+test('a keystroke cuts reading ahead short, and what was read stays right', async () => {
+  const { generator } = engine;
+  const request = { prompt: { segments: [SOURCE], heal: false }, maxTokens: 4, sampling: { temperature: 0 } };
+  const { tokens } = await generator.generate(request);
+  generator.decoder.forget();
+  const { model } = engine.models.parts;
+  const pass = model.pass.bind(model);
+  const control = new AbortController();
+  const passes = vi.spyOn(model, 'pass').mockImplementationOnce(pass);
+  passes.mockImplementationOnce((...args) => (control.abort(), pass(...args)));
+  expect((await generator.generate({ ...request, maxTokens: 0 }, control.signal)).finish).toBe('cancelled');
+  expect(passes.mock.settledResults.map(({ type }) => type)).toEqual(['fulfilled', 'rejected']);
+  passes.mockRestore();
+  expect((await generator.generate(request)).tokens).toEqual(tokens);
+});
+
 test('an output keeps off the starts that it is to avoid, with drafts and healing too', async () => {
   const request = {
     prompt: { segments: ['import numpy as np\nimport os\nimport nu'], heal: true },

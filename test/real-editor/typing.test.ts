@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
@@ -63,6 +64,12 @@ async function expectExplanation(words) {
   });
   await editor.command('Notifications: Clear All Notifications');
 }
+
+test.skipIf(process.platform !== 'linux')("the engine runs on the VSIX's own addon, with the weights mapped", () => {
+  const mapped = execSync('grep -hs -e foredraft.node -e packed.bin /proc/[0-9]*/maps || true', { encoding: 'utf8' });
+  expect(mapped).toMatch(/foredraft\.foredraft-.*\/dist\/native\/foredraft\.node/);
+  expect(mapped).toContain(REAL_HOME);
+});
 
 test('typing brings ghost text from the model, Tab accepts it, and the status bar gives the figures', async () => {
   await editor.open('math.py');
