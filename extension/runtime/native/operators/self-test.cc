@@ -90,7 +90,7 @@ class Case {
     for (int32_t& page : tables) std::swap(page, tables[upTo(tables.size()) - 1]);
     std::vector<RowPlace> rows;
     std::vector<uint8_t> mask;
-    for (const int32_t table : {size_t{0}, TABLE}) {
+    for (const int32_t table : {0, static_cast<int32_t>(TABLE)}) {
       const auto prefix = static_cast<int32_t>(upTo(TABLE * LANES - MASK) - 1);
       for (size_t row = 0, count = upTo(upTo(4) == 1 ? MASK : 4); row < count; row++) {
         rows.push_back({table, prefix + static_cast<int32_t>(row), prefix});
