@@ -2,28 +2,31 @@ import js from '@eslint/js';
 import typescript from 'typescript-eslint';
 
 /** The folders of extension/, and the others that each may import. docs/architecture.md gives their jobs. */
-const LOWER = ['completion', 'drafters', 'speculation', 'runtime', 'hub', 'workspace', 'store'];
+const CORE = ['completion', 'drafters', 'speculation', 'runtime', 'model', 'install', 'documents', 'protocol', 'store'];
+/** Small modules without dependencies, which a client's bundle can afford. */
+const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
-  editor: [
-    'engine/(launch|client|supervisor|protocol|options|debounce)',
-    'hub/catalog',
-    'workspace/remote',
-    'remote/address',
-  ],
-  cli: ['bench', 'server', 'training', 'engine', ...LOWER],
-  bench: ['server', 'engine', ...LOWER],
-  server: ['engine', ...LOWER],
-  training: ['runtime', 'workspace', 'store'],
-  engine: ['remote', ...LOWER],
-  remote: ['completion', 'store'],
-  completion: ['workspace'],
-  drafters: ['speculation', 'workspace', 'store'],
+  editor: ['client', ...FOR_CLIENTS, 'documents/workspace/remote', 'remote/address'],
+  client: [...FOR_CLIENTS, 'store/home'],
+  protocol: ['install/catalog'],
+  daemon: ['engine', 'remote', ...CORE],
+  cli: ['bench', 'server', 'training', 'engine', ...CORE],
+  bench: ['server', 'daemon/session', 'client/debounce', 'engine', ...CORE],
+  server: ['engine', ...CORE],
+  training: ['model', 'documents', 'store'],
+  engine: CORE,
+  remote: ['completion', 'model/infilling', 'store'],
+  completion: ['documents', 'model/infilling'],
+  drafters: ['speculation', 'runtime', 'model', 'documents', 'protocol', 'store'],
   speculation: [],
-  runtime: ['speculation', 'store'],
-  hub: ['store'],
-  workspace: [],
+  install: ['runtime', 'model', 'speculation', 'protocol', 'store'],
+  runtime: ['model', 'speculation', 'store'],
+  model: ['store'],
+  documents: [],
   store: [],
 };
+/** These name the types of layers that they do not run: the messages carry them, or a result reports them. */
+const MAY_IMPORT_ANY_TYPE = ['protocol', 'completion', 'remote', 'model'];
 const OWNER_OF = { vscode: 'editor', 'onnxruntime-node': 'runtime' };
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
@@ -31,8 +34,7 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const others = {
     regex: `^(\\.\\./)+(?!(${[folder, ...allowed].join('|')})(/|$))(${folders})/`,
     message: `${folder}/ may import only: ${allowed.join(', ') || 'nothing'}.`,
-    // A TextGenerator reports the decode loop's statistics, so completion/ and remote/ share their types.
-    allowTypeImports: folder === 'completion' || folder === 'remote',
+    allowTypeImports: MAY_IMPORT_ANY_TYPE.includes(folder),
   };
   const paths = Object.keys(OWNER_OF).filter((name) => OWNER_OF[name] !== folder);
   return {

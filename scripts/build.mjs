@@ -14,15 +14,15 @@ ensureDependencies();
 const { build } = await import('esbuild');
 const { editorApiOnce, LOADED_LATER, loadedLater, nativeBinding, rawText } = await import('./bundling.mjs');
 
-const target = process.argv[2] ?? `${process.platform}-${process.arch}`;
-const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...target.split('-'));
-if (!existsSync(binaries) || !(target in ZIG_TARGETS)) {
-  console.error(`ONNX Runtime has no build for ${target}, so Foredraft cannot run there.`);
+const platform = process.argv[2] ?? `${process.platform}-${process.arch}`;
+const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...platform.split('-'));
+if (!existsSync(binaries) || !(platform in ZIG_TARGETS)) {
+  console.error(`ONNX Runtime has no build for ${platform}, so Foredraft cannot run there.`);
   process.exit(1);
 }
 
 // A package is built for a named platform, and must be whole. A build for one's own use works without the addon, slowly.
-const addon = await buildAddon(target).catch((error) => {
+const addon = await buildAddon(platform).catch((error) => {
   if (!(error instanceof ToolchainError)) throw error;
   console.error(error.message);
   if (process.argv[2]) process.exit(1);
@@ -35,7 +35,7 @@ const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: {
     cli: 'extension/cli/main.ts',
-    engine: 'extension/engine/main.ts',
+    engine: 'extension/daemon/main.ts',
     extension: 'extension/editor/extension.ts',
     ...LOADED_LATER,
   },
@@ -58,7 +58,7 @@ for (const name of readdirSync(binaries)) {
 }
 if (addon) copyFileSync(addon, join(dist, 'native', 'foredraft.node'));
 mkdirSync(join(dist, 'grammars'));
-const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/completion/grammars.json'), 'utf8')));
+const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/documents/grammars.json'), 'utf8')));
 for (const name of ['tree-sitter.wasm', ...grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
   copyFileSync(join(root, 'node_modules/@vscode/tree-sitter-wasm/wasm', name), join(dist, 'grammars', name));
 }

@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { build as bundle } from 'esbuild';
+import { root } from './dependencies.mjs';
 
 /** `import text from './file?raw'`, as Vitest reads it. */
 export const rawText = {
@@ -17,10 +19,27 @@ export const rawText = {
   },
 };
 
+/** Makes a TypeScript script that imports the extension's source into a module that Node runs, and gives its path. */
+export async function bundleScript(script) {
+  const outfile = join(root, '.cache', 'scripts', `${basename(script, '.ts')}.mjs`);
+  await bundle({
+    entryPoints: [script],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    alias: { 'vscode-jsonrpc/node': 'vscode-jsonrpc/node.js' }, // it has no exports map, so an ES module must name the file
+    plugins: [rawText],
+    define: { __dirname: JSON.stringify(join(root, 'dist')) }, // where the build puts the addon and the grammars
+  });
+  return outfile;
+}
+
 /** Bundles that the extension loads when it first needs them, since every start of the editor compiles its own. */
 export const LOADED_LATER = {
-  'engine-client': 'extension/engine/client.ts',
-  'remote-folders': 'extension/workspace/remote.ts',
+  'engine-client': 'extension/client/connection.ts',
+  'remote-folders': 'extension/documents/workspace/remote.ts',
 };
 
 export const loadedLater = {

@@ -1,20 +1,21 @@
 // Times lookups in a datastore, for the code of a folder that is not in it. Usage: DATASTORE FOLDER MODEL
 import { resolve } from 'node:path';
 import { quantile } from '../extension/bench/report';
-import { optionsFrom } from '../extension/cli/arguments';
+import { optionsFrom } from '../extension/cli/setting-flags';
 import { fetchModels } from '../extension/cli/startup';
+import { corpusOf } from '../extension/documents/workspace/corpus';
 import { datastoreDrafter } from '../extension/drafters/datastore/drafter';
 import { Datastore } from '../extension/drafters/datastore/file';
-import { readTarget, vocabularyOf } from '../extension/engine/extras';
-import { corpusOf } from '../extension/workspace/corpus';
+import { vocabularyOf } from '../extension/drafters/datastore/location';
+import { readStoredModel } from '../extension/model/stored-model';
 
 const LOOKUPS = 10_000;
 const CONTEXT_TOKENS = 40;
 
 async function main([path, folder, model]: string[]): Promise<void> {
-  const target = readTarget((await fetchModels(optionsFrom({ model, draftModel: 'none' }))).target);
-  const tokens = [...corpusOf([resolve(folder)], [])].flatMap(({ text }) => target.tokenizer.encode(text));
-  const datastore = Datastore.open(resolve(path), vocabularyOf(target));
+  const stored = readStoredModel((await fetchModels(optionsFrom({ model, draftModel: 'none' }))).targetFolder);
+  const tokens = [...corpusOf([resolve(folder)], [])].flatMap(({ text }) => stored.tokenizer.encode(text));
+  const datastore = Datastore.open(resolve(path), vocabularyOf(stored));
   const drafter = datastoreDrafter(datastore);
   console.log(`${datastore.header.tokens} tokens`);
   for (const name of ['first time', 'again']) {

@@ -4,10 +4,10 @@ import { ZIG_TARGETS } from './native.mjs';
 
 const own = `${process.platform}-${process.arch}`;
 const asked = process.argv.slice(2);
-const targets = asked[0] === 'all' ? Object.keys(ZIG_TARGETS) : asked.length > 0 ? asked : [own];
+const platforms = asked[0] === 'all' ? Object.keys(ZIG_TARGETS) : asked.length > 0 ? asked : [own];
 
-for (const target of targets) {
-  run(process.execPath, ['scripts/build.mjs', target]);
+for (const platform of platforms) {
+  run(process.execPath, ['scripts/build.mjs', platform]);
   const flags = [
     '--no-dependencies',
     '--allow-missing-repository',
@@ -17,11 +17,19 @@ for (const target of targets) {
   ];
   run(
     process.execPath,
-    ['node_modules/@vscode/vsce/vsce', 'package', ...flags, '--target', target, '--out', `foredraft-${target}.vsix`],
+    [
+      'node_modules/@vscode/vsce/vsce',
+      'package',
+      ...flags,
+      '--target',
+      platform,
+      '--out',
+      `foredraft-${platform}.vsix`,
+    ],
     {
       stdio: ['ignore', 'ignore', 'inherit'],
     },
   );
-  console.log(`Packaged foredraft-${target}.vsix`);
+  console.log(`Packaged foredraft-${platform}.vsix`);
 }
-if (targets.at(-1) !== own) run(process.execPath, ['scripts/build.mjs']);
+if (platforms.at(-1) !== own) run(process.execPath, ['scripts/build.mjs']);

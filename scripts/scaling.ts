@@ -3,14 +3,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { quantile } from '../extension/bench/report';
-import { optionsFrom } from '../extension/cli/arguments';
 import { readSource, splitAt } from '../extension/cli/input';
+import { optionsFrom } from '../extension/cli/setting-flags';
 import { startEngine } from '../extension/cli/startup';
 import { cursorOf } from '../extension/completion/cursor';
-import { SuffixIndex } from '../extension/drafters/suffix-index';
-import { workspaceDrafter } from '../extension/drafters/workspace';
+import { Workspace } from '../extension/documents/workspace/workspace';
+import { workspaceDrafter } from '../extension/drafters/workspace/drafter';
+import { SuffixIndex } from '../extension/drafters/workspace/suffix-index';
 import type { Engine } from '../extension/engine/engine';
-import { Workspace } from '../extension/workspace/workspace';
 
 async function timed(name: string, job: () => unknown): Promise<void> {
   const usedMB = (): number => (gc!(), (process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers) / 1e6);
@@ -21,7 +21,7 @@ async function timed(name: string, job: () => unknown): Promise<void> {
 }
 
 /** Real tokens from `folder`, over again if they are too few, which makes lookups no easier. */
-async function measureIndex({ tokenizer }: Engine, folder: string): Promise<void> {
+async function measureIndex({ models: { tokenizer } }: Engine, folder: string): Promise<void> {
   const workspace = new Workspace();
   workspace.setFolders([folder], []);
   Array.from(workspace.scan());

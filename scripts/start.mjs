@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run } from './dependencies.mjs';
 
-const SAMPLE = { file: 'extension/engine/protocol.ts', from: 'export const Describe' };
+const SAMPLE = { file: 'extension/protocol/messages.ts', from: 'export const Describe' };
 
 run(process.execPath, ['scripts/build.mjs']);
 const line =

@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { casesIn, CODE_FILES } from '../extension/bench/cases';
-import { optionsFrom } from '../extension/cli/arguments';
+import { optionsFrom } from '../extension/cli/setting-flags';
 import { fetchModels } from '../extension/cli/startup';
-import { SetFolders } from '../extension/engine/protocol';
-import { Supervisor } from '../extension/engine/supervisor';
-import { Workspace } from '../extension/workspace/workspace';
+import { Supervisor } from '../extension/client/supervisor';
+import { Workspace } from '../extension/documents/workspace/workspace';
 
 async function main([model, ...names]: string[]): Promise<void> {
   const options = optionsFrom({ model, contextTokens: 'auto' });
@@ -20,15 +19,20 @@ async function main([model, ...names]: string[]): Promise<void> {
     windows.push(window);
     window.wake();
     while (window.state.kind === 'loading') await once(window, 'state');
-    if (!window.client) throw new Error(`The engine is ${JSON.stringify(window.state)}.`);
-    window.client.notify(SetFolders, { paths: [folder], excluded: [] });
+    if (!window.connection) throw new Error(`The engine is ${JSON.stringify(window.state)}.`);
+    window.connection.documents.setFolders({ paths: [folder], excluded: [] });
     const workspace = new Workspace();
     workspace.setFolders([folder], []);
     const [{ cursor }] = casesIn(workspace, folder, { count: 1, extensions: CODE_FILES, hiddenLines: 1 });
-    const place = { path: cursor.path, prefix: [...cursor.above, cursor.lineBefore].join('\n'), suffix: '' };
-    await window.idle({ request: { ...place, trigger: 'idle' }, readAhead: true }, signal);
-    const outcome = await window.complete({ request: { ...place, trigger: 'invoke' }, delayMs: 0 }, signal);
-    const { pid } = window.client;
+    const text = [...cursor.above, cursor.lineBefore].join('\n');
+    const file = { uri: cursor.path, path: cursor.path, languageId: '', version: 1, isContext: true };
+    const place = {
+      document: { ...file, length: text.length, slice: (start: number, end: number) => text.slice(start, end) },
+      position: { line: cursor.above.length, character: cursor.lineBefore.length },
+    };
+    await window.idle({ place, readAhead: true }, signal);
+    const outcome = await window.complete({ place, trigger: 'invoke', delayMs: 0 }, signal);
+    const { pid } = window.connection;
     const megabytes = (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024) / 1e6;
     const growth = (100 * megabytes) / (firstMB ??= megabytes) - 100;
     console.log(

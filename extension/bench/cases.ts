@@ -4,9 +4,9 @@ import { extname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { type Cursor, cursorOf, indentOf } from '../completion/cursor';
+import type { Workspace } from '../documents/workspace/workspace';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
-import type { Workspace } from '../workspace/workspace';
 
 /** A cursor, with what the author really wrote from there to the end of the line. That text is not in the cursor. */
 export interface Case {

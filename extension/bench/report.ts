@@ -1,7 +1,7 @@
 import { cpus } from 'node:os';
 import type { Engine } from '../engine/engine';
 import { threadsOf } from '../runtime/threads';
-import type { DraftCounts } from '../speculation/generation';
+import type { DraftCounts } from '../speculation/request';
 import { PLAIN, type Run, type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
 
 export interface Row {
@@ -81,7 +81,7 @@ export function speedReport(engine: Engine, { runs, prefill }: Pick<SpeedBench, 
     return [...new Set(own.map((run) => run.mode))].map((mode) => rowOf(runsOf(mode), runsOf(PLAIN)));
   });
   return {
-    model: `${engine.manifest.source} (${engine.manifest.weights})`,
+    model: `${engine.models.manifest.source} (${engine.models.manifest.weights})`,
     processor: cpus()[0]?.model ?? 'unknown',
     threads: threadsOf(engine.options),
     prefillTokensPerSecond: (prefill.tokens / prefill.ms) * 1000,

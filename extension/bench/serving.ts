@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine';
 import { InputError } from '../errors';
 import { CompletionServer } from '../server/server';
-import type { Stats } from '../speculation/generation';
+import type { Stats } from '../speculation/request';
 import { CODE_FILES } from './cases';
 import { percent, quantile, sum } from './report';
 import { loopStart } from './speed';
@@ -64,7 +64,7 @@ async function postAll(url: string, asks: readonly Ask[], clients: number): Prom
 }
 
 function promptsFrom(engine: Engine, folders: readonly string[]): string[] {
-  const { tokenizer } = engine;
+  const { tokenizer } = engine.models;
   const picking = { count: 4 * PROMPTS, extensions: CODE_FILES, hiddenLines: HIDDEN_LINES };
   const prompts = folders
     .flatMap((folder) => enterFolder(engine, folder, picking).map(({ cursor }, order) => ({ cursor, order })))
@@ -80,13 +80,13 @@ function promptsFrom(engine: Engine, folders: readonly string[]): string[] {
 /** Serves the same prompts, read ahead, to ever more clients on loopback. The modes take turns. */
 export async function measureServing(engine: Engine, { folders, onProgress }: Suite): Promise<ServingRow[]> {
   const { options } = engine;
-  const { batch } = engine.models.parts.loop;
+  const { scheduler } = engine.models;
   const asks = promptsFrom(engine, folders).map((prompt) => ({ prompt, max_tokens: OUTPUT_TOKENS }));
   const server = await CompletionServer.listen(engine, { host: '127.0.0.1', port: 0, mostRequests: PROMPTS });
   const run = async ({ clients, mode }: Mode, part: readonly Ask[]): Promise<{ answers: Answer[]; ms: number }> => {
     // New drafters have not seen the answers.
     engine.configure(mode === 'speculation' ? options : { ...options, drafters: [] });
-    batch.mostJobs = mode === 'in turns' ? 1 : PROMPTS;
+    scheduler.mostGenerations = mode === 'in turns' ? 1 : PROMPTS;
     await postAll(
       server.url,
       part.map((ask) => ({ ...ask, max_tokens: 0 })),
@@ -96,7 +96,7 @@ export async function measureServing(engine: Engine, { folders, onProgress }: Su
     return { answers: await postAll(server.url, part, clients), ms: performance.now() - startMs };
   };
   try {
-    onProgress?.('reading the prompts');
+    onProgress?.('prefilling the prompts');
     const { answers: alone } = await run({ clients: 1, mode: 'plain' }, asks);
     alone.forEach(({ text }, index) => {
       const loop = loopStart(text);

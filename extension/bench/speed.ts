@@ -1,9 +1,11 @@
-import { LOOP_IN_LINE, repeatedLines } from '../completion/extent';
+import { LOOP_IN_LINE, repeatedLines } from '../completion/fit/extent';
 import type { TextRequest, TextResult } from '../completion/generator';
+import { DRAFTERS } from '../drafters/ranked';
 import type { Engine } from '../engine/engine';
-import { type Options, usesDrafter } from '../engine/options';
 import { InputError } from '../errors';
-import type { Decoder } from '../speculation/decoder';
+import { usesDrafter } from '../protocol/drafters';
+import type { Options } from '../protocol/options';
+import type { Speculator } from '../speculation/drafter';
 import type { Case } from './cases';
 
 export interface Workload {
@@ -68,7 +70,7 @@ export class SpeedBench {
   readonly prefill = { tokens: 0, ms: 0 };
   private readonly modes = new Map<string, Options>();
   /** One for each workload and mode, so that none has seen the answer to a request before. */
-  private readonly decoders = new Map<string, Decoder>();
+  private readonly speculators = new Map<string, Speculator>();
 
   constructor(
     private readonly engine: Engine,
@@ -78,10 +80,12 @@ export class SpeedBench {
       if (mode === PLAIN || (modes?.includes(mode) ?? true)) this.modes.set(mode, { ...engine.options, ...changes });
     };
     add(PLAIN, { drafters: [] });
+    const awaitsIndex = (name: string): boolean =>
+      DRAFTERS.some((drafter) => drafter.name === name && drafter.usesIndex);
     const present = engine
       .drafterStates()
       .flatMap(({ name, state }) =>
-        usesDrafter(engine.options, name) && (state !== 'absent' || name === 'workspace') ? [name] : [],
+        usesDrafter(engine.options, name) && (state !== 'absent' || awaitsIndex(name)) ? [name] : [],
       );
     for (const name of present) add(name, { drafters: [name] });
     add(ALL, {});
@@ -118,7 +122,7 @@ export class SpeedBench {
     if (workload.leastMatched) {
       const text =
         request.prompt.segments.filter((segment) => typeof segment === 'string').join('') + plain.result.text;
-      if (matchedShare(this.engine.tokenizer.encode(text), plain.result.tokens.length) < workload.leastMatched)
+      if (matchedShare(this.engine.models.tokenizer.encode(text), plain.result.tokens.length) < workload.leastMatched)
         return request;
     }
     const modes = [...this.modes.keys()].filter((mode) => mode === ALL || (workload.everyMode && mode !== PLAIN));
@@ -134,10 +138,10 @@ export class SpeedBench {
 
   private async run(name: WorkloadName, mode: string, request: TextRequest): Promise<Run> {
     const { generator } = this.engine;
-    const decoder = this.decoders.get(`${name} ${mode}`) ?? this.engine.decoderFor(this.modes.get(mode)!);
-    this.decoders.set(`${name} ${mode}`, (generator.decoder = decoder));
+    const speculator = this.speculators.get(`${name} ${mode}`) ?? this.engine.speculatorFor(this.modes.get(mode)!);
+    this.speculators.set(`${name} ${mode}`, (generator.speculator = speculator));
     if ((WORKLOADS[name] as Workload).isCold) {
-      decoder.forget();
+      this.engine.clearCaches();
     } else {
       const { stats } = await generator.generate({ ...request, maxTokens: 0 });
       if (mode === PLAIN) {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { advance, type Cursor, indentOf, linesAbove } from '../completion/cursor';
-import type { CompletionRequest } from '../completion/outcome';
-import { Debounce, SETTLE_MS } from '../engine/debounce';
+import { Debounce, SETTLE_MS } from '../client/debounce';
+import { type Cursor, indentOf } from '../completion/cursor';
+import { ClientSession } from '../daemon/session';
 import type { Engine } from '../engine/engine';
-import { Service } from '../engine/service';
+import type { Place } from '../protocol/messages';
 import { type Case, CODE_FILES, lot } from './cases';
 import { percent, quantile, sum } from './report';
 import { enterFolder, type Suite } from './suite';
@@ -17,7 +17,7 @@ const JUMP_LINES = 40;
 export interface TypingRow {
   mode: string;
   keystrokes: number;
-  /** Prompt tokens read for a keystroke, the first at each place left out. */
+  /** Prompt tokens prefilled for a keystroke, the first at each place left out. */
   tokensRead: number;
   /** From the keystroke before a pause to its answer. */
   medianMs: number;
@@ -26,17 +26,9 @@ export interface TypingRow {
   inTime: number;
   afterOpenMs: number;
   afterJumpMs: number;
-  /** Loading the models, and a first suggestion with nothing read. */
+  /** Loading the models, and a first suggestion with nothing cached. */
   afterUnloadMs: number;
   cpuSecondsAMinute: number;
-}
-
-function requestAt(cursor: Cursor): Omit<CompletionRequest, 'trigger'> {
-  return {
-    path: cursor.path,
-    prefix: linesAbove(cursor, 0) + cursor.lineBefore,
-    suffix: [cursor.lineAfter, ...cursor.below].join('\n'),
-  };
 }
 
 /** The keys that type the next lines. Enter brings the next line's indentation with it, as in an editor. */
@@ -59,7 +51,7 @@ function jumpFrom({ cursor }: Case): Case | undefined {
   };
 }
 
-/** Plays an editor in real time against the engine's service. */
+/** Plays an editor in real time against a client's session. */
 class Replay {
   readonly waits = { pause: [] as number[], open: [] as number[], jump: [] as number[] };
   keystrokes = 0;
@@ -67,44 +59,75 @@ class Replay {
   /** Whether the request under way is for a keystroke that counts. */
   isCounting = false;
   private readonly debounce = new Debounce();
+  /** The one document that is open, and where its cursor is. */
+  private place: Place = { document: { id: 0, version: 0 }, position: { line: 0, character: 0 } };
+  private offset = 0;
 
   constructor(
-    private readonly service: Service,
+    private readonly session: ClientSession,
     private readonly readsAhead: boolean,
   ) {}
 
   async typeAt(item: Case, arrival: 'open' | 'jump'): Promise<void> {
     const { start, keys } = keysOf(item);
-    let cursor = start;
-    await this.rest(cursor, PAUSE.readingMs);
+    this.open(start);
+    await this.rest(PAUSE.readingMs);
     for (const [index, key] of keys.entries()) {
-      cursor = advance(cursor, key);
+      this.insert(key);
       const pauses =
-        index === 0 || key.startsWith('\n') || (/\W/.test(key) && lot(`${cursor.line} ${index}`) < PAUSE.share);
-      const waitMs = await this.press(cursor, pauses ? undefined : KEY_MS, index > 0);
+        index === 0 ||
+        key.startsWith('\n') ||
+        (/\W/.test(key) && lot(`${this.place.position.line} ${index}`) < PAUSE.share);
+      const waitMs = await this.press(pauses ? undefined : KEY_MS, index > 0);
       if (pauses) this.waits[index === 0 ? arrival : 'pause'].push(waitMs);
-      await this.rest(cursor, (pauses ? PAUSE.ms : KEY_MS) - waitMs);
+      await this.rest((pauses ? PAUSE.ms : KEY_MS) - waitMs);
     }
   }
 
+  open({ path, above, lineBefore, lineAfter, below }: Cursor): void {
+    const { documents } = this.session;
+    const before = [...above, lineBefore].join('\n');
+    const text = before + [lineAfter, ...below].join('\n');
+    documents.closeAll();
+    const document = { id: this.place.document.id + 1, version: 0 };
+    const changes = [{ offset: 0, length: 0, text }];
+    documents.open({ ...document, path, languageId: '', isContext: false, changes, length: text.length });
+    this.place = { document, position: { line: above.length, character: lineBefore.length } };
+    this.offset = before.length;
+  }
+
+  private insert(key: string): void {
+    const { document, position } = this.place;
+    const edited = { id: document.id, version: document.version + 1 };
+    this.session.documents.edit({
+      ...edited,
+      from: document.version,
+      changes: [{ offset: this.offset, length: 0, text: key }],
+    });
+    this.offset += key.length;
+    const moved = key.startsWith('\n')
+      ? { line: position.line + 1, character: key.length - 1 }
+      : { ...position, character: position.character + key.length };
+    this.place = { document: edited, position: moved };
+  }
+
   /** Gives the time to the answer. With `nextKeyMs`, the next keystroke cancels the request. */
-  async press(cursor: Cursor, nextKeyMs: number | undefined, isCounted: boolean): Promise<number> {
+  async press(nextKeyMs: number | undefined, isCounted: boolean): Promise<number> {
     const startMs = performance.now();
     this.debounce.hearKeystroke(startMs);
     this.isCounting = isCounted;
     const signal = nextKeyMs ? AbortSignal.timeout(Math.round(nextKeyMs)) : new AbortController().signal;
-    const params = { request: { ...requestAt(cursor), trigger: 'automatic' as const }, delayMs: this.debounce.delayMs };
-    const { stats, reused } = await this.service.complete(params, signal);
+    const params = { place: this.place, trigger: 'automatic' as const, delayMs: this.debounce.delayMs };
+    const { stats, reused } = await this.session.complete(params, signal);
     if (stats && !reused) this.debounce.hearLatency(stats.prefillMs + stats.decodeMs);
     if (isCounted) this.keystrokes++;
     this.isCounting = false;
     return performance.now() - startMs;
   }
 
-  private async rest(cursor: Cursor, ms: number): Promise<void> {
+  private async rest(ms: number): Promise<void> {
     const control = new AbortController();
-    const idle = (): void =>
-      void this.service.idle({ request: { ...requestAt(cursor), trigger: 'idle' }, readAhead: true }, control.signal);
+    const idle = (): void => void this.session.idle({ place: this.place, readAhead: true }, control.signal);
     const settling = this.readsAhead ? setTimeout(idle, SETTLE_MS) : undefined;
     await sleep(Math.max(0, ms));
     clearTimeout(settling);
@@ -118,22 +141,23 @@ async function replay(
   mode: 'full' | 'baseline',
   onProgress?: Suite['onProgress'],
 ): Promise<TypingRow> {
-  const { generator } = engine;
-  generator.decoder.forget();
-  if (mode === 'baseline') engine.configure({ ...engine.options, drafters: [] });
-  const service = new Service(undefined, mode === 'full', engine.workspace);
-  service.adopt(engine);
-  const typist = new Replay(service, mode === 'full');
-  const coldMs = await typist.press(cases[cases.length - 1].cursor, undefined, false);
-  generator.decoder.forget();
-  // Counted at the generator, since a cancelled request reads tokens too and reports none.
+  const session = new ClientSession(engine.pool, mode === 'full', engine.workspace);
+  await session.load({ options: engine.options, standIn: false });
+  if (mode === 'baseline') await session.configure({ ...engine.options, drafters: [] });
+  const { generator } = session.local!.engine;
+  const typist = new Replay(session, mode === 'full');
+  engine.clearCaches();
+  typist.open(cases[cases.length - 1].cursor);
+  const coldMs = await typist.press(undefined, false);
+  engine.clearCaches();
+  // Counted at the generator, since a cancelled request prefills tokens too and reports none.
   const generate = generator.generate.bind(generator);
   generator.generate = async (request, signal) => {
     const isCounted = request.maxTokens > 0 && typist.isCounting;
     const result = await generate(request, signal);
     const { promptTokens, reusedTokens, passes, prefillMs } = result.stats;
     if (isCounted && passes + prefillMs > 0)
-      typist.tokensRead += promptTokens - reusedTokens - generator.unreadTokens(request.prompt);
+      typist.tokensRead += promptTokens - reusedTokens - generator.uncachedTokens(request.prompt);
     return result;
   };
   const [startCpu, startMs] = [process.cpuUsage(), performance.now()];
@@ -145,8 +169,7 @@ async function replay(
   }
   const { user, system } = process.cpuUsage(startCpu);
   const minutes = (performance.now() - startMs) / 60_000;
-  await service.configure(engine.options); // waits for the last pass
-  generator.generate = generate;
+  await session.close();
   const { pause, open, jump } = typist.waits;
   return {
     mode,
@@ -178,7 +201,7 @@ export function typingTable(rows: readonly TypingRow[]): string[][] {
     [
       'mode',
       'keys',
-      'tokens read/key',
+      'prefilled/key',
       'median',
       '95th',
       'pauses answered',

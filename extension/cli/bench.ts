@@ -7,8 +7,9 @@ import { runSuite, type Suite } from '../bench/suite';
 import { measureTyping, typingTable } from '../bench/typing';
 import type { Engine } from '../engine/engine';
 import { writeAtomically } from '../store/files';
-import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { existingFolder, type Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { say, startEngine } from './startup';
 import { formatTable } from './table';
 

@@ -1,13 +1,15 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { corpusOf } from '../documents/workspace/corpus';
 import { buildDatastore } from '../drafters/datastore/build';
 import { fileBytes, MAGIC } from '../drafters/datastore/format';
-import { readTarget, usualDatastore, vocabularyOf } from '../engine/extras';
+import { usualDatastore, vocabularyOf } from '../drafters/datastore/location';
 import { InputError } from '../errors';
-import { formatBytes } from '../hub/catalog';
+import { formatBytes } from '../install/catalog';
+import { readStoredModel } from '../model/stored-model';
 import { expandPath } from '../store/home';
-import { corpusOf } from '../workspace/corpus';
-import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { existingFolder, type Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { fetchModels, say } from './startup';
 
 const PROGRESS_TOKENS = 1e6;
@@ -30,12 +32,12 @@ export async function buildCommand(names: string[], flags: Flags & { output?: st
   const named = flags.output === undefined ? undefined : expandPath(flags.output);
   if (named) requireReplaceable(named);
   const options = optionsFrom({ ...flags, draftModel: 'none' });
-  const target = readTarget((await fetchModels(options)).target);
-  const vocabulary = vocabularyOf(target);
+  const stored = readStoredModel((await fetchModels(options)).targetFolder);
+  const vocabulary = vocabularyOf(stored);
   function* tokenized(): Generator<number[]> {
     let [count, next] = [0, PROGRESS_TOKENS];
     for (const { text } of corpusOf(folders, options.exclude)) {
-      const tokens = target.tokenizer.encode(text);
+      const tokens = stored.tokenizer.encode(text);
       if ((count += tokens.length) >= next)
         say(`${(next += PROGRESS_TOKENS) / PROGRESS_TOKENS - 1} million tokens read`);
       yield tokens;

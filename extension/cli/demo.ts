@@ -1,29 +1,31 @@
 import { resolve } from 'node:path';
 import { styleText } from 'node:util';
+import { percent } from '../bench/report';
 import { cursorOf } from '../completion/cursor';
 import type { TextResult, TraceToken } from '../completion/generator';
-import { percent } from '../bench/report';
-import type { DrafterName, Options } from '../engine/options';
-import { type Flags, optionsFrom } from './arguments';
+import { type DrafterFacts, listedDrafter } from '../protocol/drafters';
+import type { Options } from '../protocol/options';
+import type { Flags } from './arguments';
 import { readSource, splitAt } from './input';
 import { print } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { startEngine } from './startup';
 import { formatTable } from './table';
 
-const COLOURS: Record<DrafterName, Parameters<typeof styleText>[0]> = {
-  context: 'green',
-  workspace: 'cyan',
-  recycle: 'yellow',
-  model: 'magenta',
-  datastore: 'blue',
-  self: 'red',
-  medusa: 'greenBright',
+const TERMINAL_COLOURS: Record<DrafterFacts['colour'], Parameters<typeof styleText>[0]> = {
+  green: 'green',
+  blue: 'cyan',
+  yellow: 'yellow',
+  purple: 'magenta',
+  orange: 'yellowBright',
+  red: 'red',
 };
 const SHOWN_LINES = 8;
 const TOKENS = 48;
 
 function coloured({ text, drafter }: TraceToken): string {
-  return drafter ? styleText(COLOURS[drafter as DrafterName], text) : text;
+  const colour = drafter && listedDrafter(drafter)?.colour;
+  return colour ? styleText(TERMINAL_COLOURS[colour], text) : text;
 }
 
 /** Completes a file from the start of a line, with plain decoding, each drafter and all of them, and shows who drafted what. */
@@ -42,7 +44,7 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
     : [[], ['context']];
   const results: TextResult[] = [];
   for (const drafters of modes) {
-    generator.decoder = engine.decoderFor({ ...engine.options, drafters });
+    generator.speculator = engine.speculatorFor({ ...engine.options, drafters });
     await generator.generate({ ...request, maxTokens: 0 });
     results.push(await generator.generate({ ...request, maxTokens: TOKENS }));
   }
@@ -53,7 +55,7 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   // The first tokens write the healed end of the prompt again.
   const healedLength = written.reduce((length, token) => length + token.text.length, -text.length);
   const lead = `${cursor.above.slice(-SHOWN_LINES).join('\n')}\n`;
-  await print(`\n${file}, line ${flags.line}, by ${engine.manifest.source}\n`);
+  await print(`\n${file}, line ${flags.line}, by ${engine.models.manifest.source}\n`);
   await print(`${styleText('dim', lead.slice(0, lead.length - healedLength))}${written.map(coloured).join('')}\n`);
   await print(
     `Drafted by ${['context', 'model'].map((drafter) => coloured({ text: drafter, drafter })).join(', ')}, or written by the target itself.\n`,

@@ -1,11 +1,11 @@
 import { cpus, release } from 'node:os';
 import { devDependencies, version } from '../../package.json';
-import { machineBytes } from '../engine/memory';
-import { listModels } from '../engine/model-store';
 import { messageOf } from '../errors';
-import { formatBytes } from '../hub/catalog';
+import { formatBytes } from '../install/catalog';
+import { machineBytes } from '../install/footprint';
+import { listModels } from '../install/model-store';
+import { verifyFiles } from '../model/manifest';
 import { chooseKernels, requireRuntime } from '../runtime/kernels';
-import { verifyFiles } from '../runtime/manifest';
 import { verifyPacked } from '../runtime/native/packed-file';
 import { defaultThreads } from '../runtime/threads';
 import { storeHome } from '../store/home';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { existingFolder, type Flags } from './arguments';
 import { serveLines } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { startEngine } from './startup';
 
 const requestSchema = z.object({ prompt: z.string(), maxTokens: z.number().int().min(0).default(32) });
@@ -19,5 +20,5 @@ export async function generate(flags: Flags): Promise<void> {
     });
     return { text, tokens, stats };
   });
-  engine.models.saveExperience();
+  engine.models.controllers.save();
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { decoderFor } from '../documents/text';
 import { InputError, messageOf } from '../errors';
-import { decoderFor } from '../workspace/text';
 
 const LARGEST_SOURCE_BYTES = 64 * 2 ** 20;
 const LONGEST_REQUEST = 64 * 2 ** 20;

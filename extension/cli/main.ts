@@ -3,16 +3,8 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { WORKLOADS } from '../bench/speed';
 import { codeOf, InputError, messageOf } from '../errors';
-import { DamagedModelError, WEIGHT_TYPES } from '../runtime/manifest';
-import {
-  addEngineFlags,
-  addModelFlags,
-  addSourceFlags,
-  collect,
-  listOf,
-  numberBetween,
-  wholeNumber,
-} from './arguments';
+import { DamagedModelError, WEIGHT_TYPES } from '../model/manifest';
+import { collect, listOf, numberBetween, wholeNumber } from './arguments';
 import { bench } from './bench';
 import { complete } from './complete';
 import { buildCommand } from './datastore';
@@ -22,6 +14,7 @@ import { generate } from './generate';
 import { listCommand, pullCommand, removeCommand } from './models';
 import { relaunchForLimit } from './relaunch';
 import { serve } from './serve';
+import { addSettingFlags } from './setting-flags';
 import { say } from './startup';
 import { trainDraft, trainMedusa } from './train';
 
@@ -29,6 +22,10 @@ const program = new Command('foredraft')
   .description('Code completion on your own machine, by speculative decoding.')
   .version(version)
   .exitOverride();
+
+function addEngineFlags(command: Command): Command {
+  return addSettingFlags(command.option('--workspace <folder>', 'a folder, for context and drafts'), 'engine');
+}
 
 addEngineFlags(
   program
@@ -93,7 +90,7 @@ addEngineFlags(
     .option('--queue <count>', 'further requests that may wait; the next gets 429', numberBetween(0), 32),
 ).action(serve);
 
-addSourceFlags(
+addSettingFlags(
   program
     .command('datastore')
     .description('make a body of code into drafts')
@@ -101,11 +98,12 @@ addSourceFlags(
     .description("index the folders' source files for the model's tokenizer")
     .option('--output <file>', 'default: in the store, where it is used without being named')
     .option('--json'),
+  'corpus',
 ).action(buildCommand);
 
 const train = program.command('train').description('train drafters on your own code; it needs Python');
 const addTrainingFlags = (command: Command, epochs: number): Command =>
-  addSourceFlags(command)
+  addSettingFlags(command, 'corpus')
     .option('--passages <count>', 'how many the model continues, by 96 tokens each', wholeNumber, 640)
     .option('--epochs <count>', 'how often they are gone through', wholeNumber, epochs)
     .option('--json', 'print the report as JSON');
@@ -124,8 +122,9 @@ models
   .description('show the presets and what is installed')
   .option('--json')
   .action(listCommand);
-addModelFlags(
+addSettingFlags(
   models.command('pull <name>').description('install or repair a preset, a hub id, a folder or auto'),
+  'install',
 ).action(pullCommand);
 models
   .command('remove <name>')

@@ -1,13 +1,14 @@
-import { bestPreset } from '../engine/auto-preset';
-import { changeRecord } from '../engine/auto-record';
-import { listModels, removeDamagedModels, removeModel } from '../engine/model-store';
-import { planModels } from '../engine/plan';
-import { sourceOf } from '../engine/sources';
 import { InputError } from '../errors';
-import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../hub/catalog';
-import type { WeightType } from '../runtime/manifest';
-import { type Flags, optionsFrom } from './arguments';
+import { bestPreset } from '../install/auto/preset';
+import { changeRecord } from '../install/auto/record';
+import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../install/catalog';
+import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
+import { planModels } from '../install/plan';
+import { sourceOf } from '../install/sources';
+import type { WeightType } from '../model/manifest';
+import type { Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { fetchModels } from './startup';
 import { formatTable } from './table';
 
@@ -30,9 +31,9 @@ export async function pullCommand(name: string, flags: Flags): Promise<void> {
   const options = optionsFrom({ ...flags, model: name });
   if (options.model === 'auto') changeRecord({ qwenRefused: false });
   const plan = await planModels(options);
-  await removeDamagedModels([plan.target.source, plan.draft?.source]);
-  const { target, draft } = await fetchModels(options, bestPreset);
-  for (const model of listModels().filter(({ folder }) => folder === target || folder === draft)) {
+  await removeDamagedModels([plan.targetSpec.source, plan.draftSpec?.source]);
+  const { targetFolder, draftFolder } = await fetchModels(options, bestPreset);
+  for (const model of listModels().filter(({ folder }) => folder === targetFolder || folder === draftFolder)) {
     await print(`${model.source} (${model.weights}) is installed in ${model.folder}`);
   }
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { allocatorEnvironment } from '../engine/allocator';
+import { allocatorEnvironment } from '../protocol/allocator';
 
 /** Runs the same command in a process whose allocator keeps to a memory limit, if it has one and this does not. Gives whether it did. */
 export async function relaunchForLimit(): Promise<boolean> {

@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { requireSafe } from '../server/access';
 import { CompletionServer } from '../server/server';
-import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { existingFolder, type Flags } from './arguments';
 import { print } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { say, startEngine } from './startup';
 
 type ServeFlags = Flags & {
@@ -34,8 +35,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
     log: say,
   });
   const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-  await print(`${engine.manifest.source} is served at ${server.url}`);
+  await print(`${engine.models.manifest.source} is served at ${server.url}`);
   await stopped;
   await server.close();
-  engine.models.saveExperience();
+  engine.models.controllers.save();
 }

@@ -1,11 +1,11 @@
-import { autoPreset, fallBackFromQwen } from '../engine/auto-preset';
+import { Workspace } from '../documents/workspace/workspace';
 import { Engine } from '../engine/engine';
-import { install, type InstallProgress } from '../engine/install';
-import type { ModelFolders } from '../engine/models';
-import type { Options } from '../engine/options';
-import { planModels } from '../engine/plan';
+import type { ModelFolders } from '../engine/loaded-models';
+import { autoPreset, fallBackFromQwen } from '../install/auto/preset';
+import { install, type InstallProgress } from '../install/install';
+import { planModels } from '../install/plan';
+import type { Options } from '../protocol/options';
 import { lowerPriority, threadsOf } from '../runtime/threads';
-import { Workspace } from '../workspace/workspace';
 import { existingFolder } from './arguments';
 
 export function say(message: string): void {
@@ -37,8 +37,8 @@ export async function fetchModels(options: Options, choose = autoPreset): Promis
   };
   try {
     return {
-      target: await install(plan.target, installing),
-      draft: plan.draft && (await install(plan.draft, installing)),
+      targetFolder: await install(plan.targetSpec, installing),
+      draftFolder: plan.draftSpec && (await install(plan.draftSpec, installing)),
     };
   } catch (error) {
     say(fallBackFromQwen(options, error));
@@ -46,23 +46,13 @@ export async function fetchModels(options: Options, choose = autoPreset): Promis
   }
 }
 
+/** Installs what is missing, and opens an engine with its draft model loaded. */
 export async function startEngine(options: Options, workspaceFolder?: string, clients?: number): Promise<Engine> {
   const workspace = new Workspace();
   if (workspaceFolder) workspace.setFolders([existingFolder(workspaceFolder)], options.exclude);
   lowerPriority();
-  let searched = -1;
-  const onSearch = (share: number): void => {
-    const percent = Math.floor(share * 5) * 20;
-    if (percent > searched) say(`searching once for the layers that self can skip: ${(searched = percent)}%`);
-  };
-  const engine = await Engine.load(await fetchModels(options), options, workspace, { clients, onSearch });
-  const { note, self } = engine.models.parts;
-  if (note) say(note);
-  if (self && searched >= 0) {
-    const [share, agreement] = [self.skips.share, self.skips.agreement].map((value) => Math.round(value * 100));
-    say(
-      `self skips ${share}% of the weights, and agreed with the whole model on ${agreement}% of a test text's tokens.`,
-    );
-  }
+  const engine = await Engine.open(await fetchModels(options), options, { workspace, clients, say });
+  await engine.wakeDraftModel();
+  if (engine.models.note) say(engine.models.note);
   return engine;
 }

@@ -1,23 +1,23 @@
 import { copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readTarget } from '../engine/extras';
-import { requireSameTokenizer } from '../engine/models';
-import { headsFolder } from '../engine/model-store';
-import type { Options } from '../engine/options';
-import { planModels } from '../engine/plan';
-import { threadsOf } from '../runtime/threads';
+import { corpusOf } from '../documents/workspace/corpus';
 import { InputError } from '../errors';
-import { storeHeads } from '../runtime/heads-file';
-import { readManifest, TOKENIZER_FILE } from '../runtime/manifest';
-import type { Tokenizer } from '../runtime/tokenizer';
+import { storeHeads } from '../install/heads';
+import { planModels } from '../install/plan';
+import { headsFolder } from '../model/folders';
+import { readManifest, TOKENIZER_FILE } from '../model/manifest';
+import { readStoredModel, requireSameTokenizer } from '../model/stored-model';
+import type { Tokenizer } from '../model/tokenizer';
+import type { Options } from '../protocol/options';
+import { threadsOf } from '../runtime/threads';
 import { parseAs, readJson } from '../store/files';
 import { expandPath } from '../store/home';
 import { choosePrompts } from '../training/prompts';
 import { type Job, runJob, trainingFolder } from '../training/python';
-import { corpusOf } from '../workspace/corpus';
-import { existingFolder, type Flags, optionsFrom } from './arguments';
+import { existingFolder, type Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { optionsFrom } from './setting-flags';
 import { fetchModels, say } from './startup';
 import { formatTable } from './table';
 
@@ -46,10 +46,10 @@ async function prepare(
   { passages, epochs }: TrainFlags,
 ): Promise<{ job: Job; tokenizer: Tokenizer; draftFolder?: string }> {
   const folders = names.map(existingFolder);
-  const { target, draft } = await fetchModels(options);
-  const installed = readTarget(target);
+  const { targetFolder, draftFolder } = await fetchModels(options);
+  const installed = readStoredModel(targetFolder);
   const { tokenizer } = installed;
-  if (draft) requireSameTokenizer(installed, draft);
+  if (draftFolder) requireSameTokenizer(installed, draftFolder);
   const prompts = choosePrompts(corpusOf(folders, options.exclude), passages, tokenizer);
   say(`${prompts.training.length} passages to learn from, and ${prompts.heldOut.length} from other files to test on.`);
   say(`What the model writes is kept in ${trainingFolder()} for the next run. That folder can be deleted.`);
@@ -57,8 +57,8 @@ async function prepare(
     const { source, revision } = readManifest(folder);
     return { source, revision };
   };
-  const models = { target: identify(target), draft: draft ? identify(draft) : undefined };
-  return { job: { script, ...models, prompts, epochs, threads: threadsOf(options) }, tokenizer, draftFolder: draft };
+  const models = { target: identify(targetFolder), draft: draftFolder ? identify(draftFolder) : undefined };
+  return { job: { script, ...models, prompts, epochs, threads: threadsOf(options) }, tokenizer, draftFolder };
 }
 
 export async function trainMedusa(names: string[], flags: TrainFlags): Promise<void> {
@@ -82,7 +82,7 @@ export async function trainDraft(names: string[], flags: TrainFlags & { output: 
     throw new InputError(`${flags.output} is not empty. Name a new folder for the tuned draft model.`);
   const options = optionsFrom(flags);
   const plan = await planModels(options);
-  if (!plan.draft) throw new InputError(`${plan.name} has no draft model to tune. Name one with --draft-model.`);
+  if (!plan.draftSpec) throw new InputError(`${plan.name} has no draft model to tune. Name one with --draft-model.`);
   const { job, draftFolder } = await prepare('distill.py', names, options, flags);
   const report = await runJob(SCRIPTS, job, (results) => {
     const partial = `${folder}.${process.pid}.partial`;

@@ -1,20 +1,19 @@
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
-import { Deletions } from './deletions';
-import { cutText, extentAt, wholeLines } from './extent';
-import { closedLines, dropClosersBelow } from './filters/statement';
-import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
+import { cutText, extentAt, wholeLines } from './fit/extent';
+import { syntaxFor } from './fit/outline';
+import { isMisfit, weakestStart } from './fit/second-try';
+import { closedLines, dropClosersBelow } from './fit/statement';
+import { suggestionFrom, tidyText } from './fit/suggestion';
 import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
 import type { Outcome, Trigger } from './outcome';
+import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './prompt/frame';
+import { type Names, promptFor, type Template } from './prompt/template';
 import { refusalAt } from './refusals';
-import { isMisfit, weakestStart } from './second-try';
-import { suggestionFrom, tidyText } from './suggestion';
-import { syntaxFor } from './syntax';
-import { type Names, promptFor, type Template } from './template';
 
 export interface CompletionOptions {
   contextTokens: number;
-  /** Whether the prompt starts with passages from beyond the window. */
+  /** Whether the prompt starts with passages from beyond the lines above the cursor. */
   relatedCode: boolean;
   template: Template;
   maxLines: number;
@@ -46,23 +45,21 @@ export interface WriteOptions {
 
 export const MOST_TOKENS = { line: 64, block: 256 };
 const FURTHER_TRIES = 2;
-/** Of the window. */
+/** Of the context size. */
 export const CHUNK_SHARE = 0.3;
-/** Characters on each side of the window that the context drafter also searches. */
+/** Characters above and below the prompt's lines that the context drafter also searches. */
 const NEARBY_CHARACTERS = 16_000;
 
 /** From a cursor to an outcome. Its result depends on the request and the workspace alone. */
 export class Completer {
-  private readonly deletions = new Deletions();
-
   constructor(
     readonly generator: TextGenerator,
     readonly options: CompletionOptions,
     private readonly surroundings: Surroundings,
   ) {}
 
-  /** Tokens of the window. A model with a short context gets less, to leave room for growth and for the suggestion. */
-  get budget(): number {
+  /** The context size in force. A model that holds few tokens gets less, to leave room for growth and for the suggestion. */
+  get contextSize(): number {
     return Math.min(this.options.contextTokens, Math.floor(this.generator.contextLength / MOST_GROWTH / 2));
   }
 
@@ -77,12 +74,12 @@ export class Completer {
     return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
   }
 
-  frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.budget): Frame {
+  frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.contextSize): Frame {
     return frameAt(cursor, budget, canInfill(this.generator), this.count, chunks);
   }
 
   stillFits(held: Frame, cursor: Cursor): boolean {
-    return stillFits(held, this.frameAt(cursor, []), cursor, this.budget, this.count);
+    return stillFits(held, this.frameAt(cursor, []), cursor, this.contextSize, this.count);
   }
 
   promptAt(cursor: Cursor, frame: Frame): Prompt {
@@ -96,7 +93,7 @@ export class Completer {
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
   }
 
-  /** A text that cannot stand at the cursor is written again, past its weakest token. The figures cover every try. */
+  /** A text that cannot stand at the cursor is written again, past its weakest token. The stats cover every try. */
   async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
     const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
     const first = await this.writeOnce(cursor, { ...options, frame }, []);
@@ -152,26 +149,25 @@ export class Completer {
   }
 
   /**
-   * A model that cannot infill reads the lines below the cursor first. It does better with more of this file than with
+   * A model that cannot infill is shown the lines below the cursor first. It does better with more of this file than with
    * passages of others, so those only fill the room that is left.
    */
   private chunksFor(cursor: Cursor): Chunk[] {
     const { surroundings, count } = this;
-    const room = this.budget * CHUNK_SHARE;
+    const room = this.contextSize * CHUNK_SHARE;
     if (!this.options.relatedCode) return [];
     if (canInfill(this.generator)) return surroundings.chunksFor(cursor, room, count);
     const text = linesBelow(cursor, room, count);
     const below = text ? [{ name: surroundings.namesOf(cursor.path).file, text }] : [];
-    const hasRoom = this.frameAt(cursor, below, this.budget - room).start === 0;
+    const hasRoom = this.frameAt(cursor, below, this.contextSize - room).start === 0;
     return [...(hasRoom ? surroundings.chunksFor(cursor, room, count) : []), ...below];
   }
 
   private readonly count = (text: string): number => this.generator.countTokens(text);
 
   hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
-    this.deletions.notice(cursor);
     const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
-    return { path: cursor.path, nearby: [above, below, cursor.lineAfter], deleted: this.deletions.recent };
+    return { path: cursor.path, nearby: [above, below, cursor.lineAfter], deleted: cursor.deletions };
   }
 }

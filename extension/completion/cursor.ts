@@ -1,7 +1,7 @@
-import { withLineFeeds } from '../workspace/text';
-import type { CompletionRequest } from './outcome';
+import { Document } from '../documents/document';
+import { withLineFeeds } from '../documents/text';
 
-/** Far more than any window takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
+/** Far more than any context size takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
 const REACH = { before: 256 * 1024, after: 32 * 1024 };
 const STATEMENT_LINES = 200;
 
@@ -18,32 +18,49 @@ export interface Cursor {
   readonly below: readonly string[];
   /** The document's own line end. */
   readonly eol: '\n' | '\r\n';
+  /** The import statements that are too far up to be in `above`. */
+  readonly farImports: readonly string[];
+  /** Text that was deleted from the document lately, each led by what stood before it. */
+  readonly deletions: readonly string[];
 }
 
-function countLineFeeds(text: string, end: number): number {
-  let count = 0;
-  for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) count++;
-  return count;
-}
-
-export function cursorOf({
-  path,
-  languageId,
-  prefix,
-  suffix,
-  firstLine = 0,
-}: Omit<CompletionRequest, 'trigger'>): Cursor {
-  const start = Math.max(0, prefix.length - REACH.before);
-  const before = prefix.slice(start).replace(/^\uFEFF/, '');
-  const after = suffix.slice(0, REACH.after);
+/** A copy of what lies around `offset`. Later edits of the document leave it as it is. */
+export function cursorAt(document: Document, offset: number): Cursor {
+  const { path, languageId, text } = document;
+  const start = Math.max(0, offset - REACH.before);
+  const before = text.slice(start, offset).replace(/^\uFEFF/, '');
+  const after = text.slice(offset, offset + REACH.after);
   const above = withLineFeeds(before).split('\n');
   const [lineAfter, ...below] = withLineFeeds(after).split('\n');
   if (below.at(-1) === '') below.pop(); // a final line end, or none, makes no difference
   const lineBefore = above.pop()!;
-  const line = firstLine + countLineFeeds(prefix, start) + above.length;
   const lastEnd = before.lastIndexOf('\n');
   const isCrlf = lastEnd >= 0 ? before[lastEnd - 1] === '\r' : after[after.indexOf('\n') - 1] === '\r';
-  return { path, languageId, above, line, lineBefore, lineAfter, below, eol: isCrlf ? '\r\n' : '\n' };
+  return {
+    path,
+    languageId,
+    above,
+    line: (start > 0 ? document.positionAt(start).line : 0) + above.length,
+    lineBefore,
+    lineAfter,
+    below,
+    eol: isCrlf ? '\r\n' : '\n',
+    farImports: document.importsBefore(start),
+    deletions: document.history.deletions,
+  };
+}
+
+/** In a document that exists for one request, as on the command line and in the server. */
+export function cursorOf({ path, prefix, suffix }: { path: string; prefix: string; suffix: string }): Cursor {
+  return cursorAt(new Document(path, prefix + suffix), prefix.length);
+}
+
+/** The cursor of a notebook's cell, with the earlier cells as the lines above it, and a blank line after each. */
+export function belowCells(cursor: Cursor, cells: readonly Document[]): Cursor {
+  if (cells.length === 0 || cursor.above.length < cursor.line) return cursor;
+  const earlier = cursorOf({ path: cursor.path, prefix: cells.map(({ text }) => `${text}\n\n`).join(''), suffix: '' });
+  const above = [...earlier.above, ...cursor.above];
+  return { ...cursor, above, line: earlier.line + cursor.line, farImports: earlier.farImports };
 }
 
 /** The cursor once `text` is typed at it, in place of `replaced` units after it. */

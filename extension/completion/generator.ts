@@ -1,16 +1,6 @@
-import type { Finish, Stats } from '../speculation/generation';
+import type { Control } from '../model/infilling';
+import type { Finish, Stats } from '../speculation/request';
 import type { Sampling } from '../speculation/sampler';
-
-export type Control = 'repository' | 'file' | 'prefix' | 'suffix' | 'middle';
-
-/** As Qwen2.5-Coder spells them. */
-export const SPELLINGS: Record<Control, string> = {
-  repository: '<|repo_name|>',
-  file: '<|file_sep|>',
-  prefix: '<|fim_prefix|>',
-  suffix: '<|fim_suffix|>',
-  middle: '<|fim_middle|>',
-};
 
 /** A string is always text, even where it spells a control token. */
 export type Segment = string | { control: Control };
@@ -21,7 +11,7 @@ export interface Prompt {
   heal: boolean;
 }
 
-export type Figures = Pick<TextResult, 'stats' | 'confidence'>;
+export type StatsSoFar = Pick<TextResult, 'stats' | 'confidence'>;
 
 export interface TextRequest {
   prompt: Prompt;
@@ -31,8 +21,8 @@ export interface TextRequest {
   isComplete?: (text: string) => boolean;
   /** Tokens that the output must not start with, as the `tokens` of earlier results do. */
   avoid?: readonly (readonly number[])[];
-  /** Hears the text as it grows, and the figures so far where they are known. */
-  onText?: (text: string, figures?: Figures) => void;
+  /** Hears the text as it grows, and the stats so far where they are known. */
+  onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */
   hints?: { path: string; nearby: readonly string[]; deleted: readonly string[] };
 }
@@ -64,11 +54,11 @@ export interface TextGenerator {
   /** The most tokens that a prompt and its output may have. */
   readonly contextLength: number;
   countTokens(text: string): number;
-  /** What reading one token of a prompt costs. */
+  /** What prefill costs for each token. */
   readonly prefillTokenMs: number;
   /** Tokens of the prompt that are in no cache. */
-  unreadTokens(prompt: Prompt): number;
-  /** With `maxTokens` 0 it only reads the prompt ahead. */
+  uncachedTokens(prompt: Prompt): number;
+  /** With `maxTokens` 0 it only prefills the prompt. */
   generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult>;
 }
 
@@ -76,7 +66,7 @@ export function canInfill({ controls }: Pick<TextGenerator, 'controls'>): boolea
   return controls.has('prefix') && controls.has('suffix') && controls.has('middle');
 }
 
-/** The figures of a request that was run again on the same prompt. */
+/** The stats of a request that was run again on the same prompt. */
 export function addStats(first: Stats, again: Stats): Stats {
   const total = { ...first, byDrafter: { ...first.byDrafter } };
   for (const key of ['generatedTokens', 'prefillMs', 'decodeMs', 'passes', 'drafted', 'accepted'] as const)

@@ -1,4 +1,4 @@
-import { isSecret } from '../workspace/secrets';
+import { exclusionOf } from '../documents/exclusion';
 import { type Cursor, isOnlyClosers } from './cursor';
 import type { Outcome, Trigger } from './outcome';
 
@@ -15,8 +15,8 @@ export function refusalAt(
   trigger: Trigger,
   isExcluded: (path: string) => boolean,
 ): Outcome | undefined {
-  if (isSecret(cursor.path)) return { outcome: 'excluded', reason: 'files of this kind hold secrets' };
-  if (isExcluded(cursor.path)) return { outcome: 'excluded', reason: 'the file matches foredraft.exclude' };
+  const reason = exclusionOf(cursor.path, isExcluded);
+  if (reason) return { outcome: 'excluded', reason };
   if (cursor.lineBefore.length + cursor.lineAfter.length > LONGEST_LINE) return { outcome: 'long-line' };
   if (trigger !== 'automatic') return undefined;
   if (!isOnlyClosers(cursor.lineAfter)) return { outcome: 'mid-line' };

@@ -1,4 +1,5 @@
 import type { LookupDrafter } from '../speculation/drafter';
+import type { DrafterDescriptor } from './descriptor';
 import { Matches, type MatchOdds } from './matches';
 
 /** After a logistic fit to SmolLM2-1.7B's greedy output at 30 cursors in pip, Go's modload and undici. */
@@ -12,4 +13,12 @@ export const contextDrafter: LookupDrafter = {
     for (const text of hints.nearby) matches.scan(text);
     return matches.guesses(ODDS);
   },
+};
+
+export const context: DrafterDescriptor = {
+  name: 'context',
+  rank: 10,
+  summary: 'Continues text that occurs earlier in the prompt, the output or the rest of the file',
+  colour: 'green',
+  create: () => contextDrafter,
 };

@@ -1,4 +1,4 @@
-import { chanceFrom } from '../speculation/chances';
+import { chanceFrom } from '../speculation/controller/chances';
 import type { Guess } from '../speculation/drafter';
 
 /** A longer match says no more about the next token. */

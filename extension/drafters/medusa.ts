@@ -1,5 +1,13 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../errors';
+import { headsFolder } from '../model/folders';
+import { HEADS_FILE, readHeads } from '../model/heads-file';
+import type { StoredModel } from '../model/stored-model';
+import { OnnxHeads } from '../runtime/heads';
 import type { Guess, LookupDrafter } from '../speculation/drafter';
 import { probabilityOf, topTokens } from '../speculation/sampler';
+import type { DrafterDescriptor } from './descriptor';
 
 export interface Heads {
   readonly count: number;
@@ -12,10 +20,10 @@ export interface Heads {
 }
 
 const GUESSES = 2;
-/** A head is too seldom surer than this to be run for a row that needs it. */
+/** A head is seldom surer than this. It is not run where even this chance would not pay for a row. */
 const USUAL_BEST_CHANCE = 0.75;
 
-/** Guesses a few tokens from the hidden state of the target's last pass: a chain, with a second choice at each step. */
+/** Guesses a few tokens from the hidden state of the target's last pass: a chain, with a second choice at each depth. */
 export class MedusaDrafter implements LookupDrafter {
   readonly name = 'medusa';
   /** The tokens that the heads started from, and then their first choices. */
@@ -50,3 +58,29 @@ export class MedusaDrafter implements LookupDrafter {
     return isOnChain ? (this.guesses.get(tokens.length)?.filter(({ token }) => isAllowed(token)) ?? []) : [];
   }
 }
+
+function hasHeads({ manifest }: StoredModel): boolean {
+  return existsSync(join(headsFolder(manifest.source), HEADS_FILE));
+}
+
+export const medusa: DrafterDescriptor = {
+  name: 'medusa',
+  rank: 70,
+  summary: "Runs small trained heads on the model's last hidden state",
+  needs: 'training, under Foredraft: Advanced',
+  colour: 'red',
+  targetOptions: (target) => ({ givesHidden: hasHeads(target) }),
+  async load({ target, isRequired }) {
+    const { source, architecture } = target.manifest;
+    if (!hasHeads(target)) {
+      if (isRequired) throw new InputError(`${source} has no Medusa heads. "foredraft train medusa" trains them.`);
+      return { absence: 'no heads have been trained' };
+    }
+    const folder = headsFolder(source);
+    const stored = readHeads(folder);
+    if (stored.vocabulary !== target.tokenizer.digest || stored.matrices.head?.inputs !== architecture.width)
+      throw new InputError(`The Medusa heads in ${folder} were trained for another model. Train them again.`);
+    const heads = await OnnxHeads.load(folder, stored, target);
+    return { create: () => new MedusaDrafter(heads), release: () => heads.release() };
+  },
+};

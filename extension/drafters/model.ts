@@ -1,34 +1,51 @@
+import { type ModelOptions, OnnxModel } from '../runtime/model';
 import type { ModelDrafter } from '../speculation/drafter';
-import type { LanguageModel } from '../speculation/model';
-import { Reader, type ReaderOptions } from '../speculation/reader';
-
-export type ReleasableModel = LanguageModel & { release(): Promise<void> };
+import { ModelRunner, type RunnerOptions } from '../speculation/model-runner';
+import type { DrafterDescriptor } from './descriptor';
 
 /** A small model with the target's tokenizer and a cache of its own. It is in memory only while awake. */
-export class DraftModel implements ModelDrafter {
+class DraftModel implements ModelDrafter {
   readonly name = 'model';
-  reader: Reader | undefined;
+  runner: ModelRunner | undefined;
   loadMs = 0;
-  private model: ReleasableModel | undefined;
+  private waking: Promise<ModelRunner> | undefined;
+  private loaded: OnnxModel | undefined;
 
   constructor(
-    private readonly load: () => Promise<ReleasableModel>,
-    private readonly options: ReaderOptions,
+    private readonly folder: string,
+    private readonly options: ModelOptions & RunnerOptions,
   ) {}
 
-  async wake(): Promise<Reader> {
-    if (this.reader) return this.reader;
-    const startMs = performance.now();
-    this.model ??= await this.load();
-    const reader = new Reader(this.model, this.options);
-    await reader.warmUp();
-    this.loadMs = performance.now() - startMs;
-    return (this.reader = reader);
+  wake(): Promise<ModelRunner> {
+    if (this.runner) return Promise.resolve(this.runner);
+    return (this.waking ??= this.load().finally(() => (this.waking = undefined)));
   }
 
   async sleep(): Promise<void> {
-    const { model } = this;
-    this.reader = this.model = undefined;
-    await model?.release();
+    const { loaded } = this;
+    this.runner = this.loaded = undefined;
+    await loaded?.release();
+  }
+
+  private async load(): Promise<ModelRunner> {
+    const startMs = performance.now();
+    this.loaded ??= await OnnxModel.load(this.folder, { ...this.options, isDraft: true });
+    const runner = ModelRunner.withPrefixCache(this.loaded, this.options);
+    await runner.warmUp();
+    this.loadMs = performance.now() - startMs;
+    return (this.runner = runner);
   }
 }
+
+export const model: DrafterDescriptor = {
+  name: 'model',
+  rank: 40,
+  summary: 'Runs a small model with the same tokenizer',
+  needs: 'a draft model, and its memory',
+  colour: 'purple',
+  load({ draftModel }) {
+    if ('absence' in draftModel) return draftModel;
+    const drafter = new DraftModel(draftModel.folder, draftModel.options);
+    return { create: () => drafter, release: () => drafter.sleep() };
+  },
+};

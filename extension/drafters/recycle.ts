@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Guess, Hints, LookupDrafter } from '../speculation/drafter';
 import { argmax, probabilityOf } from '../speculation/sampler';
+import type { DrafterDescriptor } from './descriptor';
 import { LONGEST_MATCH, Matches, type MatchOdds } from './matches';
 
 const ODDS: MatchOdds = { constant: -1.5, length: 0.03, logLength: 0.9, logShare: 1.7, logCount: 0 };
@@ -46,3 +47,11 @@ export class RecycleDrafter implements LookupDrafter {
     this.outputs = [...this.outputs, [...prompt.slice(-LONGEST_MATCH), ...output]].slice(-REMEMBERED_OUTPUTS);
   }
 }
+
+export const recycle: DrafterDescriptor = {
+  name: 'recycle',
+  rank: 30,
+  summary: "Reuses the model's earlier choices, the last suggestions and deleted text",
+  colour: 'yellow',
+  create: () => new RecycleDrafter(),
+};

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
-import { Advice } from './advice';
-import { registerCommands } from './commands';
-import { isSource, SOURCE_SCHEMES } from './documents';
-import { IdleWork } from './idle';
-import { Installer } from './installer';
-import { Provider } from './provider';
+import { IdleWork } from '../client/idle';
+import { Suggester } from '../client/suggester';
+import { registerCommands } from './commands/register';
+import { activePlace, documentOf, isSource, SOURCE_SCHEMES } from './documents';
+import { providerFor } from './provider';
 import { Session } from './session';
-import { showStatusBar } from './status-bar';
+import { Installer } from './setup/installer';
+import { Advice } from './status/advice';
+import { showStatusBar } from './status/status-bar';
 import { syncWorkspace } from './workspace-sync';
 
 let active: Session | undefined;
@@ -14,11 +15,15 @@ let active: Session | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const { window, workspace } = vscode;
   const session = (active = new Session(context));
-  const provider = new Provider(session);
-  const idle = new IdleWork(session);
+  const suggester = new Suggester(session);
+  const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined));
   const advice = new Advice(session);
   const restartIdle = (): void => idle.restart();
-  session.supervisor.on('state', ({ kind }) => kind === 'ready' && provider.retryMissed());
+  session.supervisor.on('state', ({ kind }) => {
+    const place = kind === 'ready' && activePlace();
+    if (place && suggester.wasMissedAt(place))
+      void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
+  });
   context.subscriptions.push(
     session,
     idle,
@@ -27,12 +32,13 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(session, new Installer(session)),
     vscode.languages.registerInlineCompletionItemProvider(
       SOURCE_SCHEMES.map((scheme) => ({ scheme })),
-      provider,
+      providerFor(suggester),
     ),
     session.onDidChange(() => advice.consider()),
     workspace.onDidChangeTextDocument((event) => {
       if (event.document !== window.activeTextEditor?.document || !isSource(event.document)) return;
-      if (event.contentChanges.length > 0) provider.hearEdit(event);
+      const isUndo = event.reason === vscode.TextDocumentChangeReason.Undo;
+      if (event.contentChanges.length > 0) suggester.hearEdit(documentOf(event.document), isUndo);
       restartIdle();
     }),
     window.onDidChangeTextEditorSelection(({ textEditor }) => isSource(textEditor.document) && restartIdle()),

@@ -1,26 +1,23 @@
 import * as vscode from 'vscode';
-import type { EngineClient } from '../engine/client';
-import type { Launch } from '../engine/launch';
-import type { TypedOutcome } from '../engine/protocol';
-import { Supervisor } from '../engine/supervisor';
-import { History } from './history';
-import { secretNameOf } from './server';
-import { areInlineSuggestionsOn, proxyEnvironment, readSettings, SECTION, type Settings } from './settings';
-
-/** How the last request ended: in the engine, or in the editor with the reason why the engine was not asked. */
-export type Attempt = { outcome: TypedOutcome; latencyMs: number } | { skipped: string };
+import type { DaemonConnection } from '../client/connection';
+import { History } from '../client/history';
+import type { Launch } from '../client/launch';
+import { SECTION, type Settings } from '../client/settings';
+import type { Attempt, ClientState } from '../client/state';
+import { Supervisor } from '../client/supervisor';
+import type { TypedOutcome } from '../protocol/messages';
+import { areInlineSuggestionsOn, proxyEnvironment, readSettings } from './settings';
+import { secretNameOf } from './setup/server';
 
 /** What the parts of the editor share: the settings, the engine, and what has happened. */
-export class Session implements vscode.Disposable {
+export class Session implements ClientState, vscode.Disposable {
   readonly supervisor: Supervisor;
   readonly history: History;
   settings: Settings = readSettings();
   isSnoozed = false;
   isInstalling = false;
-  /** Requests that the engine is working on. */
   working = 0;
   lastAttempt: Attempt | undefined;
-  /** The last outcome for which the model wrote something. */
   lastWritten: TypedOutcome | undefined;
 
   private readonly changes = new vscode.EventEmitter<void>();
@@ -67,10 +64,10 @@ export class Session implements vscode.Disposable {
     };
   }
 
-  /** Runs a job in an engine process of its own. */
-  async withEngine<T>(job: (client: EngineClient) => Promise<T>): Promise<T> {
-    const { withEngine } = await import('../engine/client');
-    return withEngine(this.launch, job);
+  /** Runs a job in a daemon of its own. */
+  async withDaemon<T>(job: (connection: DaemonConnection) => Promise<T>): Promise<T> {
+    const { withDaemon } = await import('../client/connection');
+    return withDaemon(this.launch, job);
   }
 
   /** Whether suggestions should come while typing, and the editor's own setting keeps them from the active document. */
@@ -86,7 +83,6 @@ export class Session implements vscode.Disposable {
     return this.isBlocked ? { skipped: 'the editor setting editor.inlineSuggest.enabled is off' } : this.lastAttempt;
   }
 
-  /** Why there are no suggestions in this language, if there are none. */
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
     if (this.isSnoozed) return 'Foredraft is snoozed';

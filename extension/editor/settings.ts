@@ -1,42 +1,9 @@
 import * as vscode from 'vscode';
-import * as z from 'zod/mini';
-import { type Options, optionsSchema, within } from '../engine/options';
-
-export const SECTION = 'foredraft';
-
-const editorSchema = z.object({
-  enabled: z._default(z.boolean(), true),
-  disabledLanguages: z._default(z.array(z.string()), []),
-  trigger: z._default(z.enum(['automatic', 'manual']), 'automatic'),
-  minDelayMs: z._default(within(0, 5000), 0),
-  singleLine: z._default(z.boolean(), false),
-  readAhead: z._default(z.boolean(), true),
-  unloadAfterMinutes: z._default(within(0, 10_000), 30),
-});
-
-export interface Settings extends z.infer<typeof editorSchema> {
-  options: Options;
-  /** One for each setting that is wrong, and has its default instead. */
-  problems: string[];
-}
-
-function readSection<S extends z.ZodMiniObject>(schema: S, problems: string[]): z.infer<S> {
-  const configuration = vscode.workspace.getConfiguration(SECTION);
-  const values = Object.fromEntries(Object.keys(schema.shape).map((key) => [key, configuration.get(key) ?? undefined]));
-  for (const { path, message } of schema.safeParse(values).error?.issues ?? []) {
-    const key = String(path[0]);
-    if (key in values)
-      problems.push(`${SECTION}.${key} is ${JSON.stringify(values[key])} (${message}). Its default is used.`);
-    delete values[key];
-  }
-  return schema.parse(values);
-}
+import { parseSettings, SECTION, type Settings } from '../client/settings';
 
 export function readSettings(): Settings {
-  const problems: string[] = [];
-  const editor = readSection(editorSchema, problems);
-  const options = readSection(optionsSchema, problems);
-  return { ...editor, options: editor.singleLine ? { ...options, maxLines: 1 } : options, problems };
+  const configuration = vscode.workspace.getConfiguration(SECTION);
+  return parseSettings((key) => configuration.get(key));
 }
 
 /** Writes where the value in force comes from, so that the change takes effect. */

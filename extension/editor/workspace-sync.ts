@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import { FilesChanged, SetDocument, SetFolders } from '../engine/protocol';
-import type { RemoteFiles } from '../workspace/remote';
-import { isSource } from './documents';
-import { OpenDocuments } from './open-documents';
+import type { RemoteFiles } from '../documents/workspace/remote';
+import { FilesChanged, SetRemoteFile } from '../protocol/messages';
+import { documentOf, isSource } from './documents';
 import type { Session } from './session';
 
 const BATCH_MS = 300;
@@ -30,57 +29,55 @@ function filesUnder(root: vscode.Uri): RemoteFiles {
   };
 }
 
-/** Tells the engine of the workspace's folders, open documents and changes. An untrusted workspace tells it nothing. */
+/** Tells the engine of the workspace's folders, open documents and changes. Of an untrusted workspace it hears only what is asked about. */
 export function syncWorkspace(session: Session, onChange: () => void): vscode.Disposable {
   const { supervisor } = session;
   const { workspace, window } = vscode;
-  let documents: OpenDocuments | undefined;
-  const sendDocument = (document: vscode.TextDocument): void => {
-    if (
-      supervisor.client &&
-      workspace.isTrusted &&
-      isSource(document) &&
-      document.uri.scheme !== 'vscode-notebook-cell'
-    )
-      documents?.add(document);
+  const offer = (document: vscode.TextDocument): void => {
+    if (isSource(document) && !session.settings.disabledLanguages.includes(document.languageId))
+      supervisor.connection?.documents.offer(documentOf(document));
   };
   const sendAll = async (): Promise<void> => {
-    const { client } = supervisor;
+    const { connection } = supervisor;
+    if (!connection) return;
     const folders = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
     const paths = folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
-    client?.notify(SetFolders, { paths, excluded: editorExcludes() });
-    documents?.dispose();
-    documents = new OpenDocuments(
-      (document) => client?.notify(SetDocument, document),
-      ({ languageId }) => !session.settings.disabledLanguages.includes(languageId),
-    );
-    for (const document of workspace.textDocuments) sendDocument(document);
+    connection.documents.setFolders({ paths, excluded: editorExcludes() });
+    workspace.textDocuments.forEach(offer);
     for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
-      const { remoteSources } = await import('../workspace/remote'); // a bundle of its own
+      const { remoteSources } = await import('../documents/workspace/remote'); // a bundle of its own
       const excluded = [...editorExcludes(), ...session.settings.options.exclude];
       for await (const file of remoteSources(uri.fsPath, filesUnder(uri), excluded)) {
-        if (!client || client !== supervisor.client) return;
+        if (connection !== supervisor.connection) return;
         if (!workspace.textDocuments.some((document) => document.uri.fsPath === file.path))
-          client.notify(SetDocument, file);
+          connection.notify(SetRemoteFile, file);
       }
     }
     onChange();
+  };
+  const hearEdit = ({ document, contentChanges }: vscode.TextDocumentChangeEvent): void => {
+    if (!isSource(document) || contentChanges.length === 0) return;
+    const changes = contentChanges.map(({ rangeOffset, rangeLength, text }) => ({
+      offset: rangeOffset,
+      length: rangeLength,
+      text,
+    }));
+    supervisor.connection?.documents.edit(documentOf(document), changes);
+    offer(document); // a refactoring or a branch switch changes documents that were not sent
   };
 
   const changed = new Set<string>();
   let batching: NodeJS.Timeout | undefined;
   const hearFile = (uri: vscode.Uri): void => {
-    if (!supervisor.client || uri.scheme !== 'file' || /[\\/](\.git|node_modules)[\\/]/.test(uri.fsPath)) return;
+    if (!supervisor.connection || uri.scheme !== 'file' || /[\\/](\.git|node_modules)[\\/]/.test(uri.fsPath)) return;
     changed.add(uri.fsPath);
     batching ??= setTimeout(() => {
-      supervisor.client?.notify(FilesChanged, { paths: [...changed] });
+      supervisor.connection?.notify(FilesChanged, { paths: [...changed] });
       changed.clear();
       batching = undefined;
     }, BATCH_MS);
   };
 
-  // The active document comes with each request, so it is sent when the user leaves it.
-  let active = window.activeTextEditor?.document;
   let watcher: vscode.FileSystemWatcher | undefined;
   supervisor.on('started', () => {
     watcher = workspace.createFileSystemWatcher('**/*');
@@ -88,7 +85,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     void sendAll();
   });
   supervisor.on('state', () => {
-    if (!supervisor.client) watcher?.dispose();
+    if (!supervisor.connection) watcher?.dispose();
   });
   return vscode.Disposable.from(
     workspace.onDidChangeWorkspaceFolders(sendAll),
@@ -96,19 +93,13 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     workspace.onDidChangeConfiguration(
       (event) => SCOPE_SETTINGS.some((key) => event.affectsConfiguration(key)) && sendAll(),
     ),
-    workspace.onDidCloseTextDocument(sendDocument),
-    // A branch switch or a refactoring changes documents that the user is not in.
-    workspace.onDidChangeTextDocument(
-      ({ document, contentChanges }) => document !== active && contentChanges.length > 0 && sendDocument(document),
-    ),
-    window.onDidChangeActiveTextEditor((editor) => {
-      if (active) sendDocument(active);
-      active = editor?.document;
-    }),
+    // Other extensions open documents that the user never sees, and those are not to lead the context.
+    window.onDidChangeVisibleTextEditors((editors) => editors.forEach(({ document }) => offer(document))),
+    workspace.onDidChangeTextDocument(hearEdit),
+    workspace.onDidCloseTextDocument((document) => supervisor.connection?.documents.close(documentOf(document))),
     {
       dispose(): void {
         clearTimeout(batching);
-        documents?.dispose();
         watcher?.dispose();
       },
     },

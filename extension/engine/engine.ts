@@ -1,126 +1,105 @@
 import type { Completer } from '../completion/completer';
-import { LOOKUP_DRAFTERS } from '../drafters/list';
-import type { Manifest } from '../runtime/manifest';
-import type { Tokenizer } from '../runtime/tokenizer';
-import { Controller } from '../speculation/controller';
-import { Decoder } from '../speculation/decoder';
-import { Workspace } from '../workspace/workspace';
-import { Completing } from './completing';
-import { Indexer, inSlices } from './indexer';
+import { RelatedCode } from '../completion/prompt/related';
+import { inSlices } from '../documents/workspace/slices';
+import { Workspace } from '../documents/workspace/workspace';
+import { DRAFTERS } from '../drafters/ranked';
+import { Indexer } from '../drafters/workspace/indexer';
+import { usesDrafter } from '../protocol/drafters';
+import type { DrafterState } from '../protocol/messages';
+import type { Options } from '../protocol/options';
+import type { Speculator } from '../speculation/drafter';
+import { completerFor } from './completer';
+import { CONTEXT_SIZES, type LoadedModels, type LoadOptions, type ModelFolders } from './loaded-models';
 import { LocalGenerator } from './local-generator';
-import { type LoadOptions, type ModelFolders, Models, WINDOWS } from './models';
-import { DRAFTER_NAMES, type DrafterName, type Options, usesDrafter } from './options';
+import { type Lease, ModelPool } from './model-pool';
 
-export interface DrafterState {
-  name: DrafterName;
-  state: 'active' | 'asleep' | 'absent';
-  reason?: string;
-}
-
-/** An automatic window is the largest that can be read ahead in this time. */
+/** An automatic context size is the largest that can be prefilled in this time. */
 const READ_AHEAD_MS = 10_000;
 
-/** One user's side of loaded models: a workspace, the drafters that know it, and the completion pipeline. */
+export interface EngineSetup extends LoadOptions {
+  workspace?: Workspace;
+  /** Engines that are opened from one pool share the models that they have in common. */
+  pool?: ModelPool;
+}
+
+/** One client's side of loaded models: a workspace, the drafters that know it, and the completion pipeline. */
 export class Engine {
+  readonly models: LoadedModels;
   readonly generator: LocalGenerator;
   completer: Completer;
+  /** How long its models took to load. */
   loadMs = 0;
   private readonly indexer: Indexer;
-  private readonly completing: Completing;
-  private readonly autoWindow: number;
+  private readonly related: RelatedCode;
+  private readonly autoContextSize: number;
 
-  constructor(
-    readonly models: Models,
-    public options: Options,
-    readonly workspace = new Workspace(),
-  ) {
-    const { target, tokenizer, manifest, shares } = models.parts;
-    this.indexer = new Indexer(workspace, tokenizer, shares.indexTokens);
-    this.completing = new Completing(workspace);
-    this.autoWindow = WINDOWS.findLast((tokens) => target.costs.prefillMs(tokens) <= READ_AHEAD_MS) ?? WINDOWS[0];
-    const decoder = this.decoderFor(options, models.controllerFor(options));
-    this.generator = new LocalGenerator(decoder, tokenizer, manifest.architecture.endTokens);
-    this.completer = this.completerFor(options);
-  }
-
-  static async load(
-    folders: ModelFolders,
-    options: Options,
-    workspace?: Workspace,
-    loading?: LoadOptions,
-  ): Promise<Engine> {
+  /** The one way to an engine, for every front end. */
+  static async open(folders: ModelFolders, options: Options, setup: EngineSetup = {}): Promise<Engine> {
+    const { workspace = new Workspace(), pool = new ModelPool(), ...loading } = setup;
     const startMs = performance.now();
-    const engine = new Engine(await Models.load(folders, options, loading), options, workspace);
-    const { controller, drafters } = engine.generator.decoder;
-    if (!controller.isModelAsleep) await drafters.model?.wake();
+    const engine = new Engine(await pool.lease(folders, options, loading), pool, options, workspace);
     engine.loadMs = performance.now() - startMs;
     return engine;
   }
 
-  get manifest(): Manifest {
-    return this.models.parts.manifest;
+  private constructor(
+    private readonly lease: Lease,
+    readonly pool: ModelPool,
+    public options: Options,
+    readonly workspace: Workspace,
+  ) {
+    const { scheduler, tokenizer, manifest, shares, controllers } = (this.models = lease.models);
+    const { costs } = scheduler.target;
+    this.indexer = new Indexer(workspace, tokenizer, shares.indexTokens);
+    this.related = new RelatedCode(workspace);
+    this.autoContextSize = CONTEXT_SIZES.findLast((size) => costs.prefillMs(size) <= READ_AHEAD_MS) ?? CONTEXT_SIZES[0];
+    const speculator = this.speculatorFor(options, controllers.shared(options));
+    this.generator = new LocalGenerator(scheduler, speculator, tokenizer, manifest.architecture.endTokens);
+    this.completer = this.newCompleter();
   }
 
-  get tokenizer(): Tokenizer {
-    return this.models.parts.tokenizer;
-  }
-
-  /** Takes up options that need no other models. What was read and learnt stays. */
+  /** Takes up options that need no other models. What was cached and learnt stays. */
   configure(options: Options): void {
     this.options = options;
-    this.generator.decoder = this.decoderFor(options, this.models.controllerFor(options));
-    this.completer = this.completerFor(options);
+    this.generator.speculator = this.speculatorFor(options, this.models.controllers.shared(options));
+    this.completer = this.newCompleter();
   }
 
   /** New drafters on the same models and caches. Without a `controller`, they have learnt nothing. */
-  decoderFor(options: Options, controller?: Controller): Decoder {
-    const { target, loop, draft, self, heads, datastore } = this.models.parts;
-    const sources = { index: this.indexer.index, datastore: datastore.source, heads: heads.source };
-    const lookups = Object.entries(LOOKUP_DRAFTERS).flatMap(([name, create]) =>
-      usesDrafter(options, name as DrafterName) ? (create(sources) ?? []) : [],
-    );
-    const model = [draft.source, self?.drafter].find(
-      (drafter) => drafter && usesDrafter(options, drafter.name as DrafterName),
-    );
-    controller ??= new Controller(target.costs, this.models.policyFor(options));
-    return new Decoder(target, { lookups, model }, controller, loop);
+  speculatorFor(options: Options, controller = this.models.controllers.fresh(options)): Speculator {
+    return { drafters: this.models.drafters.create(options, this.indexer.index), controller };
   }
 
-  /** Finds the workspace's files. */
-  scanWorkspace(signal?: AbortSignal): Promise<void> {
-    return inSlices(this.workspace.scan(), signal);
+  /** Loads the draft model now, rather than when it is first worth asking. */
+  async wakeDraftModel(): Promise<void> {
+    const { controller, drafters } = this.generator.speculator;
+    const startMs = performance.now();
+    if (!controller.isModelAsleep) await drafters.model?.wake();
+    this.loadMs += performance.now() - startMs;
   }
 
-  /** Finds them and indexes them for the workspace drafter, nearest to `path` first. */
+  /** Finds the workspace's files, and indexes them if a drafter needs that, nearest to `path` first. */
   indexWorkspace(path: string, signal?: AbortSignal): Promise<void> {
-    return usesDrafter(this.options, 'workspace')
-      ? inSlices(this.indexer.catchUp(path), signal)
-      : this.scanWorkspace(signal);
+    const needsIndex = DRAFTERS.some(({ name, usesIndex }) => usesIndex && usesDrafter(this.options, name));
+    return inSlices(needsIndex ? this.indexer.catchUp(path) : this.workspace.scan(), signal);
   }
 
   drafterStates(): DrafterState[] {
-    const { draft, heads, datastore } = this.models.parts;
-    const { controller, drafters } = this.generator.decoder;
-    const absences: Partial<Record<DrafterName, string>> = {
-      workspace: this.indexer.index.size === 0 ? 'no file is indexed' : undefined,
-      model: draft.absence,
-      datastore: datastore.absence,
-      medusa: heads.absence,
-    };
-    return DRAFTER_NAMES.map((name): DrafterState => {
-      const asleep = (reason: string): DrafterState => ({ name, state: 'asleep', reason });
-      if (name === 'self' && this.options.drafters === 'auto')
-        return asleep('it costs more than it saves on a CPU, so it runs only when named');
-      const absence = usesDrafter(this.options, name) ? absences[name] : 'it is switched off in the settings';
-      if (absence) return { name, state: 'absent', reason: absence };
-      if (name === 'self' && drafters.model?.name !== name) return asleep('the draft model drafts in its place');
-      if (name === 'model' && controller.isModelAsleep)
-        return asleep('it cost more time than it saved here, and will be tried again later');
-      return { name, state: 'active' };
-    });
+    return this.models.drafters.states(this.options, this.indexer.index, this.generator.speculator);
   }
 
-  private completerFor(options: Options): Completer {
-    return this.completing.completerFor(this.generator, options, this.manifest.source, this.autoWindow);
+  /** Drops every cached prompt, so that the next request is cold. */
+  clearCaches(): void {
+    this.models.scheduler.target.cache.clear();
+    this.generator.speculator.drafters.model?.runner?.cache.clear();
+  }
+
+  /** The models are unloaded with the last engine that uses them. */
+  close(): Promise<void> {
+    return this.lease.end();
+  }
+
+  private newCompleter(): Completer {
+    return completerFor(this.generator, this.related, this.options, this.models.manifest.source, this.autoContextSize);
   }
 }

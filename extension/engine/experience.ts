@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import type { Experience } from '../speculation/controller';
+import type { Experience } from '../speculation/controller/controller';
 import { NewerFormatError, readVersioned, writeVersioned } from '../store/files';
 import { storeHome } from '../store/home';
 

@@ -1,26 +1,20 @@
 import { LRUCache } from 'lru-cache';
-import {
-  type Control,
-  type Prompt,
-  SPELLINGS,
-  type TextGenerator,
-  type TextRequest,
-  type TextResult,
-  type TraceToken,
-} from '../completion/generator';
+import type { Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
 import { InputError } from '../errors';
-import { Healer, type Healing } from '../runtime/healing';
-import { textOf, type Tokenizer } from '../runtime/tokenizer';
-import type { Decoder } from '../speculation/decoder';
-import type { Generation, GenerationRequest, Rules, Step } from '../speculation/generation';
+import { Healer, type Healing } from '../model/healing';
+import { type Control, SPELLINGS } from '../model/infilling';
+import { textOf, type Tokenizer } from '../model/tokenizer';
+import type { Speculator } from '../speculation/drafter';
 import { range, sharedPrefixLength } from '../speculation/model';
+import type { GenerationRequest, GenerationResult, PassRecord, Rules } from '../speculation/request';
 import { Sampler } from '../speculation/sampler';
+import type { Scheduler } from '../speculation/scheduler';
 
 const CACHED_CHARACTERS = 1 << 20;
 /** A text with more characters than this for each token of the context cannot fit, and is refused uncounted. */
 const MOST_CHARACTERS_A_TOKEN = 32;
 
-/** Turns text into tokens for the decode loop, and its tokens back into text. */
+/** Turns text into tokens for the scheduler, and its tokens back into text. */
 export class LocalGenerator implements TextGenerator {
   readonly controls: ReadonlySet<Control>;
   readonly contextLength: number;
@@ -31,31 +25,32 @@ export class LocalGenerator implements TextGenerator {
   private healer: Healer | undefined;
 
   constructor(
-    public decoder: Decoder,
+    private readonly scheduler: Scheduler,
+    public speculator: Speculator,
     private readonly tokenizer: Tokenizer,
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
   ) {
     const controls = Object.keys(SPELLINGS) as Control[];
     this.controls = new Set(controls.filter((control) => tokenizer.controlIds.has(SPELLINGS[control])));
-    this.contextLength = decoder.target.model.contextLength;
+    this.contextLength = scheduler.target.model.contextLength;
   }
 
   get prefillTokenMs(): number {
-    return this.decoder.target.costs.prefillMs(1);
+    return this.scheduler.target.costs.prefillMs(1);
   }
 
   countTokens(text: string): number {
     return this.encode(text).length;
   }
 
-  unreadTokens(prompt: Prompt): number {
+  uncachedTokens(prompt: Prompt): number {
     const { prompt: tokens } = this.tokensOf(prompt);
-    return tokens.length - this.decoder.target.parking.knownLength(tokens);
+    return tokens.length - this.scheduler.target.cache.cachedLength(tokens);
   }
 
   async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
-    const { tokenizer, decoder } = this;
+    const { tokenizer, scheduler, speculator } = this;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
@@ -67,16 +62,17 @@ export class LocalGenerator implements TextGenerator {
     };
     const { path, nearby = [], deleted = [] } = request.hints ?? {};
     const encodeAll = (texts: readonly string[]): number[][] =>
-      decoder.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : [];
+      speculator.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : [];
     const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted) };
     const onOutput: GenerationRequest['onOutput'] =
       request.onText &&
       ((soFar): void =>
         request.onText!(textFrom(soFar.output), { stats: soFar.stats, confidence: confidenceOf(soFar, textFrom) }));
+    const sampler = new Sampler(request.sampling);
     const generation =
       request.maxTokens === 0
-        ? await decoder.readAhead(prompt, signal)
-        : await decoder.generate({ prompt, rules, sampler: new Sampler(request.sampling), hints, onOutput }, signal);
+        ? await scheduler.readAhead(prompt, speculator, signal)
+        : await scheduler.generate({ prompt, rules, sampler, hints, onOutput }, speculator, signal);
     const { output, finish, stats } = generation;
     return {
       text: textFrom(output),
@@ -117,10 +113,10 @@ export class LocalGenerator implements TextGenerator {
     return (this.healer ??= new Healer(tokenizer)).heal(isShort ? [lead, ...tokens] : tokens);
   }
 
-  private traceOf({ steps }: Generation): TraceToken[][] {
+  private traceOf({ passes }: GenerationResult): TraceToken[][] {
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     const bytesOf = (token: number): Buffer => Buffer.from(this.tokenizer.bytesOf([token]), 'latin1');
-    return steps.map(({ drafts, own, probabilities }: Step) => {
+    return passes.map(({ drafts, own, probabilities }: PassRecord) => {
       const written = [
         ...drafts.filter((draft) => draft.accepted),
         ...(own === undefined ? [] : [{ token: own, drafter: undefined, depth: undefined }]),
@@ -140,7 +136,7 @@ export class LocalGenerator implements TextGenerator {
   }
 }
 
-/** Takes from `allowed` the token that would complete one of `starts`, unless that leaves none. */
+/** Forbids the token that would make the output equal one of `starts`, unless no other is allowed. */
 function avoiding(
   starts: readonly (readonly number[])[],
   allowed: Rules['allowed'],
@@ -157,11 +153,11 @@ function avoiding(
 }
 
 function confidenceOf(
-  { output, steps }: Pick<Generation, 'output' | 'steps'>,
+  { output, passes }: Pick<GenerationResult, 'output' | 'passes'>,
   textFrom: (output: readonly number[]) => string,
 ): number {
   let confidence = 1;
-  for (const [index, probability] of steps.flatMap((step) => step.probabilities).entries()) {
+  for (const [index, probability] of passes.flatMap((pass) => pass.probabilities).entries()) {
     confidence *= probability;
     if (/\S.*\n/.test(textFrom(output.slice(0, index + 1)))) break;
   }

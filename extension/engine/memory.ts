@@ -1,33 +1,16 @@
-import { totalmem } from 'node:os';
-import { INDEX_BYTES_PER_TOKEN } from '../drafters/suffix-index';
+import { INDEX_BYTES_PER_TOKEN } from '../drafters/workspace/suffix-index';
 import { InputError } from '../errors';
-import { formatBytes } from '../hub/catalog';
+import { formatBytes } from '../install/catalog';
+import { ENGINE_BYTES, machineBytes } from '../install/footprint';
+import type { Manifest } from '../model/manifest';
+import type { Options } from '../protocol/options';
 import { bytesOn, type KernelChoice } from '../runtime/kernels';
-import type { Manifest, WeightType } from '../runtime/manifest';
-import type { Options } from './options';
 
-/** Node, ONNX Runtime and a tokenizer. */
-const ENGINE_BYTES = 250e6;
-/** An estimate for a model that is not installed. It errs on the large side, which is that of the stock operators. */
-const BYTES_A_WEIGHT: Record<WeightType, number> = { int4: 0.85, int8: 1.25, float32: 4 };
 const MOST_SEQUENCES = 4;
 /** A back end that copies caches for a shared pass attends to all the copies, so more are slower than taking turns. */
-const MOST_BATCH_WINDOWS = 5;
+const MOST_BATCH_CONTEXTS = 5;
 /** What is spent on more caches and on the index where no limit is set. */
 const USUAL = { extraCacheBytes: 256e6, indexBytes: 64e6 };
-
-export function modelBytes(weightCount: number, weights: WeightType): number {
-  return weightCount * BYTES_A_WEIGHT[weights];
-}
-
-export function machineBytes(): number {
-  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
-}
-
-/** The memory that `auto` may plan models for: the limit, or else a third of the machine's. */
-export function plannableBytes({ memoryLimitMB }: Pick<Options, 'memoryLimitMB'>): number {
-  return (memoryLimitMB === 'auto' ? machineBytes() / 3 : memoryLimitMB * 1e6) - ENGINE_BYTES;
-}
 
 export interface Footprint {
   weightBytes: number;
@@ -49,13 +32,13 @@ export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: K
 }
 
 export interface MemoryShares {
-  /** Of a model that does not fit. Its other layers are streamed from the disk. */
+  /** How many layers stay in memory where the model does not fit. The others are streamed from the disk. */
   residentLayers?: number;
   draftFits: boolean;
-  /** Parked ones. */
+  /** How many sequences the prefix cache may hold. */
   sequences: number;
-  /** What a pass over several sequences may take beside their caches, in full windows. */
-  batchWindows: number;
+  /** What a pass over several sequences may take beside their caches, in full contexts. */
+  batchContexts: number;
   indexTokens: number;
 }
 
@@ -73,7 +56,7 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     throw tooLarge(
       needed,
       `the memory limit is ${formatBytes(limit)}`,
-      'Raise the limit, or choose a smaller model or window.',
+      'Raise the limit, or choose a smaller model or context size.',
     );
   }
   const draftBytes = draft ? draft.weightBytes + draft.cacheBytes : 0;
@@ -84,14 +67,14 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     residentLayers: Math.floor((room - indexBytes) / layerBytes),
     draftFits,
     sequences: 1,
-    batchWindows: 0,
+    batchContexts: 0,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };
 }
 
 /**
  * Divides memory: the target first, then the draft model, a second sequence, the index, more sequences and shared passes.
- * For `clients`, what is left after the index is halved between parked sequences and shared passes.
+ * For `clients`, what is left after the index is halved between the prefix cache and shared passes.
  */
 export function shareMemory(
   { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
@@ -118,6 +101,6 @@ export function shareMemory(
   const left = room - indexBytes;
   const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
   const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
-  const batchWindows = Math.min(MOST_BATCH_WINDOWS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
-  return { draftFits, sequences, batchWindows, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
+  const batchContexts = Math.min(MOST_BATCH_CONTEXTS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
+  return { draftFits, sequences, batchContexts, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
 }

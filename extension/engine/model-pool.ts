@@ -1,20 +1,22 @@
-import { readManifest } from '../runtime/manifest';
-import { type ModelFolders, Models } from './models';
-import { loadingKey, type Options } from './options';
+import { readManifest } from '../model/manifest';
+import { loadingKey, type Options } from '../protocol/options';
+import { type LoadedModels, loadModels, type LoadOptions, type ModelFolders } from './loaded-models';
 
 export interface Lease {
-  models: Models;
+  models: LoadedModels;
   end(): Promise<void>;
 }
 
-/** Loaded models, for as long as a window uses them. Windows differ while one still runs a stand-in or an older checkpoint. */
+/** Loaded models, for as long as an engine uses them. It holds several while one window still runs a stand-in or an older checkpoint. */
 export class ModelPool {
-  private readonly entries = new Map<string, { loading: Promise<Models>; users: number }>();
+  private readonly entries = new Map<string, { loading: Promise<LoadedModels>; users: number }>();
 
-  async lease(folders: ModelFolders, options: Options): Promise<Lease> {
-    const revisions = [folders.target, folders.draft].map((folder) => folder && readManifest(folder).revision);
-    const key = JSON.stringify([folders, revisions, loadingKey(options)]);
-    const entry = this.entries.get(key) ?? { loading: Models.load(folders, options, { isLenient: true }), users: 0 };
+  async lease(folders: ModelFolders, options: Options, loading?: LoadOptions): Promise<Lease> {
+    const revisions = [folders.targetFolder, folders.draftFolder].map(
+      (folder) => folder && readManifest(folder).revision,
+    );
+    const key = JSON.stringify([folders.targetFolder, folders.draftFolder, revisions, loadingKey(options)]);
+    const entry = this.entries.get(key) ?? { loading: loadModels(folders, options, loading), users: 0 };
     this.entries.set(key, entry);
     entry.users++;
     const isLast = (): boolean => --entry.users === 0 && this.entries.delete(key);

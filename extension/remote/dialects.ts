@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Stats } from '../speculation/generation';
+import type { Stats } from '../speculation/request';
 
 /** One request, in no engine's words. */
 export interface Ask {
@@ -58,7 +58,7 @@ const openAiSchema = z.looseObject({
   confidence: maybe(count.max(1)),
 });
 
-/** OpenAI's chunks, with the figures that `extra` finds in them. */
+/** OpenAI's chunks, with the stats that `extra` finds in them. */
 function openAiChunk(extra?: z.ZodType<Partial<Stats>>): z.ZodType<Chunk> {
   return openAiSchema.transform((event) => ({
     text: event.choices[0]?.text ?? '',
@@ -120,7 +120,7 @@ const dialects = {
     countsAsItGoes: true,
   },
 
-  // It leaves a request's own counts out when a stop string ends it, so most figures are server-wide.
+  // It leaves a request's own counts out when a stop string ends it, so most stats are server-wide.
   vllm: {
     path: COMPLETIONS,
     body: vllmBody,

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { SPELLINGS } from '../model/infilling';
 import type { Connection } from './connection';
 import type { EngineName } from './dialects';
 import { ServerError } from './errors';
-import { SPELLINGS } from '../completion/generator';
 
 /** What a server says of itself and of one model. */
 export interface Served {

@@ -1,11 +1,6 @@
-import {
-  type Control,
-  SPELLINGS,
-  type TextGenerator,
-  type TextRequest,
-  type TextResult,
-} from '../completion/generator';
-import type { Stats } from '../speculation/generation';
+import type { TextGenerator, TextRequest, TextResult } from '../completion/generator';
+import { type Control, SPELLINGS } from '../model/infilling';
+import type { Stats } from '../speculation/request';
 import { Connection, type ConnectionOptions } from './connection';
 import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
 import { discover, type Served } from './discovery';
@@ -33,7 +28,7 @@ export class RemoteGenerator implements TextGenerator {
   readonly model: string;
   readonly controls: ReadonlySet<Control>;
   readonly contextLength: number;
-  /** The server's cache cannot be seen from here, so every prompt counts as read and gets its full window. */
+  /** The server's cache cannot be seen from here, so every prompt counts as cached and gets the full context size. */
   readonly prefillTokenMs = 0;
   private readonly dialect: Dialect;
   private readonly serverCounts: ServerCounts | undefined;
@@ -69,7 +64,7 @@ export class RemoteGenerator implements TextGenerator {
     return text.match(TOKEN)?.length ?? 0;
   }
 
-  unreadTokens(): number {
+  uncachedTokens(): number {
     return 0;
   }
 
@@ -105,7 +100,7 @@ export class RemoteGenerator implements TextGenerator {
     return this.connection.close();
   }
 
-  /** The server's figures, and for the rest what can be seen from here. */
+  /** The server's stats, and for the rest what can be seen from here. */
   private statsOf(reply: Reply, promptTokens: number, startMs: number): Stats {
     const endMs = performance.now();
     const { stats, pieces, firstEventMs = endMs } = reply;

@@ -1,4 +1,4 @@
-import { SPELLINGS } from '../completion/generator';
+import { SPELLINGS } from '../model/infilling';
 
 /** A longer run is no unfinished token, and the model is unlikely to write all of it again. */
 const MOST_HEALED_CHARACTERS = 40;

@@ -1,4 +1,4 @@
-import type { DraftCounts } from '../speculation/generation';
+import type { DraftCounts } from '../speculation/request';
 import type { Connection } from './connection';
 import type { Dialect } from './dialects';
 

@@ -1,11 +1,11 @@
 import type { TextRequest } from '../completion/generator';
-import type { Finish, Stats } from '../speculation/generation';
+import type { Finish, Stats } from '../speculation/request';
 import type { Connection } from './connection';
 import type { Ask, Chunk, Dialect } from './dialects';
 import { DONE } from './events';
 import { controlAt, unescape } from './spelling';
 
-/** Figures follow the last text at once. A server that holds the connection open instead is not waited for. */
+/** Stats follow the last text at once. A server that holds the connection open instead is not waited for. */
 const TRAILER_MS = 100;
 /** Bounds the text of a server that ignores its limit of tokens. */
 const MOST_CHARACTERS_A_TOKEN = 128;
@@ -18,13 +18,13 @@ export class Reply {
   /** The model did not write the start that was asked for, so its text continues another prompt. */
   hasStrayed = false;
   confidence = 1;
-  /** The server's own figures. */
+  /** The server's own stats. */
   readonly stats: Partial<Stats> = {};
   /** Events with text. */
   pieces = 0;
   firstEventMs: number | undefined;
   private written = '';
-  /** The server ended it, so only figures follow. */
+  /** The server ended it, so only stats follow. */
   private isWhole = false;
 
   constructor(

@@ -1,4 +1,5 @@
-import { type Segment, SPELLINGS } from '../completion/generator';
+import type { Segment } from '../completion/generator';
+import { SPELLINGS } from '../model/infilling';
 
 /** Engines turn every spelt control token in a prompt into the token. A zero-width space inside keeps it text. */
 const BREAK = '\u200B';

@@ -1,8 +1,8 @@
 // What a model asks of the operators that it runs on: ours (`native/`) or ONNX Runtime's own (`stock/`).
-import type { Pass } from '../speculation/model';
-import type { Architecture } from './architecture';
+import type { Architecture } from '../model/architecture';
+import type { StoredTensors } from '../model/manifest';
+import type { Part } from '../speculation/model';
 import type { CachedSequence } from './cached-sequence';
-import type { StoredTensors } from './manifest';
 
 export type TensorData = Float32Array | Uint8Array | Int8Array | Int16Array | Int32Array | BigInt64Array;
 export interface Tensor {
@@ -53,12 +53,6 @@ export interface Graph {
   open(): Promise<Session>;
 }
 
-/** One sequence's share of a pass. */
-export interface CachedPart {
-  sequence: CachedSequence;
-  pass: Pass;
-}
-
 export interface PassTensors {
   inputs: Tensors;
   outputs: Tensors;
@@ -66,17 +60,18 @@ export interface PassTensors {
   finish?(): void;
 }
 
-export interface Backend {
+/** `S` is the kind of sequence that its cache holds. */
+export interface Backend<S extends CachedSequence = CachedSequence> {
   /** Our operators' instruction set, or `stock`. */
   readonly name: string;
   /** How many `topTokens` [1, W, count] its graphs give beside the logits, with `topProbabilities` [1, W, 1]. */
   readonly topCount: number;
   graphOf(plan: GraphPlan): Graph;
-  createSequence(expectedLength: number): CachedSequence;
+  createSequence(expectedLength: number): S;
   /** Whether one pass can serve all of these. */
-  fits(parts: readonly CachedPart[]): boolean;
+  fits(parts: readonly Part<S>[]): boolean;
   /** Makes room in the caches, and gives the tensors that place the rows there and lead them round `skipped` blocks. */
-  prepare(parts: readonly CachedPart[], skipped?: ReadonlySet<string>): PassTensors;
+  prepare(parts: readonly Part<S>[], skipped?: ReadonlySet<string>): PassTensors;
 }
 
 /** The matrix that gives the logits. */

@@ -1,7 +1,7 @@
-import type { Pass, Sequence } from '../speculation/model';
+import type { CopyableSequence, Pass } from '../speculation/model';
 
 /** A sequence's tokens lie in the first slots of its KV cache. The rows of its last pass lie in the slots after them. */
-export abstract class CachedSequence implements Sequence {
+export abstract class CachedSequence implements CopyableSequence {
   readonly tokens: number[] = [];
   /** Grows whenever the slots after `tokens` may have changed. */
   version = 0;
@@ -34,7 +34,7 @@ export abstract class CachedSequence implements Sequence {
     this.truncate(Infinity);
   }
 
-  abstract copyFrom(source: Sequence, length: number): void;
+  abstract copyFrom(source: this, length: number): void;
 
   protected abstract moveSlot(to: number, from: number): void;
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
-import type { StoredMatrix } from './manifest';
-import { readExactly } from './safetensors';
+import type { StoredMatrix } from '../model/manifest';
+import { readExactly } from '../store/files';
 
 /** Looks tokens up in the weights file, so that the embedding, a tenth of a model or more, stays out of memory. */
 export class Embedding {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import type { StoredHeads } from '../model/heads-file';
+import { type Manifest, WEIGHTS_FILE } from '../model/manifest';
 import { headOf, type Session, type Tensor } from './backend';
 import { Embedding } from './embedding';
-import type { StoredHeads } from './heads-file';
-import { type Manifest, WEIGHTS_FILE } from './manifest';
 import type { OnnxWriter } from './onnx-writer';
 import { ShortHead } from './short-head';
 import { openSession } from './stock/session';

@@ -1,6 +1,6 @@
 // Which operators a model runs on.
 import { codeOf, messageOf } from '../errors';
-import { type Manifest, verifyFiles } from './manifest';
+import { type Manifest, verifyFiles } from '../model/manifest';
 import { addon } from './native/addon';
 import { nativeBytes } from './native/backend';
 import { ensurePacked } from './native/packed-file';

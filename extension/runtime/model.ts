@@ -1,18 +1,10 @@
 import { join } from 'node:path';
-import { type LanguageModel, type Logits, type Part, type Pass, range, type Sequence } from '../speculation/model';
-import {
-  type Backend,
-  type CachedPart,
-  type GraphPlan,
-  headOf,
-  indices,
-  type Session,
-  type TensorData,
-  type Tensors,
-} from './backend';
+import { readManifest, WEIGHTS_FILE } from '../model/manifest';
+import { type LanguageModel, type Logits, type Part, type Pass, range } from '../speculation/model';
+import { type Backend, type GraphPlan, headOf, indices, type Session, type TensorData, type Tensors } from './backend';
+import type { CachedSequence } from './cached-sequence';
 import { Embedding } from './embedding';
 import { chooseKernels, type KernelChoice } from './kernels';
-import { readManifest, WEIGHTS_FILE } from './manifest';
 import { NativeBackend } from './native/backend';
 import { ensurePacked } from './native/packed-file';
 import { Scratch } from './scratch';
@@ -39,7 +31,7 @@ const DEFAULT_CAPACITY = 2048;
 const SHORTEST_HEAD = 4096;
 
 /** An installed model on ONNX Runtime. It runs one pass at a time. */
-export class OnnxModel implements LanguageModel {
+export class OnnxModel implements LanguageModel<CachedSequence> {
   readonly vocabularySize: number;
   readonly contextLength: number;
   private readonly embedding: Embedding;
@@ -93,17 +85,21 @@ export class OnnxModel implements LanguageModel {
     return this.plan.skippable ?? [];
   }
 
-  createSequence(expectedLength = DEFAULT_CAPACITY): Sequence {
+  createSequence(expectedLength = DEFAULT_CAPACITY): CachedSequence {
     return this.backend.createSequence(expectedLength);
   }
 
   /** `skipped` names blocks to leave out, which gives a guess at the logits. */
-  async pass(sequence: Sequence, pass: Pass, signal?: AbortSignal, skipped?: ReadonlySet<string>): Promise<Logits[]> {
-    return this.run([{ sequence, pass } as CachedPart], signal, skipped);
+  async pass(
+    sequence: CachedSequence,
+    pass: Pass,
+    signal?: AbortSignal,
+    skipped?: ReadonlySet<string>,
+  ): Promise<Logits[]> {
+    return this.run([{ sequence, pass }], signal, skipped);
   }
 
-  async passAll(given: readonly Part[], signal?: AbortSignal): Promise<Logits[][]> {
-    const parts = given as readonly CachedPart[];
+  async passAll(parts: readonly Part<CachedSequence>[], signal?: AbortSignal): Promise<Logits[][]> {
     if (this.backend.fits(parts)) {
       const rows = await this.run(parts, signal);
       return parts.map(({ pass }) => rows.splice(0, pass.wanted.length));
@@ -123,7 +119,7 @@ export class OnnxModel implements LanguageModel {
   }
 
   private async run(
-    parts: readonly CachedPart[],
+    parts: readonly Part<CachedSequence>[],
     signal?: AbortSignal,
     skipped?: ReadonlySet<string>,
   ): Promise<Logits[]> {

@@ -10,7 +10,7 @@ import {
   type TypeProtoSchema,
   type ValueInfoProtoSchema,
 } from 'onnx-buf';
-import type { Span } from './manifest';
+import type { Span } from '../model/manifest';
 
 const DATA_TYPES = {
   float32: DataType.FLOAT,

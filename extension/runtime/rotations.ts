@@ -1,4 +1,4 @@
-import type { Architecture } from './architecture';
+import type { Architecture } from '../model/architecture';
 
 /** The cosines and the sines of a position's rotary angles: [headWidth / 2] each. */
 export function rotationAt({ ropeFrequencies }: Architecture, position: number): { cos: number[]; sin: number[] } {

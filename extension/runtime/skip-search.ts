@@ -1,6 +1,6 @@
+import type { StoredTensors } from '../model/manifest';
 import { extend, range } from '../speculation/model';
 import { argmax, probabilityOf } from '../speculation/sampler';
-import type { StoredTensors } from './manifest';
 import type { OnnxModel } from './model';
 
 /** Of the weights that a pass reads. */

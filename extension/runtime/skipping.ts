@@ -1,4 +1,4 @@
-import { type LanguageModel, type Logits, type Pass, type Sequence } from '../speculation/model';
+import type { LanguageModel, Logits, Pass, Sequence } from '../speculation/model';
 import type { CachedSequence } from './cached-sequence';
 import type { OnnxModel } from './model';
 
@@ -35,12 +35,8 @@ class Overlay implements Sequence {
     this.path.push(...path.map((row) => this.offset + row));
   }
 
-  copyFrom(): never {
-    throw new Error('There is one overlay.');
-  }
-
   /** Runs `pass` on the target's sequence, below the drafted tokens. */
-  async pass(pass: Pass, run: (base: Sequence, pass: Pass) => Promise<Logits[]>): Promise<Logits[]> {
+  async pass(pass: Pass, run: (base: CachedSequence, pass: Pass) => Promise<Logits[]>): Promise<Logits[]> {
     const { base, drafted } = this;
     const last = this.path.at(-1) ?? -1;
     const offset = (this.offset = last + 1);
@@ -56,7 +52,7 @@ class Overlay implements Sequence {
 }
 
 /** A model with some blocks left out, on its own weights and on the cache of `current` (arXiv:2309.08168). */
-export class SkippingModel implements LanguageModel {
+export class SkippingModel implements LanguageModel<Overlay> {
   readonly vocabularySize: number;
   readonly contextLength: number;
   private readonly skipped: ReadonlySet<string>;
@@ -64,18 +60,18 @@ export class SkippingModel implements LanguageModel {
   constructor(
     private readonly model: OnnxModel,
     skipped: readonly string[],
-    private readonly current: () => Sequence,
+    private readonly current: () => CachedSequence,
   ) {
     this.vocabularySize = model.vocabularySize;
     this.contextLength = model.contextLength;
     this.skipped = new Set(skipped);
   }
 
-  createSequence(): Sequence {
-    return new Overlay(this.current as () => CachedSequence);
+  createSequence(): Overlay {
+    return new Overlay(this.current);
   }
 
-  pass(sequence: Sequence, pass: Pass, signal?: AbortSignal): Promise<Logits[]> {
-    return (sequence as Overlay).pass(pass, (base, whole) => this.model.pass(base, whole, signal, this.skipped));
+  pass(sequence: Overlay, pass: Pass, signal?: AbortSignal): Promise<Logits[]> {
+    return sequence.pass(pass, (base, whole) => this.model.pass(base, whole, signal, this.skipped));
   }
 }

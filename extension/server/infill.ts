@@ -2,11 +2,11 @@
 import * as z from 'zod';
 import { CHUNK_SHARE, MOST_TOKENS } from '../completion/completer';
 import { cursorOf, indentOf, isBlank } from '../completion/cursor';
-import type { Chunk } from '../completion/frame';
 import type { Prompt } from '../completion/generator';
-import { promptFor } from '../completion/template';
+import type { Chunk } from '../completion/prompt/frame';
+import { promptFor } from '../completion/prompt/template';
 import type { Engine } from '../engine/engine';
-import type { Stats } from '../speculation/generation';
+import type { Stats } from '../speculation/request';
 import { parseAs } from '../store/files';
 import { sendEvent, sendJson } from './http';
 import { atStop, type Ending, type Exchange, samplingFields, write } from './writing';
@@ -27,11 +27,11 @@ const requestSchema = z.object({
 const NO_SEED = [-1, 0xffffffff];
 const NAMES = { repository: 'project', file: 'file' };
 
-/** Editors send far more than a CPU reads in time, so the text is cut to the window, as Foredraft's own prompts are. */
+/** Editors send far more than a CPU can prefill in time, so the text is cut to the context size, as Foredraft's own prompts are. */
 function promptOf({ completer, generator, options }: Engine, asked: z.infer<typeof requestSchema>): Prompt {
   const cursor = cursorOf({ path: NAMES.file, prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix });
   const chunks: Chunk[] = [];
-  let room = completer.budget * CHUNK_SHARE;
+  let room = completer.contextSize * CHUNK_SHARE;
   for (const { filename, text } of asked.input_extra.toReversed()) {
     const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
     if (tokens > room) continue;
@@ -131,7 +131,7 @@ export async function infill(exchange: Exchange): Promise<void> {
     stop: true,
     stop_type: word ? 'word' : finish === 'stop' ? 'eos' : 'limit',
     stopping_word: word ?? '',
-    model: engine.manifest.source,
+    model: engine.models.manifest.source,
     tokens_predicted: stats.generatedTokens,
     tokens_evaluated: stats.promptTokens,
     tokens_cached: stats.promptTokens + stats.generatedTokens,

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Stats } from '../speculation/generation';
+import type { Stats } from '../speculation/request';
 
 const TOTALS = {
   promptTokens: ['prompt_tokens', 'Tokens of prompts, reused ones included.'],

@@ -1,9 +1,10 @@
 // OpenAI's /v1/completions and /v1/models.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { canInfill, type Figures, type Segment, SPELLINGS, type TextGenerator } from '../completion/generator';
+import { canInfill, type Segment, type StatsSoFar, type TextGenerator } from '../completion/generator';
 import type { Engine } from '../engine/engine';
-import type { Stats } from '../speculation/generation';
+import { SPELLINGS } from '../model/infilling';
+import type { Stats } from '../speculation/request';
 import { parseAs } from '../store/files';
 import { sendEvent, sendJson } from './http';
 import { atStop, type Exchange, samplingFields, write } from './writing';
@@ -56,19 +57,19 @@ export async function completions(exchange: Exchange): Promise<void> {
     id: `cmpl-${randomUUID()}`,
     object: 'text_completion',
     created: Math.floor(Date.now() / 1000),
-    model: engine.manifest.source,
+    model: engine.models.manifest.source,
   };
-  const answer = (text: string, reason: string | null, figures?: Figures): object => ({
+  const answer = (text: string, reason: string | null, soFar?: StatsSoFar): object => ({
     ...lead,
     choices: [{ text, index: 0, logprobs: null, finish_reason: reason }],
-    ...figures,
+    ...soFar,
   });
   const request = {
     prompt: { segments: segmentsOf(asked.prompt, asked.suffix, engine.generator), heal: asked.token_healing },
     maxTokens: asked.max_tokens ?? USUAL_TOKENS,
     sampling: { temperature: asked.temperature ?? temperature, seed: asked.seed ?? seed },
   };
-  const onPiece = (piece: string, figures?: Figures): void => sendEvent(response, answer(piece, null, figures));
+  const onPiece = (piece: string, soFar?: StatsSoFar): void => sendEvent(response, answer(piece, null, soFar));
   const { text, rest, finish, stats, confidence } = await write(
     exchange,
     request,
@@ -85,7 +86,7 @@ export async function completions(exchange: Exchange): Promise<void> {
   response.end();
 }
 
-export function modelList({ manifest, generator }: Engine): object {
+export function modelList({ models: { manifest }, generator }: Engine): object {
   const model = {
     id: manifest.source,
     object: 'model',

@@ -39,8 +39,10 @@ export class CompletionServer {
     private readonly engine: Engine,
     private readonly options: ServerOptions,
   ) {
-    const { jobs } = engine.models.parts.loop.batch;
-    this.metrics = new Metrics(() => ({ running: jobs.length, waiting: Math.max(0, this.underWay - jobs.length) }));
+    this.metrics = new Metrics(() => {
+      const running = engine.models.scheduler.batch.length;
+      return { running, waiting: Math.max(0, this.underWay - running) };
+    });
     const { registry } = this.metrics;
     const sendMetrics = async (response: ServerResponse): Promise<void> =>
       void response.writeHead(200, { 'content-type': registry.contentType }).end(await registry.metrics());

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
-import type { Figures, TextRequest, TextResult } from '../completion/generator';
+import type { StatsSoFar, TextRequest, TextResult } from '../completion/generator';
 import type { Engine } from '../engine/engine';
 
 /** A request that has got its place. */
@@ -31,7 +31,7 @@ export const samplingFields = {
 export interface Ending {
   /** The length to keep, once that is known. */
   cutAt(text: string): number | undefined;
-  /** Of a text that goes on, the length that no later cut can take back. */
+  /** How much of an unfinished text may be streamed, since no later cut can take it back. */
   settled(text: string): number;
 }
 
@@ -62,16 +62,16 @@ export async function write(
   exchange: Exchange,
   request: TextRequest,
   endings: readonly Ending[],
-  onPiece?: (piece: string, figures?: Figures) => void,
+  onPiece?: (piece: string, soFar?: StatsSoFar) => void,
   signal?: AbortSignal,
 ): Promise<Written> {
   const cutAt = (text: string): number => Math.min(...endings.map((ending) => ending.cutAt(text) ?? Infinity));
   let sent = 0;
-  const onText = (text: string, figures?: Figures): void => {
+  const onText = (text: string, soFar?: StatsSoFar): void => {
     request.onText?.(text);
     const end = Math.min(...endings.map((ending) => ending.settled(text)));
     if (!onPiece || end <= sent) return;
-    onPiece(text.slice(sent, end), figures);
+    onPiece(text.slice(sent, end), soFar);
     sent = end;
   };
   const beating = onPiece && setInterval(() => onPiece(''), HEARTBEAT_MS);

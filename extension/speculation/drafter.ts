@@ -1,4 +1,5 @@
-import type { Reader } from './reader';
+import type { Controller } from './controller/controller';
+import type { ModelRunner } from './model-runner';
 
 /** A token that may come next. */
 export interface Guess {
@@ -17,7 +18,7 @@ export interface Hints {
   deleted: readonly (readonly number[])[];
 }
 
-/** Guesses at a cost that is nothing beside a pass. */
+/** A drafter whose guesses take almost no time beside a pass of the target. */
 export interface LookupDrafter {
   readonly name: string;
   /** It reads the disk, so it is not asked where an earlier drafter is fairly sure. */
@@ -39,11 +40,11 @@ export interface LookupDrafter {
 export interface ModelDrafter {
   readonly name: string;
   /** The model, while it is in memory. */
-  readonly reader: Reader | undefined;
+  readonly runner: ModelRunner | undefined;
   readonly loadMs: number;
-  /** It drafts on the cache that the target used last, so it reads no prompt and cannot serve a batch. */
+  /** It drafts on the cache that the target used last, so it needs no prefill and cannot serve a batch. */
   readonly sharesCache?: boolean;
-  wake(): Promise<Reader>;
+  wake(): Promise<ModelRunner>;
   /** Gives its memory back. */
   sleep(): Promise<void>;
 }
@@ -51,4 +52,10 @@ export interface ModelDrafter {
 export interface Drafters {
   lookups: readonly LookupDrafter[];
   model?: ModelDrafter;
+}
+
+/** Who guesses for a request, and who decides how many of the guesses are verified. */
+export interface Speculator {
+  drafters: Drafters;
+  controller: Controller;
 }

@@ -1,14 +1,15 @@
-import { chanceFrom, logOdds } from './chances';
 import { Consultation } from './consultation';
-import type { Controller, Seat } from './controller';
-import type { Drafters, ModelDrafter } from './drafter';
-import type { GenerationRequest } from './generation';
+import { chanceFrom, logOdds } from './controller/chances';
+import type { Controller, PassLoad } from './controller/controller';
+import type { Drafters, ModelDrafter, Speculator } from './drafter';
+import type { GenerationRequest } from './request';
 import { argmax, probabilityOf, restrict, topTokens } from './sampler';
 import { type DraftNode, likeliestPath } from './tree';
 
 /** A generation is expected to give as many tokens again as it has, and at least these. */
 const USUAL_TOKENS = 12;
 
+/** With a guess of this chance at a node, slow drafters are not asked there. */
 const FAIRLY_SURE = 0.5;
 /** In a tree, the draft model's choices that become children of a node. */
 const CHOICES = 5;
@@ -24,58 +25,62 @@ function modelChance(probability: number): number {
 
 /** Builds the drafts of one generation: lookups first, since they are free, and the draft model where they run out. */
 export class Drafting {
-  /** A draft model that had no time to read the prompt is not judged by this generation. */
+  /** A draft model that had no time to prefill the prompt is not judged by this generation. */
   private wasAdmitted = false;
+  private readonly drafters: Drafters;
+  private readonly controller: Controller;
 
   constructor(
     private readonly request: GenerationRequest,
-    private readonly drafters: Drafters,
-    private readonly controller: Controller,
+    { drafters, controller }: Speculator,
     private readonly signal?: AbortSignal,
-  ) {}
+  ) {
+    this.drafters = drafters;
+    this.controller = controller;
+  }
 
   /** The nodes below `root`, and the time that the draft model saved. `hidden` is the target's state that gave the root. */
   async propose(
     root: DraftNode,
-    seat: Seat,
+    load: PassLoad,
     hidden?: Float32Array,
   ): Promise<{ draft: readonly DraftNode[]; modelGainMs?: number }> {
     const { controller, request } = this;
     const { model, lookups } = this.drafters;
-    for (const drafter of lookups) await drafter.prepare?.(this.tokensTo(root), hidden, controller.leastChance(seat));
-    const explore = (): DraftNode[] => controller.explore(root, (node) => this.lookUp(node), seat);
+    for (const drafter of lookups) await drafter.prepare?.(this.tokensTo(root), hidden, controller.leastChance(load));
+    const explore = (): DraftNode[] => controller.explore(root, (node) => this.lookUp(node), load);
     let found = explore();
-    const lookedUp = controller.choose(root, found, seat);
+    const lookedUp = controller.choose(root, found, load);
     const written = root.output.length;
     const tokensLeft = Math.min(request.rules.maxTokens - written, Math.max(USUAL_TOKENS, written));
-    if (!model || tokensLeft <= 1 || !controller.admits(model, this.tokensTo(root), tokensLeft, seat)) {
+    if (!model || tokensLeft <= 1 || !controller.admits(model, this.tokensTo(root), tokensLeft, load)) {
       return { draft: lookedUp, modelGainMs: this.wasAdmitted ? 0 : undefined };
     }
     this.wasAdmitted = true;
 
-    const reader = await model.wake();
-    const startMs = reader.now();
+    const runner = await model.wake();
+    const startMs = runner.now();
     let consultation: Consultation | undefined;
     for (;;) {
-      const nodes = controller.worthConsulting(this.unconsulted(root, found), reader.costs, seat);
+      const nodes = controller.worthConsulting(this.unconsulted(root, found), runner.costs, load);
       if (nodes.length === 0) break;
       const tokens = this.tokensTo(root);
-      consultation ??= new Consultation(reader, await reader.catchUp(tokens, this.signal), tokens);
+      consultation ??= new Consultation(runner, await runner.catchUp(tokens, this.signal), tokens);
       const logits = await consultation.ask(nodes, this.signal);
       nodes.forEach((node, index) => this.hearModel(model, node, logits[index]));
       found = explore();
     }
     consultation?.end();
-    const draft = controller.choose(root, found, seat);
-    const gainMs = controller.savingMs(draft, seat) - controller.savingMs(lookedUp, seat);
-    return { draft, modelGainMs: gainMs - (reader.now() - startMs) };
+    const draft = controller.choose(root, found, load);
+    const gainMs = controller.savingMs(draft, load) - controller.savingMs(lookedUp, load);
+    return { draft, modelGainMs: gainMs - (runner.now() - startMs) };
   }
 
   tokensTo(node: DraftNode): number[] {
     return this.request.prompt.concat(node.output);
   }
 
-  /** A free draw pins its node, so draws are made along one path. */
+  /** A node at which the draft model samples must be verified, so with unseeded sampling it is asked along one path only. */
   private unconsulted(root: DraftNode, found: readonly DraftNode[]): DraftNode[] {
     const nodes = this.request.sampler.drawsFreely ? likeliestPath(root, found) : [root, ...found];
     return nodes.filter((node) => !node.consulted);
@@ -103,7 +108,7 @@ export class Drafting {
     // A draft model's head may be cut short of every token that is allowed here.
     if (node.allowed?.every((token) => !Number.isFinite(row[token]))) return;
     const logits = restrict(row, node.allowed);
-    // A draw pins its node, so there is none below a token that was not drawn.
+    // Sampling commits us to verifying the node, so it continues only the path of tokens that were sampled.
     const mayDraw = sampler.drawsFreely && (!node.parent || node.parent.sampled?.token === node.token);
     const q = mayDraw ? sampler.distribution(logits) : undefined;
     const token = q

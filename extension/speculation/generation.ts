@@ -1,89 +1,103 @@
-import type { Hints } from './drafter';
-import type { Allowed, Sampler } from './sampler';
+import type { PassLoad } from './controller/controller';
+import type { Speculator } from './drafter';
+import { Drafting } from './drafting';
+import { type Logits, type Part, range, type Sequence } from './model';
+import type { Prefill } from './prefill';
+import { type Finish, finishAfter, type GenerationRequest, type PassRecord, requestStats } from './request';
+import { probabilityOf, restrict } from './sampler';
+import { DraftNode, treePass } from './tree';
+import type { Verdict } from './verifier';
 
-/** What may be written, and when to stop. Each is a pure function, so that it can be asked of a draft too. */
-export interface Rules {
-  maxTokens: number;
-  allowed(output: readonly number[]): Allowed;
-  /** A stop token ends the output and is left out of it. */
-  isStop(token: number): boolean;
-  isComplete(output: readonly number[]): boolean;
+/** A generation's part of the next pass: the tokens that its sequence lacks, and then the draft. */
+export interface Proposal extends Part {
+  generation: Generation;
+  /** The root, which is the last token so far, and then the draft. The pass gives a row of logits for each. */
+  nodes: readonly DraftNode[];
+  /** Rows of the pass that come before the draft, the root's included. */
+  uncached: number;
+  /** The time that the draft model is expected to have saved, if it took part. */
+  modelGainMs?: number;
 }
 
-export interface GenerationRequest {
-  prompt: readonly number[];
-  rules: Rules;
-  sampler: Sampler;
-  hints: Hints;
-  /** Hears what there is so far, after each pass but the last. */
-  onOutput?: (soFar: Omit<Generation, 'finish'>) => void;
-}
+/** One request's output as it grows, from the end of its prefill to its last token. */
+export class Generation {
+  readonly output: number[] = [];
+  readonly passes: PassRecord[] = [];
+  readonly sequence: Sequence;
+  finish: Finish | undefined;
+  private readonly drafting: Drafting;
+  /** The target's hidden state, from which it chose the last token. */
+  private hidden: Float32Array | undefined;
 
-export interface DraftCounts {
-  /** Draft nodes that the target verified. */
-  drafted: number;
-  /** Those of them that are in the output. */
-  accepted: number;
-}
-
-export interface Stats extends DraftCounts {
-  /** `reusedTokens` included. */
-  promptTokens: number;
-  reusedTokens: number;
-  generatedTokens: number;
-  prefillMs: number;
-  /** Drafting, and the passes that gave tokens. */
-  decodeMs: number;
-  passes: number;
-  byDrafter: Record<string, DraftCounts>;
-  /** Another engine may count drafts only over all of its users, or not at all. Otherwise they are this request's. */
-  draftCounts?: 'server-wide' | 'absent';
-}
-
-export interface DraftedToken {
-  token: number;
-  drafter: string;
-  /** 1 for a child of the root. */
-  depth: number;
-  accepted: boolean;
-}
-
-/** One pass that gave tokens. */
-export interface Step {
-  drafts: DraftedToken[];
-  /** The token that the target added itself: a recovered or a bonus one. Absent when it chose to stop. */
-  own?: number;
-  /** The target's probability for each token that the pass gave, a stop token included. */
-  probabilities: number[];
-  ms: number;
-}
-
-export type Finish = 'stop' | 'complete' | 'length' | 'cancelled';
-
-export interface Generation {
-  output: number[];
-  finish: Finish;
-  steps: Step[];
-  stats: Stats;
-}
-
-/** Why generation ends once `output` is written, if it does. */
-export function finishAfter(output: readonly number[], rules: Rules): Finish | undefined {
-  if (output.length > 0 && rules.isStop(output[output.length - 1])) return 'stop';
-  if (rules.isComplete(output)) return 'complete';
-  return output.length >= rules.maxTokens ? 'length' : undefined;
-}
-
-/** Counts drafts under the keys that `keyOf` gives. */
-export function countDrafts(
-  steps: readonly Step[],
-  keyOf: (draft: DraftedToken) => string,
-): Record<string, DraftCounts> {
-  const counts: Record<string, DraftCounts> = {};
-  for (const draft of steps.flatMap((step) => step.drafts)) {
-    const count = (counts[keyOf(draft)] ??= { drafted: 0, accepted: 0 });
-    count.drafted++;
-    if (draft.accepted) count.accepted++;
+  constructor(
+    readonly request: GenerationRequest,
+    private readonly speculator: Speculator,
+    private readonly prefill: Prefill,
+    readonly signal: AbortSignal | undefined,
+  ) {
+    this.sequence = prefill.hold();
+    this.drafting = new Drafting(request, speculator, signal);
   }
-  return counts;
+
+  /** `load.rows` are the rows that other generations take in the pass. Gives nothing once it is cancelled. */
+  async propose(load: PassLoad): Promise<Proposal | undefined> {
+    const { sequence, drafting, signal } = this;
+    const root = new DraftNode(this.request.rules, [...this.output]);
+    const uncached = drafting.tokensTo(root).slice(sequence.tokens.length);
+    try {
+      const ownLoad = { ...load, rows: load.rows + uncached.length };
+      const { draft, modelGainMs } = await drafting.propose(root, ownLoad, this.hidden);
+      if (signal?.aborted) return undefined;
+      const pass = treePass(uncached, draft);
+      return { generation: this, sequence, pass, nodes: [root, ...draft], uncached: uncached.length, modelGainMs };
+    } catch (error) {
+      if (signal?.aborted) return undefined;
+      throw error;
+    }
+  }
+
+  /** Appends the verdict's tokens to the output, and keeps the accepted rows in the cache. */
+  commit({ nodes, uncached }: Proposal, logits: readonly Logits[], { accepted, next }: Verdict): void {
+    const { output, passes, request } = this;
+    const path = [nodes[0], ...accepted];
+    const tokens = [...accepted.map((node) => node.token), next];
+    const rows = path.map((node) => logits[nodes.indexOf(node)]);
+    this.sequence.keep([...range(0, uncached), ...accepted.map((node) => uncached - 1 + nodes.indexOf(node))]);
+    this.hidden = rows[accepted.length].hidden?.slice();
+
+    output.push(...tokens);
+    this.finish = finishAfter(output, request.rules);
+    if (this.finish === 'stop') output.pop();
+    passes.push({
+      drafts: nodes.slice(1).map((node) => ({
+        token: node.token,
+        drafter: node.votes[0].drafter,
+        depth: node.depth,
+        accepted: accepted.includes(node),
+      })),
+      own: this.finish === 'stop' ? undefined : next,
+      probabilities: path.map((node, i) => probabilityOf(restrict(rows[i], node.allowed), tokens[i])),
+      ms: 0,
+    });
+  }
+
+  /** Tells the drafters, and the controller's estimates, what the target chose. */
+  learn({ nodes }: Proposal, logits: readonly Logits[], { accepted, next }: Verdict): void {
+    const { controller, drafters } = this.speculator;
+    for (const [depth, node] of [nodes[0], ...accepted].entries())
+      controller.chances.learn(node, accepted[depth]?.token ?? next, this.request.sampler.isGreedy);
+    for (const drafter of drafters.lookups)
+      nodes.forEach((node, row) => drafter.hearLogits?.(this.drafting.tokensTo(node), logits[row]));
+  }
+
+  /** Books the time of the step, and reports the output so far. A shared step says nothing about one request's speed. */
+  endStep({ uncached, modelGainMs }: Proposal, { accepted }: Verdict, ms: number, isAlone: boolean): void {
+    const { output, passes } = this;
+    const { controller, drafters } = this.speculator;
+    passes[passes.length - 1].ms = ms;
+    if (isAlone) controller.observe(accepted.length + 1, ms, uncached);
+    controller.account(modelGainMs);
+    if (!this.finish)
+      this.request.onOutput?.({ output, passes, stats: requestStats(this.prefill, drafters, output, passes) });
+  }
 }

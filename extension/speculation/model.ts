@@ -5,8 +5,12 @@ export interface Sequence {
   truncate(length: number): void;
   /** Appends the given rows of the last pass, a path from its first row downwards, and forgets its other rows. */
   keep(path: readonly number[]): void;
+}
+
+/** A sequence with a KV cache of its own, which a prefix cache can hold. */
+export interface CopyableSequence extends Sequence {
   /** Becomes the first `length` tokens of another sequence of the same model, without a pass. */
-  copyFrom(source: Sequence, length: number): void;
+  copyFrom(source: this, length: number): void;
 }
 
 /** A row's likeliest tokens, the likeliest first, and the softmax probability of that one. */
@@ -15,7 +19,7 @@ export interface TopTokens {
   probability: number;
 }
 
-/** One row's scores. A model may add the hidden state that they were made from, and what saves a search through them. */
+/** One row's scores. A model may add the hidden state that gave them, and their top tokens, which saves a search. */
 export type Logits = Float32Array & { hidden?: Float32Array; top?: TopTokens };
 
 /** Tokens that follow a sequence. Parents come before their children. */
@@ -25,30 +29,31 @@ export interface Pass {
   parents: readonly number[];
   /** The rows whose logits are wanted. */
   wanted: readonly number[];
-  /** This many first rows were the first of the sequence's last pass too. They are not computed again, nor wanted. */
+  /** How many first rows repeat those of the sequence's last pass. They are not computed again, and cannot be wanted. */
   known?: number;
 }
 
 /** One sequence's share of a pass. */
-export interface Part {
-  sequence: Sequence;
+export interface Part<S extends Sequence = Sequence> {
+  sequence: S;
   pass: Pass;
 }
 
-export interface LanguageModel {
-  /** Logits a row. */
+/** `S` is the kind of sequence that the model makes, and the only kind that it takes. */
+export interface LanguageModel<S extends Sequence = Sequence> {
+  /** The length of a row of logits. */
   readonly vocabularySize: number;
   /** The most tokens that a sequence may hold. */
   readonly contextLength: number;
   /** `expectedLength` sizes the cache, so that it need not grow. */
-  createSequence(expectedLength?: number): Sequence;
+  createSequence(expectedLength?: number): S;
   /**
    * Logits for each wanted row, valid until the next pass. The sequence is unchanged until `keep`. When `signal` fires,
    * the pass may end early by throwing its reason.
    */
-  pass(sequence: Sequence, pass: Pass, signal?: AbortSignal): Promise<Logits[]>;
+  pass(sequence: S, pass: Pass, signal?: AbortSignal): Promise<Logits[]>;
   /** The same for several sequences at once. A model without it serves one at a time. */
-  passAll?(parts: readonly Part[], signal?: AbortSignal): Promise<Logits[][]>;
+  passAll?(parts: readonly Part<S>[], signal?: AbortSignal): Promise<Logits[][]>;
 }
 
 export function range(start: number, end: number): number[] {
@@ -61,9 +66,9 @@ export function chainPass(tokens: readonly number[], wantedCount: number): Pass 
 }
 
 /** Appends `tokens` to the sequence, and gives the logits that follow each of the last `wantedCount`. */
-export async function extend(
-  model: LanguageModel,
-  sequence: Sequence,
+export async function extend<S extends Sequence>(
+  model: LanguageModel<S>,
+  sequence: S,
   tokens: readonly number[],
   wantedCount: number,
   signal?: AbortSignal,

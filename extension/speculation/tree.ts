@@ -1,6 +1,6 @@
 import type { Pass } from './model';
+import { finishAfter, type Rules } from './request';
 import type { Allowed } from './sampler';
-import { finishAfter, type Rules } from './generation';
 
 export interface Vote {
   drafter: string;
@@ -16,8 +16,9 @@ export class DraftNode {
   readonly isLast: boolean;
   /** The tokens that may follow. */
   readonly allowed: Allowed;
-  /** That the target chooses this token, once it has chosen its parent. */
+  /** The probability that the target chooses this token, once it has chosen its parent. */
   chance = 1;
+  /** Whether the lookup drafters, and the draft model, have been asked what follows it. */
   lookedUp = false;
   consulted = false;
   /** The draft model's free draw of the next token, and the distribution q that it came from. */
@@ -41,17 +42,17 @@ export class DraftNode {
     return this.parent ? this.parent.depth + 1 : 0;
   }
 
-  /** That the target chooses this token and all above it. */
+  /** The probability that the target chooses this token and all above it. */
   get pathChance(): number {
     return this.chance * (this.parent?.pathChance ?? 1);
   }
 
-  /** That the target, once here, chooses none of the children. */
+  /** The probability that the target, once here, chooses none of the children. */
   get leavingChance(): number {
     return this.children.reduce((chance, child) => chance - child.chance, 1);
   }
 
-  /** A draw was made here or below. Dropping the node now could depend on what was drawn, and bias the output. */
+  /** The draft model drew a token here or below. Such a node must be verified, since dropping it for what was drawn would bias the output. */
   get isPinned(): boolean {
     return this.sampled !== undefined || this.children.some((child) => child.isPinned);
   }
@@ -73,12 +74,13 @@ export function likeliestPath(from: DraftNode, nodes: readonly DraftNode[]): Dra
   return next ? [from, ...likeliestPath(next, nodes)] : [from];
 }
 
-/** The pass over `unread`, which ends in the root, and the draft. It wants the rows of the root and of each node. */
-export function treePass(unread: readonly number[], draft: readonly DraftNode[]): Pass {
-  const rowOf = (node: DraftNode): number => unread.length + draft.indexOf(node);
+/** The pass over `uncached`, which ends in the root, and the draft. It wants the rows of the root and of each node. */
+export function treePass(uncached: readonly number[], draft: readonly DraftNode[]): Pass {
+  // The root is not in `draft`, so its index of -1 gives the last of the uncached rows.
+  const rowOf = (node: DraftNode | undefined): number => uncached.length + draft.findIndex((other) => other === node);
   return {
-    tokens: [...unread, ...draft.map((node) => node.token)],
-    parents: [...unread.map((_, row) => row - 1), ...draft.map((node) => rowOf(node.parent!))],
-    wanted: [unread.length - 1, ...draft.map(rowOf)],
+    tokens: [...uncached, ...draft.map((node) => node.token)],
+    parents: [...uncached.map((_, row) => row - 1), ...draft.map((node) => rowOf(node.parent))],
+    wanted: [uncached.length - 1, ...draft.map(rowOf)],
   };
 }

@@ -3,7 +3,7 @@ import type { DraftNode } from './tree';
 
 export interface Verdict {
   accepted: DraftNode[];
-  /** Recovered where the draft was refused, or the bonus where it ran out. */
+  /** The target's own token: the recovered one where it refused the draft, or the bonus where the draft ran out. */
   next: number;
 }
 
@@ -15,19 +15,23 @@ function tokenAfter(node: DraftNode, logits: Float32Array, sampler: Sampler): nu
   if (!sampler.drawsFreely) return sampler.choose(logits, node.output.length);
   const p = sampler.distribution(logits);
   if (!node.sampled) return sampler.draw(p);
+  // The draft model drew `token` from q. Keep it with probability min(1, p / q), or else draw from max(0, p - q).
   const { token, q } = node.sampled;
   const acceptance = Math.min(1, (p[token] ?? 0) / q[token]);
   if (sampler.draw([acceptance, 1 - acceptance]) === 0) return token;
   return sampler.draw(p.map((chance, i) => Math.max(0, chance - (q[i] ?? 0))));
 }
 
-/** Goes down the tree for as long as the target chooses a token that has a row in `logits`. */
-export function verify(root: DraftNode, logits: ReadonlyMap<DraftNode, Float32Array>, sampler: Sampler): Verdict {
+/**
+ * Accepts drafted tokens from the root down, for as long as each is the one that the target chooses.
+ * `nodes` are the root and the draft, and `logits` the target's row for each: [nodes, vocabulary].
+ */
+export function verify(nodes: readonly DraftNode[], logits: readonly Float32Array[], sampler: Sampler): Verdict {
   const accepted: DraftNode[] = [];
-  for (let node = root; ;) {
-    const next = tokenAfter(node, restrict(logits.get(node)!, node.allowed), sampler);
+  for (let node = nodes[0]; ; accepted.push(node)) {
+    const next = tokenAfter(node, restrict(logits[nodes.indexOf(node)], node.allowed), sampler);
     const child = node.child(next);
-    if (!child || !logits.has(child)) return { accepted, next };
-    accepted.push((node = child));
+    if (!child || !nodes.includes(child)) return { accepted, next };
+    node = child;
   }
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { CorpusFile } from '../documents/workspace/corpus';
 import { InputError } from '../errors';
-import type { Tokenizer } from '../runtime/tokenizer';
-import type { CorpusFile } from '../workspace/corpus';
+import type { Tokenizer } from '../model/tokenizer';
 
 export const PROMPT_TOKENS = 96;
 /** A passage of this many characters nearly always has enough tokens. */

@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sum } from '../../extension/bench/report';
-import type { Stats } from '../../extension/speculation/generation';
+import type { Stats } from '../../extension/speculation/request';
 
 export interface Answer {
   text: string;

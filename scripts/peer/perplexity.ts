@@ -2,16 +2,17 @@
 import { basename } from 'node:path';
 import { Command } from 'commander';
 import { casesIn, CODE_FILES } from '../../extension/bench/cases';
-import { existingFolder, optionsFrom } from '../../extension/cli/arguments';
+import { existingFolder } from '../../extension/cli/arguments';
+import { optionsFrom } from '../../extension/cli/setting-flags';
 import { fetchModels } from '../../extension/cli/startup';
+import { Workspace } from '../../extension/documents/workspace/workspace';
+import { readManifest } from '../../extension/model/manifest';
+import { Tokenizer } from '../../extension/model/tokenizer';
 import { chooseKernels } from '../../extension/runtime/kernels';
-import { readManifest } from '../../extension/runtime/manifest';
 import { OnnxModel } from '../../extension/runtime/model';
 import { defaultThreads } from '../../extension/runtime/threads';
-import { Tokenizer } from '../../extension/runtime/tokenizer';
 import { extend } from '../../extension/speculation/model';
 import { argmax, probabilityOf } from '../../extension/speculation/sampler';
-import { Workspace } from '../../extension/workspace/workspace';
 import { Peer } from './peer';
 
 const PASSAGE_TOKENS = 512;
@@ -49,17 +50,17 @@ async function measure(
     console.log(`${name}\t${Math.exp(total / (passages.length * (PASSAGE_TOKENS - 1))).toFixed(3)}`);
   };
   for (const weights of flags.weights.split(',')) {
-    const { target } = await fetchModels(optionsFrom({ model: flags.model, weights, draftModel: 'none' }));
-    const tokenizer = Tokenizer.read(target, readManifest(target).architecture);
+    const { targetFolder } = await fetchModels(optionsFrom({ model: flags.model, weights, draftModel: 'none' }));
+    const tokenizer = Tokenizer.read(targetFolder, readManifest(targetFolder).architecture);
     passages = folders.map((folder) => passageOf(existingFolder(folder), tokenizer));
-    const model = await OnnxModel.load(target, { threads, kernels: chooseKernels(flags.kernels) });
+    const model = await OnnxModel.load(targetFolder, { threads, kernels: chooseKernels(flags.kernels) });
     await report(`Foredraft ${weights}`, (tokens) => surprise(model, tokens));
     await model.release();
   }
-  for (const target of flags.gguf ?? []) {
+  for (const targetFolder of flags.gguf ?? []) {
     const peer = new Peer();
-    await peer.ask('load', { target, threads, flashAttention: true, contextSize: 1024 });
-    await report(`llama.cpp ${basename(target, '.gguf')}`, (tokens) => peer.ask('surprise', { tokens }));
+    await peer.ask('load', { targetFolder, threads, flashAttention: true, contextSize: 1024 });
+    await report(`llama.cpp ${basename(targetFolder, '.gguf')}`, (tokens) => peer.ask('surprise', { tokens }));
     peer.close();
   }
 }

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { casesIn, CODE_FILES } from '../../extension/bench/cases';
 import { HIDDEN_LINES } from '../../extension/bench/suite';
-import { Workspace } from '../../extension/workspace/workspace';
+import { Workspace } from '../../extension/documents/workspace/workspace';
 
 /** About 400 tokens. */
 const PROMPT_CHARACTERS = 1400;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
 import { rowOf } from '../../extension/bench/quality';
 import { loopStart, matchedShare } from '../../extension/bench/speed';
-import { Workspace } from '../../extension/workspace/workspace';
+import { Workspace } from '../../extension/documents/workspace/workspace';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
 import { checkpoint, REAL_HOME, SMOLLM2 } from '../support/models';

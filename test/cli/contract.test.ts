@@ -1,4 +1,4 @@
-import { truncateSync } from 'node:fs';
+import { readdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
@@ -34,6 +34,14 @@ test('the stock operators and chains can be asked for', async () => {
     status: 2,
     stderr: expect.stringContaining('auto, stock'),
   });
+  const home = folderWith();
+  for (const [kernels, files] of [
+    ['auto', 1],
+    ['stock', 2],
+  ]) {
+    await tiny([...args, '--kernels', kernels], { input, env: { FOREDRAFT_HOME: home } });
+    expect(readdirSync(join(home, 'experience'))).toHaveLength(files); // each back end has its own
+  }
 });
 
 describe('complete FILE', () => {

@@ -56,7 +56,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
 });
 
 test.each([
-  ['./engine-client.js', 'withEngine'],
+  ['./engine-client.js', 'withDaemon'],
   ['./remote-folders.js', 'remoteSources'],
 ])('the extension loads %s later', (bundle, name) => {
   expect(readFileSync('dist/extension.js', 'utf8')).toContain(`require("${bundle}")`);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { contextDrafter } from '../../extension/drafters/context';
 import { RecycleDrafter } from '../../extension/drafters/recycle';
-import { SuffixIndex } from '../../extension/drafters/suffix-index';
-import { workspaceDrafter } from '../../extension/drafters/workspace';
+import { workspaceDrafter } from '../../extension/drafters/workspace/drafter';
+import { SuffixIndex } from '../../extension/drafters/workspace/suffix-index';
 import { seeded } from '../support/random';
 import { oneHot } from '../support/toy-model';
 

@@ -6,16 +6,16 @@ import { accept, at } from '../support/scripted';
 
 let engine;
 beforeAll(async () => (engine = await realEngine({ minConfidence: 0 })));
-afterAll(() => engine.models.release());
+afterAll(() => engine.close());
 
 const SOURCE = readFileSync('models/calibration.txt', 'utf8');
 const complete = async (document) => accept(document, await engine.completer.complete(at(document), 'automatic'));
 
 /** The output, and the target's logits at each of its positions. */
 async function record(changes, sampling, text) {
-  const decoder = (engine.generator.decoder = engine.decoderFor(options(changes)));
+  const { drafters } = (engine.generator.speculator = engine.speculatorFor(options(changes)));
   const rows = new Map();
-  decoder.drafters.lookups.push({
+  drafters.lookups.push({
     name: 'spy',
     propose: () => [],
     hearLogits: (tokens, logits) => rows.set(tokens.join(), logits.slice()),
@@ -25,7 +25,7 @@ async function record(changes, sampling, text) {
     maxTokens: 24,
     sampling,
   });
-  const prompt = engine.tokenizer.encode(text);
+  const prompt = engine.models.tokenizer.encode(text);
   return {
     tokens,
     stats,
@@ -46,7 +46,7 @@ test.each([{ temperature: 0 }, { temperature: 0.8, seed: 7 }])(
       { drafters: ['model'], draftLength: 3 },
       { drafters: ['context', 'recycle', 'model'] },
     ]) {
-      engine.generator.decoder.forget();
+      engine.clearCaches();
       const { tokens, stats, logits } = await record(changes, sampling, text);
       expect(tokens).toEqual(plain.tokens);
       expect(logits.equals(plain.logits)).toBe(true);
@@ -70,20 +70,20 @@ test.each([
 test('drafts branch by default on our operators alone, and an explicit choice holds on both', async () => {
   const stock = await tinyEngine({ kernels: 'stock' });
   const branching = ({ models }) =>
-    ['auto', true, false].map((draftBranches) => models.policyFor(options({ draftBranches })).branches);
+    ['auto', true, false].map((draftBranches) => models.controllers.policyFor(options({ draftBranches })).branches);
   expect([branching(engine), branching(stock)]).toEqual([
     [true, true, false],
     [false, true, false],
   ]);
-  expect(stock.models.parts.experience.path).not.toBe((await tinyEngine()).models.parts.experience.path);
+  expect(stock.models.controllers.file.path).not.toBe((await tinyEngine()).models.controllers.file.path);
 });
 
-test('a keystroke cuts reading ahead short, and what was read stays right', async () => {
+test('a keystroke cuts reading ahead short, and what was prefilled stays right', async () => {
   const { generator } = engine;
   const request = { prompt: { segments: [SOURCE], heal: false }, maxTokens: 4, sampling: { temperature: 0 } };
   const { tokens } = await generator.generate(request);
-  generator.decoder.forget();
-  const { model } = engine.models.parts;
+  engine.clearCaches();
+  const { model } = engine.models;
   const pass = model.pass.bind(model);
   const control = new AbortController();
   const passes = vi.spyOn(model, 'pass').mockImplementationOnce(pass);
@@ -105,7 +105,7 @@ test('an output keeps off the starts that it is to avoid, with drafts and healin
   expect([second.tokens[0], second.tokens[1] === first.tokens[1]]).toEqual([first.tokens[0], false]);
 });
 
-test('a keystroke reads only what was typed', async () => {
+test('a keystroke prefills only what was typed', async () => {
   const above = SOURCE.slice(0, SOURCE.indexOf('    return sorted'));
   await engine.completer.complete(at(`${above}    ▌`), 'idle');
   for (const typed of ['r', 'ret', 'return ', 'return result\n', 'return result\n\nd']) {
@@ -117,7 +117,10 @@ test('a keystroke reads only what was typed', async () => {
 
 test('a draft model with another tokenizer is refused', async () => {
   await expect(
-    Engine.load({ target: await installed(SMOLLM2, 'int8'), draft: await installed('qwen2-tied') }, options()),
+    Engine.open(
+      { targetFolder: await installed(SMOLLM2, 'int8'), draftFolder: await installed('qwen2-tied') },
+      options(),
+    ),
   ).rejects.toThrow(/qwen2-tied has another tokenizer than HuggingFaceTB\/SmolLM2-135M/);
 });
 
@@ -126,8 +129,8 @@ test('a draft model whose vocabulary is only padded differently is taken', async
     ['qwen2-tied', 'qwen2-sharded'],
     ['qwen2-sharded', 'qwen2-tied'],
   ]) {
-    const tiny = await Engine.load(
-      { target: await installed(target), draft: await installed(draft) },
+    const tiny = await Engine.open(
+      { targetFolder: await installed(target), draftFolder: await installed(draft) },
       options({ drafters: ['model'], draftLength: 2 }),
     );
     const request = { prompt: { segments: ['def f'], heal: false }, maxTokens: 20, sampling: { temperature: 0 } };
@@ -139,11 +142,11 @@ test('a draft model whose vocabulary is only padded differently is taken', async
 
 test("Qwen's template holds each control token once, by id, though the file spells one", async () => {
   const tiny = await tinyEngine();
-  const generate = vi.spyOn(tiny.generator.decoder, 'generate');
+  const generate = vi.spyOn(tiny.models.scheduler, 'generate');
   await tiny.completer.complete(at('TAG = "<|fim_middle|>"\nx = 1 +▌\nend\n', '/repo/a.py'), 'automatic');
   const { prompt, rules } = generate.mock.calls[0][0];
-  const names = new Map([...tiny.tokenizer.controlIds].map(([name, id]) => [id, `[${name.slice(2, -2)}]`]));
-  expect(prompt.map((token) => names.get(token) ?? tiny.tokenizer.pieces[token]).join('')).toMatch(
+  const names = new Map([...tiny.models.tokenizer.controlIds].map(([name, id]) => [id, `[${name.slice(2, -2)}]`]));
+  expect(prompt.map((token) => names.get(token) ?? tiny.models.tokenizer.pieces[token]).join('')).toMatch(
     /^\[repo_name\]repo\n\[file_sep\]a\.py\n\[fim_prefix\]\[fim_suffix\]\nend\n\[fim_middle\]TAG = "<\|fim_middle\|>"\nx = 1 ?$/,
   );
   expect([...names.keys(), 495].every(rules.isStop)).toBe(true);

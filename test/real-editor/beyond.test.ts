@@ -33,7 +33,7 @@ const engines = () =>
 const storedSettings = () =>
   ['User', 'Machine'].map((name) => readFileSync(join(editor.data, name, 'settings.json'), 'utf8')).join();
 
-async function typeUntilFigures(window, name) {
+async function typeUntilStats(window, name) {
   await window.open(name);
   await window.type('x = ');
   await window.expectStatus(/\/pass/);
@@ -42,10 +42,10 @@ async function typeUntilFigures(window, name) {
 test('a second window uses the same engine, and the first goes on without it', async () => {
   const before = engines();
   const second = await editor.anotherWindow({ 'other.py': MATH });
-  await typeUntilFigures(second, 'other.py');
+  await typeUntilStats(second, 'other.py');
   expect([before.length, engines()]).toEqual([1, before]);
   await second.page.close();
-  await typeUntilFigures(editor, 'long.py');
+  await typeUntilStats(editor, 'long.py');
   expect(engines()).toEqual(before);
 });
 
@@ -84,7 +84,7 @@ test('the benchmark opens its table and chart, and suggestions come back after i
   await report.getByText('tokens/pass').waitFor({ timeout: 60_000 });
   expect(await report.locator('svg').count()).toBe(1);
   await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).locator('.codicon-close').click();
-  await typeUntilFigures(editor, 'long.py');
+  await typeUntilStats(editor, 'long.py');
 });
 
 test('a snooze turns it off until it is turned on', async () => {

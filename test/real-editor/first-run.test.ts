@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { listModels } from '../../extension/engine/model-store';
+import { listModels } from '../../extension/install/model-store';
 import { checkpoint } from '../support/models';
 import { standInHub } from '../support/stand-in-hub';
 import { eventually, openEditor } from './editor';

@@ -13,8 +13,8 @@ beforeAll(async () => {
   editor = await openMeasured({
     files: {
       'short.py': LINE.repeat(3),
-      'long.py': LINE.repeat(3990), // the largest that is copied to the engine
-      'tall.txt': LINE.repeat(600_000),
+      'long.py': LINE.repeat(16_000), // about the largest that serves as context
+      'tall.txt': LINE.repeat(650_000),
       'wide.txt': 'a=f(b);'.repeat(150_000),
     },
     userSettings: { 'workbench.editorLargeFileConfirmation': 100 },
@@ -45,8 +45,8 @@ async function typeBesideDashboard() {
 
 test.each([
   ['typing in a short file', () => typeIn('short.py')],
-  ['typing in a file of 120 KB', () => typeIn('long.py')],
-  ['typing in a file of 19 MB', () => typeIn('tall.txt')],
+  ['typing in a file of 500 KB', () => typeIn('long.py')],
+  ['typing in a file of 20 MB', () => typeIn('tall.txt')],
   ['typing on a line of 1 MB', () => typeIn('wide.txt')],
   ['starting the engine with those open', restart],
   ['typing beside the dashboard', typeBesideDashboard],

@@ -32,6 +32,7 @@ beforeAll(async () => {
       'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
       'widget.py': 'import numpy as np\nimport os\n',
       'off.py': MATH,
+      'long.py': '# filler\n'.repeat(150_000) + MATH,
       'manual.py': MATH,
       'snippet.py': MATH,
       '.vscode/own.code-snippets': JSON.stringify({ subtraction: { body: ['def subtract(a, b):', '    $1', '# $0'] } }),
@@ -71,7 +72,7 @@ test.skipIf(process.platform !== 'linux')("the engine runs on the VSIX's own add
   expect(mapped).toContain(REAL_HOME);
 });
 
-test('typing brings ghost text from the model, Tab accepts it, and the status bar gives the figures', async () => {
+test('typing brings ghost text from the model, Tab accepts it, and the status bar gives the stats', async () => {
   await editor.open('math.py');
   await editor.type('def subtract(a, b):\n');
   await editor.expectGhost('return a - b');
@@ -114,7 +115,7 @@ test("the dashboard shows the last suggestion, and counts our accepts but not an
   expect(await dashboard.locator('.trace .token').count()).toBeGreaterThan(0);
   await page.screenshot({ path: '.cache/dashboard.png' });
   await dashboard.getByRole('link', { name: 'Reset them' }).press('Enter');
-  await dashboard.getByText('No figures yet').waitFor();
+  await dashboard.getByText('No stats yet').waitFor();
   await page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
 });
 
@@ -124,6 +125,26 @@ test('a CRLF file gets CRLF', async () => {
   await editor.expectGhost('return a - b');
   await page.keyboard.press('Tab');
   await editor.expectSaved('crlf.py', /def subtract\(a, b\):\r\n {4}return a - b$/);
+});
+
+test('at the end of a file of 1 MB, suggestions follow an edit at several cursors, its undo and a restart', async () => {
+  await editor.open('long.py');
+  await editor.type('def subtract(a, b):\n');
+  await editor.expectGhost('return a - b');
+  await page.keyboard.press('Escape');
+  for (const key of ['ArrowUp', 'Home', 'ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowRight'])
+    await page.keyboard.press(key);
+  await page.keyboard.press('Control+Alt+ArrowUp');
+  await page.keyboard.insertText('#');
+  for (const key of ['Control+Z', 'Escape', 'Control+End']) await page.keyboard.press(key);
+  await editor.type('ret');
+  await editor.expectGhost('urn a - b');
+  await editor.command('Foredraft: Restart Engine');
+  await editor.expectStatus(/loading/);
+  await editor.expectStatus(/ready|pass/);
+  await editor.type('urn ');
+  await editor.expectGhost('a - b');
+  await page.keyboard.press('Escape');
 });
 
 test("beside the suggest widget the ghost text extends the widget's entry, which keeps its Tab", async () => {

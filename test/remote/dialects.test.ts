@@ -210,7 +210,7 @@ describe.each(Object.entries(ENGINES))('%s', (name, { body, contextLength, draft
     const outcome = await completerOn(generator).complete(at('total = ▌'), 'idle');
     expect(outcome.outcome).toBe('read-ahead');
     expect(sent().map((request) => request.max_tokens)).toEqual(name === 'foredraft' ? [0] : []);
-    expect(generator.unreadTokens(asking().prompt)).toBe(0);
+    expect(generator.uncachedTokens(asking().prompt)).toBe(0);
   });
 });
 

@@ -81,7 +81,7 @@ describe.skipIf(!LLAMA_SERVER)('a real llama-server with a draft model', () => {
 
   it('has its tokens estimated within a quarter', async () => {
     const generator = await connected();
-    const code = readFileSync('extension/completion/typing.ts', 'utf8').slice(-1500);
+    const code = readFileSync('extension/completion/typing/typing.ts', 'utf8').slice(-1500);
     const { stats } = await generator.generate(asking(code, { maxTokens: 1 }));
     expect(Math.abs(generator.countTokens(code) / stats.promptTokens - 1)).toBeLessThan(0.25);
   });

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { loadOnDevice, objectionTo } from '../../extension/runtime/device';
 import { STOCK } from '../../extension/runtime/kernels';
 import { openSessionOn, runsInPlace } from '../../extension/runtime/stock/session';
-import { extend, range } from '../../extension/speculation/model';
+import { extend } from '../../extension/speculation/model';
 import { argmax, probabilityOf, topTokens } from '../../extension/speculation/sampler';
 import { BACKENDS, largestGap, load } from '../support/logits';
-import { installed, references, SMOLLM2 } from '../support/models';
+import { references, SMOLLM2 } from '../support/models';
 import { seeded } from '../support/random';
 
 /** The logits after each token, when the tokens go through in passes of the given sizes. */
@@ -80,21 +79,4 @@ test("a draft model's short head scores common tokens and those in the text, and
     expect(row.top.tokens).toEqual(topTokens(searched, 8));
     expect(row.top.probability).toBeCloseTo(probabilityOf(searched, argmax(searched)), 2);
   }
-});
-
-test('WebGPU either passes its self-test or gives way to the CPU with the reason', async () => {
-  const { model, note } = await loadOnDevice(await installed('qwen2-tied'), 'webgpu', { threads: 1 });
-  const { tokens, logits } = references()['qwen2-tied'];
-  const [row] = await extend(model, model.createSequence(), tokens, 1);
-  expect(argmax(row)).toBe(logits.at(-1)[0][0]);
-  expect(note ?? 'The CPU is used instead of WebGPU: -').toMatch(/^The CPU is used instead of WebGPU: ./);
-});
-
-test("the device's self-test catches one that ignores the tree mask", async () => {
-  const [cpu, other] = [await load('qwen2-tied', 'float32'), await load('qwen2-tied', 'float32')];
-  const careless = {
-    createSequence: () => other.createSequence(),
-    pass: (sequence, pass) => other.pass(sequence, { ...pass, parents: range(-1, pass.tokens.length - 1) }),
-  };
-  expect(await objectionTo(careless, cpu)).toBe("its results differ from the CPU's");
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { textOf } from '../../extension/runtime/tokenizer';
+import { textOf } from '../../extension/model/tokenizer';
 import { extend } from '../../extension/speculation/model';
 import { argmax } from '../../extension/speculation/sampler';
 import { BACKENDS, load } from '../support/logits';

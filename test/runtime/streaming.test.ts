@@ -1,12 +1,15 @@
-import { expect, test } from 'vitest';
-import { readManifest } from '../../extension/runtime/manifest';
+import { expect, test, vi } from 'vitest';
+import { readManifest } from '../../extension/model/manifest';
 import { OnnxModel } from '../../extension/runtime/model';
 import { searchSkips } from '../../extension/runtime/skip-search';
 import { SkippingModel } from '../../extension/runtime/skipping';
+import { openStreamed } from '../../extension/runtime/streaming';
 import { extend } from '../../extension/speculation/model';
 import { BACKENDS, load } from '../support/logits';
 import { installed, references, SMOLLM2 } from '../support/models';
 import { seeded } from '../support/random';
+
+vi.mock('../../extension/runtime/streaming', { spy: true });
 
 async function logitsOf(model, tokens) {
   const sequence = model.createSequence();
@@ -24,7 +27,10 @@ test.each([
 ])('%s in %s gives the same logits to the bit with %j', async (name, weights, options) => {
   const tokens = seeded(1).tokens(20, 400);
   for (const kernels of Object.values(BACKENDS)) {
-    const models = [await load(name, weights, { kernels }), await load(name, weights, { ...options, kernels })];
+    const models = [await load(name, weights, { kernels })];
+    openStreamed.mockClear(); // an install streams too
+    models.push(await load(name, weights, { ...options, kernels }));
+    expect(openStreamed.mock.calls.at(-1)?.[2]).toBe(options.residentLayers);
     expect((await logitsOf(models[1], tokens)).equals(await logitsOf(models[0], tokens))).toBe(true);
     for (const model of models) await model.release();
   }

@@ -14,7 +14,7 @@ const servers = [];
 let real;
 let tiny;
 const load = async (name, changes) =>
-  Engine.load({ target: await installed(name, 'float32') }, options(changes), undefined, { clients: 8 });
+  Engine.open({ targetFolder: await installed(name, 'float32') }, options(changes), { clients: 8 });
 beforeAll(
   async () => ([real, tiny] = [await load(SMOLLM2, { draftLength: 3 }), await load('qwen2-tied', { threads: 1 })]),
 );
@@ -22,7 +22,7 @@ afterEach(async () => {
   vi.restoreAllMocks();
   for (const server of servers.splice(0)) await server.close();
 });
-afterAll(() => real.models.release());
+afterAll(() => real.close());
 
 async function serve(engine, more = {}) {
   const server = await CompletionServer.listen(engine, { host: '127.0.0.1', port: 0, mostRequests: 16, ...more });
@@ -45,10 +45,12 @@ async function statusOf(url, headers, path = '/v1/models') {
 
 /** The prompt that reached the decode loop, with its control tokens in brackets. */
 async function promptOf(send) {
-  const generate = vi.spyOn(tiny.generator.decoder, 'generate');
+  const generate = vi.spyOn(tiny.models.scheduler, 'generate');
   await send();
-  const names = new Map([...tiny.tokenizer.controlIds].map(([name, id]) => [id, `[${name.slice(2, -2)}]`]));
-  return generate.mock.lastCall[0].prompt.map((token) => names.get(token) ?? tiny.tokenizer.pieces[token]).join('');
+  const names = new Map([...tiny.models.tokenizer.controlIds].map(([name, id]) => [id, `[${name.slice(2, -2)}]`]));
+  return generate.mock.lastCall[0].prompt
+    .map((token) => names.get(token) ?? tiny.models.tokenizer.pieces[token])
+    .join('');
 }
 
 describe('through the openai client', () => {
@@ -86,7 +88,7 @@ describe('through the openai client', () => {
       temperature: seed % 2,
       seed,
     }));
-    const sharedPasses = vi.spyOn(real.models.parts.model, 'passAll');
+    const sharedPasses = vi.spyOn(real.models.model, 'passAll');
     const together = await Promise.all(asks.map((ask) => complete(ask)));
     expect(sharedPasses).toHaveBeenCalled();
     const accepted = together.reduce((sum, { stats }) => sum + stats.byDrafter.context.accepted, 0);

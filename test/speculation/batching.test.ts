@@ -32,7 +32,7 @@ test('requests that join, leave and are cancelled at random get the answers that
       draft: random.pick([undefined, target()]),
       lookups: [contextDrafter],
       sequences: 1 + random.below(5),
-      mostJobs: 1 + random.below(5),
+      mostGenerations: 1 + random.below(5),
     });
     const answers = await Promise.all(
       asks.map(async ({ prompt, maxTokens, sampling, cancelsAt, turns }) => {
@@ -40,7 +40,13 @@ test('requests that join, leave and are cancelled at random get the answers that
         if (turns % 3 === 0) await decoder.readAhead(prompt);
         const control = new AbortController();
         const onOutput = ({ output }) => output.length > cancelsAt && control.abort();
-        return decoder.generate({ ...toyRequest(prompt, maxTokens, { sampling }), onOutput }, control.signal);
+        const answer = await decoder.generate(
+          { ...toyRequest(prompt, maxTokens, { sampling }), onOutput },
+          control.signal,
+        );
+        expect(answer.finish).toBe(control.signal.aborted ? 'cancelled' : 'length');
+        if (control.signal.aborted) expect(answer.output.length).toBeGreaterThan(cancelsAt);
+        return answer;
       }),
     );
     for (const [index, { prompt, maxTokens, sampling }] of asks.entries()) {
@@ -50,7 +56,7 @@ test('requests that join, leave and are cancelled at random get the answers that
       const found = answers[index];
       expect(found.output).toEqual(found.finish === 'cancelled' ? output.slice(0, found.output.length) : output);
     }
-    expect(decoder.target.parking.hasRoom).toBe(true);
+    expect(decoder.target.cache.hasRoom).toBe(true);
   }
 });
 
@@ -58,8 +64,8 @@ test('one pass verifies the drafts of all, and drafts shrink to nothing as the b
   const lengths = [];
   for (const clients of [1, 2, 4, 16]) {
     const clock = { ms: 0 };
-    const target = truthful(clock, { stepMs: 100, tokenMs: 25 });
-    const decoder = await toyDecoder({ target, lookups: [mostlyRight], clock, sequences: 16, mostJobs: 16 });
+    const target = truthful(clock, { plainPassMs: 100, tokenMs: 25 });
+    const decoder = await toyDecoder({ target, lookups: [mostlyRight], clock, sequences: 16, mostGenerations: 16 });
     target.passes.length = 0;
     const all = await Promise.all(range(0, clients).map((client) => decoder.generate(toyRequest([client], 200))));
     const sum = (key) => all.reduce((total, { stats }) => total + stats[key], 0);
@@ -75,10 +81,10 @@ test('one pass verifies the drafts of all, and drafts shrink to nothing as the b
 test('a long prefill starves neither a running request nor a short one that comes after it', async () => {
   const clock = { ms: 0 };
   const decoder = await toyDecoder({
-    target: truthful(clock, { stepMs: 50, tokenMs: 10 }),
+    target: truthful(clock, { plainPassMs: 50, tokenMs: 10 }),
     clock,
     sequences: 3,
-    mostJobs: 4,
+    mostGenerations: 4,
   });
   const times = [];
   const ended = {};
@@ -93,10 +99,10 @@ test('a long prefill starves neither a running request nor a short one that come
   expect(Math.max(ended.running, ended.short)).toBeLessThan(ended.long / 8);
 });
 
-test('a named draft model does not read a long prompt while others wait for their pass', async () => {
+test('a named draft model does not prefill a long prompt while others wait for their pass', async () => {
   const clock = { ms: 0 };
-  const [target, draft] = [50, 10].map((stepMs) => truthful(clock, { stepMs, tokenMs: stepMs / 5 }));
-  const decoder = await toyDecoder({ target, draft, clock, policy: { length: 2 }, sequences: 2, mostJobs: 2 });
+  const [target, draft] = [50, 10].map((plainPassMs) => truthful(clock, { plainPassMs, tokenMs: plainPassMs / 5 }));
+  const decoder = await toyDecoder({ target, draft, clock, policy: { length: 2 }, sequences: 2, mostGenerations: 2 });
   const times = [];
   await Promise.all([
     decoder.generate({ ...toyRequest([1], 600), onOutput: () => times.push(clock.ms) }),
@@ -105,8 +111,8 @@ test('a named draft model does not read a long prompt while others wait for thei
   expect(Math.max(...times.slice(1).map((ms, i) => ms - times[i]))).toBeLessThan(800);
 });
 
-test('requests that come together read their common prefix once', async () => {
-  const decoder = await toyDecoder({ target: truthful(), sequences: 4, mostJobs: 4 });
+test('requests that come together prefill their common prefix once', async () => {
+  const decoder = await toyDecoder({ target: truthful(), sequences: 4, mostGenerations: 4 });
   const lead = seeded(1).tokens(600, SIZE);
   const all = await Promise.all(
     range(0, 3).map((client) => decoder.generate(toyRequest([...lead, ...new Array(30).fill(client)], 9))),
@@ -114,9 +120,9 @@ test('requests that come together read their common prefix once', async () => {
   expect(all.map(({ stats }) => stats.reusedTokens)).toEqual([0, 600, 600]);
 });
 
-test('a pass that fails takes its requests with it, and the loop serves the next', async () => {
+test('a pass that fails takes its requests with it, and the scheduler serves the next', async () => {
   const target = truthful();
-  const decoder = await toyDecoder({ target, sequences: 2, mostJobs: 2 });
+  const decoder = await toyDecoder({ target, sequences: 2, mostGenerations: 2 });
   const { passAll } = target;
   target.passAll = (parts) =>
     parts.length > 1 ? Promise.reject(new Error('out of memory')) : passAll.call(target, parts);
@@ -128,13 +134,13 @@ test('a pass that fails takes its requests with it, and the loop serves the next
 test("where a pass is slow and a row cheap, a wide tree of the draft model's choices gives more than its chain", async () => {
   const tokensPerPass = async (isWide) => {
     const clock = { ms: 0 };
-    const target = truthful(clock, { stepMs: 2000, tokenMs: 10 });
+    const target = truthful(clock, { plainPassMs: 2000, tokenMs: 10 });
     // It has the true token first or second, and does not know which.
     const torn = (tokens) =>
       oneHot(SIZE, truth(tokens)).map((logit, token) =>
         token === (truth(tokens) + 1) % SIZE ? 11.7 + seeded(tokens.length).next() / 2 : logit,
       );
-    const draft = toyModel(SIZE, torn, clock, { stepMs: 5, tokenMs: 0.5 });
+    const draft = toyModel(SIZE, torn, clock, { plainPassMs: 5, tokenMs: 0.5 });
     const decoder = await toyDecoder({
       target,
       draft,

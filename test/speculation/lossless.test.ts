@@ -1,4 +1,4 @@
-// Every path of the real loop's random choices is followed, so the distribution of its output is known exactly.
+// Every path of the real scheduler's random choices is followed, so the distribution of its output is known exactly.
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { verify } from '../../extension/speculation/verifier';
 import { randomLogits, toyDecoder, toyModel, toyRequest } from '../support/toy-model';
@@ -32,7 +32,7 @@ async function enumerate(run) {
   return chances;
 }
 
-/** The target's own distribution, worked out without the loop. */
+/** The target's own distribution, worked out without the scheduler. */
 function exact({ allowed = () => undefined, isStop = () => false }, output = [], chance = 1) {
   if (output.length === LENGTH) return [[output.join(), chance]];
   const logits = Float32Array.from(targetLogits([...PROMPT, ...output]));
@@ -59,7 +59,7 @@ async function measure({ draftSize = SIZE, hasDraft = true, lookups = [], policy
   const found = await enumerate(async (draw) => {
     const clock = { ms: 0 };
     const draft = hasDraft
-      ? toyModel(draftSize, randomLogits(draftSize, 2), clock, { stepMs: 1, tokenMs: 0.1 })
+      ? toyModel(draftSize, randomLogits(draftSize, 2), clock, { plainPassMs: 1, tokenMs: 0.1 })
       : undefined;
     const decoder = await toyDecoder({ target: toyModel(SIZE, targetLogits, clock), draft, lookups, policy, clock });
     const isStop = (token) => token >= SIZE || (rules.isStop?.(token) ?? false);
@@ -97,6 +97,10 @@ test.each([
   const { error, drafted } = await measure(setup);
   expect(drafted).toBeGreaterThan(0);
   expect(error).toBeLessThan(1e-9);
+  const drafts = verify.mock.calls.map(([nodes]) => nodes);
+  const hasSiblings = (nodes) => new Set(nodes.map(({ parent }) => parent)).size < nodes.length;
+  expect(drafts.some(hasSiblings)).toBe(setup.policy?.branches ?? false);
+  expect(drafts.flat().some(({ sampled }) => sampled)).toBe(setup.hasDraft ?? true);
 });
 
 describe('the same proof fails a verifier that', () => {
@@ -104,10 +108,10 @@ describe('the same proof fails a verifier that', () => {
   const right = { acceptance: (p, q) => Math.min(1, p / q), recovery: residual, bonus: (p) => p };
   const withVerifier = (changes) => {
     const { acceptance, recovery, bonus } = { ...right, ...changes };
-    verify.mockImplementation((root, logits, sampler) => {
+    verify.mockImplementation((nodes, logits, sampler) => {
       const accepted = [];
-      for (let node = root; ;) {
-        const p = sampler.distribution(logits.get(node));
+      for (let node = nodes[0]; ;) {
+        const p = sampler.distribution(logits[nodes.indexOf(node)]);
         const { token, q } = node.sampled ?? {};
         const chance = q && acceptance(p[token], q[token]);
         const next = !q
@@ -115,7 +119,7 @@ describe('the same proof fails a verifier that', () => {
           : sampler.draw([chance, 1 - chance]) === 0
             ? token
             : sampler.draw(recovery(p, q));
-        if (!logits.has(node.child(next))) return { accepted, next };
+        if (!nodes.includes(node.child(next))) return { accepted, next };
         accepted.push((node = node.child(next)));
       }
     });

@@ -2,10 +2,10 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { History } from '../../extension/editor/history';
-import { autoPreset } from '../../extension/engine/auto-preset';
-import { readRecord } from '../../extension/engine/auto-record';
+import { History } from '../../extension/client/history';
 import { ExperienceFile } from '../../extension/engine/experience';
+import { autoPreset } from '../../extension/install/auto/preset';
+import { readRecord } from '../../extension/install/auto/record';
 import { writeAtomically } from '../../extension/store/files';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';

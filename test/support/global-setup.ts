@@ -1,4 +1,4 @@
-import { install } from '../../extension/engine/install';
+import { install } from '../../extension/install/install';
 import { defaultThreads } from '../../extension/runtime/threads';
 import { REAL_HOME, SMOLLM2 } from './models';
 

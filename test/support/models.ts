@@ -1,11 +1,11 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Engine } from '../../extension/engine/engine';
-import { install } from '../../extension/engine/install';
-import { modelFolder } from '../../extension/engine/model-store';
-import { optionsSchema } from '../../extension/engine/options';
-import { readManifest } from '../../extension/runtime/manifest';
-import { Tokenizer } from '../../extension/runtime/tokenizer';
+import { install } from '../../extension/install/install';
+import { modelFolder } from '../../extension/model/folders';
+import { readManifest } from '../../extension/model/manifest';
+import { Tokenizer } from '../../extension/model/tokenizer';
+import { optionsSchema } from '../../extension/protocol/options';
 import { folderWith } from './files';
 
 export const SMOLLM2 = 'HuggingFaceTB/SmolLM2-135M';
@@ -39,14 +39,17 @@ export const options = (changes = {}) => optionsSchema.parse({ contextTokens: 10
 
 /** SmolLM2-135M in 8 bits, with its 4-bit copy drafting. */
 export async function realEngine(changes = {}, workspace?) {
-  return Engine.load(
-    { target: await installed(SMOLLM2, 'int8'), draft: await installed(SMOLLM2, 'int4') },
+  return Engine.open(
+    { targetFolder: await installed(SMOLLM2, 'int8'), draftFolder: await installed(SMOLLM2, 'int4') },
     options(changes),
-    workspace,
+    { workspace },
   );
 }
 
 export async function tinyEngine(changes = {}, workspace?) {
-  const folders = { target: await installed('qwen2-tied', 'int8'), draft: await installed('qwen2-tied', 'int4') };
-  return Engine.load(folders, options({ threads: 1, ...changes }), workspace);
+  const folders = {
+    targetFolder: await installed('qwen2-tied', 'int8'),
+    draftFolder: await installed('qwen2-tied', 'int4'),
+  };
+  return Engine.open(folders, options({ threads: 1, ...changes }), { workspace });
 }

@@ -5,7 +5,10 @@ export const INFILLING = ['repository', 'file', 'prefix', 'suffix', 'middle'];
 const promptText = ({ segments }) =>
   segments.map((segment) => (typeof segment === 'string' ? segment : `<${segment.control}>`)).join('');
 
-/** A TextGenerator that writes `script` a character a pass, and has a cache of one character a token. */
+/**
+ * A TextGenerator that writes `script`, with a token and a pass for each character. Of a list of scripts it writes the first
+ * that it is not told to avoid. It is least sure of the first token, and its cache holds the last two prompts.
+ */
 export function scriptedGenerator(script, { controls = INFILLING, confidence = 1, onPass = async () => {} } = {}) {
   return {
     controls: new Set(controls),
@@ -15,17 +18,18 @@ export function scriptedGenerator(script, { controls = INFILLING, confidence = 1
     passes: 0,
     cache: [],
     countTokens: (text) => Math.ceil(text.length / 4),
-    unreadTokens(prompt) {
+    uncachedTokens(prompt) {
       const text = promptText(prompt);
       const shared = (read) => [...text].findIndex((character, i) => character !== read[i]);
       return this.countTokens(
         text.slice(Math.max(0, ...this.cache.map(shared).map((at) => (at < 0 ? text.length : at)))),
       );
     },
-    async generate({ prompt, maxTokens, isComplete, onText, sampling }, signal) {
+    async generate({ prompt, maxTokens, isComplete, onText, sampling, avoid = [] }, signal) {
       this.prompts.push(promptText(prompt));
       this.cache = [promptText(prompt), ...this.cache.slice(0, 1)];
-      const whole = typeof script === 'function' ? script(promptText(prompt), sampling) : script;
+      const scripts = [typeof script === 'function' ? script(promptText(prompt), sampling) : script].flat();
+      const whole = scripts.find((own) => !avoid.some((start) => own.startsWith(String.fromCharCode(...start)))) ?? '';
       let text = '';
       let finish = maxTokens === 0 ? 'length' : undefined;
       while (!finish) {
@@ -39,7 +43,10 @@ export function scriptedGenerator(script, { controls = INFILLING, confidence = 1
           if (!finish) onText?.(text);
         }
       }
-      return { text, tokens: [], finish, stats: { passes: text.length, byDrafter: {} }, trace: [], confidence };
+      const tokens = text.split('').map((character) => character.charCodeAt(0));
+      const trace = tokens.map((_, index) => [{ text: text[index], probability: index === 0 ? 0.5 : 1 }]);
+      const counts = { generatedTokens: tokens.length, passes: tokens.length, drafted: 0, accepted: 0, byDrafter: {} };
+      return { text, tokens, finish, stats: { ...counts, prefillMs: 0, decodeMs: 0 }, trace, confidence };
     },
   };
 }

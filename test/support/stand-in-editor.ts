@@ -1,4 +1,4 @@
-// As much of VS Code's API as the provider, the idle work and the advice touch: vi.mock('vscode', () => import(THIS)).
+// As much of VS Code's API as the provider and the advice touch: vi.mock('vscode', () => import(THIS)).
 import { vi } from 'vitest';
 
 export class Position {
@@ -26,24 +26,12 @@ export class InlineCompletionItem {
 }
 
 export const InlineCompletionTriggerKind = { Invoke: 0, Automatic: 1 };
-export const TextDocumentChangeReason = { Undo: 1 };
 export const ConfigurationTarget = { Global: 1 };
 export const updateSetting = vi.fn();
-export const workspace = { notebookDocuments: [], getConfiguration: () => ({ inspect() {}, update: updateSetting }) };
-export const window = { activeTextEditor: undefined, state: { focused: true }, showInformationMessage: vi.fn() };
+export const workspace = {
+  isTrusted: true,
+  notebookDocuments: [],
+  getConfiguration: () => ({ inspect() {}, update: updateSetting }),
+};
+export const window = { activeTextEditor: undefined, showInformationMessage: vi.fn() };
 export const extensions = { all: [] };
-
-let version = 0;
-
-/** Makes a new version of the one document active, with the cursor at its ▌. */
-export function edit(marked) {
-  const lines = marked.replace('▌', '').split('\n');
-  const before = marked.split('▌')[0].split('\n');
-  const active = new Position(before.length - 1, before.at(-1).length);
-  const document = {
-    ...{ uri: { scheme: 'file', fsPath: '/a.py' }, languageId: 'python', version: ++version },
-    ...{ lineCount: lines.length, lineAt: (line) => ({ text: lines[line] }) },
-  };
-  const selection = { active, isEmpty: true };
-  return (window.activeTextEditor = { document, selection, selections: [selection] });
-}

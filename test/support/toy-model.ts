@@ -1,13 +1,12 @@
 import { expect } from 'vitest';
-import { Controller } from '../../extension/speculation/controller';
-import { Decoder } from '../../extension/speculation/decoder';
-import { DecodeLoop } from '../../extension/speculation/loop';
-import { Reader } from '../../extension/speculation/reader';
+import { Controller } from '../../extension/speculation/controller/controller';
+import { ModelRunner } from '../../extension/speculation/model-runner';
 import { Sampler } from '../../extension/speculation/sampler';
+import { Scheduler } from '../../extension/speculation/scheduler';
 import { seeded } from './random';
 
 /** A model whose logits are a function of the tokens so far. Its passes move `clock` on by what `costs` says. */
-export function toyModel(vocabularySize, logitsAfter, clock = { ms: 0 }, costs = { stepMs: 10, tokenMs: 1 }) {
+export function toyModel(vocabularySize, logitsAfter, clock = { ms: 0 }, costs = { plainPassMs: 10, tokenMs: 1 }) {
   return {
     vocabularySize,
     contextLength: 100_000,
@@ -31,7 +30,7 @@ export function toyModel(vocabularySize, logitsAfter, clock = { ms: 0 }, costs =
     async passAll(parts) {
       const rows = parts.reduce((sum, { pass }) => sum + pass.tokens.length - (pass.known ?? 0), 0);
       this.passes.push(rows);
-      clock.ms += costs.stepMs + costs.tokenMs * (rows - 1);
+      clock.ms += costs.plainPassMs + costs.tokenMs * (rows - 1);
       return parts.map(({ sequence, pass: { tokens, parents, wanted, known = 0 } }) => {
         expect(tokens.slice(0, known)).toEqual(sequence.passed.slice(0, known));
         sequence.passed = tokens;
@@ -52,6 +51,7 @@ export const randomLogits =
 
 export const oneHot = (size, token) => Array.from({ length: size }, (_, i) => (i === token ? 12 : 0));
 
+/** A scheduler on toy models, bound to one speculator. */
 export async function toyDecoder({
   target,
   draft,
@@ -59,29 +59,34 @@ export async function toyDecoder({
   policy = {},
   clock = { ms: 0 },
   sequences = 1,
-  mostJobs = 1,
+  mostGenerations = 1,
 }) {
-  const [reader, draftReader] = [target, draft].map(
-    (model) => model && new Reader(model, { now: () => clock.ms, sequences }),
+  const [runner, draftRunner] = [target, draft].map(
+    (model) => model && ModelRunner.withPrefixCache(model, { now: () => clock.ms, sequences }),
   );
-  await reader.warmUp();
-  await draftReader?.warmUp();
+  await runner.warmUp();
+  await draftRunner?.warmUp();
   const model = draft && {
     name: 'model',
-    reader: draftReader,
+    runner: draftRunner,
     loadMs: 0,
     sleeps: 0,
-    wake: async () => draftReader,
+    wake: async () => draftRunner,
     async sleep() {
       this.sleeps++;
     },
   };
-  return new Decoder(
-    reader,
-    { lookups, model },
-    new Controller(reader.costs, { length: 'auto', branches: false, insistOnModel: false, ...policy }),
-    new DecodeLoop(reader, mostJobs),
-  );
+  const scheduler = new Scheduler(runner, mostGenerations);
+  const speculator = {
+    drafters: { lookups, model },
+    controller: new Controller(runner.costs, { length: 'auto', branches: false, insistOnModel: false, ...policy }),
+  };
+  return {
+    ...speculator,
+    target: runner,
+    generate: (request, signal?) => scheduler.generate(request, speculator, signal),
+    readAhead: (prompt, signal?) => scheduler.readAhead(prompt, speculator, signal),
+  };
 }
 
 export function toyRequest(prompt, maxTokens, { sampling = { temperature: 0 }, draw, ...rules } = {}) {

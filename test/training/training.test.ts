@@ -47,7 +47,7 @@ test.runIf(hasPython)(
     ];
     expect(drafted.tokens).toEqual(plain.tokens);
     expect(drafted.stats.byDrafter.medusa.accepted).toBeGreaterThan(0);
-    const engine = await Engine.load({ target: await installed('qwen2-tied', 'int8') }, options());
+    const engine = await Engine.open({ targetFolder: await installed('qwen2-tied', 'int8') }, options());
     expect(engine.drafterStates()).toContainEqual({ name: 'medusa', state: 'active' });
   },
 );

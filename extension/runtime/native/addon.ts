@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session, SessionOptions, Tensors } from '../backend';
 import type { OnnxWriter } from '../onnx-writer';
-import type { InputProfile, QuantizedRows } from '../quantize';
 
 interface AddonSession {
   /** Runs on a thread of Node's pool. */
@@ -11,6 +10,20 @@ interface AddonSession {
   /** The run under way rejects as soon as each thread has ended its tile. */
   cancel(): void;
   release(): void;
+}
+
+export interface QuantizedRows {
+  values: Uint8Array;
+  scales: Float32Array;
+  zeros?: Uint8Array;
+  /** For each row, what quantizing takes from its product with the mean input. */
+  lostMean?: Float32Array;
+}
+
+/** What a matrix's inputs look like on calibration text: [inputs] each. */
+export interface InputProfile {
+  mean: Float32Array;
+  variance: Float32Array;
 }
 
 export interface Addon {

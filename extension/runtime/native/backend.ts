@@ -1,17 +1,8 @@
-import { range } from '../../speculation/model';
-import {
-  type Backend,
-  type CachedPart,
-  type Graph,
-  type GraphPlan,
-  headOf,
-  indices,
-  type PassTensors,
-  type Tensors,
-} from '../backend';
+import type { Manifest, StoredTensors } from '../../model/manifest';
+import { type Part, range } from '../../speculation/model';
+import { type Backend, type Graph, type GraphPlan, headOf, indices, type PassTensors, type Tensors } from '../backend';
 import { lineagesOf } from '../cached-sequence';
 import type { ModelBytes } from '../kernels';
-import type { Manifest, StoredTensors } from '../manifest';
 import { rotationAt } from '../rotations';
 import { type NativeOptions, openNativeSession } from './addon';
 import { TOP_COUNT, writeGraph } from './graph';
@@ -43,7 +34,7 @@ interface Row {
   seen: number[];
 }
 
-function rowsOf({ sequence, pass }: CachedPart, table: number): Row[] {
+function rowsOf({ sequence, pass }: Part<PagedSequence>, table: number): Row[] {
   const { length } = sequence.tokens;
   return lineagesOf(pass, length)
     .map(({ prefix, ancestors }, row) => ({
@@ -56,7 +47,7 @@ function rowsOf({ sequence, pass }: CachedPart, table: number): Row[] {
 }
 
 /** Our operators. A row's logits are the same to the bit whatever else is in its pass, on any number of threads. */
-export class NativeBackend implements Backend {
+export class NativeBackend implements Backend<PagedSequence> {
   readonly name: string;
   readonly topCount = TOP_COUNT;
   readonly pool: PagePool;
@@ -84,10 +75,10 @@ export class NativeBackend implements Backend {
     return true;
   }
 
-  prepare(parts: readonly CachedPart[], skipped?: ReadonlySet<string>): PassTensors {
+  prepare(parts: readonly Part<PagedSequence>[], skipped?: ReadonlySet<string>): PassTensors {
     let pageTables: number[] = [];
     const rows = parts.flatMap((part) => {
-      const sequence = part.sequence as PagedSequence;
+      const { sequence } = part;
       const table = pageTables.length;
       sequence.reserve(part.pass.tokens.length);
       pageTables = pageTables.concat(sequence.pageTable);

@@ -1,5 +1,5 @@
+import { type Span, WEIGHTS_FILE } from '../../model/manifest';
 import { type GraphPlan, headOf } from '../backend';
-import { type Span, WEIGHTS_FILE } from '../manifest';
 import { type ElementType, OnnxWriter } from '../onnx-writer';
 import { PACKED_FILE, packedSpans } from './packed-file';
 

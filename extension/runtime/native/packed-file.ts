@@ -6,10 +6,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod';
-import { readVersioned, writeVersioned } from '../../store/files';
-import { withLock } from '../../store/lock';
-import type { Architecture } from '../architecture';
-import { headOf } from '../backend';
+import type { Architecture } from '../../model/architecture';
 import {
   checksum,
   type Manifest,
@@ -18,7 +15,10 @@ import {
   type StoredTensors,
   verifyFiles,
   WEIGHTS_FILE,
-} from '../manifest';
+} from '../../model/manifest';
+import { readVersioned, writeVersioned } from '../../store/files';
+import { withLock } from '../../store/lock';
+import { headOf } from '../backend';
 import { Scratch } from '../scratch';
 import { packedBytes, packRows, readRows, TILE, tileBytes } from './packing';
 

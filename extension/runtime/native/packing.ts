@@ -1,6 +1,6 @@
 // Rearranges stored matrices into the tiles that `kernels/kernels.h` draws.
-import type { Span, StoredMatrix } from '../manifest';
-import { readExactly } from '../safetensors';
+import type { Span, StoredMatrix } from '../../model/manifest';
+import { readExactly } from '../../store/files';
 import type { ArrayType, Scratch } from '../scratch';
 
 const LANES = 16;

@@ -1,4 +1,3 @@
-import type { Sequence } from '../../speculation/model';
 import type { GraphPlan, Tensors } from '../backend';
 import { CachedSequence } from '../cached-sequence';
 
@@ -136,8 +135,7 @@ export class PagedSequence extends CachedSequence {
     for (const page of this.pageTable.splice(pagesFor(this.tokens.length)).reverse()) this.pool.drop(page);
   }
 
-  copyFrom(sequence: Sequence, length: number): void {
-    const source = sequence as PagedSequence;
+  copyFrom(source: this, length: number): void {
     if (source === this) return this.truncate(length);
     this.truncate(0);
     for (const token of source.tokens.slice(0, length)) this.tokens.push(token);

@@ -1,7 +1,8 @@
-import type { Backend, CachedPart, Graph, GraphPlan, PassTensors, SessionOptions } from '../backend';
+import type { Manifest, WeightType } from '../../model/manifest';
+import type { Part } from '../../speculation/model';
+import type { Backend, Graph, GraphPlan, PassTensors, SessionOptions } from '../backend';
 import { lineagesOf } from '../cached-sequence';
 import type { ModelBytes } from '../kernels';
-import type { Manifest, WeightType } from '../manifest';
 import { type StockPlan, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
 import type { KvRows, Run } from './kv-rows';
@@ -33,7 +34,7 @@ export function stockBytes({ architecture, matrices, vectors, weights }: Manifes
 }
 
 /** The views of a part's new rows. `prefixRuns` finds the sequence's first tokens, and its row 0 lies at `firstRow`. */
-function viewsOf({ sequence, pass }: CachedPart, firstRow: number, prefixRuns: (prefix: number) => Run[]): View[] {
+function viewsOf({ sequence, pass }: Part<KvCache>, firstRow: number, prefixRuns: (prefix: number) => Run[]): View[] {
   return lineagesOf(pass, sequence.tokens.length)
     .slice(pass.known)
     .map(({ prefix, ancestors }) => ({
@@ -50,7 +51,7 @@ interface Placed extends Pick<PassTensors, 'finish'> {
 }
 
 /** ONNX Runtime's own operators. They run anywhere, but their rounding depends on the shape of a pass. */
-export class StockBackend implements Backend {
+export class StockBackend implements Backend<KvCache> {
   readonly name = 'stock';
   readonly topCount = 0;
   private readonly plan: StockPlan;
@@ -75,16 +76,15 @@ export class StockBackend implements Backend {
     return new KvCache(this.plan, expectedLength);
   }
 
-  fits(parts: readonly CachedPart[]): boolean {
+  fits(parts: readonly Part<KvCache>[]): boolean {
     if (parts.length === 1) return true;
     const isPlain = parts.every(({ pass }) => !pass.known && pass.parents.every((parent) => parent >= -1));
-    return isPlain && slabRowsFor(parts.map(({ sequence }) => sequence as KvCache)) <= (this.options.batchTokens ?? 0);
+    return isPlain && slabRowsFor(parts.map(({ sequence }) => sequence)) <= (this.options.batchTokens ?? 0);
   }
 
-  prepare(parts: readonly CachedPart[], skipped?: ReadonlySet<string>): PassTensors {
-    for (const { sequence, pass } of parts) {
+  prepare(parts: readonly Part<KvCache>[], skipped?: ReadonlySet<string>): PassTensors {
+    for (const { sequence: cache, pass } of parts) {
       const { known = 0, tokens } = pass;
-      const cache = sequence as KvCache;
       cache.rows = cache.rows.withRoom(cache.tokens.length + known, tokens.length - known);
     }
     const { rows, past, views, finish } = parts.length === 1 ? placeAlone(parts[0]) : this.placeTogether(parts);
@@ -98,9 +98,9 @@ export class StockBackend implements Backend {
     };
   }
 
-  private placeTogether(parts: readonly CachedPart[]): Placed {
+  private placeTogether(parts: readonly Part<KvCache>[]): Placed {
     const slab = (this.slab ??= new Slab(this.plan, this.options.batchTokens!));
-    const caches = parts.map(({ sequence }) => sequence as KvCache);
+    const caches = parts.map(({ sequence }) => sequence);
     const runs = slab.hold(caches);
     const past = slab.rows;
     const views: View[] = [];
@@ -118,8 +118,8 @@ export class StockBackend implements Backend {
   }
 }
 
-function placeAlone(part: CachedPart): Placed {
-  const { rows, tokens } = part.sequence as KvCache;
+function placeAlone(part: Part<KvCache>): Placed {
+  const { rows, tokens } = part.sequence;
   const views = viewsOf(part, tokens.length, (prefix) => [{ first: 0, count: prefix }]);
   return { rows, past: tokens.length + (part.pass.known ?? 0), views };
 }

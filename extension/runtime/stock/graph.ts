@@ -1,5 +1,5 @@
+import { WEIGHTS_FILE } from '../../model/manifest';
 import { type GraphPlan, headOf } from '../backend';
-import { WEIGHTS_FILE } from '../manifest';
 import type { Attributes, OnnxWriter } from '../onnx-writer';
 import { WeightedWriter } from './weighted-writer';
 

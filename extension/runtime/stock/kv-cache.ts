@@ -1,4 +1,4 @@
-import { type Sequence, sharedPrefixLength } from '../../speculation/model';
+import { sharedPrefixLength } from '../../speculation/model';
 import { CachedSequence } from '../cached-sequence';
 import { type CachePlan, KvRows } from './kv-rows';
 
@@ -11,8 +11,7 @@ export class KvCache extends CachedSequence {
     this.rows = new KvRows(plan, capacity);
   }
 
-  copyFrom(sequence: Sequence, length: number): void {
-    const source = sequence as KvCache;
+  copyFrom(source: this, length: number): void {
     this.truncate(Math.min(length, sharedPrefixLength(this.tokens, source.tokens)));
     const start = this.tokens.length;
     this.rows = this.rows.withRoom(start, length - start);

@@ -1,4 +1,4 @@
-import type { StoredTensors } from '../manifest';
+import type { StoredTensors } from '../../model/manifest';
 import { OnnxWriter } from '../onnx-writer';
 
 /** Writes the operators that read stored weights. */

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openCheckpoint } from '../../../extension/runtime/checkpoint';
+import { openCheckpoint } from '../../../extension/install/checkpoint/checkpoint';
+import { WeightsWriter } from '../../../extension/install/quantization/weights-writer';
 import { chooseKernels, STOCK, testKernels } from '../../../extension/runtime/kernels';
 import { addon, openNativeSession } from '../../../extension/runtime/native/addon';
 import { OnnxWriter } from '../../../extension/runtime/onnx-writer';
-import { WeightsWriter } from '../../../extension/runtime/weights-writer';
 import { chainPass } from '../../../extension/speculation/model';
 import { folderWith } from '../../support/files';
 import { load, sequenceOf } from '../../support/logits';

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { install } from '../../../extension/engine/install';
+import { install } from '../../../extension/install/install';
 import { chooseKernels, prepareModels } from '../../../extension/runtime/kernels';
 import { ensurePacked } from '../../../extension/runtime/native/packed-file';
 import { checkpointCopy } from '../../support/models';
@@ -37,8 +37,10 @@ test.each([
 
 test('damaged weights are reported, and never packed', async () => {
   const folder = await freshModel();
+  rmSync(join(folder, 'packed.bin'));
   flipByte(join(folder, 'weights.bin'));
   await expect(prepareModels([folder], chooseKernels('auto'))).rejects.toThrow('has changed since it was installed');
+  expect(existsSync(join(folder, 'packed.bin'))).toBe(false);
 });
 
 test('where the packed file cannot be written, the stock operators take over with the reason', async () => {

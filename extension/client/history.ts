@@ -1,0 +1,148 @@
+import * as z from 'zod/mini';
+import type { DraftCounts, Stats } from '../protocol/messages';
+
+const KEY = 'history';
+const FORMAT = 1;
+const MOST_ENTRIES = 500;
+/** The status bar's stats are over this many of the last generations. */
+const RECENT = 50;
+
+const countsSchema = z.object({ drafted: z.number(), accepted: z.number() });
+const entrySchema = z.object({
+  atMs: z.number(),
+  /** From the request to its answer. */
+  latencyMs: z.number(),
+  decodeMs: z.number(),
+  passes: z.number(),
+  byDrafter: z.record(z.string(), countsSchema),
+});
+const storedSchema = z.object({
+  format: z.literal(FORMAT),
+  entries: z.array(entrySchema),
+  shown: z.number(),
+  taken: z.number(),
+});
+
+/** One generation, in numbers. It holds no code and no file name. */
+export type Entry = z.infer<typeof entrySchema>;
+
+export interface HistoryStats extends DraftCounts {
+  generations: number;
+  /** Every pass gives one token of the target's own, and the drafts that it accepted. */
+  tokensPerPass: number;
+  tokensPerSecond: number;
+  medianLatencyMs: number;
+  byDrafter: Record<string, DraftCounts>;
+}
+
+export interface Totals {
+  entries: Entry[];
+  /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
+  shown: number;
+  taken: number;
+}
+
+function nothing(): Totals {
+  return { entries: [], shown: 0, taken: 0 };
+}
+
+interface Storage {
+  get(key: string): unknown;
+  update(key: string, value: unknown): PromiseLike<void>;
+}
+
+export function statsOf(entries: readonly Entry[]): HistoryStats {
+  const byDrafter: HistoryStats['byDrafter'] = {};
+  const all = { drafted: 0, accepted: 0, passes: 0, decodeMs: 0 };
+  for (const entry of entries) {
+    all.passes += entry.passes;
+    all.decodeMs += entry.decodeMs;
+    for (const [name, { drafted, accepted }] of Object.entries(entry.byDrafter)) {
+      for (const counts of [all, (byDrafter[name] ??= { drafted: 0, accepted: 0 })]) {
+        counts.drafted += drafted;
+        counts.accepted += accepted;
+      }
+    }
+  }
+  const tokens = all.passes + all.accepted;
+  return {
+    generations: entries.length,
+    drafted: all.drafted,
+    accepted: all.accepted,
+    tokensPerPass: tokens / all.passes || 0,
+    tokensPerSecond: (1000 * tokens) / all.decodeMs || 0,
+    medianLatencyMs: entries.map((entry) => entry.latencyMs).sort((a, b) => a - b)[entries.length >> 1] ?? 0,
+    byDrafter,
+  };
+}
+
+export function acceptanceText({ accepted, drafted }: DraftCounts): string {
+  return drafted > 0 ? `${Math.round((100 * accepted) / drafted)}%` : '–';
+}
+
+/** The stats of past suggestions, kept in the editor's own storage on this machine. */
+export class History {
+  /** What this window has added since it last saved. Other windows share the storage, so a save merges. */
+  private unsaved = nothing();
+  /** The last generations with the present settings. */
+  private current: Entry[] = [];
+  /** What a server counted over all of its users meanwhile. */
+  private serverWide: DraftCounts[] = [];
+
+  constructor(private readonly storage: Storage) {}
+
+  get all(): Totals {
+    const stored = storedSchema.safeParse(this.storage.get(KEY)).data ?? nothing();
+    const { entries, shown, taken } = this.unsaved;
+    return {
+      entries: [...stored.entries, ...entries].slice(-MOST_ENTRIES),
+      shown: stored.shown + shown,
+      taken: stored.taken + taken,
+    };
+  }
+
+  get recent(): HistoryStats {
+    return statsOf(this.current);
+  }
+
+  get recentServerWide(): DraftCounts {
+    const sum = (key: keyof DraftCounts): number => this.serverWide.reduce((total, counts) => total + counts[key], 0);
+    return { drafted: sum('drafted'), accepted: sum('accepted') };
+  }
+
+  /** Records a request. If a server gave no draft counts for this request alone, only its latency is kept. */
+  add({ decodeMs, passes, byDrafter, draftCounts, drafted, accepted }: Stats, latencyMs: number): void {
+    const own = draftCounts ? { decodeMs: 0, passes: 0, byDrafter: {} } : { decodeMs, passes, byDrafter };
+    const entry = { atMs: Date.now(), latencyMs, ...own };
+    if (draftCounts === 'server-wide') this.serverWide = [...this.serverWide, { drafted, accepted }].slice(-RECENT);
+    this.unsaved.entries.push(entry);
+    this.current = [...this.current, entry].slice(-RECENT);
+  }
+
+  count(what: 'shown' | 'taken'): void {
+    this.unsaved[what]++;
+  }
+
+  /** What came before says nothing about the drafters in use now. */
+  beginRecent(): void {
+    this.current = [];
+    this.serverWide = [];
+  }
+
+  reset(): Promise<void> {
+    this.beginRecent();
+    return this.write(nothing());
+  }
+
+  async save(): Promise<void> {
+    const { entries, shown, taken } = this.unsaved;
+    if (entries.length + shown + taken > 0) await this.write(this.all);
+  }
+
+  /** A later release's stats are left as they are. */
+  private async write(totals: Totals): Promise<void> {
+    this.unsaved = nothing();
+    const format = (this.storage.get(KEY) as { format?: number } | undefined)?.format ?? FORMAT;
+    if (format <= FORMAT) await this.storage.update(KEY, { format: FORMAT, ...totals });
+  }
+}

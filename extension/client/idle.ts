@@ -1,0 +1,48 @@
+import { SETTLE_MS } from './debounce';
+import type { EditorPlace } from './editor-document';
+import type { ClientState } from './state';
+
+const SAVE_AFTER_MS = 5000;
+
+/** Gives the engine its idle work when the editor is quiet, and unloads it after a long silence. No timer repeats. */
+export class IdleWork {
+  private control = new AbortController();
+  private settling: NodeJS.Timeout | undefined;
+  private saving: NodeJS.Timeout | undefined;
+  private unloading: NodeJS.Timeout | undefined;
+
+  /** `activePlace` gives the user's cursor, if it is in a source document and the window has the focus. */
+  constructor(
+    private readonly state: ClientState,
+    private readonly activePlace: () => EditorPlace | undefined,
+  ) {}
+
+  /** Something happened: idle work stops, and starts again once it is quiet. */
+  restart(): void {
+    this.dispose();
+    const { settings, history, supervisor } = this.state;
+    const minutes = settings.unloadAfterMinutes;
+    this.settling = setTimeout(() => this.run(), SETTLE_MS);
+    this.saving = setTimeout(() => void history.save(), SAVE_AFTER_MS);
+    if (minutes > 0)
+      this.unloading = setTimeout(
+        () => supervisor.state.kind === 'ready' && void supervisor.unload(),
+        minutes * 60_000,
+      );
+  }
+
+  dispose(): void {
+    this.control.abort();
+    for (const timer of [this.settling, this.saving, this.unloading]) clearTimeout(timer);
+  }
+
+  private run(): void {
+    const { state } = this;
+    const { settings, supervisor } = state;
+    if (state.working > 0) return void this.settling?.refresh();
+    const place = settings.trigger === 'automatic' && supervisor.state.kind === 'ready' && this.activePlace();
+    if (!place || state.whyOff(place.document.languageId)) return;
+    this.control = new AbortController();
+    void supervisor.idle({ place, readAhead: settings.readAhead }, this.control.signal).then(() => state.changed());
+  }
+}

@@ -1,0 +1,65 @@
+import { type Cursor, isOnlyClosers } from '../cursor';
+import { scanBrackets } from './brackets';
+
+export interface Insertion {
+  text: string;
+  /** Units after the cursor that the text writes again, and so replaces. */
+  replaced: number;
+}
+
+/** With code after the cursor, the suggestion ends where it runs into that code or closes what the code is in. */
+function fitBeforeCode({ lineAfter }: Cursor, text: string, outerClosers: number[]): Insertion {
+  const rest = lineAfter.trim();
+  const repeatAt = text.lastIndexOf(rest);
+  if (repeatAt >= 0 && (text.endsWith(rest) || rest.length > 3)) {
+    const start = text.slice(0, repeatAt);
+    return { text: /^\s/.test(lineAfter) ? start.trimEnd() : start, replaced: 0 };
+  }
+  return {
+    text: text.slice(
+      0,
+      outerClosers.find((at) => lineAfter.includes(text[at])),
+    ),
+    replaced: 0,
+  };
+}
+
+/** The first `>` from `from` on that the text did not open itself and that is no arrow, or -1. */
+function closingAngle(text: string, from: number): number {
+  let depth = 0;
+  for (const { 0: angle, index } of text.slice(from).matchAll(/<|(?<![=-])>/g)) {
+    depth += angle === '<' ? 1 : -1;
+    if (depth < 0) return from + index;
+  }
+  return -1;
+}
+
+/** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */
+export function reconcileClosers(cursor: Cursor, text: string): Insertion {
+  const { lineBefore, lineAfter } = cursor;
+  const { closings, commentAt = Infinity } = scanBrackets(lineBefore + text, lineBefore.length);
+  const code = text.slice(0, commentAt - lineBefore.length);
+  const outerClosers = closings
+    .filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
+    .map(({ at }) => at - lineBefore.length);
+  if (!isOnlyClosers(lineAfter)) return fitBeforeCode(cursor, text, outerClosers);
+
+  let replaced = 0;
+  let from = 0;
+  for (const { 0: closer, index } of lineAfter.matchAll(/\S/g)) {
+    let at = outerClosers.find((offset) => offset >= from && text[offset] === closer) ?? -1;
+    if (closer === '>') at = closingAngle(code, from);
+    // Punctuation is not paired. It counts where the suggestion has it next, or among its last closers.
+    const lastClosers = replaced > 0 && text[from] === closer ? from : code.search(/[\s)\]}>"'`;,:{]*$/);
+    if (/[;,:{]/.test(closer)) at = code.indexOf(closer, Math.max(from, lastClosers));
+    if (at < 0) {
+      // What the suggestion adds after its last closer would land in front of this one.
+      if (replaced > 0 && /[;:{]/.test(closer)) text = text.slice(0, from);
+      // The closer would land in the comment. After a bare word, its mark may as well be text or an operator.
+      else if (code !== text && /[\s;,)\]}"'`]\s$/.test(code)) text = code.trimEnd();
+      break;
+    }
+    [replaced, from] = [index + 1, at + 1];
+  }
+  return { text, replaced };
+}

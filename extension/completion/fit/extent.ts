@@ -1,0 +1,131 @@
+import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
+import type { Outline, Syntax } from './outline';
+
+/** How far a suggestion may run. */
+export interface Extent {
+  /** Lines that hold text. */
+  mostLines: number;
+  /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
+  openerDepth?: number;
+  /** Whether such a line, after the suggestion's text so far, belongs to the block all the same. */
+  isInside?: (written: string, line: string) => boolean;
+}
+
+const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
+const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
+const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
+const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
+
+export function opensBlock(line: string): boolean {
+  return OPENS_BLOCK.test(line) && !COMMENT.test(line);
+}
+
+/** The last line of code before the cursor. A docstring does not count, since the body that it heads is still empty. */
+function lastCode(code: string, outline?: Outline): string | undefined {
+  const lines = code.split('\n');
+  const mayBeInString = !outline || outline.open.some((at) => code[at] === '"');
+  const aboveStrings = lines.findLast((line) => /[^\s"]/.test(line));
+  return !mayBeInString && aboveStrings?.trimEnd().endsWith(':')
+    ? aboveStrings
+    : lines.findLast((line) => !isBlank(line));
+}
+
+/** The syntax's word on a line that its indentation puts outside the block: a label, or a line of a string or a call. */
+function insideBySyntax(syntax: Syntax, lead: string, { code, open }: Outline): Extent['isInside'] {
+  const isBraced = open.at(-1) === code.trimEnd().length - 1;
+  const known = new Map<string, number[]>();
+  return (written, line) => {
+    if (!known.has(written)) known.set(written, syntax(`${lead}${written}\n`).open);
+    const now = known.get(written)!;
+    return now.some((at) => at >= lead.length) || (isBraced && now.includes(open.at(-1)!) && !/^\s*[)\]}]/.test(line));
+  };
+}
+
+/** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
+export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, syntax?: Syntax): Extent {
+  if (!isBlank(cursor.lineAfter)) return { mostLines: 1 };
+  const lead = statementAround(cursor).before;
+  const outline = syntax?.(lead);
+  const code = outline?.code ?? lead;
+  const opener = isBlank(cursor.lineBefore) ? lastCode(code, outline) : code.split('\n').at(-1);
+  if (!opener || !opensBlock(opener) || depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
+  // A model that cannot see the code below would write it again.
+  const isBlind = !infills && !cursor.below.every(isOnlyClosers);
+  const isInside = syntax && outline && insideBySyntax(syntax, lead, outline);
+  return { mostLines: isBlind ? 1 : mostLines, openerDepth: depthOf(opener), isInside };
+}
+
+/** Control tokens that models spell out as text. */
+const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<(fim_\w+|file_sep)>/g;
+/** Four copies of a short run with a letter in it, at the end of a text. */
+export const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;
+const LONGEST_LOOP_LINES = 4;
+
+function spelledControlAt(cursor: Cursor, text: string): number | undefined {
+  // Where the file itself spells the token, as this one does, it is text.
+  const isOwn = (spelling: string): boolean => cursor.above.some((line) => line.includes(spelling));
+  return [...text.matchAll(SPELT_CONTROL)].find(([spelling]) => !isOwn(spelling))?.index;
+}
+
+/** The number of last lines that repeat the ones before them, or 0. */
+export function repeatedLines(lines: readonly string[]): number {
+  for (let period = 1; period <= LONGEST_LOOP_LINES && period * 2 <= lines.length; period++) {
+    const last = lines.slice(-period).join('\n');
+    if (!isOnlyClosers(last) && last === lines.slice(-2 * period, -period).join('\n')) return period;
+  }
+  return 0;
+}
+
+/** How many of `lines` to keep, or undefined if more may come. The first is the cursor's, the last may be unfinished. */
+function linesToKeep(
+  cursor: Cursor,
+  { mostLines, openerDepth, isInside }: Extent,
+  lines: string[],
+  isFinal: boolean,
+): number | undefined {
+  if (openerDepth === undefined) return lines.length > 1 ? 1 : undefined;
+  const following = nextCode(cursor)?.trimEnd();
+  let written = 0;
+  for (const [index, line] of lines.entries()) {
+    const isWhole = isFinal || index < lines.length - 1;
+    const isShallow = index > 0 && !isBlank(line) && depthOf(line) <= openerDepth;
+    if (isShallow && !isInside?.(lines.slice(0, index).join('\n').slice(cursor.lineBefore.length), line)) {
+      // The block is over. Its closer belongs to it, unless the file has that already.
+      const isClosedBelow =
+        following !== undefined && STARTS_CLOSER.test(following) && depthOf(following) >= openerDepth;
+      const mayClose = written > 0 && depthOf(line) === openerDepth && STARTS_CLOSER.test(line);
+      if (isClosedBelow || !mayClose) return index;
+      if (!isWhole) return undefined;
+      return CLOSES_BLOCK.test(line) ? index + 1 : index;
+    }
+    if (!isWhole) return undefined;
+    if (index > 0 && line.trimEnd() === following) return index;
+    if (index >= 2 && lines.slice(index - 2, index + 1).every(isBlank)) return index;
+    const repeated = isBlank(line) ? 0 : repeatedLines(lines.slice(0, index + 1));
+    if (repeated > 0) return index + 1 - repeated;
+    if (!isBlank(index === 0 ? line.slice(cursor.lineBefore.length) : line) && ++written >= mostLines) return index + 1;
+  }
+  return undefined;
+}
+
+/**
+ * The part of a model's text that is the suggestion, or undefined while it should write on.
+ * `isFinal` says that the model has stopped, so that its last line is whole.
+ */
+export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = false): string | undefined {
+  const controlAt = spelledControlAt(cursor, text);
+  if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
+  const lines = (cursor.lineBefore + text).split('\n');
+  const loops = LOOP_IN_LINE.test(text.slice(-160));
+  const kept =
+    linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);
+  if (kept === undefined) return undefined;
+  const cut = lines.slice(0, kept).join('\n').slice(cursor.lineBefore.length);
+  return isOnlyClosers(cursor.lineAfter) ? cut.trimEnd() : cut;
+}
+
+/** The suggestion in a text that was broken off: its whole lines, or the start of its only one. */
+export function wholeLines(cursor: Cursor, extent: Extent, text: string): string {
+  const whole = text.slice(0, Math.max(0, text.lastIndexOf('\n')));
+  return cutText(cursor, extent, isBlank(whole) ? text : whole, true)!;
+}

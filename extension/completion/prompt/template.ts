@@ -1,0 +1,50 @@
+import { type Cursor, linesAbove } from '../cursor';
+import { canInfill, type Prompt, type Segment, type TextGenerator } from '../generator';
+import type { Frame } from './frame';
+
+export type Template = 'anchored' | 'standard';
+
+export interface Names {
+  repository: string;
+  file: string;
+}
+
+/**
+ * Orders a prompt from what changes least to what changes most. The standard infilling template splits the file at the
+ * cursor, so each keystroke has the suffix prefilled again. The anchored one splits it a little above, and gives the text
+ * from there to the cursor as the start of the middle.
+ */
+export function promptFor(
+  cursor: Cursor,
+  frame: Frame,
+  names: Names,
+  template: Template,
+  model: Pick<TextGenerator, 'controls'>,
+): Prompt {
+  const hasFileControls = model.controls.has('repository') && model.controls.has('file');
+  const lead: Segment[] = hasFileControls
+    ? [
+        { control: 'repository' },
+        `${names.repository}\n`,
+        ...frame.chunks.flatMap(({ name, text }): Segment[] => [{ control: 'file' }, `${name}\n${text}`]),
+        { control: 'file' },
+        `${names.file}\n`,
+      ]
+    : frame.chunks.map(({ text }) => `${text}\n`);
+  const upToCursor = (line: number): string => linesAbove(cursor, line) + cursor.lineBefore;
+  if (!canInfill(model)) return { segments: [...lead, upToCursor(frame.start)], heal: true };
+
+  const [prefix, suffix, middle] =
+    template === 'anchored'
+      ? [linesAbove(cursor, frame.start, frame.anchor), frame.suffix, upToCursor(frame.anchor)]
+      : [upToCursor(frame.start), cursor.lineAfter + frame.suffix, ''];
+  const segments: Segment[] = [
+    { control: 'prefix' },
+    prefix,
+    { control: 'suffix' },
+    suffix,
+    { control: 'middle' },
+    middle,
+  ];
+  return { segments: [...lead, ...segments], heal: true };
+}

@@ -1,0 +1,59 @@
+import type { Writing } from '../completer';
+import { type Cursor, linesAbove } from '../cursor';
+
+const MOST_ENTRIES = 256;
+/** Lines around a place that must be unchanged for what was written there to hold. */
+const COMPARED = { above: 64, below: 16 };
+
+/** Where a model began to write. */
+export interface Origin {
+  path: string;
+  line: number;
+  before: string;
+  below: string;
+}
+
+function belowOf(cursor: Cursor): string {
+  return cursor.below.slice(0, COMPARED.below).join('\n').trimEnd();
+}
+
+export function originOf(cursor: Cursor): Origin {
+  const before = linesAbove(cursor, cursor.line - COMPARED.above) + cursor.lineBefore;
+  return { path: cursor.path, line: cursor.line, before, below: belowOf(cursor) };
+}
+
+/** What was typed since `origin`, if typing is all that happened and `text` starts with it. */
+export function typedOf(text: string, origin: Origin, cursor: Cursor): string | undefined {
+  if (origin.path !== cursor.path || origin.line > cursor.line || cursor.line - origin.line > text.length)
+    return undefined;
+  const before = linesAbove(cursor, origin.line - COMPARED.above) + cursor.lineBefore;
+  const typed = before.slice(origin.before.length);
+  return before.startsWith(origin.before) && text.startsWith(typed) && origin.below === belowOf(cursor)
+    ? typed
+    : undefined;
+}
+
+/** Recent results. One also answers any cursor that typing it, or backspacing over it, leads to. */
+export class ResultCache {
+  private entries: { origin: Origin; writing: Writing }[] = [];
+
+  add(origin: Origin, writing: Writing): void {
+    this.entries = [{ origin, writing }, ...this.entries.slice(0, MOST_ENTRIES - 1)];
+  }
+
+  /** For a result that is to count only where no other does. */
+  addLast(origin: Origin, writing: Writing): void {
+    this.entries.push({ origin, writing });
+  }
+
+  /** The latest result that `isUsable` once `typed` is taken from its text. */
+  find(cursor: Cursor, isUsable: (rest: Writing, typed: string) => boolean): Writing | undefined {
+    for (const { origin, writing } of this.entries) {
+      const typed = typedOf(writing.text, origin, cursor);
+      if (typed === undefined) continue;
+      const rest = { ...writing, text: writing.text.slice(typed.length) };
+      if (isUsable(rest, typed)) return rest;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,206 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Completer, Writing } from '../completer';
+import { advance, type Cursor, isBlank, isOnlyClosers } from '../cursor';
+import { opensBlock } from '../fit/extent';
+import type { Outcome, Suggestion, Trigger } from '../outcome';
+import { HeldFrames } from './held-frames';
+import { type Origin, originOf, ResultCache, typedOf } from './result-cache';
+import type { Turns } from './turns';
+
+export interface TypingOptions {
+  /** After this, a block ends with the whole lines that are ready. */
+  budgetMs: number;
+  /** Whether results are kept and running generations adopted. Only the benchmark switches it off. */
+  reuse: boolean;
+}
+
+export type TypedOutcome = Outcome & {
+  /** No generation was started for this request. */
+  reused?: boolean;
+  /** An earlier answer already carried these `stats`. */
+  isRepeat?: boolean;
+  alternatives?: Suggestion[];
+};
+
+/** `typing-through` starts no work. It only keeps a requested suggestion on show while it is typed. */
+export type Asking = 'automatic' | 'invoke' | 'typing-through';
+
+/** A cancelled generation goes on for this long, in case the keystroke that cancelled it has typed its text. */
+const ADOPTION_MS = 80;
+const ALTERNATIVES = [1, 2, 3].map((seed) => ({ temperature: 0.8, seed }));
+
+interface Running {
+  origin: Origin;
+  text: string;
+  control: AbortController;
+  /** Requests that still want it. */
+  followers: number;
+  done: Promise<Writing>;
+}
+
+/** The rest of the line, past the closers that the editor adds and takes away as the user types. */
+function codeAfter({ lineAfter }: Cursor): string {
+  return lineAfter.replace(/^[\s)\]}>"'`;,:]+/, '');
+}
+
+/** Completion for a person who is typing. It answers from what is already cached or written whenever it can. */
+export class Typing {
+  private readonly results = new ResultCache();
+  private readonly frames: HeldFrames;
+  private readonly delivered = new WeakSet<object>();
+  private running: Running | undefined;
+  /** What the last request by hand gave. No rule for automatic suggestions hides it while it is typed. */
+  private requested: { codeAfter: string; results: ResultCache } | undefined;
+
+  constructor(
+    private readonly completer: Completer,
+    private readonly turns: Turns,
+    private readonly options: TypingOptions,
+  ) {
+    this.frames = new HeldFrames(completer);
+  }
+
+  /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
+  async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
+    const { completer, running } = this;
+    if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
+    const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
+    if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
+    if (trigger !== 'invoke') this.requested = undefined;
+    if (trigger === 'typing-through') return { outcome: 'empty' };
+    const refusal = completer.refusalAt(cursor, trigger);
+    if (refusal) return refusal;
+    const isAdoptable = this.options.reuse && running && typedOf(running.text, running.origin, cursor) !== undefined;
+    if (isAdoptable && !running.control.signal.aborted) await this.follow(running, signal);
+    if (signal.aborted) return { outcome: 'cancelled' };
+    const known = this.known(cursor);
+    if (known) {
+      const outcome = { ...this.deliver(cursor, trigger, known), reused: true };
+      // A request for what was hidden as unsure is answered with that. Otherwise the user has seen it, and wants others.
+      const wantsOthers = trigger === 'invoke' && completer.present(cursor, 'automatic', known).outcome !== 'unsure';
+      if (!wantsOthers) return outcome;
+      const others = await this.alternatives(cursor, outcome, signal);
+      if (outcome.outcome === 'suggested' || others.length === 0) return { ...outcome, alternatives: others };
+      return { outcome: 'suggested', ...others[0], alternatives: others.slice(1) };
+    }
+    this.turns.interrupt();
+    if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+    if (signal.aborted) return { outcome: 'cancelled' };
+    this.turns.interrupt();
+    const writing = await this.follow(this.start(cursor, trigger === 'invoke'), signal);
+    return writing ? this.deliver(cursor, trigger, writing) : { outcome: 'cancelled' };
+  }
+
+  /** Prefills the frame of the full context size, and takes it up once it is whole. */
+  async readAhead(cursor: Cursor, request: AbortSignal): Promise<Outcome> {
+    const { completer } = this;
+    return (
+      completer.refusalAt(cursor, 'idle') ??
+      this.turns.take(async (turn): Promise<Outcome> => {
+        const signal = AbortSignal.any([turn, request]);
+        if (signal.aborted) return { outcome: 'cancelled' };
+        const frame = completer.frameAt(cursor);
+        const outcome = await completer.readAhead(cursor, frame, signal);
+        this.frames.offer(cursor, frame);
+        return outcome;
+      })
+    );
+  }
+
+  /** Writes the suggestion that will be wanted once the one on show is accepted, or after a line that is complete. */
+  async writeNext(cursor: Cursor, signal: AbortSignal): Promise<void> {
+    const shown = this.known(cursor);
+    const outcome = shown && this.completer.present(cursor, 'automatic', shown);
+    const accepted =
+      outcome?.outcome === 'suggested'
+        ? advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after)
+        : outcome?.outcome === 'empty' && cursor;
+    if (signal.aborted || !accepted || isBlank(accepted.lineBefore) || !isBlank(accepted.lineAfter)) return;
+    const next = opensBlock(accepted.lineBefore) ? accepted : advance(accepted, '\n', accepted.lineAfter.length);
+    if (!this.known(next)) await this.follow(this.start(next), signal);
+  }
+
+  private deliver(cursor: Cursor, trigger: Trigger, writing: Writing): TypedOutcome {
+    const isRepeat = this.delivered.has(writing.stats);
+    this.delivered.add(writing.stats);
+    if (trigger === 'invoke') this.requested?.results.add(originOf(cursor), writing);
+    return { ...this.completer.present(cursor, trigger, writing), isRepeat };
+  }
+
+  private restOfRequested(cursor: Cursor): Writing | undefined {
+    const { requested } = this;
+    if (requested?.codeAfter !== codeAfter(cursor)) return undefined;
+    return requested.results.find(cursor, ({ text }) => text !== '');
+  }
+
+  private known(cursor: Cursor): Writing | undefined {
+    if (!this.options.reuse || !isOnlyClosers(cursor.lineAfter)) return undefined;
+    return this.results.find(cursor, (rest, typed) => {
+      if (!typed) return true;
+      // Typing may have settled what the model was unsure of, and more may follow a text that was typed to its end.
+      if (rest.confidence < this.completer.options.minConfidence && !isBlank(typed)) return false;
+      return rest.text !== '' || !(rest.isPartial || opensBlock(cursor.lineBefore));
+    });
+  }
+
+  private start(cursor: Cursor, isRequested = false): Running {
+    const control = new AbortController();
+    const origin = originOf(cursor);
+    const done = this.turns.take(async (signal) => {
+      const startMs = performance.now();
+      const onText = (text: string): void => {
+        running.text = text;
+        if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
+      };
+      const writing = await this.completer.write(cursor, {
+        frame: this.frames.frameFor(cursor, isRequested),
+        signal,
+        onText,
+      });
+      if (writing.text || writing.finish !== 'cancelled') this.results.add(origin, writing);
+      return writing;
+    }, control);
+    const running: Running = { origin, text: '', control, followers: 0, done };
+    const forget = (): void => void (this.running === running && (this.running = undefined));
+    done.then(forget, forget);
+    return (this.running = running);
+  }
+
+  /** Waits for a generation, or for `signal`. A generation that nobody waits for is stopped. */
+  private follow(running: Running, signal: AbortSignal): Promise<Writing | undefined> {
+    running.followers++;
+    return new Promise((resolve, reject) => {
+      const leave = (): void => {
+        running.followers--;
+        setTimeout(() => running.followers === 0 && running.control.abort(), this.options.reuse ? ADOPTION_MS : 0);
+        resolve(undefined);
+      };
+      if (signal.aborted) leave();
+      else signal.addEventListener('abort', leave, { once: true });
+      running.done.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave));
+    });
+  }
+
+  private async alternatives(cursor: Cursor, first: Outcome, request: AbortSignal): Promise<Suggestion[]> {
+    const { completer } = this;
+    this.turns.interrupt();
+    const found = new Map<string, Suggestion>();
+    const deadline = AbortSignal.timeout(Math.ceil(this.options.budgetMs));
+    for (const sampling of ALTERNATIVES) {
+      const writing = await this.turns.take((turn) =>
+        completer.write(cursor, {
+          frame: this.frames.frameFor(cursor),
+          sampling,
+          signal: AbortSignal.any([turn, request, deadline]),
+        }),
+      );
+      if (writing.finish === 'cancelled') break;
+      const outcome = completer.present(cursor, 'invoke', writing);
+      if (outcome.outcome !== 'suggested') continue;
+      found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
+      this.requested?.results.addLast(originOf(cursor), writing);
+    }
+    if (first.outcome === 'suggested') found.delete(first.insertText);
+    return [...found.values()];
+  }
+}

@@ -1,0 +1,74 @@
+import { fallBackFromQwen, lineMs, reconsider } from '../install/auto/preset';
+import { machineSpeed } from '../install/auto/record';
+import { PRESETS } from '../install/catalog';
+import { downloadFacts } from '../install/download';
+import { install } from '../install/install';
+import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
+import { missingModels, planModels } from '../install/plan';
+import { isFolder } from '../install/sources';
+import * as protocol from '../protocol/messages';
+import { threadsOf } from '../runtime/threads';
+import type { Responder } from './responder';
+import type { ClientSession } from './session';
+
+/** The messages about suggestions, and the documents and files behind them. */
+export function serveSession(client: Responder, session: ClientSession): void {
+  const { documents, workspace } = session;
+  client.serve(protocol.Load, (params) => session.load(params));
+  client.serve(protocol.Configure, (options) => session.configure(options));
+  client.serve(protocol.Complete, async (params, signal) => ({
+    outcome: await session.complete(params, signal),
+    status: session.status,
+  }));
+  client.serve(protocol.Idle, (params, signal) => session.idle(params, signal).then(() => session.status));
+  client.hear(protocol.DocumentPiece, ({ id, changes }) => documents.addPiece(id, changes));
+  client.hear(protocol.OpenDocument, (params) => documents.open(params));
+  client.hear(protocol.EditDocument, (params) => documents.edit(params));
+  client.hear(protocol.CloseDocument, ({ id }) => documents.close(id));
+  client.hear(protocol.SetFolders, (folders) => session.setFolders(folders));
+  client.hear(protocol.FilesChanged, ({ paths }) => workspace.markChanged(paths));
+  client.hear(protocol.SetRemoteFile, ({ path, text }) => workspace.setOpen(path, text));
+}
+
+/** The messages about the models in the store. */
+export function serveStore(client: Responder): void {
+  client.serve(protocol.Describe, ({ models }, signal) =>
+    Promise.all(
+      models.filter(({ source }) => !isFolder(source)).map(({ source }) => downloadFacts(source, { signal })),
+    ),
+  );
+  client.serve(protocol.Install, async ({ model, options }, signal) => {
+    let last = '';
+    const onProgress = (progress: protocol.InstallProgress): void => {
+      const shown = `${progress.stage} ${Math.floor(progress.share * 100)}`;
+      if (shown !== last) client.notify(protocol.Progress, progress);
+      last = shown;
+    };
+    try {
+      await install(model, {
+        threads: threadsOf(options),
+        kernels: options.kernels,
+        mayStream: options.memoryLimitMB !== 'auto',
+        signal,
+        onProgress,
+      });
+      return {};
+    } catch (error) {
+      return { notice: fallBackFromQwen(options, error) };
+    }
+  });
+  client.serve(protocol.ListModels, listModels);
+  client.serve(protocol.EstimateLines, async (options) => {
+    const speed = await machineSpeed(options);
+    return Object.fromEntries(PRESETS.map((preset) => [preset.name, lineMs(preset, speed)]));
+  });
+  client.serve(protocol.Reconsider, async (options, signal) => {
+    const better = await reconsider(options, signal);
+    return better ? missingModels(await planModels({ ...options, model: better.name })) : [];
+  });
+  client.serve(protocol.RemoveModel, async ({ source, weights }) => void (await removeModel(source, weights)));
+  client.serve(protocol.RemoveDamaged, async (options) => {
+    const { targetSpec, draftSpec } = await planModels(options);
+    await removeDamagedModels([targetSpec.source, draftSpec?.source]);
+  });
+}

@@ -1,0 +1,98 @@
+import { RelatedCode } from '../completion/prompt/related';
+import { Turns } from '../completion/typing/turns';
+import { Typing } from '../completion/typing/typing';
+import type { Workspace } from '../documents/workspace/workspace';
+import { completerFor } from '../engine/completer';
+import { trustedCertificates } from '../install/hub/http';
+import type { ServerState } from '../protocol/messages';
+import type { Options } from '../protocol/options';
+import { ServerError } from '../remote/errors';
+import { RemoteGenerator } from '../remote/generator';
+
+/** What `auto` takes. A server's prefill speed cannot be seen from here, and others may be using it. */
+const CONTEXT_SIZE = 1024;
+/** How long a server is left alone after each failure in a row, unless it names a time. */
+const PAUSES_MS = [1000, 5000, 15_000, 60_000];
+
+/** Completion on another engine's server. It connects when it is needed, and leaves a failing server alone for a while. */
+export class ServerLink {
+  state: ServerState = {};
+  private connecting: Promise<RemoteGenerator> | undefined;
+  private typing: Typing | undefined;
+  private failures = 0;
+  private pausedUntilMs = 0;
+  private readonly turns = new Turns();
+  private readonly related: RelatedCode;
+
+  constructor(
+    private options: Options,
+    private readonly key: string | undefined,
+    workspace: Workspace,
+  ) {
+    this.related = new RelatedCode(workspace);
+  }
+
+  configure(options: Options): void {
+    this.options = options;
+    this.typing = undefined;
+  }
+
+  /** The result of `work`, or undefined if the server failed or is being left alone. `state` then says why. */
+  async attempt<T>(work: (typing: Typing) => Promise<T> | T): Promise<T | undefined> {
+    if (Date.now() < this.pausedUntilMs) return undefined;
+    try {
+      return await work(await this.connected());
+    } catch (error) {
+      if (!(error instanceof ServerError)) throw error;
+      // Several requests may have waited on the one that failed.
+      if (Date.now() < this.pausedUntilMs) return undefined;
+      this.state = { ...this.state, problem: error.message, needsKey: error.kind === 'unauthorized' };
+      this.pausedUntilMs =
+        Date.now() + (error.retryAfterMs ?? PAUSES_MS[Math.min(this.failures++, PAUSES_MS.length - 1)]);
+      // What comes back may serve another model.
+      if (error.kind !== 'busy' || !this.typing) await this.close();
+      return undefined;
+    }
+  }
+
+  /** The server has written something. */
+  hearSuccess(): void {
+    this.failures = 0;
+    this.state = { ...this.state, problem: undefined, needsKey: undefined };
+  }
+
+  async close(): Promise<void> {
+    const { connecting } = this;
+    this.connecting = this.typing = undefined;
+    this.turns.interrupt();
+    await (await connecting?.catch(() => undefined))?.close();
+  }
+
+  private async connected(): Promise<Typing> {
+    const {
+      server: url,
+      serverEngine: engine,
+      serverModel: model,
+      serverInfill: infill,
+      serverTimeoutMs: timeoutMs,
+    } = this.options;
+    const generator = await (this.connecting ??= RemoteGenerator.connect({
+      url,
+      engine,
+      model,
+      infill,
+      timeoutMs,
+      key: this.key,
+      certificates: trustedCertificates(),
+    }));
+    this.state = { ...this.state, engine: generator.engine, model: generator.model };
+    return (this.typing ??= new Typing(
+      completerFor(generator, this.related, this.options, generator.model, CONTEXT_SIZE),
+      this.turns,
+      {
+        budgetMs: this.options.timeBudgetMs,
+        reuse: true,
+      },
+    ));
+  }
+}

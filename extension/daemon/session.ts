@@ -1,0 +1,197 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Turns } from '../completion/typing/turns';
+import { type TypedOutcome, Typing } from '../completion/typing/typing';
+import { inSlices } from '../documents/workspace/slices';
+import { Workspace } from '../documents/workspace/workspace';
+import { Engine } from '../engine/engine';
+import type { ModelFolders } from '../engine/loaded-models';
+import { ModelPool } from '../engine/model-pool';
+import { installedFolder, missingModels, planModels } from '../install/plan';
+import type { CompleteParams, Folders, IdleParams, Loaded, LoadParams, Status } from '../protocol/messages';
+import type { Options } from '../protocol/options';
+import { OpenDocuments } from './open-documents';
+import { isOnBattery } from './power';
+import { ServerLink } from './server-link';
+
+const SAVE_EVERY_MS = 60_000;
+const FIRST_SCAN_MS = 100;
+/** On Windows the answer waits for PowerShell to start. Until it comes, the machine is taken to be on battery. */
+const POWER_WAIT_MS = 50;
+
+/** One client's state in the daemon: its documents, its workspace and its engine. Idle work gives way to keystrokes. */
+export class ClientSession {
+  readonly documents: OpenDocuments;
+  local: { engine: Engine; typing: Typing } | undefined;
+  private readonly turns = new Turns();
+  private server: ServerLink | undefined;
+  /** Opens the local engine, once. With a server, that waits until the server fails. */
+  private loadLocal: (() => Promise<Engine>) | undefined;
+  private opening: Promise<Engine> | undefined;
+  private options: Options | undefined;
+  private folders: Folders = { paths: [], excluded: [] };
+  private idling = new AbortController();
+  private isClosed = false;
+  /** The `Typing`, remote or local, that served the last invoked request. Typing through that suggestion goes to it. */
+  private requestedOf: Typing | undefined;
+  private savedAtMs = Date.now();
+
+  /** `reuse` is for the benchmark, which measures what the result cache is worth. */
+  constructor(
+    private readonly pool = new ModelPool(),
+    private readonly reuse = true,
+    readonly workspace = new Workspace(),
+  ) {
+    this.documents = new OpenDocuments(workspace);
+  }
+
+  get status(): Status {
+    const { server, local } = this;
+    const isLocal = local !== undefined && (!server || server.state.problem !== undefined);
+    return {
+      drafters: isLocal ? local.engine.drafterStates() : [],
+      server: server && { ...server.state, hasFallenBack: isLocal },
+    };
+  }
+
+  async load({ options, standIn, serverKey }: LoadParams): Promise<Loaded> {
+    this.takeOptions(options);
+    const local = !options.server || options.serverFallback ? await this.prepareLocal(options, standIn) : undefined;
+    if (options.server) {
+      this.server = new ServerLink(options, serverKey, this.workspace);
+      await this.server.attempt(() => undefined);
+      return {
+        name: local?.name ?? options.server,
+        running: options.server,
+        missing: local?.missing ?? [],
+        ...this.status,
+      };
+    }
+    await this.loadLocal?.();
+    const engine = this.local?.engine;
+    return { ...local!, running: engine?.models.manifest.source, note: engine?.models.note, ...this.status };
+  }
+
+  configure(options: Options): Promise<Status> {
+    return this.afterWork(() => {
+      this.takeOptions(options);
+      this.server?.configure(options);
+      this.local?.engine.configure(options);
+      if (this.local) this.takeEngine(this.local.engine);
+      return this.status;
+    });
+  }
+
+  setFolders(folders: Folders): void {
+    this.idling.abort();
+    this.workspace.setFolders(folders.paths, [...folders.excluded, ...(this.options?.exclude ?? [])]);
+    this.folders = folders;
+  }
+
+  async complete({ place, trigger, delayMs }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
+    const { server } = this;
+    const cursor = this.documents.cursorAt(place);
+    this.idling.abort();
+    const ask = (typing: Typing): Promise<TypedOutcome> => {
+      if (trigger === 'invoke') this.requestedOf = typing;
+      return typing.complete(cursor, trigger, delayMs, signal);
+    };
+    if (trigger === 'typing-through') return this.requestedOf ? ask(this.requestedOf) : { outcome: 'empty' };
+    if (trigger === 'invoke') await this.scanBriefly(signal); // manual mode has no idle work to do it
+    if (server) {
+      const outcome = await server.attempt(ask);
+      if (outcome?.stats?.passes && !outcome.reused) server.hearSuccess();
+      if (outcome) return outcome;
+      await this.loadLocal?.();
+      if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };
+    }
+    return ask(this.requireLocal().typing);
+  }
+
+  /** Does what will save time later, the most useful first, and ends by itself. */
+  async idle({ place, readAhead }: IdleParams, cancelled: AbortSignal): Promise<void> {
+    this.idling.abort();
+    this.idling = new AbortController();
+    const signal = AbortSignal.any([cancelled, this.idling.signal]);
+    const cursor = this.documents.cursorAt(place);
+    const onBattery = isOnBattery();
+    const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
+    if (this.server && !this.status.server?.hasFallenBack) {
+      if (!isFrugal) await this.scanBriefly(signal);
+      if (readAhead && !this.server.state.problem)
+        await this.server.attempt((typing) => typing.readAhead(cursor, signal));
+      return;
+    }
+    const { engine, typing } = this.requireLocal();
+    if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
+    if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
+    if (!isFrugal) await this.scanBriefly(signal);
+    if (readAhead) await typing.readAhead(cursor, signal);
+    if (!(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
+  }
+
+  save(): void {
+    this.savedAtMs = Date.now();
+    this.local?.engine.models.controllers.save();
+  }
+
+  /** The client has gone, and others remain. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.loadLocal = undefined;
+    await this.server?.close();
+    const engine = await this.opening?.catch(() => undefined);
+    await this.afterWork(() => (this.local = undefined));
+    this.documents.closeAll();
+    await engine?.close();
+  }
+
+  private async prepareLocal(options: Options, standIn: boolean): Promise<Pick<Loaded, 'name' | 'missing'>> {
+    const plan = await planModels(options);
+    const [targetFolder, draftFolder] = [plan.targetSpec, plan.draftSpec].map((spec) => spec && installedFolder(spec));
+    const standInFolders = standIn && draftFolder ? { targetFolder: draftFolder } : undefined;
+    const folders = targetFolder ? { targetFolder, draftFolder } : standInFolders;
+    if (folders && !this.isClosed)
+      this.loadLocal = (): Promise<Engine> => (this.opening ??= this.openEngine(folders, options));
+    return { name: plan.name, missing: missingModels(plan) };
+  }
+
+  private async openEngine(folders: ModelFolders, options: Options): Promise<Engine> {
+    const engine = await Engine.open(folders, options, { workspace: this.workspace, pool: this.pool, isLenient: true });
+    if (this.options && this.options !== options) engine.configure(this.options);
+    this.takeEngine(engine);
+    return engine;
+  }
+
+  private takeEngine(engine: Engine): void {
+    const typing = new Typing(engine.completer, this.turns, {
+      budgetMs: engine.options.timeBudgetMs,
+      reuse: this.reuse,
+    });
+    this.local = { engine, typing };
+    this.requestedOf = undefined;
+  }
+
+  /** A large workspace is not waited for. What its scan finds later enters the prompt at a later pause. */
+  private scanBriefly(signal: AbortSignal): Promise<void> {
+    return inSlices(this.workspace.scan(), AbortSignal.any([signal, AbortSignal.timeout(FIRST_SCAN_MS)]));
+  }
+
+  private takeOptions(options: Options): void {
+    const isSame = options.exclude.join('\n') === (this.options?.exclude ?? []).join('\n');
+    this.options = options;
+    this.requestedOf = undefined;
+    if (!isSame) this.setFolders(this.folders);
+  }
+
+  /** Stops what the model is doing for this client, and then runs `change`. */
+  private afterWork<T>(change: () => T): Promise<T> {
+    this.idling.abort();
+    this.turns.interrupt();
+    return this.turns.take(() => Promise.resolve(change()));
+  }
+
+  private requireLocal(): { engine: Engine; typing: Typing } {
+    if (!this.local) throw new Error('No model is loaded.');
+    return this.local;
+  }
+}

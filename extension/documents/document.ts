@@ -1,0 +1,77 @@
+import type { Tree } from '@vscode/tree-sitter-wasm';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { changeBetween, requireFits, type TextChange } from './changes';
+import { EditHistory } from './edit-history';
+import { ImportScan } from './imports';
+import { parserFor } from './parsers';
+import { SyntaxTree } from './syntax-tree';
+
+/** Both from 0, the character in UTF-16 units. */
+export interface Position {
+  line: number;
+  character: number;
+}
+
+/** A file's text as the user has it now, with its recent edits and its syntax tree. */
+export class Document {
+  readonly history = new EditHistory();
+  private readonly lines: TextDocument;
+  private readonly imports = new ImportScan();
+  private readonly syntax = new SyntaxTree();
+
+  /** `languageId` is VS Code's. Without it, the path tells the language. */
+  constructor(
+    readonly path: string,
+    text: string,
+    readonly languageId?: string,
+    public version = 0,
+  ) {
+    this.lines = TextDocument.create(path, '', 0, text);
+  }
+
+  get text(): string {
+    return this.lines.getText();
+  }
+
+  offsetAt(position: Position): number {
+    return this.lines.offsetAt(position);
+  }
+
+  positionAt(offset: number): Position {
+    return this.lines.positionAt(offset);
+  }
+
+  /** Each change is made in the text that the one before it left. None may split a CRLF. */
+  edit(changes: readonly TextChange[], version = this.version + 1): void {
+    for (const change of changes) {
+      const { offset, length, text } = change;
+      requireFits(this.text, change);
+      this.history.record(this.text, change);
+      this.imports.forgetFrom(this.text, offset);
+      const range = { start: this.positionAt(offset), end: this.positionAt(offset + length) };
+      this.syntax.follow(this.lines, offset, length, text.length, () =>
+        TextDocument.update(this.lines, [{ range, text }], 0),
+      );
+    }
+    this.version = version;
+  }
+
+  /** For a front end that sends whole texts. What differs counts as one edit. */
+  setText(text: string): void {
+    this.edit([changeBetween(this.text, text)]);
+  }
+
+  importsBefore(offset: number): string[] {
+    return this.imports.before(this.text, offset);
+  }
+
+  /** Covers the whole text, or past 512 KB a part around `offset`. Undefined for a language without a grammar. */
+  async syntaxTreeAt(offset: number): Promise<Tree | undefined> {
+    const parser = await parserFor(this);
+    return parser && this.syntax.at(parser, this.lines, offset);
+  }
+
+  dispose(): void {
+    this.syntax.dispose();
+  }
+}

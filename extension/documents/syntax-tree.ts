@@ -1,0 +1,73 @@
+import type { Edit as TreeEdit, Parser, Point, Range, Tree } from '@vscode/tree-sitter-wasm';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+
+/** In UTF-16 units. A longer document is parsed only around the cursor. */
+const LONGEST_WHOLE = 512 * 1024;
+/** That part reaches this far to each side, and moves once the cursor is within the margin of an end. */
+const PART = { reach: 64 * 1024, margin: 16 * 1024 };
+/** A line that is not indented, after a blank one, starts something at the top level in most languages. */
+const TOP_LEVEL_START = /\n\r?\n(?=[^\s)\]}])/;
+
+function pointAt(lines: TextDocument, offset: number): Point {
+  const { line, character } = lines.positionAt(offset);
+  return { row: line, column: character };
+}
+
+/** The first start of something at the top level from `offset` on, if one is near, and else of a line. */
+function boundaryAfter(text: string, offset: number): number {
+  const near = text.slice(offset, offset + PART.margin);
+  const found = TOP_LEVEL_START.exec(near) ?? /\n/.exec(near);
+  return Math.min(text.length, offset + (found ? found.index + found[0].length : 0));
+}
+
+/** A document's syntax tree. Changes are only noted, and the next `at` parses what they touched. */
+export class SyntaxTree {
+  private tree: Tree | undefined;
+  private isCurrent = false;
+
+  /** Runs `change`, which makes the `length` units at `offset` of `lines` into `inserted` units. */
+  follow(lines: TextDocument, offset: number, length: number, inserted: number, change: () => void): void {
+    if (!this.tree) return change();
+    const [startPosition, oldEndPosition] = [offset, offset + length].map((at) => pointAt(lines, at));
+    change();
+    const edit: TreeEdit = {
+      startIndex: offset,
+      oldEndIndex: offset + length,
+      newEndIndex: offset + inserted,
+      startPosition,
+      oldEndPosition,
+      newEndPosition: pointAt(lines, offset + inserted),
+    };
+    this.tree.edit(edit);
+    this.isCurrent = false;
+  }
+
+  /** A tree that covers `offset`, with the document's own offsets. It is valid until the next change or call. */
+  at(parser: Parser, lines: TextDocument, offset: number): Tree {
+    const text = lines.getText();
+    const held = this.tree?.getIncludedRanges()[0];
+    const part = text.length > LONGEST_WHOLE ? partAround(lines, offset, held) : undefined;
+    if (this.tree && this.isCurrent && (!part || part === held)) return this.tree;
+    const tree = parser.parse(text, this.tree, { includedRanges: part && [part] })!;
+    this.dispose();
+    [this.tree, this.isCurrent] = [tree, true];
+    return tree;
+  }
+
+  /** A tree lives in WebAssembly's memory, which is not collected. */
+  dispose(): void {
+    this.tree?.delete();
+    this.tree = undefined;
+  }
+}
+
+/** The part that was parsed last if it still serves, so that its nodes are reused, or else a new one. */
+function partAround(lines: TextDocument, offset: number, held: Range | undefined): Range {
+  const text = lines.getText();
+  const [least, most] = [Math.max(0, offset - PART.margin), Math.min(text.length, offset + PART.margin)];
+  if (held && held.startIndex <= least && held.endIndex >= most && held.endIndex - held.startIndex <= 3 * PART.reach)
+    return held;
+  const startIndex = offset > PART.reach ? boundaryAfter(text, offset - PART.reach) : 0;
+  const endIndex = boundaryAfter(text, offset + PART.reach);
+  return { startIndex, endIndex, startPosition: pointAt(lines, startIndex), endPosition: pointAt(lines, endIndex) };
+}

@@ -1,0 +1,151 @@
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { globMatcher } from '../globs';
+import { isSecret } from '../secrets';
+import { decoderFor, hasSourceName, looksHandWritten, withLineFeeds } from '../text';
+import { IgnoreRules } from './ignore-rules';
+
+const LARGEST_FILE_BYTES = 512 * 1024;
+export const MOST_FILES = 200_000;
+
+export interface WorkspaceFile {
+  path: string;
+  bytes: number;
+  /** When it last changed, on the disk or in the editor. It tells one version from another. */
+  changedMs: number;
+  /** An open document's text, which outranks the disk. */
+  text?: string;
+}
+
+/** Folders between two files: 0 for neighbours. */
+function distance(from: readonly string[], path: string): number {
+  const to = dirname(path).split(sep);
+  let shared = 0;
+  while (shared < from.length && from[shared] === to[shared]) shared++;
+  return from.length + to.length - 2 * shared;
+}
+
+/** The user's source files. It learns of them in small steps, so that the work fits into idle time. */
+export class Workspace {
+  /** Grows whenever a file comes, goes or changes. */
+  version = 0;
+  private readonly onDisk = new Map<string, WorkspaceFile>();
+  private readonly open = new Map<string, WorkspaceFile>();
+  private rules: IgnoreRules[] = [];
+  private isExcluded = globMatcher([]);
+  /** Files and folders to look at, the next one last. */
+  private pending: string[] = [];
+  private sorted = { key: '', files: [] as WorkspaceFile[] };
+
+  setFolders(folders: readonly string[], excluded: readonly string[]): void {
+    this.isExcluded = globMatcher(excluded);
+    this.rules = folders.map((folder) => new IgnoreRules(resolve(folder), this.isExcluded));
+    this.pending = this.rules.map(({ root }) => root);
+    this.onDisk.clear();
+    for (const path of this.open.keys()) if (!this.admitsOpen(path)) this.open.delete(path);
+    this.version++;
+  }
+
+  /** The workspace folder that holds the path. */
+  rootOf(path: string): string | undefined {
+    return this.rulesFor(path)?.root;
+  }
+
+  /** The name of the workspace folder that holds the path, or else of its own folder. */
+  repositoryOf(path: string): string {
+    return basename(this.rootOf(path) ?? dirname(path));
+  }
+
+  /** The path as a prompt shows it: from its workspace folder. */
+  nameOf(path: string): string {
+    const rules = this.rulesFor(path);
+    return (rules ? relative(rules.root, path) : basename(path)).replaceAll(sep, '/');
+  }
+
+  /** Hears that files or folders were made, changed or deleted, as by a save or a branch switch. */
+  markChanged(paths: readonly string[]): void {
+    for (const path of paths) {
+      const rules = this.rulesFor(path);
+      if (!rules) continue;
+      const changesRules = basename(path) === '.gitignore' && rules.admits(dirname(path), true);
+      if (changesRules) this.rules[this.rules.indexOf(rules)] = new IgnoreRules(rules.root, this.isExcluded);
+      this.pending.push(changesRules ? dirname(path) : path);
+    }
+    this.pending = [...new Set(this.pending)];
+  }
+
+  /** Gives an open document's text, or with none says that it was closed. */
+  setOpen(path: string, text: string | undefined): void {
+    if (text === this.open.get(path)?.text) return;
+    if (text === undefined || text.length > LARGEST_FILE_BYTES || !this.admitsOpen(path)) this.open.delete(path);
+    else this.open.set(path, { path, bytes: text.length, changedMs: performance.timeOrigin + performance.now(), text });
+    this.version++;
+  }
+
+  /** Looks at what is pending, and yields after each entry. It may be left and taken up again. */
+  *scan(): Generator<void> {
+    for (let path = this.pending.pop(); path !== undefined; path = this.pending.pop()) {
+      this.visit(path);
+      yield;
+    }
+  }
+
+  /** Open documents first, then by nearness to `path`, and the latest first among equals. */
+  filesNear(path: string): readonly WorkspaceFile[] {
+    const key = `${this.version} ${dirname(path)}`;
+    if (this.sorted.key !== key) this.sorted = { key, files: this.sortFrom(dirname(path).split(sep)) };
+    return this.sorted.files;
+  }
+
+  private sortFrom(from: readonly string[]): WorkspaceFile[] {
+    return [...this.open.values(), ...[...this.onDisk.values()].filter((file) => !this.open.has(file.path))]
+      .map((file) => ({ file, rank: file.text === undefined ? distance(from, file.path) : -1 }))
+      .sort((a, b) => a.rank - b.rank || b.file.changedMs - a.file.changedMs || (a.file.path < b.file.path ? -1 : 1))
+      .map(({ file }) => file);
+  }
+
+  /** The file's text, or undefined if it is gone, binary or generated. */
+  read(file: WorkspaceFile): string | undefined {
+    let { text } = file;
+    try {
+      const bytes = text === undefined && readFileSync(file.path);
+      if (bytes) text = decoderFor(bytes).decode(bytes);
+    } catch {
+      return undefined;
+    }
+    return text && looksHandWritten(text) ? withLineFeeds(text) : undefined;
+  }
+
+  private rulesFor(path: string): IgnoreRules | undefined {
+    return this.rules.findLast((rules) => rules.contains(path) || rules.root === path);
+  }
+
+  private admitsOpen(path: string): boolean {
+    const outside = (): boolean => !isSecret(path) && hasSourceName(basename(path)) && !this.isExcluded(path);
+    return this.rulesFor(path)?.admits(path, false) ?? outside();
+  }
+
+  /** Symbolic links are not followed: one may lead to a secret, or in a circle. */
+  private visit(path: string): void {
+    const rules = this.rulesFor(path);
+    try {
+      const stats = path === rules?.root ? undefined : lstatSync(path);
+      const isFolder = stats?.isDirectory() ?? true;
+      if (!rules?.admits(path, isFolder) || (!isFolder && (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES))) {
+        this.remove(path, isFolder);
+      } else if (isFolder) {
+        for (const name of readdirSync(path)) this.pending.push(join(path, name));
+      } else if (this.onDisk.size < MOST_FILES && this.onDisk.get(path)?.changedMs !== stats!.mtimeMs) {
+        this.onDisk.set(path, { path, bytes: stats!.size, changedMs: stats!.mtimeMs });
+        this.version++;
+      }
+    } catch {
+      this.remove(path, !this.onDisk.has(path)); // gone or unreadable
+    }
+  }
+
+  private remove(path: string, isFolder: boolean): void {
+    const paths = isFolder ? [...this.onDisk.keys()].filter((known) => known.startsWith(path + sep)) : [path];
+    for (const known of paths) if (this.onDisk.delete(known)) this.version++;
+  }
+}

@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../errors';
+import { ACCEPTED_COMMAND } from '../provider';
+import type { Session } from '../session';
+import { writeSetting } from '../settings';
+import { showAdvanced } from '../setup/advanced';
+import type { Installer } from '../setup/installer';
+import {
+  chooseDrafters,
+  chooseDraftLength,
+  chooseDraftModel,
+  chooseModel,
+  chooseSnooze,
+  removeModel,
+} from '../setup/pickers';
+import { chooseServer, setServerKey } from '../setup/server';
+import { Dashboard } from '../status/dashboard';
+import { explain } from '../status/explanation';
+import { showMenu } from './menu';
+import { diagnose, runBenchmark } from './reports';
+import type { COMMAND_TITLES } from './titles';
+
+function toggleLanguage({ settings: { disabledLanguages } }: Session): Promise<void> {
+  const language = vscode.window.activeTextEditor?.document.languageId;
+  if (!language) throw new Error('Open a file of the language first.');
+  const others = disabledLanguages.filter((id) => id !== language);
+  return writeSetting('disabledLanguages', others.length < disabledLanguages.length ? others : [...others, language]);
+}
+
+async function trigger(session: Session, installer: Installer): Promise<void> {
+  const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
+  if (off) return void vscode.window.showInformationMessage(`${off}.`);
+  if (['missing', 'failed'].includes(session.supervisor.state.kind) && !session.isInstalling) installer.request();
+  await vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
+}
+
+export function registerCommands(session: Session, installer: Installer): vscode.Disposable {
+  const dashboard = new Dashboard(session);
+  const commands: Record<keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND, () => unknown> = {
+    enable: () => (session.snooze(0), writeSetting('enabled', true)),
+    disable: () => writeSetting('enabled', false),
+    toggleLanguage: () => toggleLanguage(session),
+    snooze: () => chooseSnooze(session),
+    triggerSuggestion: () => trigger(session, installer),
+    chooseModel: async () => (await chooseModel(session)) && installer.request(),
+    chooseDraftModel: async () => (await chooseDraftModel(session)) && installer.request(),
+    removeModel: () => removeModel(session),
+    chooseDrafters: () => chooseDrafters(session),
+    chooseDraftLength: () => chooseDraftLength(session),
+    advanced: () => showAdvanced(session),
+    chooseServer: () => chooseServer(session),
+    setServerKey: () => setServerKey(session),
+    restart: () => session.supervisor.retire().then(() => installer.request()),
+    showMenu: () => showMenu(session),
+    showLog: () => session.log.show(),
+    showDashboard: () => dashboard.show(),
+    explain: () => void vscode.window.showInformationMessage(explain(session.attemptToExplain)),
+    resetFigures: () => session.history.reset().then(() => session.changed()),
+    benchmark: () => runBenchmark(session),
+    diagnose: () => diagnose(session),
+    openSettings: () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
+    [ACCEPTED_COMMAND]: () => (session.history.count('taken'), session.changed()),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`foredraft.${name}`, async () => {
+        try {
+          await run();
+        } catch (error) {
+          void vscode.window.showErrorMessage(`Foredraft: ${messageOf(error)}`);
+        }
+      }),
+    ),
+  );
+}

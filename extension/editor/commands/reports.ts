@@ -1,0 +1,43 @@
+import { readFile } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import type { Session } from '../session';
+import { openPage } from '../status/dashboard';
+import { escapeHtml } from '../status/dashboard-page';
+import { modelFlags, runCommandLine, runWithProgress } from './command-line';
+
+export async function diagnose(session: Session): Promise<void> {
+  const { settings, supervisor } = session;
+  const content = [
+    await runCommandLine(session, ['doctor']),
+    `editor: ${vscode.env.appName} ${vscode.version}, remote: ${vscode.env.remoteName ?? 'no'}, trusted: ${vscode.workspace.isTrusted}`,
+    `engine: ${JSON.stringify(supervisor.state, null, 2)}`,
+    `settings: ${JSON.stringify(settings, null, 2)}`,
+  ].join('\n');
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
+}
+
+export async function runBenchmark(session: Session): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath;
+  if (!folder || !vscode.workspace.isTrusted)
+    throw new Error('The benchmark measures on your own code. Open a trusted folder on this machine first.');
+  const { device, datastore } = session.settings.options;
+  const chart = vscode.Uri.joinPath(session.context.globalStorageUri, 'benchmark.svg').fsPath;
+  const flags = [
+    ...(await modelFlags(session)),
+    `--device=${device}`,
+    `--datastore=${datastore}`,
+    `--chart=${chart}`,
+    '--cursors=4',
+  ];
+  session.snooze(24 * 60); // a second engine would take the cores that are being measured
+  await session.supervisor.unload();
+  try {
+    const table = await runWithProgress(session, 'Foredraft benchmark', ['bench', folder, ...flags]);
+    if (table)
+      openPage(session, 'Foredraft Benchmark').show(
+        `${await readFile(chart, 'utf8')}<pre tabindex="0">${escapeHtml(table)}</pre>`,
+      );
+  } finally {
+    session.snooze(0);
+  }
+}

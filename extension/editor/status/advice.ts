@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { PRESETS } from '../../install/catalog';
+import type { ServerState } from '../../protocol/messages';
+import type { Session } from '../session';
+import { writeSetting } from '../settings';
+
+/** Extensions that also show inline suggestions, by id in lower case. */
+const PROVIDERS = new Set([
+  'github.copilot',
+  'github.copilot-chat',
+  'continue.continue',
+  'tabbyml.vscode-tabby',
+  'ggml-org.llama-vscode',
+  'codeium.codeium',
+  'supermaven.supermaven',
+  'tabnine.tabnine-vscode',
+  'amazonwebservices.amazon-q-vscode',
+  'google.geminicodeassist',
+]);
+const SLOW = { generations: 20, medianMs: 2000 };
+
+/** Says each of these once: inline suggestions are off, another provider is active, a smaller model would be quicker, a server fails. */
+export class Advice {
+  private hasLookedAround = false;
+  private readonly failedServers = new Set<string>();
+
+  constructor(private readonly session: Session) {}
+
+  consider(): void {
+    const { supervisor, history } = this.session;
+    if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
+    if (supervisor.state.kind !== 'ready') return;
+    this.mentionServerProblem(supervisor.state.server);
+    const { generations, medianLatencyMs } = history.recent;
+    if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
+    const modelMs = medianLatencyMs - this.session.settings.minDelayMs;
+    if (!supervisor.state.server && generations >= SLOW.generations && modelMs > SLOW.medianMs)
+      void this.offerSmallerModel(supervisor.state.name, modelMs);
+  }
+
+  private isFirstTime(key: string): boolean {
+    const { globalState } = this.session.context;
+    if (globalState.get(`advised ${key}`)) return false;
+    void globalState.update(`advised ${key}`, true);
+    return true;
+  }
+
+  /** Once for each server and kind of cure. After that the status bar tells. */
+  private mentionServerProblem({ problem, needsKey }: ServerState = {}): void {
+    const key = `${needsKey} ${this.session.settings.options.server}`;
+    if (!problem || this.failedServers.has(key)) return;
+    this.failedServers.add(key);
+    void vscode.window
+      .showWarningMessage(`Foredraft: ${problem}`, needsKey ? 'Set Key' : 'Change Server')
+      .then(
+        (answer) =>
+          answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
+      );
+  }
+
+  private async mentionInlineSetting(): Promise<void> {
+    const key = 'editor.inlineSuggest.enabled';
+    if (!this.isFirstTime(key)) return;
+    const answer = await vscode.window.showWarningMessage(
+      `Foredraft cannot suggest as you type while ${key} is off.`,
+      'Open Setting',
+    );
+    if (answer) await vscode.commands.executeCommand('workbench.action.openSettings', key);
+  }
+
+  private async mentionOtherProvider(): Promise<void> {
+    this.hasLookedAround = true;
+    const other = vscode.extensions.all.find(({ id, isActive }) => isActive && PROVIDERS.has(id.toLowerCase()));
+    if (!other || !this.isFirstTime(other.id)) return;
+    const name = (other.packageJSON as { displayName?: string }).displayName ?? other.id;
+    const [keep, manual, manage] = ['Keep Both', 'Foredraft on Request Only', `Manage ${name}`];
+    const answer = await vscode.window.showInformationMessage(
+      `${name} also suggests code inline, and the editor shows one suggestion at a time.`,
+      keep,
+      manual,
+      manage,
+    );
+    if (answer === manual) await writeSetting('trigger', 'manual');
+    if (answer === manage) await vscode.commands.executeCommand('extension.open', other.id);
+  }
+
+  private async offerSmallerModel(name: string, medianMs: number): Promise<void> {
+    const index = PRESETS.findIndex((preset) => preset.name === name);
+    const smaller = index > 0 && PRESETS[index - 1].family === PRESETS[index].family ? PRESETS[index - 1] : undefined;
+    if (!smaller || !this.isFirstTime(`slow ${name}`)) return;
+    const message = `Suggestions from ${name} take ${(medianMs / 1000).toFixed(1)} s on this machine. ${smaller.name} is quicker, and less often right.`;
+    const use = `Use ${smaller.name}`;
+    if ((await vscode.window.showInformationMessage(message, use, `Keep ${name}`)) === use)
+      await writeSetting('model', smaller.name);
+  }
+}

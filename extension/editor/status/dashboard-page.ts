@@ -1,0 +1,86 @@
+import { acceptanceText, type Entry, type HistoryStats, statsOf, type Totals } from '../../client/history';
+import { listedDrafter } from '../../protocol/drafters';
+import type { TraceToken } from '../../protocol/messages';
+
+export interface DashboardData extends Totals {
+  trace?: readonly (readonly TraceToken[])[];
+  explanation: string;
+}
+
+const CHART = { width: 300, height: 70, points: 40 };
+
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function tile(value: string, name: string, meaning: string): string {
+  return `<div class="tile"><dt>${name}</dt><dd><b>${value}</b>${meaning}</dd></div>`;
+}
+
+function chart(
+  title: string,
+  unit: string,
+  entries: readonly Entry[],
+  valueOf: (stats: HistoryStats) => number,
+): string {
+  const size = Math.ceil(entries.length / CHART.points);
+  const values = Array.from({ length: Math.ceil(entries.length / size) }, (_, i) =>
+    valueOf(statsOf(entries.slice(i * size, (i + 1) * size))),
+  );
+  const top = Math.ceil(Math.max(1, ...values));
+  const points = (values.length === 1 ? [...values, ...values] : values).map(
+    (value, i, all) =>
+      `${((i * CHART.width) / (all.length - 1)).toFixed(1)},${(2 + (CHART.height - 4) * (1 - value / top)).toFixed(1)}`,
+  );
+  const label = `${title}, from ${Math.round(values[0])} to ${Math.round(values.at(-1)!)}${unit}`;
+  return `<figure><figcaption>${title} <small>0 to ${top}${unit}</small></figcaption>
+    <svg viewBox="0 0 ${CHART.width} ${CHART.height}" role="img" aria-label="${label}"><polyline points="${points.join(' ')}"/></svg></figure>`;
+}
+
+/** A class of dashboard.css. A server's drafts have no descriptor, and come from a draft model as a rule. */
+function colourOf(drafter: string | undefined): string {
+  return drafter === undefined ? 'own' : (listedDrafter(drafter)?.colour ?? 'purple');
+}
+
+function tokenHtml({ text, drafter, probability }: TraceToken): string {
+  const isRefused = probability === undefined;
+  const title = drafter
+    ? `drafted by ${drafter}, ${isRefused ? 'refused' : 'accepted'}`
+    : 'written by the model itself';
+  const tag = isRefused ? 'del' : 'span';
+  return `<${tag} class="token ${colourOf(drafter)}" title="${escapeHtml(title)}">${escapeHtml(text.replaceAll('\n', '↵'))}</${tag}>`;
+}
+
+function traceHtml(trace: DashboardData['trace']): string {
+  if (!trace?.length) return '';
+  return `<p>One row for each pass of the model. Struck tokens were drafted and refused; plain ones are the model's own.</p>
+    <ol class="trace">${trace.map((pass) => `<li><code>${pass.map(tokenHtml).join('') || '<i>end</i>'}</code></li>`).join('')}</ol>`;
+}
+
+/** The dashboard's content. Code appears in it only as escaped text. */
+export function dashboardBody({ entries, shown, taken, trace, explanation }: DashboardData): string {
+  if (entries.length === 0) return '<p>No stats yet. They appear with the first suggestion.</p>';
+  const stats = statsOf(entries);
+  const drafters = Object.entries(stats.byDrafter).map(
+    ([
+      name,
+      counts,
+    ]) => `<tr><th scope="row"><span class="token ${colourOf(name)}">${escapeHtml(name)}</span></th><td>${counts.drafted}</td>
+      <td>${counts.accepted}</td><td>${acceptanceText(counts)}</td><td>${acceptanceText({ accepted: counts.accepted, drafted: stats.accepted })}</td></tr>`,
+  );
+  return `<dl class="tiles">
+      ${tile(acceptanceText(stats), 'Draft tokens the model accepted', `${stats.accepted} of ${stats.drafted}`)}
+      ${tile(stats.tokensPerPass ? stats.tokensPerPass.toFixed(2) : '–', 'Tokens a pass', '1 without drafts')}
+      ${tile(`${Math.round(stats.medianLatencyMs)} ms`, 'Median wait', `over ${stats.generations} generations`)}
+      ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
+    </dl>
+    <h2>Over time</h2><div class="charts">
+      ${chart('Draft tokens accepted', '%', entries, ({ accepted, drafted }) => (100 * accepted) / drafted || 0)}
+      ${chart('Speed', ' tokens/s', entries, ({ tokensPerSecond }) => tokensPerSecond)}
+      ${chart('Wait', ' ms', entries, ({ medianLatencyMs }) => medianLatencyMs)}
+    </div>
+    <h2>Drafters</h2>
+    <table><thead><tr><th>Drafter</th><th>Drafted</th><th>Accepted</th><th>Acceptance</th><th>Share of all accepted</th></tr></thead>
+    <tbody>${drafters.join('')}</tbody></table>
+    <h2>Last suggestion</h2><p>${escapeHtml(explanation)}</p>${traceHtml(trace)}`;
+}

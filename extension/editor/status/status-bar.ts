@@ -1,0 +1,121 @@
+import { hostname } from 'node:os';
+import * as vscode from 'vscode';
+import { acceptanceText, type History, type HistoryStats } from '../../client/history';
+import type { DrafterState } from '../../protocol/messages';
+import type { Session } from '../session';
+
+interface Look {
+  icon: string;
+  /** In place of the stats. */
+  word?: string;
+  summary: string;
+}
+
+function lookOf(session: Session): Look {
+  const { state } = session.supervisor;
+  const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
+  if (off) return { icon: 'circle-slash', word: 'off', summary: `${off}.` };
+  if (session.isBlocked) {
+    return { icon: 'warning', word: 'blocked', summary: 'The editor setting editor.inlineSuggest.enabled is off.' };
+  }
+  if (session.isInstalling && state.kind !== 'ready')
+    return { icon: 'cloud-download', word: 'loading', summary: 'A model is being installed.' };
+  switch (state.kind) {
+    case 'unloaded':
+      return { icon: 'zap', word: 'standby', summary: 'The model loads at the next edit.' };
+    case 'loading':
+      return { icon: 'loading~spin', word: 'loading', summary: 'The model is loading.' };
+    case 'missing':
+      return {
+        icon: 'cloud-download',
+        word: 'no model',
+        summary: `${state.name} is not installed. Click to install it.`,
+      };
+    case 'failed':
+      return { icon: 'error', word: 'failed', summary: state.message };
+    case 'ready': {
+      const isWorking = session.working > 0;
+      const { server } = state;
+      if (server?.problem && server.hasFallenBack)
+        return {
+          icon: 'warning',
+          word: 'local fallback',
+          summary: `${server.problem} The local model suggests meanwhile.`,
+        };
+      if (server?.problem)
+        return { icon: 'warning', word: server.needsKey ? 'needs key' : 'no server', summary: server.problem };
+      const model = server ? `${server.model} on ${server.engine}` : `${state.running} on ${hostname()}`;
+      return {
+        icon: isWorking ? 'loading~spin' : 'zap',
+        summary: `${isWorking ? 'Working' : 'Ready'}: ${model}. ${state.note ?? ''}`,
+      };
+    }
+  }
+}
+
+function drafterRow({ name, state, reason }: DrafterState, stats: HistoryStats): string {
+  const counts = stats.byDrafter[name] ?? { drafted: 0, accepted: 0 };
+  return `| ${name}&emsp; | ${counts.accepted}&nbsp;of&nbsp;${counts.drafted}${counts.drafted > 0 ? `&nbsp;(${acceptanceText(counts)})` : ''}&emsp; | ${reason ? `${state}: ${reason}` : state} |`;
+}
+
+function tooltipOf(
+  summary: string,
+  drafters: readonly DrafterState[] | undefined,
+  history: History,
+): vscode.MarkdownString {
+  const tooltip = new vscode.MarkdownString('**Foredraft**\n\n').appendText(summary.trim());
+  const { recent: stats, recentServerWide: serverWide } = history;
+  if (!drafters) return tooltip;
+  if (drafters.length === 0 && !stats.tokensPerPass) {
+    if (serverWide.drafted === 0)
+      return stats.generations > 0 ? tooltip.appendText('\n\nIt gives no acceptance stats.') : tooltip;
+    return tooltip.appendMarkdown(
+      `\n\n**${acceptanceText(serverWide)} of draft tokens accepted**, over all of the server's users.`,
+    );
+  }
+  const table = [
+    '| drafter&emsp; | accepted&emsp; | state |',
+    '|:--|:--|:--|',
+    ...drafters.map((drafter) => drafterRow(drafter, stats)),
+  ];
+  return tooltip.appendMarkdown(
+    [
+      `\n\nOver recent suggestions (${stats.generations}):\n`,
+      `- **${acceptanceText(stats)} accepted**: the share of draft tokens that the model checked and kept.`,
+      `- **${stats.tokensPerPass.toFixed(1)} tokens a pass**: what one run of the model gives. Without drafts it is 1.\n`,
+      ...(drafters.length > 0 ? table : []),
+    ].join('\n'),
+  );
+}
+
+function statsText({ history: { recent, recentServerWide }, working }: Session): string {
+  if (recent.tokensPerPass) return `${acceptanceText(recent)} · ${recent.tokensPerPass.toFixed(1)}/pass`;
+  if (recentServerWide.drafted > 0) return `${acceptanceText(recentServerWide)} server-wide`;
+  return working > 0 ? 'working' : 'ready';
+}
+
+export function showStatusBar(session: Session): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Right, 100);
+  item.name = 'Foredraft';
+  item.command = 'foredraft.showMenu';
+  const update = (): void => {
+    const { state } = session.supervisor;
+    const { icon, word, summary } = lookOf(session);
+    const { server } = session.settings.options;
+    // Even a loopback address may be a tunnel, so the host is shown whenever code is sent anywhere.
+    const host = word !== 'off' && URL.canParse(server) ? new URL(server).host : undefined;
+    const text = word ?? statsText(session);
+    const sent = host ? `Code is sent to ${host}. ` : '';
+    item.text = `$(${icon}) Foredraft ${text}${host ? ` $(radio-tower) ${host}` : ''}`;
+    item.tooltip = tooltipOf(
+      sent + summary,
+      state.kind === 'ready' && !word ? state.drafters : undefined,
+      session.history,
+    );
+    item.accessibilityInformation = { label: `Foredraft ${text}. ${sent}${summary}` };
+    item.backgroundColor = word === 'failed' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
+  };
+  update();
+  item.show();
+  return vscode.Disposable.from(item, session.onDidChange(update), vscode.window.onDidChangeActiveTextEditor(update));
+}

@@ -1,0 +1,111 @@
+import { MOST_TOKENS } from '../completion/completer';
+import { MOST_GROWTH } from '../completion/prompt/frame';
+import { type Manifest, readManifest } from '../model/manifest';
+import { readStoredModel, requireSameTokenizer, type StoredModel } from '../model/stored-model';
+import type { Options } from '../protocol/options';
+import { loadOnDevice } from '../runtime/device';
+import { chooseKernels, prepareModels } from '../runtime/kernels';
+import type { OnnxModel } from '../runtime/model';
+import { threadsOf } from '../runtime/threads';
+import { WIDEST_DRAFT } from '../speculation/controller/controller';
+import { ModelRunner } from '../speculation/model-runner';
+import { Scheduler } from '../speculation/scheduler';
+import { Controllers } from './controllers';
+import { DrafterSources } from './drafter-sources';
+import { ExperienceFile } from './experience';
+import { footprintOf, type MemoryShares, shareMemory } from './memory';
+
+/** Of installed models. */
+export interface ModelFolders {
+  targetFolder: string;
+  draftFolder?: string;
+}
+
+export interface LoadOptions {
+  /** Requests of different users that are to run at once. An editor's windows are one user. */
+  clients?: number;
+  /** A named drafter that lacks its file is absent rather than an error, since the editor makes that file with the engine loaded. */
+  isLenient?: boolean;
+  /** Tells the user of slow work. */
+  say?: (message: string) => void;
+}
+
+/** What is in memory once, however many clients use it. */
+export interface LoadedModels extends StoredModel {
+  model: OnnxModel;
+  /** Why the model does not run in the usual way, or on the device that was asked for. */
+  note?: string;
+  shares: MemoryShares;
+  scheduler: Scheduler;
+  drafters: DrafterSources;
+  controllers: Controllers;
+  release(): Promise<void>;
+}
+
+/** In tokens: those that `auto` chooses among. */
+export const CONTEXT_SIZES = [512, 1024, 2048];
+/** How many of one user's windows may share a pass. */
+const WINDOWS_AT_ONCE = 4;
+/** With several users, a cached prompt is copied instead of cut if cutting would drop more tokens than this. */
+const MOST_LOST_TOKENS = 64;
+
+export async function loadModels(
+  { targetFolder, draftFolder }: ModelFolders,
+  options: Options,
+  { clients, isLenient, say = (): void => undefined }: LoadOptions = {},
+): Promise<LoadedModels> {
+  const folders = draftFolder ? [targetFolder, draftFolder] : [targetFolder];
+  const threads = threadsOf(options);
+  const contextSize = options.contextTokens === 'auto' ? Math.max(...CONTEXT_SIZES) : options.contextTokens;
+  const kernels = await prepareModels(folders, chooseKernels(options.kernels));
+  const [footprint, draftFootprint] = folders.map((folder) => footprintOf(readManifest(folder), contextSize, kernels));
+  const shares = shareMemory(options, footprint, draftFootprint, clients);
+  const { sequences, residentLayers } = shares;
+  const isStreamed = residentLayers !== undefined;
+  const target = readStoredModel(targetFolder);
+  if (draftFolder) requireSameTokenizer(target, draftFolder);
+
+  const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
+  const caching = { sequences, expectedLength, mostLostTokens: clients && MOST_LOST_TOKENS };
+  const running = { threads, kernels, cachedTokens: sequences * expectedLength };
+  const { model, note } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
+    ...running,
+    ...DrafterSources.targetOptions(target, options),
+    residentLayers,
+    batchTokens: shares.batchContexts * contextSize,
+  });
+  const runner = ModelRunner.withPrefixCache(model, { ...caching, isStreamed });
+
+  const drafters = new DrafterSources();
+  const release = (): Promise<void> => drafters.release().then(() => model.release());
+  const draftModel =
+    draftFolder && shares.draftFits
+      ? { folder: draftFolder, options: { ...running, ...caching } }
+      : { absence: draftFolder ? 'the draft model does not fit the memory limit' : 'there is no draft model' };
+  try {
+    await runner.warmUp();
+    await drafters.load({ options, target, model, cache: runner.cache, draftModel, say }, isLenient);
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  const experience = ExperienceFile.for(folders, threads, model.backend.name, isStreamed);
+  return {
+    ...target,
+    model,
+    note: isStreamed ? streamingNote(residentLayers, target.manifest) : (note ?? stockNote(kernels.reason)),
+    shares,
+    scheduler: new Scheduler(runner, clients ?? WINDOWS_AT_ONCE),
+    drafters,
+    controllers: new Controllers(runner.costs, experience, { isStreamed, isStock: model.backend.name === 'stock' }),
+    release,
+  };
+}
+
+function stockNote(reason: string | undefined): string | undefined {
+  return reason && `The slower stock operators are used, because ${reason}.`;
+}
+
+function streamingNote(residentLayers: number, { architecture: { layers } }: Manifest): string {
+  return `The model does not fit the memory limit, so ${layers - residentLayers} of its ${layers} layers are read from the disk in every pass. That is many times slower.`;
+}

@@ -1,0 +1,84 @@
+// What `auto` remembers about this machine and the hub.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../../errors';
+import type { Options } from '../../protocol/options';
+import { chooseKernels } from '../../runtime/kernels';
+import { probeSpeed, type Speed } from '../../runtime/probe';
+import { threadsOf } from '../../runtime/threads';
+import { readVersioned, writeVersioned } from '../../store/files';
+import { storeHome } from '../../store/home';
+
+const FORMAT = 1;
+/** What a token of prefill costs on the stock operators, in plain passes. */
+const STOCK_PREFILL_SHARE = 0.25;
+
+const recordSchema = z.object({
+  /** The best that was measured, on `backend`. A record that names none has only the stock operators' `stepMsPerBillion`, the time of a plain pass. */
+  stepMsPerBillion: z.number().positive().optional(),
+  prefillMsPerBillion: z.number().positive().optional(),
+  backend: z.string().optional(),
+  /** The preset that was chosen while none was installed. */
+  awaited: z.string().optional(),
+  qwenRefused: z.boolean().default(false),
+  /** When the editor last looked for a better preset. */
+  reconsideredAtMs: z.number().optional(),
+});
+type AutoRecord = z.infer<typeof recordSchema>;
+
+export interface MachineSpeed extends Speed {
+  /** Our operators' instruction set, or `stock`. */
+  backend: string;
+}
+
+export type Machine = Pick<Options, 'memoryLimitMB' | 'threads' | 'kernels'>;
+
+function recordPath(): string {
+  return join(storeHome(), 'auto.json');
+}
+
+export function readRecord(): AutoRecord {
+  try {
+    if (existsSync(recordPath())) return readVersioned(recordPath(), FORMAT, recordSchema);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error; // a damaged record is measured again
+  }
+  return { qwenRefused: false };
+}
+
+export function changeRecord(changes: Partial<AutoRecord>): void {
+  writeVersioned(recordPath(), FORMAT, { ...readRecord(), ...changes });
+}
+
+function backendOf({ kernels }: Machine): string {
+  return chooseKernels(kernels).instructionSet ?? 'stock';
+}
+
+/** The stock operators' speed will do for ours too, which are no slower, until those are measured. */
+function recordedSpeed(machine: Machine): MachineSpeed | undefined {
+  const { stepMsPerBillion, prefillMsPerBillion, backend = 'stock' } = readRecord();
+  if (!stepMsPerBillion || (prefillMsPerBillion && backend !== backendOf(machine))) return undefined;
+  return {
+    stepMsPerBillion,
+    prefillMsPerBillion: prefillMsPerBillion ?? stepMsPerBillion * STOCK_PREFILL_SHARE,
+    backend,
+  };
+}
+
+/** Keeps the best of all measurements, since other programs can only make one slower. */
+export async function measureSpeed(machine: Machine): Promise<MachineSpeed> {
+  const found = await probeSpeed(chooseKernels(machine.kernels), threadsOf(machine));
+  const known = recordedSpeed(machine) ?? found;
+  const speed = {
+    stepMsPerBillion: Math.min(found.stepMsPerBillion, known.stepMsPerBillion),
+    prefillMsPerBillion: Math.min(found.prefillMsPerBillion, known.prefillMsPerBillion),
+    backend: backendOf(machine),
+  };
+  changeRecord(speed);
+  return speed;
+}
+
+export async function machineSpeed(machine: Machine): Promise<MachineSpeed> {
+  return recordedSpeed(machine) ?? measureSpeed(machine);
+}

@@ -1,0 +1,45 @@
+import catalog from '../../models/catalog.json';
+
+export interface Preset {
+  name: string;
+  family: string;
+  /** Hub ids. */
+  target: string;
+  draft?: string;
+  /** In tokens, where `auto` should not take it with a smaller context size. */
+  leastContextSize?: number;
+  note: string;
+}
+
+export interface CatalogModel {
+  weightCount: number;
+  licence: string;
+  /** Where `foredraft bench --quality` has been run on the model: below it, suggestions are nearly always wrong. */
+  minConfidence?: number;
+}
+
+/** Within a family, smallest first. */
+export const PRESETS: readonly Preset[] = catalog.presets;
+
+export function catalogModel(id: string): CatalogModel | undefined {
+  return Object.entries(catalog.models).find(([known]) => known === id)?.[1];
+}
+
+/** Every catalog model is published in bfloat16. */
+export function downloadBytesOf(model: CatalogModel): number {
+  return model.weightCount * 2;
+}
+
+/** What a preset still has to download, given the sources that are installed. */
+export function presetDownloadBytes({ target, draft }: Preset, installed: readonly string[] = []): number {
+  const missing = [target, draft].filter((id): id is string => id !== undefined && !installed.includes(id));
+  return missing.reduce((sum, id) => sum + downloadBytesOf(catalogModel(id)!), 0);
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.max(1, Math.round(bytes / 1e6))} MB`;
+}
+
+export function isHubId(text: string): boolean {
+  return /^[A-Za-z0-9][\w.-]*\/\w[\w.-]*$/.test(text);
+}

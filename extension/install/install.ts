@@ -1,0 +1,146 @@
+import { mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
+import { codeOf, InputError } from '../errors';
+import { type Architecture, weightCount } from '../model/architecture';
+import { downloadFolder, modelFolder } from '../model/folders';
+import { readManifest, type WeightType } from '../model/manifest';
+import { Tokenizer } from '../model/tokenizer';
+import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/kernels';
+import { OnnxModel } from '../runtime/model';
+import { extend } from '../speculation/model';
+import { argmax } from '../speculation/sampler';
+import { storeHome } from '../store/home';
+import { catalogModel, formatBytes } from './catalog';
+import { openCheckpoint } from './checkpoint/checkpoint';
+import { downloadCheckpoint } from './download';
+import { machineBytes, modelBytes } from './footprint';
+import type { HubOptions } from './hub/http';
+import { deleteModelFolder, withModelLock } from './model-store';
+import { installedFolder, type ModelSpec } from './plan';
+import { convert } from './quantization/convert';
+import { defaultWeights } from './quantization/recipe';
+import { folderRevision, isFolder } from './sources';
+
+export interface InstallProgress {
+  source: string;
+  stage: 'waiting' | 'downloading' | 'converting' | 'checking';
+  /** Of the stage, from 0 to 1. */
+  share: number;
+}
+
+export interface InstallOptions {
+  threads: number;
+  kernels?: 'auto' | 'stock';
+  /** A memory limit is set, so a model that is larger than the machine's memory can be streamed. */
+  mayStream?: boolean;
+  hub?: HubOptions;
+  signal?: AbortSignal;
+  onProgress?: (progress: InstallProgress) => void;
+}
+
+/** The weights file and the packed one. */
+const COPIES_ON_DISK = 2;
+/** Every catalog model knows it. */
+const KNOWN = { prompt: 'import os\nimport numpy as', answer: ' np' };
+
+function weightsFor({ weights }: ModelSpec, architecture: Architecture): WeightType {
+  return weights === 'auto' ? defaultWeights(weightCount(architecture)) : weights;
+}
+
+function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number, mayStream?: boolean): void {
+  const bytes = modelBytes(weightCount(architecture), weightsFor(spec, architecture));
+  if (bytes > machineBytes() && !mayStream) {
+    throw new InputError(
+      `${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model, or set a memory limit to have it read from the disk.`,
+    );
+  }
+  const { bavail, bsize } = statfsSync(storeHome());
+  const diskBytes = COPIES_ON_DISK * bytes + downloadBytes;
+  if (diskBytes > bavail * bsize) {
+    throw new Error(
+      `${spec.source} needs ${formatBytes(diskBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
+        'Make room, or set FOREDRAFT_HOME to another disk.',
+    );
+  }
+}
+
+/** Any model must give finite logits, and a catalog model the known answer. */
+async function checkAnswer(folder: string, threads: number, kernels: KernelChoice): Promise<void> {
+  const { architecture, source } = readManifest(folder);
+  const tokenizer = Tokenizer.read(folder, architecture);
+  const prompt = [...tokenizer.startTokens, ...tokenizer.encode(KNOWN.prompt)];
+  // Streaming gives the same logits, and the one pass needs no more memory than a layer.
+  const model = await OnnxModel.load(folder, { threads, kernels, residentLayers: 0, cachedTokens: prompt.length });
+  try {
+    const [logits] = await extend(model, model.createSequence(prompt.length + 1), prompt, 1);
+    const isRight = !catalogModel(source) || tokenizer.pieces[argmax(logits)] === KNOWN.answer;
+    if (!isRight || !logits.every(Number.isFinite))
+      throw new Error(`${source} gives a wrong answer once converted, so it was not installed.`);
+  } finally {
+    await model.release();
+  }
+}
+
+async function installLocked(
+  spec: ModelSpec,
+  { threads, kernels: setting = 'auto', mayStream, hub, signal, onProgress }: InstallOptions,
+): Promise<string> {
+  const { source } = spec;
+  const report = (stage: InstallProgress['stage'], share: number): void => onProgress?.({ source, stage, share });
+  const kernels = chooseKernels(setting);
+  await requireRuntime(kernels); // before a download, not after it
+  const { folder: from, revision } = isFolder(source)
+    ? { folder: source, revision: folderRevision(source) }
+    : await downloadCheckpoint(source, downloadFolder(source), {
+        hub,
+        signal,
+        approve: (architecture, bytes) => requireRoom(spec, architecture, bytes, mayStream),
+        onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
+      });
+  const checkpoint = openCheckpoint(from);
+  const weights = weightsFor(spec, checkpoint.architecture);
+  const folder = modelFolder(source, weights);
+  const partial = `${folder}.partial`;
+  deleteModelFolder(partial);
+  requireRoom(spec, checkpoint.architecture, 0, mayStream);
+  mkdirSync(partial, { recursive: true });
+  try {
+    await convert(checkpoint, partial, {
+      source,
+      revision,
+      weights,
+      threads,
+      kernels,
+      signal,
+      onProgress: (share) => report('converting', share),
+    });
+    report('checking', 0);
+    await checkAnswer(partial, threads, kernels);
+    signal?.throwIfAborted();
+    deleteModelFolder(folder);
+    renameSync(partial, folder);
+  } finally {
+    deleteModelFolder(partial);
+  }
+  rmSync(downloadFolder(source), { recursive: true, force: true });
+  return folder;
+}
+
+/** Gives the model's folder in the store, installing it if need be. A model appears there whole or not at all. */
+export async function install(spec: ModelSpec, options: InstallOptions): Promise<string> {
+  const onWait = (): void => options.onProgress?.({ source: spec.source, stage: 'waiting', share: 0 });
+  try {
+    return (
+      installedFolder(spec) ??
+      (await withModelLock(
+        spec.source,
+        { signal: options.signal, onWait },
+        async (signal) => installedFolder(spec) ?? installLocked(spec, { ...options, signal }),
+      ))
+    );
+  } catch (error) {
+    if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
+    throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, {
+      cause: error,
+    });
+  }
+}

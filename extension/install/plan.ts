@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../errors';
+import { weightCount } from '../model/architecture';
+import { modelFolder } from '../model/folders';
+import { type Manifest, WEIGHT_TYPES, type WeightType } from '../model/manifest';
+import { namesDrafter, usesDrafter } from '../protocol/drafters';
+import type { Options } from '../protocol/options';
+import { autoPreset } from './auto/preset';
+import { PRESETS } from './catalog';
+import { installedManifest } from './model-store';
+import { defaultWeights } from './quantization/recipe';
+import { folderRevision, isFolder, sourceOf } from './sources';
+
+export interface ModelSpec {
+  /** A hub id or an absolute folder. */
+  source: string;
+  weights: WeightType | 'auto';
+}
+
+/** The models that a set of options comes down to. */
+export interface Plan {
+  /** The preset, if there is one, or else the target's source. */
+  name: string;
+  targetSpec: ModelSpec;
+  draftSpec?: ModelSpec;
+}
+
+/** `choose` gives the preset that `auto` stands for. */
+export async function planModels(options: Options, choose = autoPreset): Promise<Plan> {
+  const preset = options.model === 'auto' ? await choose(options) : PRESETS.find(({ name }) => name === options.model);
+  const targetSpec = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
+  const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
+  const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
+  if (!draftSource && namesDrafter(options, 'model')) {
+    throw new InputError(
+      `The "model" drafter needs a draft model, and ${preset?.name ?? targetSpec.source} has none. Name one, or leave that drafter out.`,
+    );
+  }
+  return {
+    name: preset?.name ?? targetSpec.source,
+    targetSpec,
+    draftSpec:
+      draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
+  };
+}
+
+/** The model's folder in the store, if it is installed and as new as its source. It never asks the network. */
+export function installedFolder({ source, weights }: ModelSpec): string | undefined {
+  const isCurrent = (manifest: Manifest | undefined): boolean =>
+    manifest !== undefined &&
+    (weights !== 'auto' || manifest.weights === defaultWeights(weightCount(manifest.architecture))) &&
+    (!isFolder(source) || !existsSync(source) || manifest.revision === folderRevision(source));
+  const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) =>
+    isCurrent(installedManifest(source, type)),
+  );
+  return found && modelFolder(source, found);
+}
+
+/** The draft model comes first, since it can suggest while the target installs. */
+export function missingModels({ targetSpec, draftSpec }: Plan): ModelSpec[] {
+  return [...(draftSpec ? [draftSpec] : []), targetSpec].filter((spec) => !installedFolder(spec));
+}

@@ -1,0 +1,164 @@
+import type { Asking, TypedOutcome } from '../completion/typing/typing';
+import type { TextChange } from '../documents/changes';
+import type { Position } from '../documents/document';
+import type { DownloadFacts } from '../install/download';
+import type { InstallProgress } from '../install/install';
+import type { InstalledModel } from '../install/model-store';
+import type { ModelSpec } from '../install/plan';
+import type { WeightType } from '../model/manifest';
+import type { Options } from './options';
+
+export type { TraceToken } from '../completion/generator';
+export type { Silence, Suggestion } from '../completion/outcome';
+export type { DraftCounts, Stats } from '../speculation/request';
+export type { Asking, DownloadFacts, InstalledModel, InstallProgress, ModelSpec, Position, TextChange, TypedOutcome };
+
+/** A message's name, with the types of what it carries. It is plain data, so that naming one does not load the RPC library. */
+export interface Notification<Params> {
+  method: string;
+  params?: Params;
+}
+
+export interface Request<Params, Result> extends Notification<Params> {
+  result?: Result;
+}
+
+/** The `code` of an error that is cured by installing the model again. */
+export const DAMAGED_MODEL = 1;
+/** The `code` of an error where the process ended, or was ended, before it answered. */
+export const ENGINE_GONE = 2;
+/** The `code` of an error where the daemon lacks the version of a document that a request names. */
+export const STALE_DOCUMENT = 3;
+
+/** Errors are told apart by code, since they cross processes and bundles, and classes do not. */
+export function hasCode(error: unknown, code: number): boolean {
+  return error instanceof Error && 'code' in error && error.code === code;
+}
+
+export interface ServerState {
+  /** Known once it has answered. */
+  engine?: string;
+  model?: string;
+  /** Why it gives no suggestions now. */
+  problem?: string;
+  needsKey?: boolean;
+  /** The local model suggests in its place. */
+  hasFallenBack?: boolean;
+}
+
+export interface DrafterState {
+  name: string;
+  state: 'active' | 'asleep' | 'absent';
+  reason?: string;
+}
+
+/** What may change with any request. */
+export interface Status {
+  drafters: DrafterState[];
+  /** Present while `foredraft.server` is set. */
+  server?: ServerState;
+}
+
+export interface LoadParams {
+  options: Options;
+  /** The draft model suggests for as long as the target is missing. */
+  standIn: boolean;
+  serverKey?: string;
+}
+
+export interface Loaded extends Status {
+  /** The preset or source that the options come down to. */
+  name: string;
+  /** The source of the model that is running, if one is. */
+  running?: string;
+  /** Why it does not run in the usual way, or on the device that was asked for. */
+  note?: string;
+  /** What is still to be installed, the smallest first. */
+  missing: ModelSpec[];
+}
+
+export interface DocumentVersion {
+  /** The client's number for one copy of a document. */
+  id: number;
+  version: number;
+}
+
+/** Where a request is made. `D` names a document: on the wire by its version, and in a client as the editor's own. */
+export interface Place<D = DocumentVersion> {
+  document: D;
+  position: Position;
+  /** The earlier code cells, where the document is a cell of a notebook. */
+  cellsAbove?: readonly D[];
+  /** The suggest widget's entry. It counts as typed at `position`, over the `replaced` units that follow. */
+  entry?: { text: string; replaced: number };
+}
+
+export interface OpenParams extends DocumentVersion {
+  path: string;
+  languageId: string;
+  /** Whether it may serve other documents as context and drafts. */
+  isContext: boolean;
+  /** The last piece of its text. */
+  changes: readonly TextChange[];
+  /** Of the whole text, which shows a lost piece. */
+  length: number;
+}
+
+export interface EditParams extends DocumentVersion {
+  /** The version that the changes are made in. */
+  from: number;
+  changes: readonly TextChange[];
+}
+
+export interface CompleteParams<D = DocumentVersion> {
+  place: Place<D>;
+  trigger: Asking;
+  delayMs: number;
+}
+
+export interface IdleParams<D = DocumentVersion> {
+  place: Place<D>;
+  /** Without it, only the index is brought up to date. */
+  readAhead: boolean;
+}
+
+export interface Folders {
+  paths: string[];
+  /** Globs that the editor leaves out of its searches. */
+  excluded: string[];
+}
+
+export const Load: Request<LoadParams, Loaded> = { method: 'load' };
+export const Configure: Request<Options, Status> = { method: 'configure' };
+export const Complete: Request<CompleteParams, { outcome: TypedOutcome; status: Status }> = { method: 'complete' };
+export const Idle: Request<IdleParams, Status> = { method: 'idle' };
+
+/** Has a shared daemon take no more clients, and sends the others `Retired`, so that all connect to a new one. */
+export const Retire: Request<object, void> = { method: 'retire' };
+
+export const Describe: Request<{ models: ModelSpec[] }, DownloadFacts[]> = { method: 'describe' };
+/** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
+export const Install: Request<{ model: ModelSpec; options: Options }, { notice?: string }> = { method: 'install' };
+export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
+/** By preset, the milliseconds that a line should take on this machine. */
+export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
+/** The models to install for a better preset than the one that `auto` has, if there is one. */
+export const Reconsider: Request<Options, ModelSpec[]> = { method: 'reconsider' };
+export const RemoveModel: Request<{ source: string; weights: WeightType }, void> = { method: 'removeModel' };
+export const RemoveDamaged: Request<Options, void> = { method: 'removeDamaged' };
+
+export const SetFolders: Notification<Folders> = { method: 'setFolders' };
+export const FilesChanged: Notification<{ paths: string[] }> = { method: 'filesChanged' };
+/** A file of a folder that only the editor can reach. */
+export const SetRemoteFile: Notification<{ path: string; text: string }> = { method: 'setRemoteFile' };
+
+/** A long text comes in pieces before `OpenDocument`: as changes of an empty text, with the user's edits among them. */
+export const DocumentPiece: Notification<{ id: number; changes: readonly TextChange[] }> = { method: 'documentPiece' };
+export const OpenDocument: Notification<OpenParams> = { method: 'openDocument' };
+export const EditDocument: Notification<EditParams> = { method: 'editDocument' };
+export const CloseDocument: Notification<{ id: number }> = { method: 'closeDocument' };
+
+export const Progress: Notification<InstallProgress> = { method: 'progress' };
+export const Retired: Notification<object> = { method: 'retired' };
+/** Sent every second or so while a request is being served. */
+export const Alive: Notification<object> = { method: 'alive' };

@@ -1,0 +1,61 @@
+import type { Speculator } from './drafter';
+import type { Sequence } from './model';
+import type { ModelRunner } from './model-runner';
+import type { PrefixCache } from './prefix-cache';
+
+/** One prompt on its way into the target's cache. */
+export class Prefill {
+  /** Tokens that were cached already when it took its sequence. */
+  reusedTokens = 0;
+  ms = 0;
+  private held: Sequence | undefined;
+
+  /** It is done once the prompt's first `end` tokens are cached. */
+  constructor(
+    private readonly target: ModelRunner<PrefixCache>,
+    readonly prompt: readonly number[],
+    private readonly end: number,
+  ) {}
+
+  get tokensLeft(): number {
+    return this.end - (this.held?.tokens.length ?? this.target.cache.cachedLength(this.prompt));
+  }
+
+  /** Whether it holds a sequence, or the prefix cache has one to spare. */
+  get canProceed(): boolean {
+    return this.held !== undefined || this.target.cache.hasRoom;
+  }
+
+  /** Takes a sequence from the prefix cache at the first call, and holds it until `release`. */
+  hold(): Sequence {
+    if (this.held) return this.held;
+    const sequence = this.target.cache.take(this.prompt, this.end);
+    this.target.cache.hold(sequence);
+    this.reusedTokens = sequence.tokens.length;
+    return (this.held = sequence);
+  }
+
+  /** Runs one pass of about `passMs`. */
+  advance(passMs: number, signal?: AbortSignal): Promise<void> {
+    return this.target.prefillChunk(this.hold(), this.prompt, this.end, passMs, signal);
+  }
+
+  release(): void {
+    if (this.held) this.target.cache.release(this.held);
+  }
+}
+
+/** Runs one pass of a prompt through the draft model, if that is awake. Gives whether any of the prompt is left. */
+export async function prefillDraftModel(
+  { drafters: { model }, controller }: Speculator,
+  prompt: readonly number[],
+  passMs: number,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  if (!model || model.sharesCache || controller.isModelAsleep) return false;
+  const runner = await model.wake();
+  const sequence = runner.cache.take(prompt, prompt.length);
+  if (sequence.tokens.length < prompt.length)
+    await runner.prefillChunk(sequence, prompt, prompt.length, passMs, signal);
+  return sequence.tokens.length < prompt.length;
+}

@@ -1,0 +1,90 @@
+import { type CopyableSequence, type Sequence, sharedPrefixLength } from './model';
+
+/** Where a model keeps its sequences between requests. */
+export interface SequenceCache {
+  /** The sequence that was used last. */
+  readonly latest: Sequence;
+  /** How many of the first `tokens` need no prefill. */
+  cachedLength(tokens: readonly number[]): number;
+  /** The sequence that best serves `tokens`, cut to what is cached of their first `most`. */
+  take(tokens: readonly number[], most: number): Sequence;
+  /** Drops every prompt that is not in use. */
+  clear(): void;
+}
+
+export interface PrefixCacheOptions {
+  /** How many prompts stay cached. */
+  sequences?: number;
+  /** A sequence that would lose more tokens than this is copied instead of cut, as it may be another user's. */
+  mostLostTokens?: number;
+}
+
+/** The prompts that a model has prefilled, each in a sequence of its own. The least recently used one is evicted. */
+export class PrefixCache<S extends CopyableSequence = CopyableSequence> implements SequenceCache {
+  /** The most recently used first. */
+  private readonly sequences: S[];
+  private readonly held = new Set<Sequence>();
+
+  constructor(
+    private readonly create: () => S,
+    private readonly options: PrefixCacheOptions,
+  ) {
+    this.sequences = [create()];
+  }
+
+  get latest(): S {
+    return this.sequences[0];
+  }
+
+  /** Whether `take` has a sequence to give: one that no request holds, or a new one. */
+  get hasRoom(): boolean {
+    return this.held.size < (this.options.sequences ?? 1);
+  }
+
+  cachedLength(tokens: readonly number[]): number {
+    return Math.max(...this.sequences.map((sequence) => sharedPrefixLength(sequence.tokens, tokens)));
+  }
+
+  take(tokens: readonly number[], most: number): S {
+    const lengths = this.sequences.map((sequence) => sharedPrefixLength(sequence.tokens, tokens));
+    const shared = Math.max(...lengths);
+    const equals = this.sequences.filter((_, index) => lengths[index] === shared);
+    const best = equals.find((sequence) => !this.held.has(sequence)) ?? equals[0];
+    const lost = best.tokens.length - shared;
+    // A prompt that merely starts like another file's takes a sequence of its own, and leaves that one whole.
+    const isAnother = (shared < tokens.length / 4 && shared < lost) || lost > (this.options.mostLostTokens ?? Infinity);
+    const taken = isAnother || this.held.has(best) ? this.spare() : best;
+    if (taken === best) taken.truncate(Math.min(shared, most));
+    else taken.copyFrom(best, Math.min(shared, most));
+    this.markUsed(taken);
+    return taken;
+  }
+
+  markUsed(sequence: Sequence): void {
+    const index = this.sequences.findIndex((own) => own === sequence);
+    this.sequences.unshift(...this.sequences.splice(index, 1));
+  }
+
+  /** Keeps `take` from changing the sequence, until it is released. */
+  hold(sequence: Sequence): void {
+    this.held.add(sequence);
+  }
+
+  release(sequence: Sequence): void {
+    this.held.delete(sequence);
+  }
+
+  clear(): void {
+    for (const sequence of this.sequences) if (!this.held.has(sequence)) sequence.truncate(0);
+  }
+
+  /** An empty sequence, a new one while there is room, or else the least recently used. */
+  private spare(): S {
+    const free = this.sequences.filter((sequence) => !this.held.has(sequence));
+    const empty = free.find((sequence) => sequence.tokens.length === 0);
+    if (empty) return empty;
+    if (this.sequences.length >= (this.options.sequences ?? 1)) return free[free.length - 1];
+    this.sequences.push(this.create());
+    return this.sequences[this.sequences.length - 1];
+  }
+}

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { isMisfit, weakestStart } from '../../../extension/completion/fit/second-try';
+import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
+
+test.each([
+  ['▌\n    return 1\n', 'x = 1', true],
+  ['▌\n\n\treturn 1;\n', 'x = f(1);', true],
+  ['▌\nprint(x)\n', 'print(x)', true],
+  ['▌\n    return 1\n', 'if x:', false],
+  ['▌\n    return 1;\n', 'if (x)', false],
+  ['▌\n  puts 1\n', 'def greet', false],
+  ['▌\n    second)\n', 'f(first', false],
+  ['▌\n    second\n', 'x = first +', false],
+  ['▌\n  .map(f)\n', 'rows', false],
+  ['▌\n    return 1\n', '# why', false],
+  ['▌\nreturn 1\n', 'if x:', false],
+  ['▌\n    return 1\n', '', false],
+])('in %j, %j is a misfit: %s', (document, text, expected) => {
+  expect(isMisfit(at(document), text)).toBe(expected);
+});
+
+test.each([
+  [['x = 1', 'return 1', 'if x:'], 'if x:\n    return 1\n', 3],
+  [['if x:', 'while x:'], 'if x:\n    return 1\n', 1],
+  [['x = 1', 'y = 2', 'z = 3', 'if x:'], 'x = 1\n    return 1\n', 3],
+  [['x = 1', '', 'if x:'], 'x = 1\n    return 1\n', 2],
+])('of the tries %j, the first that fits is shown, or else the very first', async (lines, expected, count) => {
+  const generator = scriptedGenerator(
+    lines.map((line) => `${line}\n`),
+    { controls: [] },
+  );
+  const document = '▌\n    return 1\n';
+  const outcome = await completerOn(generator).complete(at(document), 'automatic');
+  expect([accept(document, outcome), generator.prompts.length]).toEqual([expected, count]);
+  expect(outcome.stats.passes).toBe(generator.passes);
+});
+
+test('another try parts from the first at its least likely token, not at a refused draft', () => {
+  const trace = [[{ probability: 0.9 }, { probability: 0.2 }, {}], [{ probability: 0.6 }]];
+  expect(weakestStart({ tokens: [7, 8, 9], trace })).toEqual([7, 8]);
+});
+
+test('a cancelled second try is no verdict on the place', async () => {
+  const control = new AbortController();
+  const generator = scriptedGenerator(['c = 3\n', 'b = 2\n'], {
+    onPass: async (text) => text === 'b' && control.abort(),
+  });
+  expect(await completerOn(generator).complete(at('▌\nc = 3'), 'automatic', control.signal)).toMatchObject({
+    outcome: 'cancelled',
+  });
+  expect(generator.prompts).toHaveLength(2);
+});

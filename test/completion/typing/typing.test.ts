@@ -1,0 +1,179 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { advance } from '../../../extension/completion/cursor';
+import { Turns } from '../../../extension/completion/typing/turns';
+import { Typing } from '../../../extension/completion/typing/typing';
+import { at, completerOn, scriptedGenerator } from '../../support/scripted';
+
+const never = new AbortController().signal;
+const numbered = (count) => Array.from({ length: count }, (_, i) => `value_${i} = compute(${i})\n`).join('');
+
+function typist(script, model = {}, budgetMs = 60_000) {
+  const generator = scriptedGenerator(script, model);
+  const typing = new Typing(completerOn(generator), new Turns(), { budgetMs, reuse: true });
+  const ask = (place, signal = never, trigger = 'automatic') =>
+    typing.complete(typeof place === 'string' ? at(place) : place, trigger, 0, signal);
+  return { generator, typing, ask };
+}
+
+test('typing through a suggestion, accepting a word and backspacing cost no model work', async () => {
+  const { generator, ask } = typist('compute(one, two)\n');
+  await ask('x = ▌');
+  expect(await ask('x = comp▌')).toMatchObject({ insertText: 'ute(one, two)', reused: true, isRepeat: true });
+  expect(await ask('x = compute(▌)')).toMatchObject({ insertText: 'one, two)', replace: { after: 1 } });
+  expect(await ask('x = c▌')).toMatchObject({ insertText: 'ompute(one, two)' });
+  expect(await ask('x = compute(one, two)▌')).toMatchObject({ outcome: 'empty' });
+  expect(generator.prompts).toHaveLength(1);
+});
+
+test.each(['x = z▌', 'y = c▌', 'new\nx = c▌', 'x = c▌\nnew'])(
+  'the result at "x = " does not answer %j',
+  async (document) => {
+    const { generator, ask } = typist('compute()\n');
+    await ask('x = ▌');
+    await ask(document);
+    expect(generator.prompts).toHaveLength(2);
+  },
+);
+
+test.each([
+  ['x = co▌', 1],
+  ['x = cx▌', 2],
+])('a running generation is adopted only if it fits: %j', async (document, generations) => {
+  const control = new AbortController();
+  let second;
+  const onPass = async (text) => {
+    if (text !== 'com' || second) return;
+    control.abort();
+    second = ask(document);
+  };
+  const { generator, ask } = typist('compute()\n', { onPass });
+  expect(await ask('x = ▌', control.signal)).toEqual({ outcome: 'cancelled' });
+  expect(await second).toMatchObject({ insertText: generations === 1 ? 'mpute()' : 'compute()' });
+  expect(generator.prompts).toHaveLength(generations);
+  expect(generator.passes).toBe(generations === 1 ? 10 : 13);
+});
+
+test('a cancelled generation that nobody adopts stops', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const control = new AbortController();
+  const onPass = async (text) => text === 'ab' && (control.abort(), vi.runAllTimers());
+  const { generator, ask } = typist('abcdefgh', { onPass });
+  await ask('x = ▌', control.signal);
+  await nextTurn();
+  vi.useRealTimers();
+  expect(generator.passes).toBe(2);
+});
+
+test('when the time budget runs out, the whole lines that are ready are shown', async () => {
+  const { ask } = typist('a = 1\n    b = 2\n    c = 3\n', {}, -1);
+  expect(await ask('def f():\n    ▌')).toMatchObject({ insertText: 'a = 1' });
+});
+
+test("the next line's suggestion is written while this one is on show", async () => {
+  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : '    b = 2\n'));
+  await ask('x\n    a = ▌');
+  await typing.writeNext(at('x\n    a = ▌'), never);
+  expect(await ask('x\n    a = 1\n    ▌')).toMatchObject({ insertText: 'b = 2', reused: true, isRepeat: false });
+  expect(generator.prompts).toHaveLength(2);
+});
+
+test('a cold file gets a short prompt, and the full one once it has been read ahead', async () => {
+  const { generator, typing, ask } = typist('1\n');
+  generator.prefillTokenMs = 5;
+  const cursor = at(`${numbered(300)}x = ▌`);
+  await ask(cursor);
+  await typing.readAhead(cursor, never);
+  await ask(advance(cursor, '2 + '));
+  const [cold, ahead, warm] = generator.prompts;
+  expect(generator.countTokens(cold)).toBeLessThan(140);
+  expect(generator.countTokens(ahead)).toBeGreaterThan(600);
+  expect(warm).toBe(`${ahead}2 + `);
+});
+
+test('with an infilling model, Enter only appends, past the anchor grid and though it pushes a closer down', async () => {
+  const { generator, ask } = typist('?\n');
+  const [above, below] = [numbered(46), 'done()\n'];
+  await ask(`${above}f({▌})\n${below}`);
+  for (const typed of ['\n', '\n  a,\n', '\n  a,\n  b,\n']) await ask(`${above}f({${typed}  ▌\n})\n${below}`);
+  expect(generator.prompts.at(-1)).toBe(`${generator.prompts[0]}\n  a,\n  b,\n  `);
+});
+
+test('asking again on request gives the distinct alternatives', async () => {
+  const { ask } = typist((_, { seed }) => `${seed === undefined ? 'first' : ['first', 'other'][seed % 2]}\n`);
+  await ask('x = ▌');
+  expect(await ask('x = ▌', never, 'invoke')).toMatchObject({
+    insertText: 'first',
+    alternatives: [{ insertText: 'other' }],
+  });
+});
+
+test('on request, what was hidden as unsure comes at once, and an alternative stands in for an empty answer', async () => {
+  const unsure = typist('1\n', { confidence: 0 });
+  await unsure.ask('x = ▌');
+  expect(await unsure.ask('x = ▌', never, 'invoke')).toMatchObject({ insertText: '1' });
+  expect(unsure.generator.prompts).toHaveLength(1);
+  const empty = typist((_, { seed }) => (seed ? 'other\n' : '\n'));
+  await empty.ask('x = ▌');
+  expect(await empty.ask('x = ▌', never, 'invoke')).toMatchObject({ outcome: 'suggested', insertText: 'other' });
+});
+
+test.each([
+  ['an unsure one', 'x = ▌', 'x = co▌', 'automatic', { confidence: 0 }],
+  ['one before code', 'f(▌a)', 'f(co▌a)', 'automatic', {}],
+  ['one in manual mode', 'x = ▌', 'x = co▌', 'typing-through', {}],
+])('a requested suggestion stays while it is typed: %s', async (_, start, typed, trigger, model) => {
+  const { generator, ask } = typist('compute(), \n', model);
+  await ask(start, never, 'invoke');
+  expect((await ask(typed, never, trigger)).insertText).toMatch(/^mpute\(\),/);
+  expect(generator.prompts).toHaveLength(1);
+});
+
+test('so does an alternative, and in manual mode nothing else is written', async () => {
+  const { generator, ask } = typist((_, { seed }) => (seed ? 'other\n' : 'first\n'));
+  await ask('x = ▌', never, 'invoke');
+  await ask('x = ▌', never, 'invoke');
+  const written = generator.prompts.length;
+  expect(await ask('x = ot▌', never, 'typing-through')).toMatchObject({ insertText: 'her' });
+  for (const document of ['x = z▌', 'x = f▌ + 1'])
+    expect(await ask(document, never, 'typing-through')).toEqual({ outcome: 'empty' });
+  expect(generator.prompts).toHaveLength(written);
+});
+
+test('after a Tab that came too soon for it, the next line is written in the pause that follows', async () => {
+  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : 'b = 2\n'));
+  await ask('a = ▌');
+  await typing.writeNext(at('a = 1▌'), never);
+  expect(generator.prompts).toHaveLength(2);
+  expect(await ask('a = 1\n▌')).toMatchObject({ insertText: 'b = 2', reused: true });
+});
+
+test('without a pause to choose them in, passages are taken if they can be prefilled in time', async () => {
+  for (const [prefillTokenMs, isTaken] of [
+    [0.01, true],
+    [50, false],
+  ]) {
+    const generator = { ...scriptedGenerator('1\n'), prefillTokenMs };
+    const chunksFor = () => [{ name: 'b.py', text: numbered(40) }];
+    const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+    await typing.complete(at('x = ▌'), 'invoke', 0, never);
+    expect(generator.prompts[0].includes('b.py')).toBe(isTaken);
+  }
+});
+
+test('a requested suggestion is forgotten once something else is typed', async () => {
+  const { ask } = typist('one\n', { confidence: 0 });
+  await ask('x = ▌', never, 'invoke');
+  await ask('x = z▌');
+  expect(await ask('x = ▌')).toMatchObject({ outcome: 'unsure' });
+});
+
+test('without pauses, a request chooses passages anew, and a keystroke leaves them alone', async () => {
+  const generator = scriptedGenerator('?\n');
+  const chunksFor = ({ lineBefore }) => (lineBefore.includes('area(') ? [{ name: 'b.py', text: 'def area\n' }] : []);
+  const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+  await typing.complete(at('x = ▌'), 'invoke', 0, never);
+  await typing.complete(at('x = area(▌'), 'automatic', 0, never);
+  await typing.complete(at('x = area(a▌'), 'invoke', 0, never);
+  expect(generator.prompts.map((prompt) => prompt.includes('def area'))).toEqual([false, false, true]);
+});

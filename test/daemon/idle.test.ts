@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Typing } from '../../extension/completion/typing/typing';
+import { isOnBattery } from '../../extension/daemon/power';
+import { ClientSession } from '../../extension/daemon/session';
+import { openedPlace } from '../support/documents';
+import { folderWith } from '../support/files';
+import { checkpoint, installed, options } from '../support/models';
+
+vi.mock('../../extension/daemon/power');
+
+const never = new AbortController().signal;
+
+async function sessionInFolder() {
+  await installed('qwen2-tied', 'int8');
+  const folder = folderWith({ 'other.py': 'def other(): pass\n' });
+  const session = new ClientSession();
+  onTestFinished(() => session.close());
+  await session.load({ options: options({ model: checkpoint(), threads: 1 }), standIn: false });
+  session.setFolders({ paths: [folder], excluded: [] });
+  const path = join(folder, 'a.py');
+  const place = openedPlace(session.documents, `${'total = compute(1)\n'.repeat(4)}▌`, path);
+  const files = () => session.workspace.filesNear(path).length;
+  return { session, place, files };
+}
+
+test.each([
+  [false, 1, 'active'],
+  [true, 0, 'absent'],
+])('on battery (%s) only the current file is read ahead', async (isDischarging, count, state) => {
+  isOnBattery.mockResolvedValue(isDischarging);
+  const { session, place, files } = await sessionInFolder();
+  await session.idle({ place, readAhead: true }, never);
+  expect(files()).toBe(count);
+  expect(session.status.drafters).toContainEqual(expect.objectContaining({ name: 'workspace', state }));
+  const { stats } = await session.complete({ place, trigger: 'automatic', delayMs: 0 }, never);
+  expect(stats.reusedTokens).toBeGreaterThanOrEqual(stats.promptTokens - 1);
+});
+
+test('reading ahead does not wait for a slow answer about the battery, and the index does', async () => {
+  let answer;
+  isOnBattery.mockReturnValue(new Promise((resolve) => (answer = resolve)));
+  const { session, place, files } = await sessionInFolder();
+  const reading = vi.spyOn(Typing.prototype, 'readAhead');
+  const idling = session.idle({ place, readAhead: true }, never);
+  await vi.waitFor(() => expect(reading).toHaveResolved(), { timeout: 30_000 });
+  expect(files()).toBe(0);
+  answer(false);
+  await idling;
+  expect(files()).toBe(1);
+});
+
+test("a request by hand finds the workspace's files, as manual mode has no idle work", async () => {
+  const { session, place, files } = await sessionInFolder();
+  await session.complete({ place, trigger: 'invoke', delayMs: 0 }, never);
+  expect(files()).toBe(1);
+});

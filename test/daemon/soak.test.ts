@@ -1,0 +1,103 @@
+import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { expect, test } from 'vitest';
+import { ClientSession } from '../../extension/daemon/session';
+import { openedPlace, positionIn } from '../support/documents';
+import { checkpoint, options, tinyEngine } from '../support/models';
+import { seeded } from '../support/random';
+
+const KEYSTROKES = 6000;
+const SOURCE = readFileSync('models/calibration.txt', 'utf8');
+const FIXED = { contextTokens: 48, maxLines: 1, minConfidence: 0, threads: 1 };
+const MODELS = { model: checkpoint(), draftModel: checkpoint(), draftWeights: 'int4' };
+
+function heldBytes() {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  return process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers;
+}
+
+/** A file in the session, with the cursor at the end of `before`. */
+function fileIn({ documents }, path) {
+  let { document } = openedPlace(documents, '▌\nend\n', path);
+  return {
+    before: '',
+    type(removed, text) {
+      const length = Math.min(removed, this.before.length);
+      const changes = [{ offset: this.before.length - length, length, text }];
+      documents.edit({ ...document, from: document.version, version: document.version + 1, changes });
+      document = { ...document, version: document.version + 1 };
+      this.before = this.before.slice(0, this.before.length - length) + text;
+    },
+    get place() {
+      return { document, position: positionIn(this.before, this.before.length) };
+    },
+  };
+}
+
+/** Records what the generator is asked and gives, short of the end of a long line of random text. */
+function recordGenerations(generator) {
+  const generations = [];
+  const generate = generator.generate.bind(generator);
+  generator.generate = async (whole, signal) => {
+    const request = { ...whole, maxTokens: Math.min(whole.maxTokens, 5) };
+    const result = await generate(request, signal);
+    generations.push({ request: { ...request, onText: undefined }, result });
+    return result;
+  };
+  return generations;
+}
+
+test('through 6,000 keystrokes with cancels, pauses and new settings, answers are right and memory stays flat', async () => {
+  const fresh = await tinyEngine({ ...FIXED, drafters: [] });
+  const session = new ClientSession();
+  await session.load({ options: options({ ...FIXED, ...MODELS }), standIn: false });
+  const generations = recordGenerations(session.local.engine.generator);
+  const random = seeded(1);
+  const files = ['a.py', 'b.ts', 'c.go'].map((path) => fileIn(session, path));
+  const counts = { written: 0, cancelled: 0, typedThrough: 0, readAhead: 0, accepted: 0 };
+  let [file, shown, earlyBytes] = [files[0], '', 0];
+  for (let keystroke = 0; keystroke < KEYSTROKES; keystroke++) {
+    if (keystroke % 50 === 0) {
+      const sampling = { temperature: random.pick([0, 0.9]), seed: keystroke };
+      const drafters = random.pick(['auto', [], ['context', 'recycle'], ['model']]);
+      const template = random.pick(['anchored', 'standard']);
+      await session.configure(
+        options({ ...FIXED, ...MODELS, ...sampling, drafters, template, draftLength: random.pick(['auto', 3]) }),
+      );
+      shown = '';
+    }
+    const [roll, start] = [random.next(), random.below(SOURCE.length - 300)];
+    const isTypingThrough = /^\w\w/.test(shown) && roll < 0.7;
+    if (isTypingThrough) file.type(0, shown[0]);
+    else if (roll < 0.05) file = random.pick(files);
+    else if (roll < 0.1) file.type(Infinity, SOURCE.slice(start, start + 150));
+    else if (roll < 0.25) file.type(1 + random.below(12), '');
+    else file.type(0, SOURCE.slice(start, start + 1 + random.below(4)));
+
+    const control = new AbortController();
+    if (!isTypingThrough && random.next() < 0.25) setImmediate(() => control.abort());
+    const outcome = await session.complete({ place: file.place, trigger: 'automatic', delayMs: 0 }, control.signal);
+    if (isTypingThrough) expect(outcome).toMatchObject({ reused: true, insertText: shown.slice(1) });
+    else if (outcome.stats && !outcome.reused)
+      expect(generations.at(-1).request.prompt.segments).toContainEqual(
+        expect.toSatisfy((text) => text.endsWith?.(file.before.split('\n').at(-1))),
+      );
+    counts[isTypingThrough ? 'typedThrough' : outcome.outcome === 'cancelled' ? 'cancelled' : 'written']++;
+    shown = outcome.insertText ?? '';
+    if (random.next() < 0.1) await session.idle({ place: file.place, readAhead: true }, new AbortController().signal);
+
+    for (const { request, result } of generations.splice(0)) {
+      fresh.clearCaches();
+      const { tokens } = await fresh.generator.generate(request);
+      expect(result.tokens).toEqual(result.finish === 'cancelled' ? tokens.slice(0, result.tokens.length) : tokens);
+      counts.readAhead += Number(request.maxTokens === 0);
+      counts.accepted += result.stats.accepted;
+    }
+    if (keystroke === KEYSTROKES / 2) earlyBytes = heldBytes();
+  }
+  expect(Math.min(...Object.values(counts)), JSON.stringify(counts)).toBeGreaterThan(300);
+  expect(heldBytes() / earlyBytes).toBeLessThan(1.15);
+  await session.close();
+});

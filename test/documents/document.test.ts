@@ -1,0 +1,121 @@
+import { expect, test } from 'vitest';
+import { cursorAt } from '../../extension/completion/cursor';
+import { StaleDocumentError } from '../../extension/documents/changes';
+import { Document } from '../../extension/documents/document';
+import { importsIn } from '../../extension/documents/imports';
+import { seeded } from '../support/random';
+
+const functions = (count, eol = '\n') =>
+  Array.from({ length: count }, (_, i) => `def f${i}(a):${eol}    return a + ${i}${eol}${eol}`).join('');
+const outline = (node) => [
+  node.type,
+  node.startIndex,
+  node.endIndex,
+  node.startPosition,
+  ...node.children.map(outline),
+];
+
+test('through random whole texts with any line ends, the text and its lines are those of a new document', () => {
+  const random = seeded(1);
+  const document = new Document('a.txt', '');
+  for (let round = 0; round < 3000; round++) {
+    const [start, end] = [0, 1].map(() => random.below(document.text.length + 1)).sort((a, b) => a - b);
+    const inserted = Array.from({ length: random.below(8) }, () =>
+      random.pick(['a', 'b', '\n', '\r', '\r\n', '🙂']),
+    ).join('');
+    const text = document.text.slice(0, start) + inserted + document.text.slice(end);
+    document.setText(text);
+    const offset = random.below(text.length + 1);
+    expect([document.text, document.positionAt(offset)]).toEqual([
+      text,
+      new Document('a.txt', text).positionAt(offset),
+    ]);
+  }
+});
+
+test('a change that does not fit the text is refused', () => {
+  expect(() => new Document('a.py', 'abc').edit([{ offset: 2, length: 2, text: '' }])).toThrow(StaleDocumentError);
+});
+
+test('a run of typing is one edit, and so is a run of deleting', () => {
+  const document = new Document('a.py', 'a = \nend');
+  [...'compute(one)'].forEach((text, i) => document.edit([{ offset: 4 + i, length: 0, text }]));
+  expect([document.history.edits, document.history.deletions]).toEqual([
+    [{ offset: 4, lead: 'a = ', removed: '', inserted: 'compute(one)' }],
+    [],
+  ]);
+  for (let offset = 15; offset >= 4; offset--) document.edit([{ offset, length: 1, text: '' }]);
+  expect(cursorAt(document, 4).deletions).toEqual(['a = compute(one)']);
+});
+
+test('the history stays short, however much is edited', () => {
+  const document = new Document('a.py', '');
+  for (let round = 0; round < 100; round++) document.setText(String(round % 10).repeat(100_000));
+  expect(JSON.stringify(document.history.edits).length).toBeLessThan(300_000);
+});
+
+test.each(['\n', '\r\n'])('with %j, the tree that follows random edits is that of a new parse', async (eol) => {
+  const random = seeded(2);
+  const document = new Document('a.py', functions(30, eol));
+  for (let round = 0; round < 100; round++) {
+    for (let edit = random.below(3); edit >= 0; edit--) {
+      const [pattern, text] = random.pick([
+        [/(?<=return )\w+/g, 'g("é🙂", b)'],
+        [/(?<=return )g\("é🙂", b\)|(?<=return )a/g, 'a'],
+        [/^(?=def )/gm, `x = [${eol}  1,${eol}]${eol}`],
+      ]);
+      const found = random.pick([...document.text.matchAll(pattern)]);
+      if (found) document.edit([{ offset: found.index, length: found[0].length, text }]);
+    }
+    const fresh = new Document('a.py', document.text);
+    const [followed, parsed] = [await document.syntaxTreeAt(0), await fresh.syntaxTreeAt(0)];
+    expect(outline(followed.rootNode)).toEqual(outline(parsed.rootNode));
+    fresh.dispose();
+  }
+});
+
+test('an edit leaves the nodes of other functions as they are', async () => {
+  const document = new Document(
+    'a.js',
+    Array.from({ length: 30 }, (_, i) => `function f${i}(a) { return a + ${i}; }\n`).join(''),
+  );
+  const bodyIds = async () =>
+    (await document.syntaxTreeAt(0)).rootNode.children.map((node) => node.lastChild.firstChild.id);
+  const before = await bodyIds();
+  document.edit([{ offset: document.text.indexOf('a + 15'), length: 1, text: 'b * 2' }]);
+  const changed = (await bodyIds()).filter((id, index) => id !== before[index]);
+  expect(changed.length).toBeGreaterThan(0);
+  expect(changed.length).toBeLessThanOrEqual(3);
+});
+
+test('past 512 KB the tree covers a part around the cursor, which holds still and follows a jump', async () => {
+  const document = new Document('a.py', functions(60_000));
+  const partAt = async (name) => {
+    const offset = document.text.indexOf(`${name}(`);
+    const { rootNode } = await document.syntaxTreeAt(offset);
+    expect([rootNode.hasError, rootNode.descendantForIndex(offset).text]).toEqual([false, name]);
+    expect(rootNode.endIndex - rootNode.startIndex).toBeLessThan(200_000);
+    return rootNode.startIndex;
+  };
+  const start = await partAt('f30000');
+  document.edit([{ offset: document.text.indexOf('f30001('), length: 6, text: 'renamed' }]);
+  expect(await partAt('renamed')).toBe(start);
+  expect([await partAt('f1'), (await partAt('f59999')) > start]).toEqual([0, true]);
+});
+
+test('a language without a grammar has no tree', async () => {
+  expect(await new Document('notes.txt', 'words').syntaxTreeAt(0)).toBeUndefined();
+});
+
+test('the imports above a place are those of a new scan, whatever was edited', () => {
+  const random = seeded(3);
+  const lines = ['import os\n', 'from a import (\n  b,\n)\n', `x = 1${' '.repeat(900)}\n`];
+  const document = new Document('a.py', Array.from({ length: 100 }, () => random.pick(lines)).join(''));
+  for (let round = 0; round < 300; round++) {
+    const offset = random.pick([...document.text.matchAll(/^\w/gm)]).index;
+    const length = document.text.startsWith(lines[0], offset) ? lines[0].length : 0;
+    document.edit([{ offset, length, text: random.pick(lines) }]);
+    const end = random.pick([...document.text.matchAll(/^\w/gm)]).index;
+    expect(document.importsBefore(end)).toEqual(importsIn(document.text.slice(0, end)));
+  }
+});

@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { dashboardBody } from '../../../extension/editor/status/dashboard-page';
+import { explain } from '../../../extension/editor/status/explanation';
+
+test('the dashboard shows code as text, marks refused drafts, and keeps the two acceptances apart', () => {
+  const entries = [
+    { atMs: 0, latencyMs: 300, decodeMs: 100, passes: 2, byDrafter: { context: { drafted: 10, accepted: 6 } } },
+  ];
+  const trace = [
+    [
+      { text: '<img src=x>', drafter: 'context', probability: 1 },
+      { text: 'no', drafter: 'model' },
+    ],
+  ];
+  const body = dashboardBody({ entries, shown: 4, taken: 1, trace, explanation: '<b>' });
+  expect(body).not.toMatch(/<img|<p><b>/);
+  expect(body).toMatch(/<del class="token purple"[^>]*>no</);
+  expect(body).toMatch(/Draft tokens the model accepted<\/dt><dd><b>60%[^]*Suggestions you accepted<\/dt><dd><b>25%/);
+  expect(body).toContain('>&#60;img src=x&#62;</span>');
+  expect(body).toContain('<p>&#60;b&#62;</p>');
+});
+
+test('an explanation says why nothing was shown', () => {
+  expect(explain({ skipped: 'text is selected' })).toBe('Nothing was shown: text is selected.');
+  expect(explain({ outcome: { outcome: 'excluded', reason: 'files of this kind hold secrets' }, latencyMs: 1 })).toBe(
+    'Nothing was shown: the file is excluded, since files of this kind hold secrets.',
+  );
+});
