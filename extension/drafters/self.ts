@@ -67,7 +67,7 @@ export const self: DrafterDescriptor = {
   summary: 'Runs the model with layers skipped, in place of a draft model',
   needs: 'a short search',
   colour: 'purple',
-  notInAuto: 'it saves less than the other drafters on a CPU',
+  notInAuto: 'it costs more than it saves on a CPU',
   targetOptions: () => ({ canSkip: true }),
   async load(context) {
     const { blocks } = await findSkips(context);
