@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../documents/credentials';
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
 import { cutText, extentAt, wholeLines } from './fit/extent';
@@ -168,6 +169,7 @@ export class Completer {
   hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
     const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
-    return { path: cursor.path, nearby: [above, below, cursor.lineAfter], deleted: cursor.deletions };
+    const nearby = [above, below, cursor.lineAfter].map(withoutCredentials);
+    return { path: cursor.path, nearby, deleted: cursor.deletions.map(withoutCredentials) };
   }
 }

@@ -1,9 +1,16 @@
+import { withoutCredentials } from '../documents/credentials';
 import { exclusionOf } from '../documents/exclusion';
 import { type Cursor, isOnlyClosers } from './cursor';
 import type { Outcome, Trigger } from './outcome';
 
 /** UTF-16 units. A longer line is minified code or data. */
 const LONGEST_LINE = 2000;
+
+/** Whether the cursor is inside a credential or at its end, where the model would have nothing to go on. */
+function isInCredential({ lineBefore, lineAfter }: Cursor): boolean {
+  const line = withoutCredentials(lineBefore + lineAfter);
+  return !line.startsWith(lineBefore) && !line.endsWith(lineBefore.slice(-1) + lineAfter);
+}
 
 function isInConflict({ above, lineBefore }: Cursor): boolean {
   return [...above, lineBefore].findLast((line) => /^(<{7}|>{7})( |$)/.test(line))?.[0] === '<';
@@ -18,6 +25,8 @@ export function refusalAt(
   const reason = exclusionOf(cursor.path, isExcluded);
   if (reason) return { outcome: 'excluded', reason };
   if (cursor.lineBefore.length + cursor.lineAfter.length > LONGEST_LINE) return { outcome: 'long-line' };
+  if (trigger !== 'idle' && isInCredential(cursor))
+    return { outcome: 'excluded', reason: 'the cursor is in a credential' };
   if (trigger !== 'automatic') return undefined;
   if (!isOnlyClosers(cursor.lineAfter)) return { outcome: 'mid-line' };
   return isInConflict(cursor) ? { outcome: 'conflict' } : undefined;

@@ -1,10 +1,11 @@
 const SECRET_NAMES = [
-  /^\.env($|[._-])|\.env$|^\.envrc$|^\.dev\.vars$/,
+  /^\.env($|[._-])|\.env($|\.(bak|old|orig|local|backup)$)|^\.envrc$|^\.dev\.vars($|\.)|^\.renviron($|\.)/,
   /^id_(rsa|dsa|ecdsa|ed25519)/,
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|tfstate|tfstate\.backup|tfvars|tfvars\.json)$/,
   /^[._](npmrc|yarnrc|yarnrc\.yml|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token)$/,
   /^(\.?secrets?|\.?credentials|kubeconfig)($|(\..+)?\.(json|ya?ml|toml|ini|xml|txt|properties|conf|cfg|csv)$)/,
   /^(service[-_]?account|client_secret).*\.json$/,
+  /^(local\.settings|auth)\.json$/,
   /^\..*_history$/,
 ];
 const SECRET_FOLDERS = new Set(['.ssh', '.aws', '.azure', '.gnupg', '.kube', '.secrets']);

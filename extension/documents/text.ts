@@ -1,7 +1,7 @@
 /** Text from a file's bytes: UTF-16 if its byte order mark says so, else UTF-8. The mark is dropped. */
-export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
+export function decoderFor(start: Uint8Array, options?: { fatal: boolean }): InstanceType<typeof TextDecoder> {
   const mark = (start[0] << 8) | start[1];
-  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8');
+  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8', options);
 }
 
 export function withLineFeeds(text: string): string {
@@ -23,6 +23,6 @@ export function hasSourceName(name: string): boolean {
 /** Whether a person wrote the text, as far as can be told. */
 export function looksHandWritten(text: string): boolean {
   const start = text.slice(0, 8192);
-  if (/\0|PRIVATE KEY-----/.test(start) || GENERATED_MARK.test(start.slice(0, 500))) return false;
+  if (/\0/.test(start) || GENERATED_MARK.test(start.slice(0, 500))) return false;
   return start.length / start.split('\n').length < MINIFIED_LINE_LENGTH;
 }

@@ -5,6 +5,7 @@ import { reconcileClosers } from './closers';
 import { dropDoubledIndent, matchIndentStyle } from './indentation';
 import { repeatsNeighbour } from './repetition';
 import { closesTooMuch } from './statement';
+import { unwantedIn } from './unwanted';
 
 /** A model's text with the file's own line feeds and indentation, and without bytes that were no character. */
 export function tidyText(cursor: Cursor, raw: string): string {
@@ -17,6 +18,8 @@ export function suggestionFrom(cursor: Cursor, text: string): Outcome {
   const insertion = reconcileClosers(cursor, text);
   if (isBlank(insertion.text) || insertion.text === cursor.lineAfter.slice(0, insertion.replaced))
     return { outcome: 'empty' };
+  const unwanted = unwantedIn(cursor, insertion);
+  if (unwanted) return { outcome: 'filtered', reason: unwanted };
   if (repeatsNeighbour(cursor, insertion.text))
     return { outcome: 'filtered', reason: 'it repeats a neighbouring line' };
   if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion))

@@ -1,4 +1,4 @@
-import { parse } from 'node:path';
+import { basename, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { importsIn } from '../../documents/imports';
 import { extensionOf } from '../../documents/language';
@@ -26,9 +26,9 @@ interface Passage extends Chunk {
   defined: Set<string>;
 }
 
-/** Languages whose files import each other count as one. */
+/** Languages whose files import each other count as one. A file without an extension is like those of its own name only. */
 function languageGroupOf(document: Pick<Cursor, 'path' | 'languageId'>): string {
-  return extensionOf(document)
+  return (extensionOf(document) || basename(document.path).toLowerCase())
     .replace(/^(tsx|[cm]ts)$/, 'ts')
     .replace(/^(jsx|[cm]js)$/, 'js')
     .replace(/^(h|hpp|cc|cpp|cxx)$/, 'c');

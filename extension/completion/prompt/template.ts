@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../../documents/credentials';
 import { type Cursor, linesAbove } from '../cursor';
 import { canInfill, type Prompt, type Segment, type TextGenerator } from '../generator';
 import type { Frame } from './frame';
@@ -7,6 +8,11 @@ export type Template = 'anchored' | 'standard';
 export interface Names {
   repository: string;
   file: string;
+}
+
+/** Every prompt for a suggestion is made here, so none holds a credential. */
+function promptOf(segments: readonly Segment[]): Prompt {
+  return { segments: segments.map((part) => (typeof part === 'string' ? withoutCredentials(part) : part)), heal: true };
 }
 
 /**
@@ -32,7 +38,7 @@ export function promptFor(
       ]
     : frame.chunks.map(({ text }) => `${text}\n`);
   const upToCursor = (line: number): string => linesAbove(cursor, line) + cursor.lineBefore;
-  if (!canInfill(model)) return { segments: [...lead, upToCursor(frame.start)], heal: true };
+  if (!canInfill(model)) return promptOf([...lead, upToCursor(frame.start)]);
 
   const [prefix, suffix, middle] =
     template === 'anchored'
@@ -46,5 +52,5 @@ export function promptFor(
     { control: 'middle' },
     middle,
   ];
-  return { segments: [...lead, ...segments], heal: true };
+  return promptOf([...lead, ...segments]);
 }

@@ -21,8 +21,13 @@ export async function* remoteSources(
   excluded: readonly string[],
 ): AsyncGenerator<{ path: string; text: string }> {
   const readText = async (parts: string[]): Promise<string> => {
-    const bytes = await Promise.resolve(files.read(parts, MOST.bytes)).catch(() => undefined);
-    return bytes ? decoderFor(bytes).decode(bytes) : '';
+    try {
+      const bytes = await files.read(parts, MOST.bytes);
+      // Ignore rules hold whatever their comments are written in.
+      return bytes ? decoderFor(bytes, { fatal: parts.at(-1) !== '.gitignore' }).decode(bytes) : '';
+    } catch {
+      return '';
+    }
   };
   const ignoreFiles = new Map<string, string>();
   const rules = new IgnoreRules(root, globMatcher(excluded), (path) => ignoreFiles.get(path) ?? '');

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { withoutCredentials } from '../credentials';
 import { globMatcher } from '../globs';
 import { isSecret } from '../secrets';
 import { decoderFor, hasSourceName, looksHandWritten, withLineFeeds } from '../text';
@@ -104,16 +105,16 @@ export class Workspace {
       .map(({ file }) => file);
   }
 
-  /** The file's text, or undefined if it is gone, binary or generated. */
+  /** The file's text without its credentials, or undefined if it is gone, binary, generated or in another encoding. */
   read(file: WorkspaceFile): string | undefined {
     let { text } = file;
     try {
       const bytes = text === undefined && readFileSync(file.path);
-      if (bytes) text = decoderFor(bytes).decode(bytes);
+      if (bytes) text = decoderFor(bytes, { fatal: true }).decode(bytes);
     } catch {
       return undefined;
     }
-    return text && looksHandWritten(text) ? withLineFeeds(text) : undefined;
+    return text && looksHandWritten(text) ? withoutCredentials(withLineFeeds(text)) : undefined;
   }
 
   private rulesFor(path: string): IgnoreRules | undefined {
