@@ -1,7 +1,7 @@
 // Bundles the extension, the engine and the command line into dist/, with our addon and ONNX Runtime for one platform.
 // Usage: node scripts/build.mjs [PLATFORM-ARCH]
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { ensureDependencies, root } from './dependencies.mjs';
 import { buildAddon, ZIG_TARGETS } from './native.mjs';
 import { writeNotices } from './notices.mjs';
@@ -58,12 +58,14 @@ for (const name of readdirSync(binaries)) {
 }
 if (addon) copyFileSync(addon, join(dist, 'native', 'foredraft.node'));
 mkdirSync(join(dist, 'grammars'));
-const grammars = Object.keys(JSON.parse(readFileSync(join(root, 'extension/documents/grammars.json'), 'utf8')));
-for (const name of ['tree-sitter.wasm', ...grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
-  copyFileSync(join(root, 'node_modules/@vscode/tree-sitter-wasm/wasm', name), join(dist, 'grammars', name));
-}
+const grammars = Object.entries(JSON.parse(readFileSync(join(root, 'extension/documents/grammars.json'), 'utf8')));
+const wasmFiles = [
+  'node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter.wasm',
+  ...grammars.map(([name, { folder }]) => `node_modules/${folder}/tree-sitter-${name}.wasm`),
+];
+for (const file of wasmFiles) copyFileSync(join(root, file), join(dist, 'grammars', basename(file)));
 mkdirSync(join(dist, 'training'));
 for (const name of readdirSync(join(root, 'models/training')).filter((file) => /\.(py|txt)$/.test(file))) {
   copyFileSync(join(root, 'models/training', name), join(dist, 'training', name));
 }
-writeNotices(Object.keys(metafile.inputs), join(dist, 'THIRD-PARTY-NOTICES.txt'));
+writeNotices([...Object.keys(metafile.inputs), ...wasmFiles], join(dist, 'THIRD-PARTY-NOTICES.txt'));

@@ -68,6 +68,24 @@ export function casesIn(
   return cases;
 }
 
+/**
+ * From a case at the start of a line: the line with one to four tokens taken out of its middle, and the whole line with the
+ * cursor where they start. None if the line is too short.
+ */
+export function midLineCases({ cursor, truth: line }: Case): { span: Case; whole: Case }[] {
+  const tokens = [...line.matchAll(/\w+|\S/g)];
+  const key = `${cursor.line} ${line}`;
+  const first = 1 + Math.floor(lot(`${key} first`) * (tokens.length - 2));
+  const last = Math.min(tokens.length - 2, first + Math.floor(lot(`${key} count`) * 4));
+  if (last < first || first < 1) return [];
+  const [start, end] = [tokens[first].index, tokens[last].index + tokens[last][0].length];
+  const caseUpTo = (stop: number): Case => ({
+    cursor: { ...cursor, lineBefore: cursor.lineBefore + line.slice(0, start), lineAfter: line.slice(stop) },
+    truth: line.slice(start, stop),
+  });
+  return [{ span: caseUpTo(end), whole: caseUpTo(start) }];
+}
+
 /** Editing: the lines above the cursor are being written out again, as when code is moved or retyped with a change. */
 export function rewriting({ cursor }: Case): Case {
   const passage = cursor.above.slice(-LINES_ABOVE);

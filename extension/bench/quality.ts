@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { MOST_TOKENS } from '../completion/completer';
+import type { Trigger } from '../completion/outcome';
 import type { Engine } from '../engine/engine';
-import { type Case, CODE_FILES, humanEvalCases } from './cases';
+import { type Case, CODE_FILES, humanEvalCases, midLineCases } from './cases';
 import { percent, sum } from './report';
 import { enterFolder, type Suite } from './suite';
 
@@ -68,8 +69,8 @@ async function healingAlone({ completer, generator }: Engine, { cursor, truth }:
   };
 }
 
-async function pipeline({ completer }: Engine, { cursor, truth }: Case): Promise<Trial> {
-  const outcome = await completer.complete(cursor, 'invoke');
+async function pipeline({ completer }: Engine, { cursor, truth }: Case, trigger: Trigger = 'invoke'): Promise<Trial> {
+  const outcome = await completer.complete(cursor, trigger);
   const line =
     outcome.outcome === 'suggested'
       ? outcome.insertText.split(/\r?\n/)[0] + cursor.lineAfter.slice(outcome.replace.after)
@@ -77,11 +78,29 @@ async function pipeline({ completer }: Engine, { cursor, truth }: Case): Promise
   return { line: line?.trim(), truth: (truth + cursor.lineAfter).trim(), confidence: outcome.confidence };
 }
 
+/** With the automatic trigger: where a span is missing from a line, and inside a whole one, where nothing should be shown. */
+async function measureMidLine(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<QualityRow[]> {
+  const trials = { span: [] as Trial[], whole: [] as Trial[] };
+  for (const folder of folders) {
+    const cases = enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }).flatMap(
+      midLineCases,
+    );
+    for (const [index, { span, whole }] of cases.entries()) {
+      onProgress?.(`in the middle of a line: ${index + 1} of ${cases.length}`);
+      trials.span.push(await pipeline(engine, span, 'automatic'));
+      trials.whole.push(await pipeline(engine, whole, 'automatic'));
+    }
+  }
+  if (trials.span.length === 0) return [];
+  return [
+    rowOf('missing spans', 'automatic', trials.span, trials.span),
+    rowOf('whole lines', 'automatic', trials.whole, trials.whole),
+  ];
+}
+
 /** Whole pipeline against token healing alone, on the rest of one line, at the engine's confidence threshold and at others. */
-export async function measureQuality(
-  engine: Engine,
-  { folders, cursors, humaneval, onProgress }: Suite,
-): Promise<QualityRow[]> {
+export async function measureQuality(engine: Engine, suite: Suite): Promise<QualityRow[]> {
+  const { folders, cursors, humaneval, onProgress } = suite;
   const trials = new Map<string, { baseline: Trial; full: Trial }[]>();
   const measure = async (tasks: string, cases: readonly Case[]): Promise<void> => {
     for (const [index, item] of cases.entries()) {
@@ -100,7 +119,7 @@ export async function measureQuality(
     );
   }
   const own = engine.completer.options.minConfidence;
-  return [...trials].flatMap(([tasks, pairs]) => {
+  const rows = [...trials].flatMap(([tasks, pairs]) => {
     const above = (least: number): Trial[] =>
       pairs.map(({ full }) => ((full.confidence ?? 0) >= least ? full : { ...full, line: undefined }));
     const baselines = pairs.map(({ baseline }) => baseline);
@@ -112,6 +131,7 @@ export async function measureQuality(
       ),
     ];
   });
+  return [...rows, ...(await measureMidLine(engine, suite))];
 }
 
 export function qualityTable(rows: readonly QualityRow[]): string[][] {

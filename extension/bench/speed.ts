@@ -1,4 +1,4 @@
-import { LOOP_IN_LINE, repeatedLines } from '../completion/fit/extent';
+import { LOOP_IN_LINE, repeatedLines } from '../completion/fit/loops';
 import type { TextRequest, TextResult } from '../completion/generator';
 import { DRAFTERS } from '../drafters/ranked';
 import type { Engine } from '../engine/engine';

@@ -1,7 +1,9 @@
 import { withoutCredentials } from '../documents/credentials';
+import { loadGrammar } from '../documents/parsers';
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
 import { cutText, extentAt, wholeLines } from './fit/extent';
+import { isOpenPlace } from './fit/gaps';
 import { syntaxFor } from './fit/outline';
 import { isMisfit, weakestStart } from './fit/second-try';
 import { closedLines, dropClosersBelow } from './fit/statement';
@@ -65,12 +67,14 @@ export class Completer {
   }
 
   async complete(cursor: Cursor, trigger: Trigger, signal?: AbortSignal): Promise<Outcome> {
+    await loadGrammar(cursor);
     const refusal = this.refusalAt(cursor, trigger);
     if (refusal) return refusal;
     if (trigger === 'idle') return this.readAhead(cursor, this.frameAt(cursor), signal);
     return this.present(cursor, trigger, await this.write(cursor, { signal }));
   }
 
+  /** It needs `loadGrammar` to tell whether something is missing in the middle of a line. */
   refusalAt(cursor: Cursor, trigger: Trigger): Outcome | undefined {
     return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
   }
@@ -88,7 +92,7 @@ export class Completer {
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {
-    await syntaxFor(cursor); // its grammar loads ahead too
+    await loadGrammar(cursor);
     const request = { prompt: this.promptAt(cursor, frame), maxTokens: 0, sampling: this.options.sampling };
     const { finish, stats } = await this.generator.generate({ ...request, hints: this.hintsAt(cursor, frame) }, signal);
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
@@ -117,7 +121,8 @@ export class Completer {
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
   ): Promise<Writing & TextResult> {
-    const syntax = await syntaxFor(cursor);
+    await loadGrammar(cursor);
+    const syntax = syntaxFor(cursor);
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), syntax);
     const result = await this.generator.generate(
       {
@@ -143,7 +148,10 @@ export class Completer {
   }
 
   present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
-    const outcome: Outcome = finish === 'cancelled' && !text ? { outcome: 'cancelled' } : suggestionFrom(cursor, text);
+    // Where only a syntax error shows that something is missing, a suggestion that comes unasked has to mend it.
+    const mustParse = trigger === 'automatic' && !isOpenPlace(cursor);
+    const outcome: Outcome =
+      finish === 'cancelled' && !text ? { outcome: 'cancelled' } : suggestionFrom(cursor, text, mustParse);
     const isUnsure =
       outcome.outcome === 'suggested' && trigger === 'automatic' && confidence < this.options.minConfidence;
     return { ...(isUnsure ? { outcome: 'unsure' } : outcome), stats, trace, confidence };

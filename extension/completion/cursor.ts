@@ -2,7 +2,7 @@ import { Document } from '../documents/document';
 import { withLineFeeds } from '../documents/text';
 
 /** Far more than any context size takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
-const REACH = { before: 256 * 1024, after: 32 * 1024 };
+export const CURSOR_REACH = { before: 256 * 1024, after: 32 * 1024 };
 const STATEMENT_LINES = 200;
 
 /** A place in a document, with line feeds for line ends and no byte order mark. */
@@ -27,9 +27,9 @@ export interface Cursor {
 /** A copy of what lies around `offset`. Later edits of the document leave it as it is. */
 export function cursorAt(document: Document, offset: number): Cursor {
   const { path, languageId, text } = document;
-  const start = Math.max(0, offset - REACH.before);
+  const start = Math.max(0, offset - CURSOR_REACH.before);
   const before = text.slice(start, offset).replace(/^\uFEFF/, '');
-  const after = text.slice(offset, offset + REACH.after);
+  const after = text.slice(offset, offset + CURSOR_REACH.after);
   const above = withLineFeeds(before).split('\n');
   const [lineAfter, ...below] = withLineFeeds(after).split('\n');
   if (below.at(-1) === '') below.pop(); // a final line end, or none, makes no difference

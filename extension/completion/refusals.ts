@@ -1,10 +1,13 @@
 import { withoutCredentials } from '../documents/credentials';
 import { exclusionOf } from '../documents/exclusion';
-import { type Cursor, isOnlyClosers } from './cursor';
+import { isProse } from '../documents/language';
+import type { Cursor } from './cursor';
+import { isSomethingMissing } from './fit/gaps';
 import type { Outcome, Trigger } from './outcome';
 
 /** UTF-16 units. A longer line is minified code or data. */
-const LONGEST_LINE = 2000;
+export const LONGEST_LINE = 2000;
+const LONGEST_PARAGRAPH = 30_000;
 
 /** Whether the cursor is inside a credential or at its end, where the model would have nothing to go on. */
 function isInCredential({ lineBefore, lineAfter }: Cursor): boolean {
@@ -24,10 +27,11 @@ export function refusalAt(
 ): Outcome | undefined {
   const reason = exclusionOf(cursor.path, isExcluded);
   if (reason) return { outcome: 'excluded', reason };
-  if (cursor.lineBefore.length + cursor.lineAfter.length > LONGEST_LINE) return { outcome: 'long-line' };
+  const longest = isProse(cursor) ? LONGEST_PARAGRAPH : LONGEST_LINE;
+  if (cursor.lineBefore.length + cursor.lineAfter.length > longest) return { outcome: 'long-line' };
   if (trigger !== 'idle' && isInCredential(cursor))
     return { outcome: 'excluded', reason: 'the cursor is in a credential' };
   if (trigger !== 'automatic') return undefined;
-  if (!isOnlyClosers(cursor.lineAfter)) return { outcome: 'mid-line' };
+  if (!isSomethingMissing(cursor)) return { outcome: 'mid-line' };
   return isInConflict(cursor) ? { outcome: 'conflict' } : undefined;
 }

@@ -58,16 +58,16 @@ export class Document {
 
   /** For a front end that sends whole texts. What differs counts as one edit. */
   setText(text: string): void {
-    this.edit([changeBetween(this.text, text)]);
+    if (text !== this.text) this.edit([changeBetween(this.text, text)]);
   }
 
   importsBefore(offset: number): string[] {
     return this.imports.before(this.text, offset);
   }
 
-  /** Covers the whole text, or past 512 KB a part around `offset`. Undefined for a language without a grammar. */
-  async syntaxTreeAt(offset: number): Promise<Tree | undefined> {
-    const parser = await parserFor(this);
+  /** Covers the whole text, or past 512 KB a part around `offset`. It needs `loadGrammar` to have found a grammar. */
+  syntaxTreeAt(offset: number): Tree | undefined {
+    const parser = parserFor(this);
     return parser && this.syntax.at(parser, this.lines, offset);
   }
 

@@ -1,4 +1,4 @@
-import { extname } from 'node:path';
+import { basename, extname } from 'node:path';
 
 /** By VS Code's language id. */
 const EXTENSIONS = new Map(
@@ -6,19 +6,53 @@ const EXTENSIONS = new Map(
     c: 'c',
     cpp: 'cpp',
     csharp: 'cs',
+    css: 'css',
     go: 'go',
+    html: 'html',
     java: 'java',
     javascript: 'js',
     javascriptreact: 'jsx',
+    json: 'json',
+    jsonc: 'json',
+    makefile: 'mk',
+    markdown: 'md',
     php: 'php',
     python: 'py',
+    ruby: 'rb',
     rust: 'rs',
+    shellscript: 'sh',
     typescript: 'ts',
     typescriptreact: 'tsx',
+    yaml: 'yaml',
   }),
 );
 
+/** Other extensions, and whole names, that stand for one of those. */
+const ALIASES = new Map(
+  Object.entries({
+    bash: 'sh',
+    gnumakefile: 'mk',
+    htm: 'html',
+    jsonc: 'json',
+    makefile: 'mk',
+    markdown: 'md',
+    yml: 'yaml',
+  }),
+);
+
+/** A file, with its language as VS Code names it where that is known. */
+export interface Named {
+  path: string;
+  languageId?: string;
+}
+
 /** The file extension that stands for a document's language. Only its id tells that of a notebook cell or an untitled buffer. */
-export function extensionOf({ path, languageId = '' }: { path: string; languageId?: string }): string {
-  return EXTENSIONS.get(languageId) ?? extname(path).slice(1).toLowerCase();
+export function extensionOf({ path, languageId = '' }: Named): string {
+  const extension = extname(path).slice(1).toLowerCase();
+  return EXTENSIONS.get(languageId) ?? ALIASES.get(extension || basename(path).toLowerCase()) ?? extension;
+}
+
+/** In prose, brackets and quotes need not pair, and a paragraph is one line. */
+export function isProse(file: Named): boolean {
+  return /^(md|mdx|txt|rst|adoc)$/.test(extensionOf(file));
 }

@@ -1,12 +1,14 @@
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { cursorAt } from '../../extension/completion/cursor';
 import { StaleDocumentError } from '../../extension/documents/changes';
 import { Document } from '../../extension/documents/document';
 import { importsIn } from '../../extension/documents/imports';
+import { loadGrammar } from '../../extension/documents/parsers';
 import { seeded } from '../support/random';
 
 const functions = (count, eol = '\n') =>
   Array.from({ length: count }, (_, i) => `def f${i}(a):${eol}    return a + ${i}${eol}${eol}`).join('');
+beforeAll(() => Promise.all(['a.py', 'a.js', 'notes.txt'].map((path) => loadGrammar({ path }))));
 const outline = (node) => [
   node.type,
   node.startIndex,
@@ -54,7 +56,7 @@ test('the history stays short, however much is edited', () => {
   expect(JSON.stringify(document.history.edits).length).toBeLessThan(300_000);
 });
 
-test.each(['\n', '\r\n'])('with %j, the tree that follows random edits is that of a new parse', async (eol) => {
+test.each(['\n', '\r\n'])('with %j, the tree that follows random edits is that of a new parse', (eol) => {
   const random = seeded(2);
   const document = new Document('a.py', functions(30, eol));
   for (let round = 0; round < 100; round++) {
@@ -68,43 +70,42 @@ test.each(['\n', '\r\n'])('with %j, the tree that follows random edits is that o
       if (found) document.edit([{ offset: found.index, length: found[0].length, text }]);
     }
     const fresh = new Document('a.py', document.text);
-    const [followed, parsed] = [await document.syntaxTreeAt(0), await fresh.syntaxTreeAt(0)];
+    const [followed, parsed] = [document.syntaxTreeAt(0), fresh.syntaxTreeAt(0)];
     expect(outline(followed.rootNode)).toEqual(outline(parsed.rootNode));
     fresh.dispose();
   }
 });
 
-test('an edit leaves the nodes of other functions as they are', async () => {
+test('an edit leaves the nodes of other functions as they are', () => {
   const document = new Document(
     'a.js',
     Array.from({ length: 30 }, (_, i) => `function f${i}(a) { return a + ${i}; }\n`).join(''),
   );
-  const bodyIds = async () =>
-    (await document.syntaxTreeAt(0)).rootNode.children.map((node) => node.lastChild.firstChild.id);
-  const before = await bodyIds();
+  const bodyIds = () => document.syntaxTreeAt(0).rootNode.children.map((node) => node.lastChild.firstChild.id);
+  const before = bodyIds();
   document.edit([{ offset: document.text.indexOf('a + 15'), length: 1, text: 'b * 2' }]);
-  const changed = (await bodyIds()).filter((id, index) => id !== before[index]);
+  const changed = bodyIds().filter((id, index) => id !== before[index]);
   expect(changed.length).toBeGreaterThan(0);
   expect(changed.length).toBeLessThanOrEqual(3);
 });
 
-test('past 512 KB the tree covers a part around the cursor, which holds still and follows a jump', async () => {
+test('past 512 KB the tree covers a part around the cursor, which holds still and follows a jump', () => {
   const document = new Document('a.py', functions(60_000));
-  const partAt = async (name) => {
+  const partAt = (name) => {
     const offset = document.text.indexOf(`${name}(`);
-    const { rootNode } = await document.syntaxTreeAt(offset);
+    const { rootNode } = document.syntaxTreeAt(offset);
     expect([rootNode.hasError, rootNode.descendantForIndex(offset).text]).toEqual([false, name]);
     expect(rootNode.endIndex - rootNode.startIndex).toBeLessThan(200_000);
     return rootNode.startIndex;
   };
-  const start = await partAt('f30000');
+  const start = partAt('f30000');
   document.edit([{ offset: document.text.indexOf('f30001('), length: 6, text: 'renamed' }]);
-  expect(await partAt('renamed')).toBe(start);
-  expect([await partAt('f1'), (await partAt('f59999')) > start]).toEqual([0, true]);
+  expect(partAt('renamed')).toBe(start);
+  expect([partAt('f1'), partAt('f59999') > start]).toEqual([0, true]);
 });
 
-test('a language without a grammar has no tree', async () => {
-  expect(await new Document('notes.txt', 'words').syntaxTreeAt(0)).toBeUndefined();
+test('a language without a grammar has no tree', () => {
+  expect(new Document('notes.txt', 'words').syntaxTreeAt(0)).toBeUndefined();
 });
 
 test('the imports above a place are those of a new scan, whatever was edited', () => {

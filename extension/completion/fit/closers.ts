@@ -1,27 +1,10 @@
-import { type Cursor, isOnlyClosers } from '../cursor';
+import type { Cursor } from '../cursor';
 import { scanBrackets } from './brackets';
 
 export interface Insertion {
   text: string;
   /** Units after the cursor that the text writes again, and so replaces. */
   replaced: number;
-}
-
-/** With code after the cursor, the suggestion ends where it runs into that code or closes what the code is in. */
-function fitBeforeCode({ lineAfter }: Cursor, text: string, outerClosers: number[]): Insertion {
-  const rest = lineAfter.trim();
-  const repeatAt = text.lastIndexOf(rest);
-  if (repeatAt >= 0 && (text.endsWith(rest) || rest.length > 3)) {
-    const start = text.slice(0, repeatAt);
-    return { text: /^\s/.test(lineAfter) ? start.trimEnd() : start, replaced: 0 };
-  }
-  return {
-    text: text.slice(
-      0,
-      outerClosers.find((at) => lineAfter.includes(text[at])),
-    ),
-    replaced: 0,
-  };
 }
 
 /** The first `>` from `from` on that the text did not open itself and that is no arrow, or -1. */
@@ -34,7 +17,7 @@ function closingAngle(text: string, from: number): number {
   return -1;
 }
 
-/** Reconciles a one-line suggestion with the rest of its line, so that nothing is closed twice. */
+/** Reconciles a suggestion with the closers that end its line, so that nothing is closed twice. */
 export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   const { lineBefore, lineAfter } = cursor;
   const { closings, commentAt = Infinity } = scanBrackets(lineBefore + text, lineBefore.length);
@@ -42,7 +25,6 @@ export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   const outerClosers = closings
     .filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)
     .map(({ at }) => at - lineBefore.length);
-  if (!isOnlyClosers(lineAfter)) return fitBeforeCode(cursor, text, outerClosers);
 
   let replaced = 0;
   let from = 0;

@@ -1,4 +1,6 @@
+import { extensionOf } from '../../documents/language';
 import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
+import { loopsInLine, repeatedLines } from './loops';
 import type { Outline, Syntax } from './outline';
 
 /** How far a suggestion may run. */
@@ -7,6 +9,8 @@ export interface Extent {
   mostLines: number;
   /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
   openerDepth?: number;
+  /** The block's closer is on the cursor's line, so there is a block only if the text starts with a line end. */
+  isBetweenBrackets?: boolean;
   /** Whether such a line, after the suggestion's text so far, belongs to the block all the same. */
   isInside?: (written: string, line: string) => boolean;
 }
@@ -14,7 +18,12 @@ export interface Extent {
 const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
 const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
 const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
-const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
+/** By file extension: lines that open a block with no mark at their end. */
+const OPENS_BY_WORD: Record<string, RegExp | undefined> = {
+  rb: /^\s*(def|class|module|if|unless|while|until|case|for)\b(?!.*\bend\s*$)|\bdo\s*\|[^|]*\|\s*$/,
+  lua: /\bfunction\b[^)]*\)\s*$|^\s*repeat\s*$/,
+};
+export const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
 
 export function opensBlock(line: string): boolean {
   return OPENS_BLOCK.test(line) && !COMMENT.test(line);
@@ -43,23 +52,30 @@ function insideBySyntax(syntax: Syntax, lead: string, { code, open }: Outline): 
 
 /** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
 export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, syntax?: Syntax): Extent {
-  if (!isBlank(cursor.lineAfter)) return { mostLines: 1 };
+  const { lineBefore, lineAfter } = cursor;
+  // A model that cannot see the code below would write it again.
+  const isBlind = !infills && !cursor.below.every((line) => isOnlyClosers(line) || CLOSES_BLOCK.test(line));
+  const blockLines = isBlind ? 1 : mostLines;
+  if (isOnlyClosers(lineAfter) && /^(\(\)|\[\]|\{\})$/.test(lineBefore.slice(-1) + lineAfter.slice(0, 1)))
+    return { mostLines: blockLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
+  if (!isBlank(lineAfter)) return { mostLines: 1 };
+
+  const extension = extensionOf(cursor);
   const lead = statementAround(cursor).before;
   const outline = syntax?.(lead);
   const code = outline?.code ?? lead;
-  const opener = isBlank(cursor.lineBefore) ? lastCode(code, outline) : code.split('\n').at(-1);
-  if (!opener || !opensBlock(opener) || depthOf(nextCode(cursor) ?? '') > depthOf(opener)) return { mostLines: 1 };
-  // A model that cannot see the code below would write it again.
-  const isBlind = !infills && !cursor.below.every(isOnlyClosers);
-  const isInside = syntax && outline && insideBySyntax(syntax, lead, outline);
-  return { mostLines: isBlind ? 1 : mostLines, openerDepth: depthOf(opener), isInside };
+  const opener = (isBlank(lineBefore) ? lastCode(code, outline) : code.split('\n').at(-1)) ?? '';
+  const opens = opensBlock(opener) || (isBlank(lineBefore) && OPENS_BY_WORD[extension]?.test(opener));
+  const openerDepth = depthOf(opener);
+  if (!opens || depthOf(nextCode(cursor) ?? '') > openerDepth) return { mostLines: 1 };
+  // In YAML a key's list may stand at the key's own depth.
+  const isListItem = (_: string, line: string): boolean => depthOf(line) === openerDepth && /^\s*-( |$)/.test(line);
+  const isInside = extension === 'yaml' ? isListItem : syntax && outline && insideBySyntax(syntax, lead, outline);
+  return { mostLines: blockLines, openerDepth, isInside };
 }
 
 /** Control tokens that models spell out as text. */
-const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<(fim_\w+|file_sep)>/g;
-/** Four copies of a short run with a letter in it, at the end of a text. */
-export const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;
-const LONGEST_LOOP_LINES = 4;
+const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<\/?(fim_\w+|file_sep)>/g;
 
 function spelledControlAt(cursor: Cursor, text: string): number | undefined {
   // Where the file itself spells the token, as this one does, it is text.
@@ -67,24 +83,16 @@ function spelledControlAt(cursor: Cursor, text: string): number | undefined {
   return [...text.matchAll(SPELT_CONTROL)].find(([spelling]) => !isOwn(spelling))?.index;
 }
 
-/** The number of last lines that repeat the ones before them, or 0. */
-export function repeatedLines(lines: readonly string[]): number {
-  for (let period = 1; period <= LONGEST_LOOP_LINES && period * 2 <= lines.length; period++) {
-    const last = lines.slice(-period).join('\n');
-    if (!isOnlyClosers(last) && last === lines.slice(-2 * period, -period).join('\n')) return period;
-  }
-  return 0;
-}
-
 /** How many of `lines` to keep, or undefined if more may come. The first is the cursor's, the last may be unfinished. */
 function linesToKeep(
   cursor: Cursor,
-  { mostLines, openerDepth, isInside }: Extent,
+  { mostLines, openerDepth, isBetweenBrackets, isInside }: Extent,
   lines: string[],
   isFinal: boolean,
 ): number | undefined {
-  if (openerDepth === undefined) return lines.length > 1 ? 1 : undefined;
-  const following = nextCode(cursor)?.trimEnd();
+  const isInline = isBetweenBrackets && !isBlank(lines[0].slice(cursor.lineBefore.length));
+  if (openerDepth === undefined || isInline) return lines.length > 1 ? 1 : undefined;
+  const following = isBetweenBrackets ? undefined : nextCode(cursor)?.trimEnd();
   let written = 0;
   for (const [index, line] of lines.entries()) {
     const isWhole = isFinal || index < lines.length - 1;
@@ -116,7 +124,7 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   const controlAt = spelledControlAt(cursor, text);
   if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
   const lines = (cursor.lineBefore + text).split('\n');
-  const loops = LOOP_IN_LINE.test(text.slice(-160));
+  const loops = loopsInLine(cursor, text);
   const kept =
     linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);
   if (kept === undefined) return undefined;
@@ -124,8 +132,8 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   return isOnlyClosers(cursor.lineAfter) ? cut.trimEnd() : cut;
 }
 
-/** The suggestion in a text that was broken off: its whole lines, or the start of its only one. */
+/** The suggestion in a text that was broken off: its whole lines, or its only one up to its last comma or space. */
 export function wholeLines(cursor: Cursor, extent: Extent, text: string): string {
   const whole = text.slice(0, Math.max(0, text.lastIndexOf('\n')));
-  return cutText(cursor, extent, isBlank(whole) ? text : whole, true)!;
+  return cutText(cursor, extent, isBlank(whole) ? (/^[^]*,|^[^]*\S(?=\s)/.exec(text)?.[0] ?? '') : whole, true)!;
 }

@@ -41,8 +41,8 @@ function outlineOf(root: Node, text: string): Outline {
 }
 
 /** Undefined for a language without a grammar. */
-export async function syntaxFor(cursor: Cursor): Promise<Syntax | undefined> {
-  const parser = await parserFor(cursor);
+export function syntaxFor(cursor: Cursor): Syntax | undefined {
+  const parser = parserFor(cursor);
   if (!parser) return undefined;
   return (text) => {
     const tree = parser.parse(text)!;

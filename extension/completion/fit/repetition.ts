@@ -1,11 +1,13 @@
 import { type Cursor, isOnlyClosers, nextCode } from '../cursor';
+import { CLOSES_BLOCK } from './extent';
 
 /** Whether the suggestion only writes the next line of the file again, or one more of a run of equal lines. */
 export function repeatsNeighbour(cursor: Cursor, text: string): boolean {
-  const { above, lineBefore } = cursor;
+  const { above, lineBefore, lineAfter } = cursor;
+  if (!isOnlyClosers(lineAfter)) return false;
   const written = (text.startsWith('\n') ? text.replace(/^\n+/, '') : lineBefore + text).trimEnd();
   const next = nextCode(cursor)?.trimEnd();
-  if (isOnlyClosers(written)) return written === next;
+  if (isOnlyClosers(written) || CLOSES_BLOCK.test(written)) return written === next;
   return (
     written.trim() === next?.trim() ||
     (above.length >= 2 && above.slice(-2).every((line) => line.trimEnd() === written))

@@ -2,12 +2,8 @@ import { type Cursor, depthOf, isBlank, nextCode } from '../cursor';
 import type { TextResult } from '../generator';
 import { scanBrackets } from './brackets';
 import { opensBlock } from './extent';
+import { ENDS_STATEMENT, LEADS_BLOCK } from './join';
 import { suggestionFrom } from './suggestion';
-
-/** Lines that lead a block in some language without ending in a mark of it. */
-const LEADS_BLOCK =
-  /^\s*(\}\s*)?(if|else|elsif|elif|unless|for|foreach|while|until|case|when|def|class|module|function|try|catch)\b/;
-const ENDS_STATEMENT = /[\w)\]"';]$/;
 
 /** Whether the line would leave the one below it indented under nothing. */
 function strandsNextLine(cursor: Cursor, text: string): boolean {

@@ -1,10 +1,8 @@
 import { type Cursor, isBlank } from '../cursor';
 import type { Outcome } from '../outcome';
-import { breaksBrackets } from './balance';
-import { reconcileClosers } from './closers';
 import { dropDoubledIndent, matchIndentStyle } from './indentation';
+import { addsNothing, joinText } from './join';
 import { repeatsNeighbour } from './repetition';
-import { closesTooMuch } from './statement';
 import { unwantedIn } from './unwanted';
 
 /** A model's text with the file's own line feeds and indentation, and without bytes that were no character. */
@@ -12,18 +10,18 @@ export function tidyText(cursor: Cursor, raw: string): string {
   return matchIndentStyle(cursor, dropDoubledIndent(cursor, raw.replace(/[\r\uFFFD]/g, '')));
 }
 
-/** What to show for a text that has been tidied and cut. */
-export function suggestionFrom(cursor: Cursor, text: string): Outcome {
+/** What to show for a text that has been tidied and cut. With `mustParse`, nothing that the grammar has not confirmed. */
+export function suggestionFrom(cursor: Cursor, text: string, mustParse = false): Outcome {
   if (isBlank(text)) return { outcome: 'empty' };
-  const insertion = reconcileClosers(cursor, text);
-  if (isBlank(insertion.text) || insertion.text === cursor.lineAfter.slice(0, insertion.replaced))
-    return { outcome: 'empty' };
+  const joint = joinText(cursor, text);
+  if ('problem' in joint) return { outcome: 'filtered', reason: joint.problem };
+  const { insertion, parses } = joint;
+  if (addsNothing(cursor, insertion)) return { outcome: 'empty' };
+  if (mustParse && !parses) return { outcome: 'filtered', reason: 'the line would still not parse' };
   const unwanted = unwantedIn(cursor, insertion);
   if (unwanted) return { outcome: 'filtered', reason: unwanted };
   if (repeatsNeighbour(cursor, insertion.text))
     return { outcome: 'filtered', reason: 'it repeats a neighbouring line' };
-  if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion))
-    return { outcome: 'filtered', reason: 'it would unbalance brackets or quotes' };
   return {
     outcome: 'suggested',
     insertText: insertion.text.replaceAll('\n', cursor.eol),

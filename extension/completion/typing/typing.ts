@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { loadGrammar } from '../../documents/parsers';
 import type { Completer, Writing } from '../completer';
 import { advance, type Cursor, isBlank, isOnlyClosers } from '../cursor';
 import { opensBlock } from '../fit/extent';
@@ -49,7 +50,7 @@ export class Typing {
   private readonly frames: HeldFrames;
   private readonly delivered = new WeakSet<object>();
   private running: Running | undefined;
-  /** What the last request by hand gave. No rule for automatic suggestions hides it while it is typed. */
+  /** The last suggestion that was invoked, or that came in the middle of a line. No rule hides it while it is typed. */
   private requested: { codeAfter: string; results: ResultCache } | undefined;
 
   constructor(
@@ -62,6 +63,7 @@ export class Typing {
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
   async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
+    await loadGrammar(cursor);
     const { completer, running } = this;
     if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
@@ -123,8 +125,11 @@ export class Typing {
   private deliver(cursor: Cursor, trigger: Trigger, writing: Writing): TypedOutcome {
     const isRepeat = this.delivered.has(writing.stats);
     this.delivered.add(writing.stats);
-    if (trigger === 'invoke') this.requested?.results.add(originOf(cursor), writing);
-    return { ...this.completer.present(cursor, trigger, writing), isRepeat };
+    const outcome = this.completer.present(cursor, trigger, writing);
+    const isMidLine = outcome.outcome === 'suggested' && !isOnlyClosers(cursor.lineAfter);
+    if (isMidLine) this.requested ??= { codeAfter: codeAfter(cursor), results: new ResultCache() };
+    if (trigger === 'invoke' || isMidLine) this.requested?.results.add(originOf(cursor), writing);
+    return { ...outcome, isRepeat };
   }
 
   private restOfRequested(cursor: Cursor): Writing | undefined {

@@ -3,7 +3,8 @@ import type { Silence } from '../../protocol/messages';
 
 const SILENCES: Record<Silence, string> = {
   empty: 'the model had nothing to add here',
-  'mid-line': 'code follows the cursor. "Foredraft: Trigger Suggestion" asks anyway',
+  'mid-line':
+    'code follows the cursor, and nothing seems to be missing before it. "Foredraft: Trigger Suggestion" asks anyway',
   excluded: 'the file is excluded',
   conflict: 'the cursor is inside a merge conflict',
   'long-line': 'the line is too long',

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { scanBrackets } from '../../../extension/completion/fit/brackets';
-import { parserFor } from '../../../extension/documents/parsers';
+import { loadGrammar, parserFor } from '../../../extension/documents/parsers';
 import { seeded } from '../../support/random';
 import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
 
@@ -10,79 +10,87 @@ async function afterTab(document, script, { trigger = 'automatic', path, options
     await completerOn(scriptedGenerator(script, model), options).complete(at(document, path), trigger),
   );
 }
-const cases = (rows) =>
+/** For rows in many languages. Without a grammar, they go through the bracket scanner alone. */
+const NO_GRAMMAR = 'a.unknown';
+const cases = (rows, path?) =>
   test.each(rows)('%j with %j gives %j', async (document, script, expected) =>
-    expect(await afterTab(document, script)).toBe(expected),
+    expect(await afterTab(document, script, { path })).toBe(expected),
   );
 
 describe('closers', () =>
-  cases([
-    ['print(▌)', 'total)', 'print(total)'],
-    ['print(▌)', 'len(rows)', 'print(len(rows))'],
-    ['print(▌)', 'len(rows))', 'print(len(rows))'],
-    ['open("▌")', 'data.csv")', 'open("data.csv")'],
-    ['open("▌")', 'data.csv", "rb")', 'open("data.csv", "rb")'],
-    ['open("▌")', 'a).csv', 'open("a).csv")'],
-    ["say('▌')", "hi')", "say('hi')"],
-    ['f(g(▌))', 'x), y', 'f(g(x), y)'],
-    ['run(▌);', 'job);', 'run(job);'],
-    ['run(▌);', 'job)', 'run(job);'],
-    ['run(▌)', 'job);', 'run(job);'],
-    ['run(▌);', 'job).then(done);', 'run(job).then(done);'],
-    ['def f(▌):', 'a, b):', 'def f(a, b):'],
-    ['def f(▌):', 'a) -> int:', 'def f(a) -> int:'],
-    ['if (▌) {', 'ready) {', 'if (ready) {'],
-    ['if (▌)', 'ready) {', 'if (ready) {'],
-    ['xs = [▌]', '1, 2]  # two', 'xs = [1, 2]  # two'],
-    ['x = { ▌ }', 'a: 1 }', 'x = { a: 1 }'],
-    ['n = total // len(▌)', 'rows)', 'n = total // len(rows)'],
-    ['f(▌)', 'total // 2)', 'f(total // 2)'],
-    ['// see foo(▌)', 'bar)', '// see foo(bar)'],
-    ['f(▌);', 'a); // not g(', 'f(a); // not g('],
-    ['print(f"{▌}")', 'name}")', 'print(f"{name}")'],
-    ['s = `${▌}`;', 'a} and ${b}`;', 's = `${a} and ${b}`;'],
-    ['<a href="▌">', 'x">Home', '<a href="x">Home'],
-    ['List<▌>', 'Set<A>> all = new ArrayList<>();', 'List<Set<A>> all = new ArrayList<>();'],
-    ['const x = ▌;', '1; // one', 'const x = 1; // one'],
-    ['f(▌);', 'a)  # one;', 'f(a);'],
-    ['f(▌)', 'a  # one', 'f(a)'],
-    ['g(▌)', 'n**2. // 3', 'filtered'],
-    ['"""▌"""', 'Doc."""', '"""Doc."""'],
-    ['try {\n  ▌\n} catch (e) {', 'run();\n}', 'try {\n  run();\n} catch (e) {'],
-    ['print(▌)', ')', 'empty'],
-    ['print(▌)', 'len(rows', 'filtered'],
-    ['print(▌)', 'rows]', 'filtered'],
-    ['total = sum(▌', 'rows)', 'total = sum(rows)'],
-    ['f(\n  a, ▌', 'b)', 'f(\n  a, b)'],
-    ['# it▌', "'s done :)", "# it's done :)"],
-    ['if (ok) {\n  ▌\n}', 'run();\n}', 'if (ok) {\n  run();\n}'],
-    ['if (ok) {\n  ▌\n}', 'if (a) {\n    b();\n  }\n}', 'if (ok) {\n  if (a) {\n    b();\n  }\n}'],
-    ['if (ok) {▌', '\n  run();\n}\nmore();', 'if (ok) {\n  run();\n}'],
-    ['f() {\n  if (ok) {▌\n}', '\n    run();\n  }\n}', 'f() {\n  if (ok) {\n    run();\n  }\n}'],
-    ['if (ok) {\n  run();\n▌\n}', '}', 'filtered'],
-  ]));
+  cases(
+    [
+      ['print(▌)', 'total)', 'print(total)'],
+      ['print(▌)', 'len(rows)', 'print(len(rows))'],
+      ['print(▌)', 'len(rows))', 'print(len(rows))'],
+      ['open("▌")', 'data.csv")', 'open("data.csv")'],
+      ['open("▌")', 'data.csv", "rb")', 'open("data.csv", "rb")'],
+      ['open("▌")', 'a).csv', 'open("a).csv")'],
+      ["say('▌')", "hi')", "say('hi')"],
+      ['f(g(▌))', 'x), y', 'f(g(x), y)'],
+      ['run(▌);', 'job);', 'run(job);'],
+      ['run(▌);', 'job)', 'run(job);'],
+      ['run(▌)', 'job);', 'run(job);'],
+      ['run(▌);', 'job).then(done);', 'run(job).then(done);'],
+      ['def f(▌):', 'a, b):', 'def f(a, b):'],
+      ['def f(▌):', 'a) -> int:', 'def f(a) -> int:'],
+      ['if (▌) {', 'ready) {', 'if (ready) {'],
+      ['if (▌)', 'ready) {', 'if (ready) {'],
+      ['xs = [▌]', '1, 2]  # two', 'xs = [1, 2]  # two'],
+      ['x = { ▌ }', 'a: 1 }', 'x = { a: 1 }'],
+      ['n = total // len(▌)', 'rows)', 'n = total // len(rows)'],
+      ['f(▌)', 'total // 2)', 'f(total // 2)'],
+      ['// see foo(▌)', 'bar)', '// see foo(bar)'],
+      ['f(▌);', 'a); // not g(', 'f(a); // not g('],
+      ['print(f"{▌}")', 'name}")', 'print(f"{name}")'],
+      ['s = `${▌}`;', 'a} and ${b}`;', 's = `${a} and ${b}`;'],
+      ['<a href="▌">', 'x">Home', '<a href="x">Home'],
+      ['List<▌>', 'Set<A>> all = new ArrayList<>();', 'List<Set<A>> all = new ArrayList<>();'],
+      ['const x = ▌;', '1; // one', 'const x = 1; // one'],
+      ['f(▌);', 'a)  # one;', 'f(a);'],
+      ['f(▌)', 'a  # one', 'f(a)'],
+      ['g(▌)', 'n**2. // 3', 'filtered'],
+      ['"""▌"""', 'Doc."""', '"""Doc."""'],
+      ['try {\n  ▌\n} catch (e) {', 'run();\n}', 'try {\n  run();\n} catch (e) {'],
+      ['print(▌)', ')', 'empty'],
+      ['print(▌)', 'len(rows', 'filtered'],
+      ['print(▌)', 'rows]', 'filtered'],
+      ['total = sum(▌', 'rows)', 'total = sum(rows)'],
+      ['f(\n  a, ▌', 'b)', 'f(\n  a, b)'],
+      ['# it▌', "'s done :)", "# it's done :)"],
+      ['if (ok) {\n  ▌\n}', 'run();\n}', 'if (ok) {\n  run();\n}'],
+      ['if (ok) {\n  ▌\n}', 'if (a) {\n    b();\n  }\n}', 'if (ok) {\n  if (a) {\n    b();\n  }\n}'],
+      ['if (ok) {▌', '\n  run();\n}\nmore();', 'if (ok) {\n  run();\n}'],
+      ['f() {\n  if (ok) {▌\n}', '\n    run();\n  }\n}', 'f() {\n  if (ok) {\n    run();\n  }\n}'],
+      ['if (ok) {\n  run();\n▌\n}', '}', 'filtered'],
+    ],
+    NO_GRAMMAR,
+  ));
 
 describe('brackets that span lines', () => {
-  cases([
-    ['foo(\n  a,\n  ▌\n)', 'b)', 'foo(\n  a,\n  b\n)'],
-    ['xs = [\n  1,\n  f(▌\n];', '2)];', 'xs = [\n  1,\n  f(2)\n];'],
-    ['x = foo(a, ▌\n    b)', 'c)', 'filtered'],
-    ['x = ▌', 'foo(a))', 'filtered'],
-    ['f() {\n  x = ▌\n}', 'a[0]];', 'filtered'],
-    ['f() {\n  a();\n  ▌\n  b();\n}', '}', 'filtered'],
-    ['f() {\n  a();\n  ▌\n  b();\n}', 'if (c) {', 'f() {\n  a();\n  if (c) {\n  b();\n}'],
-    ['if (a) {\n  b();\n▌\n  c();\n}', '} else {', 'if (a) {\n  b();\n} else {\n  c();\n}'],
-    ['f() {\n  g(a, ▌\n}', 'b);', 'f() {\n  g(a, b);\n}'],
-    ['Steps\n▌', '1) open it', 'Steps\n1) open it'],
-    ['f() {\n  case $1 in\n  a) ;;\n  ▌\n}', 'b) ;;', 'f() {\n  case $1 in\n  a) ;;\n  b) ;;\n}'],
-    ['namespace n {\n\nint a;\n▌', '}', 'namespace n {\n\nint a;\n}'],
+  cases(
     [
-      'namespace n {\n\nf() {\n  if (a) {\n    b();\n  ▌\n}\n}',
-      '}',
-      'namespace n {\n\nf() {\n  if (a) {\n    b();\n  }\n}\n}',
+      ['foo(\n  a,\n  ▌\n)', 'b)', 'foo(\n  a,\n  b\n)'],
+      ['xs = [\n  1,\n  f(▌\n];', '2)];', 'xs = [\n  1,\n  f(2)\n];'],
+      ['x = foo(a, ▌\n    b)', 'c)', 'filtered'],
+      ['x = ▌', 'foo(a))', 'filtered'],
+      ['f() {\n  x = ▌\n}', 'a[0]];', 'filtered'],
+      ['f() {\n  a();\n  ▌\n  b();\n}', '}', 'filtered'],
+      ['f() {\n  a();\n  ▌\n  b();\n}', 'if (c) {', 'f() {\n  a();\n  if (c) {\n  b();\n}'],
+      ['if (a) {\n  b();\n▌\n  c();\n}', '} else {', 'if (a) {\n  b();\n} else {\n  c();\n}'],
+      ['f() {\n  g(a, ▌\n}', 'b);', 'f() {\n  g(a, b);\n}'],
+      ['Steps\n▌', '1) open it', 'Steps\n1) open it'],
+      ['f() {\n  case $1 in\n  a) ;;\n  ▌\n}', 'b) ;;', 'f() {\n  case $1 in\n  a) ;;\n  b) ;;\n}'],
+      ['namespace n {\n\nint a;\n▌', '}', 'namespace n {\n\nint a;\n}'],
+      [
+        'namespace n {\n\nf() {\n  if (a) {\n    b();\n  ▌\n}\n}',
+        '}',
+        'namespace n {\n\nf() {\n  if (a) {\n    b();\n  }\n}\n}',
+      ],
+      ['x = ▌', '")"  # )', 'x = ")"  # )'],
     ],
-    ['x = ▌', '")"  # )', 'x = ")"  # )'],
-  ]);
+    NO_GRAMMAR,
+  );
 
   test.each([
     ['a.rs', 'fn ▌', "longest<'a, 'b>(x: &'a str, y: &'b str) -> &'a str {"],
@@ -104,7 +112,9 @@ describe('brackets that span lines', () => {
     ['if (b) {\n    c();\n  }\n  d();', 'if (b) {\n    c();\n  }'],
     ['if (b) {\n    c();\n    d();\n    e();', 'if (b) {'],
   ])('a block that is cut short ends where its brackets are closed: %j', async (script, expected) => {
-    expect(await afterTab('f() {\n  ▌\n}', script, { options: { maxLines: 3 } })).toBe(`f() {\n  ${expected}\n}`);
+    expect(await afterTab('function f() {\n  ▌\n}', script, { path: 'a.js', options: { maxLines: 3 } })).toBe(
+      `function f() {\n  ${expected}\n}`,
+    );
   });
 });
 
@@ -212,20 +222,24 @@ describe('by syntax', () => {
   test.each(['cs', 'cpp', 'java', 'js', 'rs', 'tsx', 'lang-without-grammar'])(
     'a .%s block ends at its brace',
     async (extension) => {
-      expect((await parserFor({ path: `a.${extension}` })) !== undefined).toBe(extension !== 'lang-without-grammar');
+      await loadGrammar({ path: `a.${extension}` });
+      expect(parserFor({ path: `a.${extension}` }) !== undefined).toBe(extension !== 'lang-without-grammar');
       expect(await afterTab('if (a) {▌', '\n  b();\n}\nc();', { path: `a.${extension}` })).toBe('if (a) {\n  b();\n}');
     },
   );
 });
 
 describe('text as it is', () => {
-  cases([
-    ['def f():\r\n    ▌\r\n', 'a = 1\n    return a\nb', 'def f():\r\n    a = 1\r\n    return a\r\n'],
-    ['def f():\n    ▌', 'a = 1\r\n    return a\r\nb', 'def f():\n    a = 1\n    return a'],
-    ['s = "🙂é漢"; n = len(▌)', 's)', 's = "🙂é漢"; n = len(s)'],
-    ['# 合▌', '并\uFFFD', '# 合并'],
-    ['echo ▌', '"${HOME}\\n"', 'echo "${HOME}\\n"'],
-  ]);
+  cases(
+    [
+      ['def f():\r\n    ▌\r\n', 'a = 1\n    return a\nb', 'def f():\r\n    a = 1\r\n    return a\r\n'],
+      ['def f():\n    ▌', 'a = 1\r\n    return a\r\nb', 'def f():\n    a = 1\n    return a'],
+      ['s = "🙂é漢"; n = len(▌)', 's)', 's = "🙂é漢"; n = len(s)'],
+      ['# 合▌', '并\uFFFD', '# 合并'],
+      ['echo ▌', '"${HOME}\\n"', 'echo "${HOME}\\n"'],
+    ],
+    NO_GRAMMAR,
+  );
 
   test('CRLF, a byte order mark and a missing final newline leave the prompt as it is', async () => {
     const generator = scriptedGenerator('');
@@ -290,7 +304,7 @@ test('whatever the model writes, a suggestion can be shown as ghost text and kee
       .map((character) => `\\${character}`)
       .join('.*');
     expect(outcome.insertText).toMatch(new RegExp(covered));
-    expect(outcome.insertText).not.toMatch(/\uFFFD|\r(?!\n)|(?<!\r)\n/);
+    expect(outcome.insertText).not.toMatch(cursor.eol === '\n' ? /[\uFFFD\r]/ : /\uFFFD|\r(?!\n)|(?<!\r)\n/);
     if (cursor.lineAfter)
       expect(scanBrackets(accept(document, outcome)), script).toMatchObject({ open: [], isCrossed: false });
   }

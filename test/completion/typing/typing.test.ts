@@ -51,7 +51,7 @@ test.each([
   expect(await ask('x = ▌', control.signal)).toEqual({ outcome: 'cancelled' });
   expect(await second).toMatchObject({ insertText: generations === 1 ? 'mpute()' : 'compute()' });
   expect(generator.prompts).toHaveLength(generations);
-  expect(generator.passes).toBe(generations === 1 ? 10 : 13);
+  expect(generator.passes).toBe(generations === 1 ? 10 : 14);
 });
 
 test('a cancelled generation that nobody adopts stops', async () => {

@@ -1,0 +1,21 @@
+// Whether something is missing at a cursor that has code after it.
+import { type Cursor, isOnlyClosers } from '../cursor';
+import { errorsWith } from './syntax-check';
+
+/** What editors close for the user, beside brackets and quotes: tags and comments. */
+export const LONG_CLOSER = /<\/[\w.:-]*>|\/>|\*\/|-->/g;
+const EMPTY_PAIR = /\(\s*▌\s*\)|\[\s*▌\s*\]|\{\s*▌\s*\}|(?<![\w\\])[a-z]{0,2}(["'`])▌\1|<\w[^<>]*(?<!\/)>\s*▌\s*<\//;
+
+/** Whether the rest of the line is only what an editor types ahead of the cursor. */
+export function isAutoClosed(lineAfter: string): boolean {
+  return isOnlyClosers(lineAfter.replace(LONG_CLOSER, ''));
+}
+
+/** Whether the text alone shows that there is something to write: the line ends here, or a pair is empty. */
+export function isOpenPlace({ lineBefore, lineAfter }: Cursor): boolean {
+  return isAutoClosed(lineAfter) || EMPTY_PAIR.test(`${lineBefore.slice(-200)}▌${lineAfter.slice(0, 20)}`);
+}
+
+export function isSomethingMissing(cursor: Cursor): boolean {
+  return isOpenPlace(cursor) || (errorsWith(cursor, cursor.lineBefore + cursor.lineAfter)?.here ?? 0) > 0;
+}

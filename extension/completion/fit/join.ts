@@ -1,0 +1,68 @@
+import { extensionOf, isProse } from '../../documents/language';
+import { type Cursor, isBlank, statementAround } from '../cursor';
+import { alignments } from './alignment';
+import { breaksBrackets } from './balance';
+import { scanBrackets } from './brackets';
+import type { Insertion } from './closers';
+import { syntaxFor } from './outline';
+import { closesTooMuch } from './statement';
+import { errorsWith, linesWith, parsesWith } from './syntax-check';
+
+/** Lines that lead a block in some language without ending in a mark of it. */
+export const LEADS_BLOCK =
+  /^\s*(\}\s*)?(if|else|elsif|elif|unless|for|foreach|while|until|case|when|def|class|module|function|try|catch)\b/;
+export const ENDS_STATEMENT = /[\w)\]"';]$/;
+/** By file extension: the languages in which a line end, and those in which a semicolon, ends a statement. */
+const ENDED_BY = { line: /^(pyi?|go|[cm]?[jt]sx?)$/, semicolon: /^(c|h|cc|cpp|cxx|hpp|cs|java|rs|php)$/ };
+
+export type Joint = { insertion: Insertion; parses: boolean } | { problem: string };
+
+/** Whether no later line could make the last of `lines` right. One that opens a block or a call is only unfinished. */
+function isFinished(cursor: Cursor, lines: string): boolean {
+  const last = lines.trimEnd().split('\n').at(-1)!;
+  const extension = extensionOf(cursor);
+  const isEnded = ENDED_BY.line.test(extension)
+    ? ENDS_STATEMENT.test(last) && !LEADS_BLOCK.test(last) && !/^\s*@/.test(last)
+    : ENDED_BY.semicolon.test(extension) && last.endsWith(';');
+  return isEnded && scanBrackets(lines).open.length === 0 && !/\/\*|\\$/m.test(lines);
+}
+
+/** Only where the code around the line parses without it can the line be blamed. */
+function addsSyntaxError(cursor: Cursor, insertion: Insertion): boolean {
+  const lines = linesWith(cursor, insertion);
+  return isFinished(cursor, lines) && (errorsWith(cursor, lines)?.here ?? 0) > 0 && errorsWith(cursor, '')?.here === 0;
+}
+
+function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
+  const syntax = /"""|'''|`/.test(text) && isBlank(cursor.lineAfter) && syntaxFor(cursor);
+  if (!syntax) return false;
+  const { before } = statementAround(cursor);
+  const { code, open } = syntax(`${before}${text}\n`);
+  return open.some((at) => at >= before.length && code[at] === '"');
+}
+
+function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
+  if (isProse(cursor)) return undefined;
+  if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion) || leavesStringOpen(cursor, insertion))
+    return 'it would unbalance brackets or quotes';
+  return addsSyntaxError(cursor, insertion) ? 'it would add a syntax error' : undefined;
+}
+
+/** Whether the insertion would leave the document as it is. */
+export function addsNothing({ lineAfter }: Cursor, { text, replaced }: Insertion): boolean {
+  return isBlank(text) || text === lineAfter.slice(0, replaced);
+}
+
+/** Joins a model's text to what follows the cursor: in the first way that parses, or else that the bracket scanner allows. */
+export function joinText(cursor: Cursor, text: string): Joint {
+  const { byGrammar, plain } = alignments(cursor, text);
+  const parsed = byGrammar.find((insertion) => parsesWith(cursor, insertion));
+  if (parsed) return { insertion: parsed, parses: true };
+  const problems = plain.map((insertion) =>
+    addsNothing(cursor, insertion) ? undefined : problemOf(cursor, insertion),
+  );
+  const insertion = plain.find((_, index) => !problems[index]);
+  return insertion
+    ? { insertion, parses: false }
+    : { problem: problems[0] ?? 'it does not join the code after the cursor' };
+}

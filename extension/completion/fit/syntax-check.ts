@@ -1,0 +1,77 @@
+// What the grammar says of the document with something inserted at the cursor.
+import type { Node } from '@vscode/tree-sitter-wasm';
+import { Document } from '../../documents/document';
+import { parserFor } from '../../documents/parsers';
+import { type Cursor, CURSOR_REACH, isBlank } from '../cursor';
+import type { Insertion } from './closers';
+
+/** Up to this many lines on a side are parsed whole. Past that, the side is cut where something starts at the top level. */
+const WHOLE_LINES = 1024;
+/** The cut above moves in steps of this many lines, so that the last parse can be reused. */
+const LINE_GRID = 256;
+
+export interface SyntaxErrors {
+  /** Those that touch the cursor's line, or the lines that were inserted. */
+  here: number;
+  elsewhere: number;
+}
+
+/** Trials differ from each other only at the cursor, so they are edits of one document, which is parsed incrementally. */
+let trial: Document | undefined;
+const surroundings = new WeakMap<Cursor, { before: string; after: string }>();
+
+function startsTopLevel(lines: readonly string[], index: number): boolean {
+  return /^[^\s)\]}]/.test(lines[index]) && isBlank(lines[index - 1] ?? '');
+}
+
+function textAround({ above, below }: Cursor): { before: string; after: string } {
+  const latest = Math.floor((above.length - WHOLE_LINES) / LINE_GRID) * LINE_GRID;
+  const start = above.findLastIndex((_, index) => index <= latest && startsTopLevel(above, index));
+  const isCut =
+    below.length > WHOLE_LINES || below.reduce((sum, line) => sum + line.length + 2, 0) >= CURSOR_REACH.after;
+  const end = isCut ? below.findLastIndex((_, index) => index <= WHOLE_LINES && startsTopLevel(below, index)) : -1;
+  return {
+    before: [...above.slice(Math.max(0, start)), ''].join('\n'),
+    after: ['', ...(end < 0 ? below : below.slice(0, end)), ''].join('\n'),
+  };
+}
+
+function countErrors(root: Node, start: number, end: number): SyntaxErrors {
+  const errors = { here: 0, elsewhere: 0 };
+  for (const pending = root.hasError ? [root] : []; pending.length > 0;) {
+    const node = pending.pop()!;
+    // A missing token that the grammar hides, such as a line end, shows only as an error of its parent.
+    const faulty = node.isError ? [] : (node.children as Node[]).filter(({ hasError }) => hasError);
+    if (faulty.length === 0) errors[node.startIndex <= end && node.endIndex >= start ? 'here' : 'elsewhere']++;
+    pending.push(...faulty);
+  }
+  return errors;
+}
+
+/** The errors of the document with `lines` in place of the cursor's line. Undefined without a grammar. */
+export function errorsWith(cursor: Cursor, lines: string): SyntaxErrors | undefined {
+  if (!parserFor(cursor)) return undefined;
+  if (!surroundings.has(cursor)) surroundings.set(cursor, textAround(cursor));
+  const { before, after } = surroundings.get(cursor)!;
+  if (trial?.path !== cursor.path || trial.languageId !== cursor.languageId) {
+    trial?.dispose();
+    trial = new Document(cursor.path, '', cursor.languageId);
+  }
+  trial.setText(before + lines + after);
+  const tree = trial.syntaxTreeAt(before.length);
+  return tree && countErrors(tree.rootNode, before.length, before.length + lines.length);
+}
+
+/** The cursor's line once the insertion is made. */
+export function linesWith({ lineBefore, lineAfter }: Cursor, { text, replaced }: Insertion): string {
+  return lineBefore + text + lineAfter.slice(replaced);
+}
+
+/** Whether the insertion leaves its lines free of errors, and causes none elsewhere. */
+export function parsesWith(cursor: Cursor, insertion: Insertion): boolean {
+  const errors = errorsWith(cursor, linesWith(cursor, insertion));
+  if (!errors || errors.here > 0) return false;
+  return (
+    errors.elsewhere === 0 || errors.elsewhere <= errorsWith(cursor, cursor.lineBefore + cursor.lineAfter)!.elsewhere
+  );
+}
