@@ -29,6 +29,18 @@ test.each([
   ['  "clientSecret": "§",', drawn(32)],
   ["password: str = '§'", 'x7!Kq2#m9Z'],
   ['apiKey := `§`', drawn(24)],
+  ['password = "§"', 'x7Kq$m9Pz2%w8Rt4'],
+  ...[
+    'const API_KEY: &str = "§";',
+    'var apiKey string = "§"',
+    'API_KEY = b"§"',
+    'const apiKey =\n  "§";',
+    'process.env.API_KEY || "§"',
+    '- name: API_KEY\n  value: §',
+    '<add key="ApiKey" value="§"/>',
+    'redis://:§@host',
+  ].map((line) => [line, drawn(24)]),
+  ['postgres://u:§@host', 'x7Kq%409Pz2Lw8'],
   ['headers["Authorization"] = "Bearer §"', drawn(40)],
   ['<password>§</password>', hex(20)],
   ['set_api_key("§")', '3f2a9c1e-7b4d-4e8a-9c3f-1a2b3c4d5e6f'],
@@ -42,7 +54,10 @@ test('a private key loses its body, even in a passage that starts inside it, and
   const body = `${drawn(64)}\n${drawn(64)}\n`;
   const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} RSA PRIVATE KEY-----`);
   expect(withoutCredentials(`${begin}\n${body}${drawn(20)}==\n${end}\nx = 1`)).toBe(`${begin}\n\n\n\n${end}\nx = 1`);
-  expect(withoutCredentials(`"${begin}\\n${drawn(64)}\\n${end}"`)).toBe(`"${begin}${end}"`);
+  expect(withoutCredentials(`"${begin}\\n${drawn(64)}\\n${end}"`)).toBe(`"${begin}\\n\\n${end}"`);
+  const joined = (...lines) => lines.map((line) => `  "${line}\\n" +\n`).join('');
+  expect(withoutCredentials(joined(begin, drawn(64), drawn(20), end))).toBe(joined(begin, '', '', end));
+  expect(withoutCredentials(joined(begin, drawn(64)))).toBe(joined(begin, ''));
   expect(withoutCredentials(`${body}${end}`)).toBe(`\n\n${end}`);
 });
 
@@ -51,6 +66,11 @@ test.each([
   'password = os.environ["DB_PASSWORD"]',
   'api_key = "${OPENAI_API_KEY}"',
   'key = "user_profile_v2_cache"',
+  'const key = getKeyByIdAndTag;',
+  'check(password, b64_sha256_md5)',
+  '{"key": "2024-01-15T10:30:00Z"}',
+  'author: "a1b2c3d4e5f6"',
+  'key = f"{user1}a{item2}b{page3}"',
   'const tokenType = TokenKind.OpenParenthesis;',
   'auth_url = "https://example.com/oauth2/v1/a1b2"',
   'commit = "3f2a9c1e7b4d4e8a9c3f1a2b3c4d5e6f"',

@@ -3,7 +3,7 @@ import { type Cursor, indentOf, isBlank, isOnlyClosers, nextCode } from '../curs
 import { type Insertion, reconcileClosers } from './closers';
 import { isAutoClosed, LONG_CLOSER } from './gaps';
 
-const TOKEN = /[\p{L}\p{N}_]+|\S/gu;
+const TOKEN = new RegExp(String.raw`${LONG_CLOSER.source}|[\p{L}\p{N}_]+|\S`, 'gu');
 /** Each one that is tried costs a parse. */
 const MOST_OVERLAPS = 4;
 const CLOSER = new RegExp(`${LONG_CLOSER.source}|\\S`, 'g');
@@ -37,6 +37,15 @@ function covering({ lineAfter }: Cursor, text: string): Insertion[] {
   return [{ text: text.slice(0, end), replaced: lineAfter.trimEnd().length }];
 }
 
+/** Whether the insertion opens a tag that a closing tag of the line would then close, in place of its own opener. */
+function stealsClosingTag({ lineAfter }: Cursor, { text, replaced }: Insertion): boolean {
+  const count = (within: string, tag: string): number => within.split(tag).length - 1;
+  return [...lineAfter.matchAll(/<\/([\w.:-]+)>/g)].some(([closer, name]) => {
+    const opened = count(text, `<${name}>`) + count(text, `<${name} `);
+    return opened > 0 && opened > count(text, closer) - count(lineAfter.slice(0, replaced), closer);
+  });
+}
+
 function beforeCode(cursor: Cursor, text: string): Insertion[] {
   const { lineAfter } = cursor;
   const upTo = (at: number): Insertion => ({
@@ -50,7 +59,8 @@ function beforeCode(cursor: Cursor, text: string): Insertion[] {
     .map(({ at }) => upTo(at));
   const runsWordsTogether = /[\p{L}\p{N}_]$/u.test(text) && /^[\p{L}\p{N}_]/u.test(lineAfter);
   const whole = runsWordsTogether || rest.startsWith(text) ? [] : [upTo(text.length)];
-  return [...exact, ...(isAutoClosed(lineAfter) ? covering(cursor, text) : []), ...overlaps, ...whole];
+  const all = [...exact, ...(isAutoClosed(lineAfter) ? covering(cursor, text) : []), ...overlaps, ...whole];
+  return all.filter((insertion) => !stealsClosingTag(cursor, insertion));
 }
 
 /** At the end of a line: the text, and then the text without an end that the next line starts with. */

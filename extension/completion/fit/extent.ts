@@ -1,5 +1,6 @@
 import { extensionOf } from '../../documents/language';
 import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
+import { isAutoClosed } from './gaps';
 import { loopsInLine, repeatedLines } from './loops';
 import type { Outline, Syntax } from './outline';
 
@@ -56,7 +57,7 @@ export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, sy
   // A model that cannot see the code below would write it again.
   const isBlind = !infills && !cursor.below.every((line) => isOnlyClosers(line) || CLOSES_BLOCK.test(line));
   const blockLines = isBlind ? 1 : mostLines;
-  if (isOnlyClosers(lineAfter) && /^(\(\)|\[\]|\{\})$/.test(lineBefore.slice(-1) + lineAfter.slice(0, 1)))
+  if (isAutoClosed(lineAfter) && /^(\(\)|\[\]|\{\}|><\/)/.test(lineBefore.slice(-1) + lineAfter.slice(0, 2)))
     return { mostLines: blockLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
   if (!isBlank(lineAfter)) return { mostLines: 1 };
 

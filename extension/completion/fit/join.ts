@@ -17,14 +17,14 @@ const ENDED_BY = { line: /^(pyi?|go|[cm]?[jt]sx?)$/, semicolon: /^(c|h|cc|cpp|cx
 
 export type Joint = { insertion: Insertion; parses: boolean } | { problem: string };
 
-/** Whether no later line could make the last of `lines` right. One that opens a block or a call is only unfinished. */
+/** Whether no later line could make the last of `lines` right. One that opens a block, a call, a comment or a `?` is only unfinished. */
 function isFinished(cursor: Cursor, lines: string): boolean {
   const last = lines.trimEnd().split('\n').at(-1)!;
   const extension = extensionOf(cursor);
   const isEnded = ENDED_BY.line.test(extension)
     ? ENDS_STATEMENT.test(last) && !LEADS_BLOCK.test(last) && !/^\s*@/.test(last)
     : ENDED_BY.semicolon.test(extension) && last.endsWith(';');
-  return isEnded && scanBrackets(lines).open.length === 0 && !/\/\*|\\$/m.test(lines);
+  return isEnded && scanBrackets(lines).open.length === 0 && !/\/\*|\\$|(^|\s)\?\s[^:]*$/m.test(lines);
 }
 
 /** Only where the code around the line parses without it can the line be blamed. */

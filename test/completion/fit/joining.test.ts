@@ -29,6 +29,12 @@ describe.each(['a.py', 'a.unknown'])('on request in %s', (path) => {
 
 test.each([
   ['a.html', '<li>▌</li>', 'Item 3</li>', '<li>Item 3</li>'],
+  ['a.html', '<li>▌</li>', '<a href="x">Item</a>', '<li><a href="x">Item</a></li>'],
+  ['a.tsx', 'x = <li>▌</li>', '<a href="x">Item</a>', 'x = <li><a href="x">Item</a></li>'],
+  ['a.html', '<div>▌</div>', '<div>a</div>', '<div><div>a</div></div>'],
+  ['a.html', '<div>▌</div>', '\n  <p>x</p>\n</div>\n', '<div>\n  <p>x</p>\n</div>'],
+  ['a.java', '/** ▌ */', 'Returns a * b.', '/** Returns a * b. */'],
+  ['a.ts', 'const x = ok\n  ? ▌', 'b', 'const x = ok\n  ? b'],
   ['a.vue', '<li>It▌</li>', 'em 3</li>', '<li>Item 3</li>'],
   ['a.html', '<a href="▌"></a>', '/p3">Three</a>', '<a href="/p3">Three</a>'],
   ['a.html', '<p><b>▌</b></p>', 'A3</b> x</p>', '<p><b>A3</b> x</p>'],
