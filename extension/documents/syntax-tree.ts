@@ -8,6 +8,25 @@ const PART = { reach: 64 * 1024, margin: 16 * 1024 };
 /** A line that is not indented, after a blank one, starts something at the top level in most languages. */
 const TOP_LEVEL_START = /\n\r?\n(?=[^\s)\]}])/;
 
+/**
+ * The parser is given the text in chunks of this size, and may read it this many times over. Some grammars take quadratic
+ * time, as Python's does in a long run of comments after a statement. Counting reads bounds that, and unlike a clock gives the
+ * same result every time.
+ */
+const READING = { chunk: 4096, times: 16, spareChunks: 1024 };
+
+/** Undefined if the parser reads too much. */
+function parseBounded(parser: Parser, text: string, old: Tree | undefined, part: Range | undefined): Tree | undefined {
+  const length = part ? part.endIndex - part.startIndex : text.length;
+  let chunksLeft = (READING.times * length) / READING.chunk + READING.spareChunks;
+  const read = (index: number): string | undefined =>
+    --chunksLeft < 0 ? undefined : text.slice(index, index + READING.chunk);
+  const tree = parser.parse(read, old, { includedRanges: part && [part] })!;
+  if (chunksLeft < 0) return void tree.delete();
+  chunksLeft = Infinity; // a node reads its text in the same way
+  return tree;
+}
+
 function pointAt(lines: TextDocument, offset: number): Point {
   const { line, character } = lines.positionAt(offset);
   return { row: line, column: character };
@@ -24,6 +43,7 @@ function boundaryAfter(text: string, offset: number): number {
 export class SyntaxTree {
   private tree: Tree | undefined;
   private isCurrent = false;
+  private isTooSlow = false;
 
   /** Runs `change`, which makes the `length` units at `offset` of `lines` into `inserted` units. */
   follow(lines: TextDocument, offset: number, length: number, inserted: number, change: () => void): void {
@@ -42,14 +62,19 @@ export class SyntaxTree {
     this.isCurrent = false;
   }
 
-  /** A tree that covers `offset`, with the document's own offsets. It is valid until the next change or call. */
-  at(parser: Parser, lines: TextDocument, offset: number): Tree {
+  /**
+   * A tree that covers `offset`, with the document's own offsets. It is valid until the next change or call.
+   * A document that has once been too slow to parse has none.
+   */
+  at(parser: Parser, lines: TextDocument, offset: number): Tree | undefined {
+    if (this.isTooSlow) return undefined;
     const text = lines.getText();
     const held = this.tree?.getIncludedRanges()[0];
     const part = text.length > LONGEST_WHOLE ? partAround(lines, offset, held) : undefined;
     if (this.tree && this.isCurrent && (!part || part === held)) return this.tree;
-    const tree = parser.parse(text, this.tree, { includedRanges: part && [part] })!;
+    const tree = parseBounded(parser, text, this.tree, part);
     this.dispose();
+    this.isTooSlow = !tree;
     [this.tree, this.isCurrent] = [tree, true];
     return tree;
   }

@@ -104,6 +104,13 @@ test('past 512 KB the tree covers a part around the cursor, which holds still an
   expect([partAt('f1'), partAt('f59999') > start]).toEqual([0, true]);
 });
 
+test('a text that the grammar would take quadratic time over has no tree, and the parser serves the next', () => {
+  expect(new Document('a.py', `x = 1\n${'# filler\n'.repeat(30_000)}y = 2\n`).syntaxTreeAt(0)).toBeUndefined();
+  const long = `x = "${'🙂a'.repeat(9000)}"\n${'# note\n'.repeat(300)}${functions(10_000)}`;
+  const { rootNode } = new Document('a.py', long).syntaxTreeAt(0);
+  expect([rootNode.hasError, rootNode.text === long]).toEqual([false, true]);
+});
+
 test('a language without a grammar has no tree', () => {
   expect(new Document('notes.txt', 'words').syntaxTreeAt(0)).toBeUndefined();
 });

@@ -48,7 +48,7 @@ function countErrors(root: Node, start: number, end: number): SyntaxErrors {
   return errors;
 }
 
-/** The errors of the document with `lines` in place of the cursor's line. Undefined without a grammar. */
+/** The errors of the document with `lines` in place of the cursor's line. Undefined without a syntax tree. */
 export function errorsWith(cursor: Cursor, lines: string): SyntaxErrors | undefined {
   if (!parserFor(cursor)) return undefined;
   if (!surroundings.has(cursor)) surroundings.set(cursor, textAround(cursor));
@@ -72,6 +72,7 @@ export function parsesWith(cursor: Cursor, insertion: Insertion): boolean {
   const errors = errorsWith(cursor, linesWith(cursor, insertion));
   if (!errors || errors.here > 0) return false;
   return (
-    errors.elsewhere === 0 || errors.elsewhere <= errorsWith(cursor, cursor.lineBefore + cursor.lineAfter)!.elsewhere
+    errors.elsewhere === 0 ||
+    errors.elsewhere <= (errorsWith(cursor, cursor.lineBefore + cursor.lineAfter)?.elsewhere ?? 0)
   );
 }
