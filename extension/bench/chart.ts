@@ -26,7 +26,7 @@ export function speedChart({ model, rows }: SpeedReport): string {
   });
   const plainX = LABELS + Math.round(scale);
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" font-family="sans-serif" font-size="13" fill="#1f2328" role="img">`,
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="13" fill="#1f2328" role="img">`,
     `<rect width="100%" height="100%" fill="#fff"/>`,
     `<text x="12" y="22" font-weight="bold">Speed against plain decoding: ${escapeXml(model)}</text>`,
     ...bars,

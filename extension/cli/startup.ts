@@ -1,9 +1,11 @@
 import { Workspace } from '../documents/workspace/workspace';
 import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
+import { InputError } from '../errors';
 import { autoPreset, fallBackFromQwen } from '../install/auto/preset';
 import { install, type InstallProgress } from '../install/install';
 import { planModels } from '../install/plan';
+import { namesDrafter } from '../protocol/drafters';
 import type { Options } from '../protocol/options';
 import { lowerPriority, threadsOf } from '../runtime/threads';
 import { existingFolder } from './arguments';
@@ -29,6 +31,10 @@ function progressPrinter(): (progress: InstallProgress) => void {
 /** Installs the models that are missing. */
 export async function fetchModels(options: Options, choose = autoPreset): Promise<ModelFolders> {
   const plan = await planModels(options, choose);
+  if (!plan.draftSpec && namesDrafter(options, 'model'))
+    throw new InputError(
+      `The "model" drafter needs a draft model, and ${plan.name} has none. Name one, or leave that drafter out.`,
+    );
   const installing = {
     threads: threadsOf(options),
     kernels: options.kernels,

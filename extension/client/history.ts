@@ -2,10 +2,12 @@ import * as z from 'zod/mini';
 import type { DraftCounts, Stats } from '../protocol/messages';
 
 const KEY = 'history';
+/** When the settings last changed, in milliseconds since 1970. Earlier entries do not count as recent. */
+const RECENT_SINCE = 'recentSinceMs';
 const FORMAT = 1;
 const MOST_ENTRIES = 500;
 /** The status bar's stats are over this many of the last generations. */
-const RECENT = 50;
+export const RECENT = 50;
 
 const countsSchema = z.object({ drafted: z.number(), accepted: z.number() });
 const entrySchema = z.object({
@@ -85,11 +87,14 @@ export class History {
   /** What this window has added since it last saved. Other windows share the storage, so a save merges. */
   private unsaved = nothing();
   /** The last generations with the present settings. */
-  private current: Entry[] = [];
+  private current: Entry[];
   /** What a server counted over all of its users meanwhile. */
   private serverWide: DraftCounts[] = [];
 
-  constructor(private readonly storage: Storage) {}
+  constructor(private readonly storage: Storage) {
+    const sinceMs = Number(storage.get(RECENT_SINCE) ?? 0);
+    this.current = this.all.entries.filter(({ atMs }) => atMs > sinceMs).slice(-RECENT);
+  }
 
   get all(): Totals {
     const stored = storedSchema.safeParse(this.storage.get(KEY)).data ?? nothing();
@@ -127,6 +132,7 @@ export class History {
   beginRecent(): void {
     this.current = [];
     this.serverWide = [];
+    void this.storage.update(RECENT_SINCE, Date.now());
   }
 
   reset(): Promise<void> {

@@ -35,6 +35,8 @@ export interface DrafterLoader {
 export interface Absent {
   /** Why the drafter cannot draft, in words for the status bar's tooltip. */
   absence: string;
+  /** It was set up, and cannot be used. Otherwise the tooltip mentions it only if the user has named it. */
+  isFaulty?: boolean;
 }
 
 export interface LoadContext {

@@ -5,17 +5,22 @@ import type { Launch } from '../client/launch';
 import { SECTION, type Settings } from '../client/settings';
 import type { Attempt, ClientState } from '../client/state';
 import { Supervisor } from '../client/supervisor';
-import type { TypedOutcome } from '../protocol/messages';
+import type { InstallProgress, TypedOutcome } from '../protocol/messages';
 import { areInlineSuggestionsOn, proxyEnvironment, readSettings } from './settings';
 import { secretNameOf } from './setup/server';
+
+/** In the editor's global state: when a snooze ends, in milliseconds since 1970. */
+const SNOOZED_UNTIL = 'snoozedUntilMs';
 
 /** What the parts of the editor share: the settings, the engine, and what has happened. */
 export class Session implements ClientState, vscode.Disposable {
   readonly supervisor: Supervisor;
   readonly history: History;
   settings: Settings = readSettings();
-  isSnoozed = false;
-  isInstalling = false;
+  /** A second engine would take the cores that the benchmark is measuring. */
+  isBenchmarking = false;
+  /** Present while a model is being installed. The share is of the stage. */
+  installing: Pick<InstallProgress, 'stage' | 'share'> | undefined;
   working = 0;
   lastAttempt: Attempt | undefined;
   lastWritten: TypedOutcome | undefined;
@@ -24,6 +29,7 @@ export class Session implements ClientState, vscode.Disposable {
   readonly onDidChange = this.changes.event;
   private readonly watching: vscode.Disposable;
   private channel: vscode.LogOutputChannel | undefined;
+  private snoozedUntil: Date | undefined;
   private snoozing: NodeJS.Timeout | undefined;
   /** Reading a setting for a document takes a millisecond or two, and every keystroke asks for this one. */
   private inlineSwitch: { scope: string; isOn: boolean } | undefined;
@@ -49,6 +55,7 @@ export class Session implements ClientState, vscode.Disposable {
       }),
     );
     this.reportProblems([]);
+    this.snoozeUntil(context.globalState.get(SNOOZED_UNTIL, 0));
   }
 
   /** It opens a file, so it is made when there is something to say. */
@@ -85,18 +92,19 @@ export class Session implements ClientState, vscode.Disposable {
 
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
-    if (this.isSnoozed) return 'Foredraft is snoozed';
+    if (this.isBenchmarking) return 'Foredraft is running its benchmark';
+    if (this.snoozedUntil)
+      return `Foredraft is snoozed until ${this.snoozedUntil.toLocaleTimeString(vscode.env.language, { timeStyle: 'short' })}`;
     return languageId && this.settings.disabledLanguages.includes(languageId)
       ? `Foredraft is turned off for ${languageId}`
       : undefined;
   }
 
-  /** 0 ends a snooze. */
+  /** 0 ends a snooze. It outlasts a reload. */
   snooze(minutes: number): void {
-    clearTimeout(this.snoozing);
-    this.isSnoozed = minutes > 0;
-    if (this.isSnoozed) this.snoozing = setTimeout(() => this.snooze(0), minutes * 60_000);
-    this.changed();
+    const endMs = Date.now() + minutes * 60_000;
+    void this.context.globalState.update(SNOOZED_UNTIL, endMs);
+    this.snoozeUntil(endMs);
   }
 
   changed(): void {
@@ -108,6 +116,14 @@ export class Session implements ClientState, vscode.Disposable {
     this.supervisor.removeAllListeners();
     vscode.Disposable.from(this.watching, this.changes).dispose();
     this.channel?.dispose();
+  }
+
+  private snoozeUntil(endMs: number): void {
+    clearTimeout(this.snoozing);
+    const leftMs = endMs - Date.now();
+    this.snoozedUntil = leftMs > 0 ? new Date(endMs) : undefined;
+    if (leftMs > 0) this.snoozing = setTimeout(() => this.snoozeUntil(0), leftMs);
+    this.changed();
   }
 
   private takeSettings(): void {

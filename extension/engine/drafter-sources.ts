@@ -32,7 +32,7 @@ export class DrafterSources {
         this.byName.set(drafter.name, await drafter.load({ ...context, isRequired }));
       } catch (error) {
         if (isRequired || !(error instanceof InputError || error instanceof NewerFormatError)) throw error;
-        this.byName.set(drafter.name, { absence: error.message });
+        this.byName.set(drafter.name, { absence: error.message, isFaulty: true });
       }
     }
   }
@@ -56,7 +56,7 @@ export class DrafterSources {
       const source = this.byName.get(name);
       if (notInAuto && options.drafters === 'auto') return asleep(`${notInAuto}, so it runs only when named`);
       if (!source || !usesDrafter(options, name)) return absent('it is switched off in the settings');
-      if ('absence' in source) return absent(source.absence);
+      if ('absence' in source) return { ...absent(source.absence), isFaulty: source.isFaulty };
       if (usesIndex && index.size === 0) return absent('no file is indexed');
       if (drafters.lookups.some((lookup) => lookup.name === name)) return { name, state: 'active' };
       if (drafters.model?.name !== name) return asleep('the draft model drafts in its place');

@@ -81,7 +81,9 @@ export async function loadModels(
   const draftModel =
     draftFolder && shares.draftFits
       ? { folder: draftFolder, options: { ...running, ...caching } }
-      : { absence: draftFolder ? 'the draft model does not fit the memory limit' : 'there is no draft model' };
+      : draftFolder
+        ? { absence: 'the draft model does not fit the memory limit', isFaulty: true }
+        : { absence: 'there is no draft model' };
   try {
     await runner.warmUp();
     await drafters.load({ options, target, model, cache: runner.cache, draftModel, say }, isLenient);

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../errors';
 import { weightCount } from '../model/architecture';
 import { modelFolder } from '../model/folders';
 import { type Manifest, WEIGHT_TYPES, type WeightType } from '../model/manifest';
-import { namesDrafter, usesDrafter } from '../protocol/drafters';
+import { usesDrafter } from '../protocol/drafters';
 import type { Options } from '../protocol/options';
 import { autoPreset } from './auto/preset';
 import { PRESETS } from './catalog';
@@ -31,11 +30,6 @@ export async function planModels(options: Options, choose = autoPreset): Promise
   const targetSpec = { source: preset?.target ?? sourceOf(options.model), weights: options.weights };
   const named = ['auto', 'none'].includes(options.draftModel) ? undefined : sourceOf(options.draftModel);
   const draftSource = options.draftModel === 'auto' ? preset?.draft : named;
-  if (!draftSource && namesDrafter(options, 'model')) {
-    throw new InputError(
-      `The "model" drafter needs a draft model, and ${preset?.name ?? targetSpec.source} has none. Name one, or leave that drafter out.`,
-    );
-  }
   return {
     name: preset?.name ?? targetSpec.source,
     targetSpec,

@@ -50,6 +50,8 @@ export interface DrafterState {
   name: string;
   state: 'active' | 'asleep' | 'absent';
   reason?: string;
+  /** It was set up, and cannot be used. */
+  isFaulty?: boolean;
 }
 
 /** What may change with any request. */

@@ -25,6 +25,16 @@ test('stats are sums over recent suggestions, survive a restart, and can be rese
   expect(new History(storage).all.entries).toEqual([]);
 });
 
+test('the recent stats survive a restart, but not a change of the settings', async () => {
+  const storage = memento();
+  const history = new History(storage);
+  history.add(stats(2, 10, 6), 300);
+  await history.save();
+  expect(new History(storage).recent).toEqual(history.recent);
+  history.beginRecent();
+  expect([new History(storage).recent.generations, history.all.entries.length]).toEqual([0, 1]);
+});
+
 test("windows add to each other's stats, and do not undo a reset", async () => {
   const storage = memento();
   const [one, two] = [new History(storage), new History(storage)];

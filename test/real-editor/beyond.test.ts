@@ -39,6 +39,15 @@ async function typeUntilStats(window, name) {
   await window.expectStatus(/\/pass/);
 }
 
+test('before the first suggestion the tooltip explains drafts, and lists no drafter that nobody set up', async () => {
+  const tooltip = await editor.tooltip();
+  expect(tooltip).toMatch(/drafters guess[^]*Type in a source file[^]*context/);
+  expect(tooltip).not.toMatch(/– accepted|0\.0|medusa|datastore|self/);
+  await editor.page.waitForTimeout(300);
+  await editor.page.screenshot({ path: '.cache/tooltip.png' });
+  await editor.leaveStatusBar();
+});
+
 test('a second window uses the same engine, and the first goes on without it', async () => {
   const before = engines();
   const second = await editor.anotherWindow({ 'other.py': MATH });
@@ -64,7 +73,7 @@ test('Advanced builds a datastore, which then drafts', async () => {
 test('Advanced turns self-speculation on and off, and sets the memory limit', async () => {
   for (const [entry, state] of [
     ['Self-Speculation On', /self[^\n]*active/],
-    ['Self-Speculation Off', /self[^\n]*asleep/],
+    ['Self-Speculation Off', /^(?![^]*self)[^]*datastore/],
   ]) {
     await editor.command('Foredraft: Advanced');
     await editor.pick(entry);
@@ -87,12 +96,70 @@ test('the benchmark opens its table and chart, and suggestions come back after i
   await typeUntilStats(editor, 'long.py');
 });
 
-test('a snooze turns it off until it is turned on', async () => {
+test('the stats and the dashboard survive a reload, and the dashboard fits a narrow pane', async () => {
+  await editor.command('Foredraft: Show Dashboard');
+  const dashboard = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  await dashboard.getByText(/These stats cover the last/).waitFor();
+  await editor.page.waitForTimeout(6500); // the stats are saved after a pause
+  await editor.reload();
+  await dashboard.getByText(/These stats cover the last/).waitFor();
+  await editor.page.setViewportSize({ width: 860, height: 900 });
+  const widths = () => dashboard.locator('html').evaluate((page) => [page.scrollWidth, page.clientWidth]);
+  await eventually(async () => expect((await widths())[1]).toBeLessThan(300));
+  await editor.page.screenshot({ path: '.cache/narrow.png' });
+  expect(new Set(await widths()).size).toBe(1);
+  await editor.page.setViewportSize({ width: 1100, height: 620 });
+  await editor.page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
+  await editor.command('View: Join All Editor Groups');
+  await editor.command('Foredraft: Restart Engine');
+  await editor.expectStatus(/\/pass/);
+});
+
+test('a snooze holds through a benchmark and a reload, and ends when it is turned on', async () => {
   await editor.command('Foredraft: Snooze');
-  await editor.pick('5 minutes');
+  await editor.pick('60 minutes');
   await editor.expectStatus(/off/);
+  await editor.command('Foredraft: Run Benchmark');
+  await editor.expectStatus(/benchmark/);
+  await editor.notification('Foredraft benchmark').getByRole('button', { name: 'Cancel' }).click();
+  await editor.expectStatus(/off/);
+  await editor.reload();
+  await editor.expectStatus(/off/);
+  expect(await editor.tooltip()).toMatch(/snoozed\suntil\s\d/);
   await editor.menu('Turn On');
+  await editor.expectStatus(/standby/);
+  await typeUntilStats(editor, 'long.py');
+});
+
+test('Turn On says that this language is off, and offers it', async () => {
+  await editor.command('Foredraft: Turn On or Off for This Language');
+  await editor.expectStatus(/off/);
+  await editor.page.keyboard.press('F1');
+  await editor.page.locator('.quick-input-box input').fill('>Foredraft: Turn On');
+  await editor.page
+    .locator('.quick-input-list .monaco-list-row')
+    .filter({ hasText: 'Foredraft: Turn On', hasNotText: 'Language' })
+    .first()
+    .click();
+  await editor.notification('not for python').getByRole('button', { name: 'Turn On for python' }).click();
   await editor.expectStatus(/ready|pass/);
+});
+
+test('the model that was running comes back if another is chosen and not downloaded', async () => {
+  await editor.command('Foredraft: Choose Model');
+  await editor.pick('smollm2-360m');
+  await editor.notification('needs to download').getByRole('button', { name: 'Not Now' }).click();
+  await editor.expectStatus(/ready|pass/);
+  expect(storedSettings()).not.toContain('smollm2-360m');
+});
+
+test('a named draft model that is missing is left out, with a notice', async () => {
+  writeFiles(editor.folder, {
+    '.vscode/settings.json': JSON.stringify({ 'foredraft.drafters': ['context', 'model'] }),
+  });
+  await editor.notification('without the model drafter: there is no draft model').waitFor();
+  await typeUntilStats(editor, 'long.py');
+  writeFiles(editor.folder, { '.vscode/settings.json': '{}' });
 });
 
 test('a server is named in the status bar, asks for its key, suggests, and is missed when it stops', async () => {

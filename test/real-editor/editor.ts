@@ -151,7 +151,11 @@ async function openWindow(browser, url, folder) {
     async tooltip() {
       await page.mouse.move(0, 0);
       await status.hover();
-      return page.locator('.monaco-hover:visible', { hasText: 'tokens a pass' }).innerText();
+      return page.locator('.monaco-hover:visible', { hasText: /^Foredraft/ }).innerText();
+    },
+    async reload() {
+      await page.reload();
+      await status.waitFor({ timeout: 90_000 });
     },
     /** A tooltip would cover the notifications. */
     leaveStatusBar: () => page.mouse.move(600, 200),

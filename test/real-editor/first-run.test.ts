@@ -53,6 +53,7 @@ test('a download shows progress and can be cancelled', async () => {
   await editor.page.getByText('The id of the model').waitFor();
   await editor.type('o/tiny\n');
   await answer(/o\/tiny.*1 MB, licence mit/, 'Download');
+  await editor.expectStatus(/downloading [1-9]\d?%/);
   await answer(/downloading o\/tiny \(\d+%\)/, 'Cancel');
   await editor.expectStatus(/no model/);
   expect(listModels()).toEqual([]);

@@ -32,6 +32,9 @@ beforeAll(async () => {
       'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
       'widget.py': 'import numpy as np\nimport os\n',
       'off.py': MATH,
+      'gap.py':
+        ['first', 'second'].map((name) => `${name} = scale(${name}_size, ${name}_unit, exact=True)\n`).join('') +
+        'third = scale(third_size,, exact=False)\n',
       'long.py': '# filler\n'.repeat(150_000) + MATH,
       'manual.py': MATH,
       'snippet.py': MATH,
@@ -117,6 +120,17 @@ test("the dashboard shows the last suggestion, and counts our accepts but not an
   await dashboard.getByRole('link', { name: 'Reset them' }).press('Enter');
   await dashboard.getByText('No stats yet').waitFor();
   await page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
+});
+
+test('in the middle of a line, a gap is filled before the code that follows', async () => {
+  await editor.open('gap.py');
+  for (const key of ['ArrowUp', 'Home']) await page.keyboard.press(key);
+  for (let column = 0; column < 'third = scale(third_size,'.length; column++) await page.keyboard.press('ArrowRight');
+  await editor.type(' ');
+  await editor.expectGhost('third_unit');
+  await page.screenshot({ path: '.cache/gap.png' });
+  await page.keyboard.press('Tab');
+  await editor.expectSaved('gap.py', /\nthird = scale\(third_size, third_unit, exact=False\)\n$/);
 });
 
 test('a CRLF file gets CRLF', async () => {
@@ -211,6 +225,7 @@ test('the palette turns it off and on, sets the drafters and the length, and tri
   await editor.command('Foredraft: Choose Draft Length');
   await editor.pick('4');
   await editor.command('Foredraft: Choose Drafters');
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: /auto\s*\(current\)/ }).waitFor();
   await editor.pick('none');
   await page.keyboard.press('F1');
   await page.locator('.quick-input-box input').fill('>Foredraft: Turn On');

@@ -6,12 +6,19 @@ import { flagNameOf } from '../../protocol/setting';
 import { SETTING_LIST } from '../../protocol/settings';
 import type { Session } from '../session';
 
-/** Runs our own command line, and gives its output. Its last line of progress goes to `onProgress`. */
+interface RunOptions {
+  signal?: AbortSignal;
+  /** Hears the last line of progress. */
+  onProgress?: (line: string) => void;
+  /** The command exits with 1 where it has found a problem, and its output is then the report of that. */
+  reportsFailure?: boolean;
+}
+
+/** Runs our own command line, and gives its output. */
 export function runCommandLine(
   session: Session,
   args: string[],
-  signal?: AbortSignal,
-  onProgress?: (line: string) => void,
+  { signal, onProgress, reportsFailure }: RunOptions,
 ): Promise<string> {
   const { cwd, env } = forkOptions(session.launch.env);
   const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
@@ -21,7 +28,7 @@ export function runCommandLine(
       [session.context.asAbsolutePath('dist/cli.js'), ...args],
       { cwd, env, signal, maxBuffer: 64 << 20 },
       (error, output, log) => {
-        if (!error || output) return resolve(output);
+        if (!error || (reportsFailure && error.code === 1 && output)) return resolve(output);
         session.log.error(log.slice(-2000));
         reject(new Error(lastLine(log).replace(/^foredraft: /, '') || error.message));
       },
@@ -54,7 +61,10 @@ export async function runWithProgress(session: Session, title: string, args: str
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
       (progress, token) => {
         token.onCancellationRequested(() => control.abort());
-        return runCommandLine(session, args, control.signal, (message) => progress.report({ message }));
+        return runCommandLine(session, args, {
+          signal: control.signal,
+          onProgress: (message) => progress.report({ message }),
+        });
       },
     );
   } catch (error) {

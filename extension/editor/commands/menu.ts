@@ -10,7 +10,7 @@ export async function showMenu(session: Session): Promise<void> {
   const isOn = !session.whyOff();
   const entries: [label: string | false | undefined, command: string, description?: string][] = [
     [
-      'missing' in state && state.missing.length > 0 && !session.isInstalling && '$(cloud-download) Install Model',
+      'missing' in state && state.missing.length > 0 && !session.installing && '$(cloud-download) Install Model',
       'restart',
     ],
     [state.kind === 'failed' && '$(debug-restart) Try Again', 'restart'],

@@ -27,23 +27,38 @@ function toggleLanguage({ settings: { disabledLanguages } }: Session): Promise<v
   return writeSetting('disabledLanguages', others.length < disabledLanguages.length ? others : [...others, language]);
 }
 
+async function turnOn(session: Session): Promise<void> {
+  session.snooze(0);
+  await writeSetting('enabled', true);
+  const language = vscode.window.activeTextEditor?.document.languageId;
+  const { disabledLanguages } = session.settings;
+  if (!language || !disabledLanguages.includes(language)) return;
+  if (
+    await vscode.window.showInformationMessage(`Foredraft is on, but not for ${language}.`, `Turn On for ${language}`)
+  )
+    await writeSetting(
+      'disabledLanguages',
+      session.settings.disabledLanguages.filter((id) => id !== language),
+    );
+}
+
 async function trigger(session: Session, installer: Installer): Promise<void> {
   const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
   if (off) return void vscode.window.showInformationMessage(`${off}.`);
-  if (['missing', 'failed'].includes(session.supervisor.state.kind) && !session.isInstalling) installer.request();
+  if (['missing', 'failed'].includes(session.supervisor.state.kind) && !session.installing) installer.request();
   await vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
 }
 
 export function registerCommands(session: Session, installer: Installer): vscode.Disposable {
   const dashboard = new Dashboard(session);
   const commands: Record<keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND, () => unknown> = {
-    enable: () => (session.snooze(0), writeSetting('enabled', true)),
+    enable: () => turnOn(session),
     disable: () => writeSetting('enabled', false),
     toggleLanguage: () => toggleLanguage(session),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
-    chooseModel: async () => (await chooseModel(session)) && installer.request(),
-    chooseDraftModel: async () => (await chooseDraftModel(session)) && installer.request(),
+    chooseModel: async () => (await chooseModel(session)) && installer.requestChoice(),
+    chooseDraftModel: async () => (await chooseDraftModel(session)) && installer.requestChoice(),
     removeModel: () => removeModel(session),
     chooseDrafters: () => chooseDrafters(session),
     chooseDraftLength: () => chooseDraftLength(session),
@@ -63,6 +78,7 @@ export function registerCommands(session: Session, installer: Installer): vscode
     [ACCEPTED_COMMAND]: () => (session.history.count('taken'), session.changed()),
   };
   return vscode.Disposable.from(
+    dashboard.restoreAfterReload(),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`foredraft.${name}`, async () => {
         try {

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { Session } from '../session';
-import { openPage } from '../status/dashboard';
+import { newPanel, pageIn } from '../status/dashboard';
 import { escapeHtml } from '../status/dashboard-page';
 import { modelFlags, runCommandLine, runWithProgress } from './command-line';
 
 export async function diagnose(session: Session): Promise<void> {
   const { settings, supervisor } = session;
   const content = [
-    await runCommandLine(session, ['doctor']),
+    await runCommandLine(session, ['doctor'], { reportsFailure: true }),
     `editor: ${vscode.env.appName} ${vscode.version}, remote: ${vscode.env.remoteName ?? 'no'}, trusted: ${vscode.workspace.isTrusted}`,
     `engine: ${JSON.stringify(supervisor.state, null, 2)}`,
     `settings: ${JSON.stringify(settings, null, 2)}`,
@@ -29,15 +29,17 @@ export async function runBenchmark(session: Session): Promise<void> {
     `--chart=${chart}`,
     '--cursors=4',
   ];
-  session.snooze(24 * 60); // a second engine would take the cores that are being measured
+  session.isBenchmarking = true;
   await session.supervisor.unload();
   try {
     const table = await runWithProgress(session, 'Foredraft benchmark', ['bench', folder, ...flags]);
     if (table)
-      openPage(session, 'Foredraft Benchmark').show(
-        `${await readFile(chart, 'utf8')}<pre tabindex="0">${escapeHtml(table)}</pre>`,
-      );
+      pageIn(
+        session,
+        newPanel('foredraft.page', 'Foredraft Benchmark'),
+      )(`${await readFile(chart, 'utf8')}<pre tabindex="0">${escapeHtml(table)}</pre>`);
   } finally {
-    session.snooze(0);
+    session.isBenchmarking = false;
+    session.changed();
   }
 }

@@ -12,7 +12,9 @@ import {
   Reconsider,
   RemoveDamaged,
 } from '../../protocol/messages';
+import type { Options } from '../../protocol/options';
 import type { Session } from '../session';
+import { writeSetting } from '../settings';
 
 /** Sources that the user answered "Not Now" for. */
 const DECLINED = 'declinedDownloads';
@@ -40,16 +42,26 @@ export class Installer {
   /** The user chose Repair, which is consent to download the same model again. */
   private isRepairing = false;
   private hasReconsidered = false;
+  /** The last settings whose models were all installed, and whether the user has picked other models since. */
+  private usable: Options | undefined;
+  private hasChosen = false;
   /** Sources that the user has been asked about and that are still missing. They are not raised again unasked. */
   private readonly raised = new Set<string>();
 
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
+    if (context.globalState.get(SET_UP)) this.usable = session.settings.options;
     supervisor.on('state', (state) => void this.hear(state));
     const timer = setInterval(() => void this.offerBetterModel(), RECONSIDER_AFTER_MS);
     context.subscriptions.push({ dispose: () => clearInterval(timer) });
     // Starting a process takes long enough to keep out of activation.
     if (!context.globalState.get(SET_UP)) setTimeout(() => session.settings.enabled && supervisor.wake(), 0);
+  }
+
+  /** The same as `request`, for models that the user has just picked. If they are not installed, the last ones come back. */
+  requestChoice(): void {
+    this.hasChosen = true;
+    this.request();
   }
 
   /** Loads the models, and asks about any that are missing. */
@@ -62,7 +74,8 @@ export class Installer {
     const { session, raised } = this;
     if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
     if (state.kind === 'ready') void session.context.globalState.update(SET_UP, true);
-    if (!('missing' in state) || session.isInstalling) return;
+    if (!('missing' in state) || session.installing) return;
+    if (state.missing.length === 0) [this.usable, this.hasChosen] = [session.settings.options, false];
     const { isRequested, isRepairing } = this;
     this.isRequested = this.isRepairing = false;
     const sources = state.missing.map(({ source }) => source);
@@ -71,12 +84,24 @@ export class Installer {
     // A question may stay unanswered for ever, so nothing waits for it, and only the latest one counts.
     const turn = ++this.turn;
     try {
-      if (!(isRepairing || (await this.mayDownload(state.missing, isRequested))) || turn !== this.turn) return;
-      if (await this.install(state.missing)) for (const source of sources) raised.delete(source);
+      const isAgreed = isRepairing || (await this.mayDownload(state.missing, isRequested));
+      if (turn !== this.turn) return;
+      if (isAgreed && (await this.install(state.missing))) for (const source of sources) raised.delete(source);
+      else if ((await this.undoChoice()) || !isAgreed) return;
     } catch (error) {
       void this.offerCure(messageOf(error), false);
     }
     if (session.settings.enabled && turn === this.turn) session.supervisor.reload();
+  }
+
+  /** Gives whether there was a choice to undo. */
+  private async undoChoice(): Promise<boolean> {
+    const { usable, hasChosen, session } = this;
+    this.hasChosen = false;
+    const changed = (['model', 'draftModel'] as const).filter((key) => usable?.[key] !== session.settings.options[key]);
+    if (!usable || !hasChosen || changed.length === 0) return false;
+    for (const key of changed) await writeSetting(key, usable[key]);
+    return true;
   }
 
   /** The model in use goes on suggesting, whatever the answer. The engine looks for another once a week. */
@@ -84,12 +109,11 @@ export class Installer {
     const { session } = this;
     const { options } = session.settings;
     const isRunning = ['ready', 'missing'].includes(session.supervisor.state.kind);
-    if (this.hasReconsidered || !isRunning || session.isInstalling || options.model !== 'auto' || options.server)
-      return;
+    if (this.hasReconsidered || !isRunning || session.installing || options.model !== 'auto' || options.server) return;
     this.hasReconsidered = true;
     try {
       const models = await session.withDaemon((connection) => connection.request(Reconsider, options));
-      if (models.length === 0 || !(await this.mayDownload(models, false, true)) || session.isInstalling) return;
+      if (models.length === 0 || !(await this.mayDownload(models, false, true)) || session.installing) return;
       await this.install(models);
       if (session.settings.enabled) session.supervisor.reload();
     } catch (error) {
@@ -120,7 +144,8 @@ export class Installer {
   private async install(models: readonly ModelSpec[]): Promise<boolean> {
     const { session } = this;
     const control = new AbortController();
-    session.isInstalling = session.supervisor.allowsStandIn = true;
+    session.installing = { stage: 'downloading', share: 0 };
+    session.supervisor.allowsStandIn = true;
     session.changed();
     try {
       await vscode.window.withProgress(
@@ -135,7 +160,8 @@ export class Installer {
       if (control.signal.aborted) return false;
       throw error;
     } finally {
-      session.isInstalling = session.supervisor.allowsStandIn = false;
+      session.installing = undefined;
+      session.supervisor.allowsStandIn = false;
       session.changed();
     }
   }
@@ -160,6 +186,8 @@ export class Installer {
         increment: percent - shown,
       });
       shown = percent;
+      session.installing &&= { stage, share };
+      session.changed();
     });
     for (const model of models) {
       // The small model of a pair suggests while the large one downloads.
@@ -180,5 +208,6 @@ export class Installer {
       await session.withDaemon((connection) => connection.request(RemoveDamaged, session.settings.options));
     this.isRepairing = answer === 'Repair';
     if (answer === cure) this.request();
+    if (answer === undefined) await this.undoChoice();
   }
 }

@@ -102,7 +102,8 @@ export async function chooseDrafters({ settings: { options }, supervisor: { stat
     { label: 'Choose…', detail: 'Name the drafters yourself' },
     { label: 'none', detail: 'Plain decoding. The suggestions are the same, only slower' },
   ];
-  const mode = (await vscode.window.showQuickPick(modes, { title }))?.label;
+  const current = options.drafters === 'auto' ? 'auto' : options.drafters.length > 0 ? 'Choose…' : 'none';
+  const mode = (await vscode.window.showQuickPick(marked(modes, current), { title }))?.label;
   if (!mode) return;
   if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
   const isPresent = (name: string): boolean =>

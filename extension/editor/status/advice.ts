@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { PRESETS } from '../../install/catalog';
-import type { ServerState } from '../../protocol/messages';
+import { listedDrafter, namesDrafter } from '../../protocol/drafters';
+import type { DrafterState, ServerState } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 
@@ -19,10 +20,11 @@ const PROVIDERS = new Set([
 ]);
 const SLOW = { generations: 20, medianMs: 2000 };
 
-/** Says each of these once: inline suggestions are off, another provider is active, a smaller model would be quicker, a server fails. */
+/** Says each of these once: inline suggestions are off, another provider is active, a named drafter is left out, a smaller model would be quicker, a server fails. */
 export class Advice {
   private hasLookedAround = false;
   private readonly failedServers = new Set<string>();
+  private readonly mentionedAbsences = new Set<string>();
 
   constructor(private readonly session: Session) {}
 
@@ -31,6 +33,7 @@ export class Advice {
     if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     this.mentionServerProblem(supervisor.state.server);
+    for (const drafter of supervisor.state.drafters) void this.mentionAbsence(drafter);
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
     const modelMs = medianLatencyMs - this.session.settings.minDelayMs;
@@ -56,6 +59,17 @@ export class Advice {
         (answer) =>
           answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
       );
+  }
+
+  private async mentionAbsence({ name, state, reason }: DrafterState): Promise<void> {
+    const key = `${name} ${reason}`;
+    const isMissed =
+      state === 'absent' && listedDrafter(name)?.loads && namesDrafter(this.session.settings.options, name);
+    if (!isMissed || this.session.installing || this.mentionedAbsences.has(key)) return;
+    this.mentionedAbsences.add(key);
+    const message = `Foredraft goes on without the ${name} drafter: ${reason?.replace(/\.$/, '')}.`;
+    if (await vscode.window.showWarningMessage(message, 'Choose Drafters'))
+      await vscode.commands.executeCommand('foredraft.chooseDrafters');
   }
 
   private async mentionInlineSetting(): Promise<void> {

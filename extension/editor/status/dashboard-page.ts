@@ -1,6 +1,7 @@
-import { acceptanceText, type Entry, type HistoryStats, statsOf, type Totals } from '../../client/history';
+import { acceptanceText, type Entry, type HistoryStats, RECENT, statsOf, type Totals } from '../../client/history';
 import { listedDrafter } from '../../protocol/drafters';
 import type { TraceToken } from '../../protocol/messages';
+import { DRAFTS_EXPLAINED, periodOf } from './wording';
 
 export interface DashboardData extends Totals {
   trace?: readonly (readonly TraceToken[])[];
@@ -62,16 +63,14 @@ export function dashboardBody({ entries, shown, taken, trace, explanation }: Das
   if (entries.length === 0) return '<p>No stats yet. They appear with the first suggestion.</p>';
   const stats = statsOf(entries);
   const drafters = Object.entries(stats.byDrafter).map(
-    ([
-      name,
-      counts,
-    ]) => `<tr><th scope="row"><span class="token ${colourOf(name)}">${escapeHtml(name)}</span></th><td>${counts.drafted}</td>
-      <td>${counts.accepted}</td><td>${acceptanceText(counts)}</td><td>${acceptanceText({ accepted: counts.accepted, drafted: stats.accepted })}</td></tr>`,
+    ([name, counts]) => `<tr><th scope="row"><span class="token ${colourOf(name)}">${escapeHtml(name)}</span></th>
+      <td>${acceptanceText(counts)} <small>(${counts.accepted}&nbsp;of&nbsp;${counts.drafted})</small></td><td>${acceptanceText({ accepted: counts.accepted, drafted: stats.accepted })}</td></tr>`,
   );
-  return `<dl class="tiles">
+  return `<p>${DRAFTS_EXPLAINED} These stats cover ${periodOf(stats)}. The status bar covers up to the last ${RECENT}.</p>
+    <dl class="tiles">
       ${tile(acceptanceText(stats), 'Draft tokens the model accepted', `${stats.accepted} of ${stats.drafted}`)}
       ${tile(stats.tokensPerPass ? stats.tokensPerPass.toFixed(2) : '–', 'Tokens a pass', '1 without drafts')}
-      ${tile(`${Math.round(stats.medianLatencyMs)} ms`, 'Median wait', `over ${stats.generations} generations`)}
+      ${tile(`${Math.round(stats.medianLatencyMs)} ms`, 'Median wait', 'where the model had to write')}
       ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
     </dl>
     <h2>Over time</h2><div class="charts">
@@ -80,7 +79,7 @@ export function dashboardBody({ entries, shown, taken, trace, explanation }: Das
       ${chart('Wait', ' ms', entries, ({ medianLatencyMs }) => medianLatencyMs)}
     </div>
     <h2>Drafters</h2>
-    <table><thead><tr><th>Drafter</th><th>Drafted</th><th>Accepted</th><th>Acceptance</th><th>Share of all accepted</th></tr></thead>
+    <table><thead><tr><th>Drafter</th><th>Accepted</th><th>Share of all</th></tr></thead>
     <tbody>${drafters.join('')}</tbody></table>
     <h2>Last suggestion</h2><p>${escapeHtml(explanation)}</p>${traceHtml(trace)}`;
 }

@@ -5,22 +5,22 @@ import { explain } from './explanation';
 
 const REDRAW_MS = 500;
 
-/** A page in the editor's theme. It runs no script; its one link is a command. */
-export function openPage(
-  session: Session,
-  title: string,
-): { panel: vscode.WebviewPanel; show: (body: string) => void } {
+const DASHBOARD = 'foredraft.dashboard';
+
+export function newPanel(viewType: string, title: string): vscode.WebviewPanel {
+  return vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Beside);
+}
+
+/** Makes a panel a page in the editor's theme, and gives what shows a body there. It runs no script; its one link is a command. */
+export function pageIn(session: Session, { webview, title }: vscode.WebviewPanel): (body: string) => void {
   const media = vscode.Uri.joinPath(session.context.extensionUri, 'media');
-  const options = { localResourceRoots: [media], enableCommandUris: ['foredraft.resetFigures'] };
-  const panel = vscode.window.createWebviewPanel('foredraft.page', title, vscode.ViewColumn.Beside, options);
-  const { webview } = panel;
-  const show = (body: string): void => {
+  webview.options = { localResourceRoots: [media], enableCommandUris: ['foredraft.resetFigures'] };
+  return (body) => {
     webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>${title}</title>
       <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}">
       <link rel="stylesheet" href="${webview.asWebviewUri(vscode.Uri.joinPath(media, 'dashboard.css')).toString()}">
       </head><body><main><h1>${title}</h1>${body}</main></body></html>`;
   };
-  return { panel, show };
 }
 
 export class Dashboard {
@@ -29,9 +29,19 @@ export class Dashboard {
   constructor(private readonly session: Session) {}
 
   show(): void {
-    if (this.panel) return this.panel.reveal();
+    if (this.panel) this.panel.reveal();
+    else this.drawIn(newPanel(DASHBOARD, 'Foredraft Dashboard'));
+  }
+
+  restoreAfterReload(): vscode.Disposable {
+    return vscode.window.registerWebviewPanelSerializer(DASHBOARD, {
+      deserializeWebviewPanel: (panel) => Promise.resolve(this.drawIn(panel)),
+    });
+  }
+
+  private drawIn(panel: vscode.WebviewPanel): void {
     const { session } = this;
-    const { panel, show } = openPage(session, 'Foredraft Dashboard');
+    const show = pageIn(session, panel);
     let redrawing: NodeJS.Timeout | undefined;
     const draw = (): void => {
       redrawing = undefined;

@@ -17,7 +17,7 @@ const SILENCES: Record<Silence, string> = {
 
 /** Why something or nothing was shown, in a few sentences. */
 export function explain(attempt: Attempt | undefined): string {
-  if (!attempt) return 'No suggestion has been asked for yet. Type in a source file first.';
+  if (!attempt) return 'No suggestion has been asked for since this window opened. Type in a source file first.';
   if ('skipped' in attempt) return `Nothing was shown: ${attempt.skipped}.`;
   const { outcome, latencyMs } = attempt;
   const { stats, confidence } = outcome;

@@ -1,8 +1,11 @@
 import { hostname } from 'node:os';
 import * as vscode from 'vscode';
-import { acceptanceText, type History, type HistoryStats } from '../../client/history';
+import { acceptanceText, type HistoryStats } from '../../client/history';
+import { listedDrafter, namesDrafter, usesDrafter } from '../../protocol/drafters';
 import type { DrafterState } from '../../protocol/messages';
+import type { Options } from '../../protocol/options';
 import type { Session } from '../session';
+import { DRAFTS_EXPLAINED, periodOf } from './wording';
 
 interface Look {
   icon: string;
@@ -14,12 +17,15 @@ interface Look {
 function lookOf(session: Session): Look {
   const { state } = session.supervisor;
   const off = session.whyOff(vscode.window.activeTextEditor?.document.languageId);
-  if (off) return { icon: 'circle-slash', word: 'off', summary: `${off}.` };
+  if (off) return { icon: 'circle-slash', word: session.isBenchmarking ? 'benchmark' : 'off', summary: `${off}.` };
   if (session.isBlocked) {
     return { icon: 'warning', word: 'blocked', summary: 'The editor setting editor.inlineSuggest.enabled is off.' };
   }
-  if (session.isInstalling && state.kind !== 'ready')
-    return { icon: 'cloud-download', word: 'loading', summary: 'A model is being installed.' };
+  if (session.installing && state.kind !== 'ready') {
+    const { stage, share } = session.installing;
+    const word = stage === 'downloading' || stage === 'converting' ? `${stage} ${Math.floor(share * 100)}%` : stage;
+    return { icon: 'cloud-download', word, summary: 'A model is being installed.' };
+  }
   switch (state.kind) {
     case 'unloaded':
       return { icon: 'zap', word: 'standby', summary: 'The model loads at the next edit.' };
@@ -53,6 +59,13 @@ function lookOf(session: Session): Look {
   }
 }
 
+/** `auto` leaves out those that need something built, trained or chosen first, and they are no news to the user. */
+function isSetUp({ name, state, isFaulty }: DrafterState, options: Options): boolean {
+  const drafter = listedDrafter(name);
+  if (!drafter?.loads || namesDrafter(options, name)) return true;
+  return usesDrafter(options, name) && (state !== 'absent' || isFaulty === true);
+}
+
 function drafterRow({ name, state, reason }: DrafterState, stats: HistoryStats): string {
   const counts = stats.byDrafter[name] ?? { drafted: 0, accepted: 0 };
   return `| ${name}&emsp; | ${counts.accepted}&nbsp;of&nbsp;${counts.drafted}${counts.drafted > 0 ? `&nbsp;(${acceptanceText(counts)})` : ''}&emsp; | ${reason ? `${state}: ${reason}` : state} |`;
@@ -61,7 +74,7 @@ function drafterRow({ name, state, reason }: DrafterState, stats: HistoryStats):
 function tooltipOf(
   summary: string,
   drafters: readonly DrafterState[] | undefined,
-  history: History,
+  { history, settings: { options } }: Session,
 ): vscode.MarkdownString {
   const tooltip = new vscode.MarkdownString('**Foredraft**\n\n').appendText(summary.trim());
   const { recent: stats, recentServerWide: serverWide } = history;
@@ -76,14 +89,18 @@ function tooltipOf(
   const table = [
     '| drafter&emsp; | accepted&emsp; | state |',
     '|:--|:--|:--|',
-    ...drafters.map((drafter) => drafterRow(drafter, stats)),
+    ...drafters.filter((drafter) => isSetUp(drafter, options)).map((drafter) => drafterRow(drafter, stats)),
+  ];
+  const results = [
+    `Over ${periodOf(stats)}:\n`,
+    `- **${stats.drafted > 0 ? acceptanceText(stats) : 'None'} accepted**: the share of draft tokens that the model checked and kept.`,
+    `- **${stats.tokensPerPass.toFixed(1)} tokens a pass**: what one run of the model gives. Without drafts it is 1.\n`,
   ];
   return tooltip.appendMarkdown(
     [
-      `\n\nOver recent suggestions (${stats.generations}):\n`,
-      `- **${acceptanceText(stats)} accepted**: the share of draft tokens that the model checked and kept.`,
-      `- **${stats.tokensPerPass.toFixed(1)} tokens a pass**: what one run of the model gives. Without drafts it is 1.\n`,
-      ...(drafters.length > 0 ? table : []),
+      `\n\n${DRAFTS_EXPLAINED}\n`,
+      ...(stats.tokensPerPass ? results : ['Type in a source file to see how well that works here.\n']),
+      ...(table.length > 2 ? table : []),
     ].join('\n'),
   );
 }
@@ -107,11 +124,7 @@ export function showStatusBar(session: Session): vscode.Disposable {
     const text = word ?? statsText(session);
     const sent = host ? `Code is sent to ${host}. ` : '';
     item.text = `$(${icon}) Foredraft ${text}${host ? ` $(radio-tower) ${host}` : ''}`;
-    item.tooltip = tooltipOf(
-      sent + summary,
-      state.kind === 'ready' && !word ? state.drafters : undefined,
-      session.history,
-    );
+    item.tooltip = tooltipOf(sent + summary, state.kind === 'ready' && !word ? state.drafters : undefined, session);
     item.accessibilityInformation = { label: `Foredraft ${text}. ${sent}${summary}` };
     item.backgroundColor = word === 'failed' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
   };

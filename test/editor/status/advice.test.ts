@@ -10,7 +10,7 @@ function sessionWith({ settings = {}, state = {}, recent = {} }) {
   const stored = new Map();
   return {
     ...{ whyOff() {}, history: { recent }, settings: { minDelayMs: 0, options: {}, ...settings } },
-    supervisor: { state: { kind: 'ready', ...state } },
+    supervisor: { state: { kind: 'ready', drafters: [], ...state } },
     context: { globalState: { get: (key) => stored.get(key), update: (key, value) => stored.set(key, value) } },
   };
 }
