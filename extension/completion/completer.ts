@@ -102,12 +102,12 @@ export class Completer {
   async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
     const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
     const first = await this.writeOnce(cursor, { ...options, frame }, []);
-    const avoid: number[][] = [];
+    let avoid: number[][] = [];
     let { stats } = first;
     let last = first;
     const hasEnded = (): boolean => last.finish !== 'cancelled' && last.tokens.length > 0;
     while (sampling.temperature === 0 && avoid.length < FURTHER_TRIES && hasEnded() && isMisfit(cursor, last.text)) {
-      avoid.push(weakestStart(last));
+      avoid = [...avoid, weakestStart(last)];
       last = await this.writeOnce(cursor, { ...options, frame }, avoid);
       stats = addStats(stats, last.stats);
     }
