@@ -9,6 +9,8 @@ import type { Speculator } from '../speculation/drafter';
 import type { Case } from './cases';
 
 export interface Workload {
+  /** What is written, in plain words. */
+  about: string;
   maxTokens: number;
   isLine?: boolean;
   temperature?: number;
@@ -21,15 +23,15 @@ export interface Workload {
 }
 
 export const WORKLOADS = {
-  lines: { maxTokens: 48, isLine: true, everyMode: true },
-  blocks: { maxTokens: 40, everyMode: true },
-  editing: { maxTokens: 40, leastMatched: 0.95 },
-  data: { maxTokens: 40 },
-  humaneval: { maxTokens: 48, isLine: true },
-  prose: { maxTokens: 40 },
-  hot: { maxTokens: 24, temperature: 1.2 },
-  short: { maxTokens: 3 },
-  cold: { maxTokens: 12, isCold: true },
+  lines: { about: 'the rest of a line', maxTokens: 48, isLine: true, everyMode: true },
+  blocks: { about: 'several lines', maxTokens: 40, everyMode: true },
+  editing: { about: 'code that is written again', maxTokens: 40, leastMatched: 0.95 },
+  data: { about: 'data files, such as JSON', maxTokens: 40 },
+  humaneval: { about: 'lines of HumanEval tasks', maxTokens: 48, isLine: true },
+  prose: { about: 'sentences', maxTokens: 40 },
+  hot: { about: 'code picked more at random than usual', maxTokens: 24, temperature: 1.2 },
+  short: { about: 'only three tokens', maxTokens: 3 },
+  cold: { about: 'the first suggestion in a file not yet read', maxTokens: 12, isCold: true },
 } satisfies Record<string, Workload>;
 export type WorkloadName = keyof typeof WORKLOADS;
 

@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine';
 import { InputError } from '../errors';
 import { type Case, casesIn, CODE_FILES, DATA_FILES, humanEvalCases, type Picking, PROSE, rewriting } from './cases';
-import type { SpeedBench, WorkloadName } from './speed';
+import { type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
 
 export interface Suite {
   folders: readonly string[];
@@ -12,6 +12,11 @@ export interface Suite {
   /** By default, all of them. */
   workloads?: readonly WorkloadName[];
   onProgress?: (message: string) => void;
+}
+
+interface Step {
+  workload: WorkloadName;
+  item: Case;
 }
 
 /** More lines than a block of the benchmark can reach, so that no drafter has seen the text to be predicted. */
@@ -33,13 +38,21 @@ export async function runSuite(
   bench: SpeedBench,
   { folders, cursors, humaneval, workloads: wanted, onProgress }: Suite,
 ): Promise<void> {
-  const tasks = humaneval ? humanEvalCases(humaneval, cursors * 2) : [];
-  const measure = async (cases: readonly Case[], ...names: WorkloadName[]): Promise<void> => {
-    const workloads = names.filter((name) => wanted?.includes(name) ?? true);
-    for (const [index, item] of workloads.length > 0 ? cases.entries() : []) {
-      onProgress?.(`${workloads.join(', ')}: ${index + 1} of ${cases.length}`);
-      await engine.indexWorkspace(item.cursor.path);
-      for (const workload of workloads) await bench.measure(workload, item);
+  const stepsOf = (cases: readonly Case[], ...names: WorkloadName[]): Step[] =>
+    cases.flatMap((item) =>
+      names.filter((name) => wanted?.includes(name) ?? true).map((workload) => ({ workload, item })),
+    );
+  const outsideFolders = [
+    ...stepsOf(humaneval ? humanEvalCases(humaneval, cursors * 2) : [], 'humaneval'),
+    ...stepsOf(PROSE.slice(0, cursors), 'prose'),
+  ];
+  // A folder's steps are known only once it is entered, so with several folders the total grows.
+  const progress = { done: 0, total: outsideFolders.length };
+  const measure = async (steps: readonly Step[]): Promise<void> => {
+    for (const [index, { workload, item }] of steps.entries()) {
+      onProgress?.(`step ${++progress.done} of ${progress.total}: ${WORKLOADS[workload].about}`);
+      if (item !== steps[index - 1]?.item) await engine.indexWorkspace(item.cursor.path);
+      await bench.measure(workload, item);
     }
   };
   for (const folder of folders) {
@@ -52,12 +65,15 @@ export async function runSuite(
     });
     if (code.length + data.length === 0)
       throw new InputError(`${folder} has no source file that is long enough to measure on.`);
-    await measure(code, 'blocks', 'lines', 'short', 'hot');
-    await measure(some(code, 1 / 2).map(rewriting), 'editing');
-    await measure(some(code.toReversed(), 1 / 8), 'cold');
-    await measure(data, 'data');
+    const steps = [
+      ...stepsOf(code, 'blocks', 'lines', 'short', 'hot'),
+      ...stepsOf(some(code, 1 / 2).map(rewriting), 'editing'),
+      ...stepsOf(some(code.toReversed(), 1 / 8), 'cold'),
+      ...stepsOf(data, 'data'),
+    ];
+    progress.total += steps.length;
+    await measure(steps);
   }
   engine.workspace.setFolders([], []);
-  await measure(tasks, 'humaneval');
-  await measure(PROSE.slice(0, cursors), 'prose');
+  await measure(outsideFolders);
 }

@@ -2,7 +2,7 @@ import { speedChart } from '../bench/chart';
 import { measureQuality, qualityTable } from '../bench/quality';
 import { speedReport, speedTable } from '../bench/report';
 import { CLIENTS, measureServing, servingTable } from '../bench/serving';
-import { SpeedBench, type WorkloadName } from '../bench/speed';
+import { SpeedBench, type WorkloadName, WORKLOADS } from '../bench/speed';
 import { runSuite, type Suite } from '../bench/suite';
 import { measureTyping, typingTable } from '../bench/typing';
 import type { Engine } from '../engine/engine';
@@ -31,7 +31,8 @@ async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Prom
   const report = speedReport(engine, speed);
   const { model, processor, threads, prefillTokensPerSecond, peakMemoryMB } = report;
   const summary = `${model} on ${processor}, ${threads} threads: prefill ${prefillTokensPerSecond.toFixed(0)} tokens/s, peak memory ${peakMemoryMB} MB`;
-  await print(flags.json ? toJson(report, 2) : `${formatTable(speedTable(report))}\n\n${summary}`);
+  const legend = [...new Set(speed.runs.map(({ workload }) => `${workload}: ${WORKLOADS[workload].about}`))].join('\n');
+  await print(flags.json ? toJson(report, 2) : [formatTable(speedTable(report)), legend, summary].join('\n\n'));
   if (flags.chart) writeAtomically(flags.chart, speedChart(report));
 }
 

@@ -135,6 +135,13 @@ test('the quality benchmark scores a real model', async () => {
   ]);
 });
 
+test('the speed benchmark counts its steps once, and says what each workload is', async () => {
+  const flags = ['--cursors', '2', '--model', checkpoint(), '--workloads', 'short,hot,prose', '--modes', 'all'];
+  const { stdout, stderr } = await foredraft(['bench', repository(), ...flags]);
+  expect(stderr.match(/step \d+ of \d+/g)).toEqual([1, 2, 3, 4, 5, 6].map((step) => `step ${step} of 6`));
+  expect(stdout).toContain('\nshort: only three tokens\n');
+});
+
 test('a folder without code is refused', async () => {
   expect(await foredraft(['bench', folderWith(), '--model', checkpoint()])).toMatchObject({
     status: 2,
