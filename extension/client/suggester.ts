@@ -1,7 +1,7 @@
 import type { Asking, Position, Suggestion, TypedOutcome } from '../protocol/messages';
 import { Debounce } from './debounce';
 import type { EditorDocument, EditorPlace } from './editor-document';
-import type { ClientState } from './state';
+import type { Attempt, ClientState } from './state';
 
 /** The editor's wish for a suggestion. */
 export interface Ask extends Omit<EditorPlace, 'entry'> {
@@ -29,17 +29,31 @@ export class Suggester {
   private readonly debounce = new Debounce();
   private undoneAt = '';
   private offered = { at: '', text: '' };
+  /** The suggestion on show, with the version of the document and the position that it is for. */
+  private shown: { version: string; position: Position; suggestion: Suggestion } | undefined;
   /** Whether the last answer was a suggestion. In manual mode that one is followed while it is typed. */
   private isShowing = false;
+  private lastOffer: Attempt | undefined;
+  /** A suggestion was accepted, and since then the user has neither edited nor asked. */
+  private isJustAccepted = false;
   private requests = 0;
-  /** The last place that was asked about while no model was ready. */
+  /** The last place where a suggestion was wanted, and the editor has to be made to ask again. */
   private missed: { at: string; isInvoked: boolean } | undefined;
 
   constructor(private readonly state: ClientState) {}
 
   hearEdit(document: EditorDocument, isUndo: boolean): void {
     this.debounce.hearKeystroke(performance.now());
+    this.isJustAccepted = false;
     if (isUndo) this.undoneAt = keyOf(document);
+  }
+
+  /** Comes after the edit that the acceptance makes, and before or after the answer to the request that follows that. */
+  hearAcceptance(): void {
+    this.isJustAccepted = true;
+    this.state.lastAttempt = this.lastOffer;
+    this.state.history.count('taken');
+    this.state.changed();
   }
 
   /** Whether a suggestion was wanted here while the model was still loading. */
@@ -47,11 +61,28 @@ export class Suggester {
     return this.missed?.at === keyOf(document, position);
   }
 
+  /**
+   * Whether the cursor has moved over closers that the suggestion starts with, as it does when one is accepted word by word.
+   * An editor drops a suggestion on any move, so it must ask for the rest.
+   */
+  hearMove({ document, position }: EditorPlace, lineText: string): boolean {
+    const { shown } = this;
+    if (shown?.version !== keyOf(document) || shown.position.line !== position.line) return false;
+    const { insertText, replace } = shown.suggestion;
+    const passed = lineText.slice(shown.position.character, position.character);
+    if (!passed || passed.length > replace.after || passed === insertText || !insertText.startsWith(passed))
+      return false;
+    this.missed = { at: keyOf(document, position), isInvoked: false };
+    return true;
+  }
+
   async suggest(ask: Ask, signal: AbortSignal): Promise<Suggestion[]> {
     const { state } = this;
     const { document, position, cellsAbove, entry } = ask;
     const at = keyOf(document, position);
     const turn = ++this.requests;
+    this.shown = undefined;
+    if (ask.isInvoked) this.isJustAccepted = false;
     const trigger = this.triggerFor(ask, at);
     if (!trigger) return [];
 
@@ -63,15 +94,16 @@ export class Suggester {
     const { outcome } = answer;
     const all = outcome.outcome === 'suggested' ? [outcome, ...(outcome.alternatives ?? [])] : [];
     const suggestions = entry ? all.flatMap((suggestion) => beforeClosers(suggestion, entry.lineAfter)) : all;
-    // Once a suggestion is accepted the editor asks again, and nothing is left of it. It is still the one to explain.
+    // A suggestion that has been typed to its end is still the one to explain.
     const isUsedUp = outcome.outcome === 'empty' && (outcome.isRepeat || trigger === 'typing-through');
     const isCrowdedOut = all.length > 0 && suggestions.length === 0;
     if (turn === this.requests && !isUsedUp)
-      state.lastAttempt = isCrowdedOut ? { skipped: "the suggestion does not fit the suggest widget's entry" } : answer;
+      this.note(isCrowdedOut ? { skipped: "the suggestion does not fit the suggest widget's entry" } : answer);
     if (outcome.outcome !== 'cancelled') this.isShowing = all.length > 0;
     if (outcome.outcome !== 'suggested') return [];
     if (suggestions.length > 0 && this.isNew(outcome)) state.history.count('shown');
     this.offered = { at: entry ? '' : at, text: outcome.insertText };
+    if (!entry) this.shown = { version: keyOf(document), position, suggestion: outcome };
     return suggestions;
   }
 
@@ -87,8 +119,15 @@ export class Suggester {
     if (!skipped && supervisor.state.kind === 'ready')
       return isInvoked ? 'invoke' : settings.trigger === 'manual' ? 'typing-through' : 'automatic';
     if (!skipped) this.missed = { at, isInvoked };
-    state.lastAttempt = { skipped: skipped ?? 'no model was ready' };
+    this.note({ skipped: skipped ?? 'no model was ready' });
     return undefined;
+  }
+
+  /** An accepted suggestion remains the one to explain until another is offered, or the user goes on. */
+  private note(attempt: Attempt): void {
+    const isOffer = 'outcome' in attempt && attempt.outcome.outcome === 'suggested';
+    if (isOffer) this.lastOffer = attempt;
+    if (isOffer || !this.isJustAccepted) this.state.lastAttempt = attempt;
   }
 
   private whyNotNow({ document, selection, entry }: Ask, at: string): string | undefined {

@@ -19,17 +19,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined));
   const advice = new Advice(session);
   const restartIdle = (): void => idle.restart();
+  const askAgain = (): void => void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
   session.supervisor.on('state', ({ kind }) => {
     const place = kind === 'ready' && activePlace();
-    if (place && suggester.wasMissedAt(place))
-      void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
+    if (place && suggester.wasMissedAt(place)) askAgain();
   });
   context.subscriptions.push(
     session,
     idle,
     showStatusBar(session),
     syncWorkspace(session, restartIdle),
-    registerCommands(session, new Installer(session)),
+    registerCommands(session, new Installer(session), suggester),
     vscode.languages.registerInlineCompletionItemProvider(
       SOURCE_SCHEMES.map((scheme) => ({ scheme })),
       providerFor(suggester),
@@ -41,7 +41,12 @@ export function activate(context: vscode.ExtensionContext): void {
       if (event.contentChanges.length > 0) suggester.hearEdit(documentOf(event.document), isUndo);
       restartIdle();
     }),
-    window.onDidChangeTextEditorSelection(({ textEditor }) => isSource(textEditor.document) && restartIdle()),
+    window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) => {
+      if (!isSource(document)) return;
+      const place = document === window.activeTextEditor?.document && selection.isEmpty && activePlace();
+      if (place && suggester.hearMove(place, document.lineAt(selection.active).text)) askAgain();
+      restartIdle();
+    }),
     window.onDidChangeActiveTextEditor(restartIdle),
     window.onDidChangeWindowState(restartIdle),
   );

@@ -24,7 +24,7 @@ function suggesterOn(script, trigger = 'automatic') {
   const suggester = new Suggester(state);
   const ask = async (place, more = {}, signal = new AbortController().signal) =>
     (await suggester.suggest({ ...place, isInvoked: false, ...more }, signal)).map(({ insertText }) => insertText);
-  return { generator, state, suggester, ask, explanation: () => explain(state.lastAttempt) };
+  return { generator, state, suggester, ask, explanation: () => explain(state.lastAttempt).join(' ') };
 }
 
 test.each([
@@ -72,6 +72,40 @@ test('after Tab the accepted suggestion is the one that is explained', async () 
   await ask(editorPlace('x = ▌'));
   expect(await ask(editorPlace('x = one▌'))).toEqual([]);
   expect(explanation()).toContain('A suggestion was offered');
+});
+
+test.each(['before', 'after'])(
+  'so it is when Tab is heard %s a request that shows nothing, until the next edit',
+  async (order) => {
+    const { state, suggester, ask, explanation } = suggesterOn('one\n');
+    await ask(editorPlace('x = ▌'));
+    const place = editorPlace('x = one▌');
+    state.supervisor.complete.mockResolvedValue({ outcome: 'unsure' });
+    suggester.hearEdit(place.document, false);
+    if (order === 'before') suggester.hearAcceptance();
+    await ask(place);
+    if (order === 'after') suggester.hearAcceptance();
+    expect(explanation()).toContain('A suggestion was offered');
+    expect(state.history.count.mock.calls).toEqual([['shown'], ['taken']]);
+    const next = editorPlace('x = one ▌');
+    suggester.hearEdit(next.document, false);
+    await ask(next);
+    expect(explanation()).toContain('too unsure');
+  },
+);
+
+test('a move over the closer that a suggestion starts with has the rest asked for, and no other move does', async () => {
+  const { state, suggester, ask } = suggesterOn('a).strip()\n');
+  const moved = (place, by) => ({ ...place, position: { line: 0, character: place.position.character + by } });
+  const start = editorPlace('x = f(▌)');
+  await ask(start);
+  expect(suggester.hearMove(moved(start, 1), 'x = f()')).toBe(false);
+  const place = editorPlace('x = f(a▌)');
+  expect(await ask(place)).toEqual([').strip()']);
+  expect([-1, 0, 1].map((by) => suggester.hearMove(moved(place, by), 'x = f(a)'))).toEqual([false, false, true]);
+  state.supervisor.complete.mockResolvedValue({ outcome: 'empty' });
+  await ask(moved(place, 1), { isInvoked: true });
+  expect(state.supervisor.complete.mock.lastCall[0].trigger).toBe('automatic');
 });
 
 test('a suggestion that the editor could not show is not said to have been shown', async () => {

@@ -92,6 +92,8 @@ test('the benchmark opens its table and chart, and suggestions come back after i
   const report = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   await report.getByText('tokens/pass').waitFor({ timeout: 60_000 });
   expect(await report.locator('svg').count()).toBe(1);
+  expect(await report.locator('pre').textContent()).toContain('cold: the first suggestion in a file not yet read');
+  await editor.page.screenshot({ path: '.cache/benchmark.png' });
   await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).locator('.codicon-close').click();
   await typeUntilStats(editor, 'long.py');
 });
@@ -124,6 +126,7 @@ test('a snooze holds through a benchmark and a reload, and ends when it is turne
   await editor.notification('Foredraft benchmark').getByRole('button', { name: 'Cancel' }).click();
   await editor.expectStatus(/off/);
   await editor.reload();
+  await editor.command('View: Join All Editor Groups'); // a reload may bring back an earlier layout
   await editor.expectStatus(/off/);
   expect(await editor.tooltip()).toMatch(/snoozed\suntil\s\d/);
   await editor.menu('Turn On');

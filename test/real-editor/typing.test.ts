@@ -37,6 +37,7 @@ beforeAll(async () => {
         'third = scale(third_size,, exact=False)\n',
       'long.py': '# filler\n'.repeat(150_000) + MATH,
       'manual.py': MATH,
+      'words.py': '', // filled by its test, so that it is no context for those before
       'snippet.py': MATH,
       '.vscode/own.code-snippets': JSON.stringify({ subtraction: { body: ['def subtract(a, b):', '    $1', '# $0'] } }),
       '.vscode/settings.json': '{}',
@@ -61,13 +62,16 @@ afterEach(
 );
 afterAll(() => editor?.close());
 
-async function expectExplanation(words) {
-  await eventually(async () => {
-    await editor.command('Foredraft: Explain Last Suggestion');
-    await editor.notification(words).waitFor({ timeout: 1500 });
-  });
-  await editor.command('Notifications: Clear All Notifications');
+async function explanation() {
+  await editor.command('Foredraft: Explain Last Suggestion');
+  const dialog = page.locator('.monaco-dialog-box');
+  const text = await dialog.textContent();
+  if (text.includes('was offered')) await page.screenshot({ path: '.cache/explanation.png' });
+  await dialog.getByRole('button', { name: 'OK' }).click();
+  return text;
 }
+
+const expectExplanation = (words) => eventually(async () => expect(await explanation()).toContain(words));
 
 test.skipIf(process.platform !== 'linux')("the engine runs on the VSIX's own addon, with the weights mapped", () => {
   const mapped = execSync('grep -hs -e foredraft.node -e packed.bin /proc/[0-9]*/maps || true', { encoding: 'utf8' });
@@ -171,6 +175,20 @@ test("beside the suggest widget the ghost text extends the widget's entry, which
   await editor.expectSaved('widget.py', /\nimport numpy$/);
 });
 
+test('accepting word by word steps over the closer, and gives the line that was shown', async () => {
+  writeFileSync(join(editor.folder, 'words.py'), MATH.replaceAll('(a, b)', '(a: int, b: int) -> int'));
+  await editor.open('words.py');
+  await editor.type('def subtract(');
+  await editor.expectGhost('-> int:');
+  const line = page.locator('.view-line', { hasText: 'subtract' });
+  for (let words = 0; words < 20 && (await line.locator('[class*=ghost-text]').count()) > 0; words++) {
+    await page.keyboard.press('Control+ArrowRight');
+    await page.waitForTimeout(250);
+  }
+  await page.keyboard.press('Escape');
+  await editor.expectSaved('words.py', /\ndef subtract\(a: int, b: int\) -> int:$/);
+});
+
 test("a snippet's tab stop keeps its Tab", async () => {
   await editor.open('snippet.py');
   await editor.command('Snippets: Insert Snippet');
@@ -193,8 +211,7 @@ test('in manual mode a suggestion comes only on request, and stays while it is t
   await eventually(async () => {
     await editor.type(' ');
     await page.keyboard.press('Backspace');
-    await editor.command('Foredraft: Explain Last Suggestion');
-    await editor.notification('"manual"').waitFor({ timeout: 1500 });
+    expect(await explanation()).toContain('"manual"');
   });
   await editor.command('Foredraft: Trigger Suggestion');
   await editor.expectGhost('return a - b');

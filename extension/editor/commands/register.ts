@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Suggester } from '../../client/suggester';
 import { messageOf } from '../../errors';
 import { ACCEPTED_COMMAND } from '../provider';
 import type { Session } from '../session';
@@ -15,9 +16,8 @@ import {
 } from '../setup/pickers';
 import { chooseServer, setServerKey } from '../setup/server';
 import { Dashboard } from '../status/dashboard';
-import { explain } from '../status/explanation';
 import { showMenu } from './menu';
-import { diagnose, runBenchmark } from './reports';
+import { diagnose, runBenchmark, showExplanation } from './reports';
 import type { COMMAND_TITLES } from './titles';
 
 function toggleLanguage({ settings: { disabledLanguages } }: Session): Promise<void> {
@@ -49,7 +49,7 @@ async function trigger(session: Session, installer: Installer): Promise<void> {
   await vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
 }
 
-export function registerCommands(session: Session, installer: Installer): vscode.Disposable {
+export function registerCommands(session: Session, installer: Installer, suggester: Suggester): vscode.Disposable {
   const dashboard = new Dashboard(session);
   const commands: Record<keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND, () => unknown> = {
     enable: () => turnOn(session),
@@ -69,13 +69,13 @@ export function registerCommands(session: Session, installer: Installer): vscode
     showMenu: () => showMenu(session),
     showLog: () => session.log.show(),
     showDashboard: () => dashboard.show(),
-    explain: () => void vscode.window.showInformationMessage(explain(session.attemptToExplain)),
+    explain: () => showExplanation(session),
     resetFigures: () => session.history.reset().then(() => session.changed()),
     benchmark: () => runBenchmark(session),
     diagnose: () => diagnose(session),
     openSettings: () =>
       vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
-    [ACCEPTED_COMMAND]: () => (session.history.count('taken'), session.changed()),
+    [ACCEPTED_COMMAND]: () => suggester.hearAcceptance(),
   };
   return vscode.Disposable.from(
     dashboard.restoreAfterReload(),

@@ -3,7 +3,14 @@ import * as vscode from 'vscode';
 import type { Session } from '../session';
 import { newPanel, pageIn } from '../status/dashboard';
 import { escapeHtml } from '../status/dashboard-page';
+import { explain } from '../status/explanation';
 import { modelFlags, runCommandLine, runWithProgress } from './command-line';
+
+/** In a dialog, since a notification is cut to one line. */
+export function showExplanation(session: Session): void {
+  const [headline, ...details] = explain(session.attemptToExplain);
+  void vscode.window.showInformationMessage(headline, { modal: true, detail: details.join('\n\n') });
+}
 
 export async function diagnose(session: Session): Promise<void> {
   const { settings, supervisor } = session;

@@ -51,7 +51,7 @@ export class Dashboard {
         shown,
         taken,
         trace: session.lastWritten?.trace,
-        explanation: explain(session.attemptToExplain),
+        explanation: explain(session.attemptToExplain).join(' '),
       });
       show(`${body}<p>These stats stay on this machine. <a href="command:foredraft.resetFigures">Reset them</a></p>`);
     };

@@ -1,5 +1,5 @@
 import type { Attempt } from '../../client/state';
-import type { Silence } from '../../protocol/messages';
+import type { Silence, TypedOutcome } from '../../protocol/messages';
 
 const SILENCES: Record<Silence, string> = {
   empty: 'the model had nothing to add here',
@@ -15,29 +15,41 @@ const SILENCES: Record<Silence, string> = {
   unavailable: 'the server gave no answer',
 };
 
-/** Why something or nothing was shown, in a few sentences. */
-export function explain(attempt: Attempt | undefined): string {
-  if (!attempt) return 'No suggestion has been asked for since this window opened. Type in a source file first.';
-  if ('skipped' in attempt) return `Nothing was shown: ${attempt.skipped}.`;
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function workOf(stats: NonNullable<TypedOutcome['stats']>): string[] {
+  const { promptTokens, reusedTokens, generatedTokens, passes, drafted, accepted } = stats;
+  const written = `${counted(generatedTokens, 'token')} (pieces of words)`;
+  if (stats.draftCounts) return [`The server wrote about ${written}, and did not count this request's drafts.`];
+  const reading = reusedTokens > 0 ? `, and had read ${reusedTokens} of those beforehand` : '';
+  const work = [
+    `The model wrote ${written} in ${counted(passes, 'step')}. It went by ${counted(promptTokens, 'token')} of your code${reading}.`,
+  ];
+  if (drafted > 0)
+    work.push(
+      `To save steps, it checked quick guesses (drafts) of what comes next, and kept ${accepted} of ${counted(drafted, 'guessed token')}.`,
+    );
+  return work;
+}
+
+/** Why something or nothing was shown: a headline, then paragraphs. */
+export function explain(attempt: Attempt | undefined): string[] {
+  if (!attempt) return ['No suggestion has been asked for since this window opened.', 'Type in a source file first.'];
+  if ('skipped' in attempt) return [`Nothing was shown: ${attempt.skipped}.`];
   const { outcome, latencyMs } = attempt;
   const { stats, confidence } = outcome;
   const isProblem = outcome.outcome === 'unavailable';
-  const sentences = [
+  const paragraphs = [
     outcome.outcome === 'suggested'
       ? `A suggestion was offered after ${Math.round(latencyMs)} ms.`
       : `Nothing was shown: ${SILENCES[outcome.outcome]}${outcome.reason && !isProblem ? `, since ${outcome.reason}` : ''}.`,
   ];
-  if (isProblem && outcome.reason) sentences.push(outcome.reason);
-  if (outcome.reused) sentences.push('It had been written already, so this keystroke cost no model work.');
-  if (stats?.draftCounts) {
-    sentences.push(`The server wrote about ${stats.generatedTokens} tokens, and did not count this request's drafts.`);
-  } else if (stats) {
-    sentences.push(
-      `The model read ${stats.promptTokens - stats.reusedTokens} of the prompt's ${stats.promptTokens} tokens and wrote ${stats.generatedTokens} ` +
-        `in ${stats.passes} ${stats.passes === 1 ? 'pass' : 'passes'}, accepting ${stats.accepted} of ${stats.drafted} draft tokens.`,
-    );
-  }
+  if (isProblem && outcome.reason) paragraphs.push(outcome.reason);
+  if (outcome.reused) paragraphs.push('The model had begun on it before the last keystroke.');
+  if (stats) paragraphs.push(...workOf(stats));
   if (confidence !== undefined && !stats?.draftCounts && !stats?.byDrafter.server)
-    sentences.push(`Its own estimate for the first line was ${(confidence * 100).toFixed(1)}%.`);
-  return sentences.join(' ');
+    paragraphs.push(`The model gave its first line a chance of ${(confidence * 100).toFixed(1)}% of being right.`);
+  return paragraphs;
 }

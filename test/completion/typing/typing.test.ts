@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { advance } from '../../../extension/completion/cursor';
 import { Turns } from '../../../extension/completion/typing/turns';
 import { Typing } from '../../../extension/completion/typing/typing';
-import { at, completerOn, scriptedGenerator } from '../../support/scripted';
+import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
 
 const never = new AbortController().signal;
 const numbered = (count) => Array.from({ length: count }, (_, i) => `value_${i} = compute(${i})\n`).join('');
@@ -25,6 +25,23 @@ test('typing through a suggestion, accepting a word and backspacing cost no mode
   expect(await ask('x = compute(one, two)▌')).toMatchObject({ outcome: 'empty' });
   expect(generator.prompts).toHaveLength(1);
 });
+
+test.each([
+  ['def f(', 'key: bytes) -> bytes:', ')'],
+  ['x = f(', 'a, b).strip()', ')'],
+  ['x = f("', 'a b", c) + 1', '")'],
+])(
+  'accepting part of a suggestion at %j leaves the rest of the line, past the closers too',
+  async (start, line, closers) => {
+    const { generator, ask } = typist(`${line}\n`);
+    for (let taken = 0; taken < line.length; taken++) {
+      const left = [...closers].filter((closer) => !line.slice(0, taken).includes(closer)).join('');
+      const document = `${start}${line.slice(0, taken)}▌${left}`;
+      expect([document, accept(document, await ask(document))]).toEqual([document, start + line]);
+    }
+    expect(generator.prompts).toHaveLength(1);
+  },
+);
 
 test.each(['x = z▌', 'y = c▌', 'new\nx = c▌', 'x = c▌\nnew'])(
   'the result at "x = " does not answer %j',

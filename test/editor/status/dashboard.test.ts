@@ -21,8 +21,21 @@ test('the dashboard shows code as text, marks refused drafts, and keeps the two 
 });
 
 test('an explanation says why nothing was shown', () => {
-  expect(explain({ skipped: 'text is selected' })).toBe('Nothing was shown: text is selected.');
-  expect(explain({ outcome: { outcome: 'excluded', reason: 'files of this kind hold secrets' }, latencyMs: 1 })).toBe(
-    'Nothing was shown: the file is excluded, since files of this kind hold secrets.',
-  );
+  expect(explain({ skipped: 'text is selected' })).toEqual(['Nothing was shown: text is selected.']);
+  expect(
+    explain({ outcome: { outcome: 'excluded', reason: 'files of this kind hold secrets' }, latencyMs: 1 }),
+  ).toEqual(['Nothing was shown: the file is excluded, since files of this kind hold secrets.']);
+});
+
+test('an explanation puts the work in plain words, and mentions drafts only if there were any', () => {
+  const stats = { promptTokens: 460, reusedTokens: 459, generatedTokens: 6, passes: 1, byDrafter: {} };
+  const explained = (counts) =>
+    explain({ outcome: { outcome: 'suggested', reused: true, stats: { ...stats, ...counts } }, latencyMs: 2288 });
+  expect(explained({ drafted: 8, accepted: 5 })).toEqual([
+    'A suggestion was offered after 2288 ms.',
+    'The model had begun on it before the last keystroke.',
+    'The model wrote 6 tokens (pieces of words) in 1 step. It went by 460 tokens of your code, and had read 459 of those beforehand.',
+    expect.stringContaining('kept 5 of 8 guessed tokens'),
+  ]);
+  expect(explained({ drafted: 0, accepted: 0 }).join()).not.toContain('draft');
 });
