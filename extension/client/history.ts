@@ -132,7 +132,7 @@ export class History {
   beginRecent(): void {
     this.current = [];
     this.serverWide = [];
-    void this.storage.update(RECENT_SINCE, Date.now());
+    void this.store(RECENT_SINCE, Date.now());
   }
 
   reset(): Promise<void> {
@@ -145,10 +145,14 @@ export class History {
     if (entries.length + shown + taken > 0) await this.write(this.all);
   }
 
-  /** A later release's stats are left as they are. */
-  private async write(totals: Totals): Promise<void> {
+  private write(totals: Totals): Promise<void> {
     this.unsaved = nothing();
+    return this.store(KEY, { format: FORMAT, ...totals });
+  }
+
+  /** A later release's stats are left as they are. */
+  private async store(key: string, value: unknown): Promise<void> {
     const format = (this.storage.get(KEY) as { format?: number } | undefined)?.format ?? FORMAT;
-    if (format <= FORMAT) await this.storage.update(KEY, { format: FORMAT, ...totals });
+    if (format <= FORMAT) await this.storage.update(key, value);
   }
 }

@@ -86,7 +86,7 @@ test("the editor's figures of format 1 open whole, and later ones are kept", asy
   expect(new History({ get: () => sample }).all).toMatchObject({ entries: sample.entries, shown: 3, taken: 2 });
   const writes = [];
   await new History({ get: () => ({ format: 2 }), update: (...args) => writes.push(args) }).reset();
-  expect(writes.map(([key]) => key)).not.toContain('history');
+  expect(writes).toEqual([]);
 });
 
 test('a datastore, Medusa heads and skipped blocks of format 1 open whole', async () => {
