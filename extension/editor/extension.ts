@@ -43,8 +43,9 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) => {
       if (!isSource(document)) return;
-      const place = document === window.activeTextEditor?.document && selection.isEmpty && activePlace();
-      if (place && suggester.hearMove(place, document.lineAt(selection.active).text)) askAgain();
+      const isCursor = document === window.activeTextEditor?.document && selection.isEmpty;
+      const place = { document: documentOf(document), position: selection.active };
+      if (isCursor && suggester.hearMove(place, document.lineAt(selection.active).text)) askAgain();
       restartIdle();
     }),
     window.onDidChangeActiveTextEditor(restartIdle),

@@ -24,8 +24,11 @@ export class DrafterSources {
   async load(context: Omit<LoadContext, 'isRequired'>, isLenient = false): Promise<void> {
     const { options } = context;
     for (const drafter of DRAFTERS) {
-      if (!('load' in drafter)) this.byName.set(drafter.name, drafter);
-      if (!('load' in drafter) || !usesDrafter(options, drafter.name)) continue;
+      if (!('load' in drafter)) {
+        this.byName.set(drafter.name, drafter);
+        continue;
+      }
+      if (!usesDrafter(options, drafter.name)) continue;
       const isRequired =
         !isLenient && (namesDrafter(options, drafter.name) || (drafter.isAskedFor?.(options) ?? false));
       try {

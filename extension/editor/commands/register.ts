@@ -20,11 +20,15 @@ import { showMenu } from './menu';
 import { diagnose, runBenchmark, showExplanation } from './reports';
 import type { COMMAND_TITLES } from './titles';
 
-function toggleLanguage({ settings: { disabledLanguages } }: Session): Promise<void> {
+function switchLanguage({ settings }: Session, language: string, isOn: boolean): Promise<void> {
+  const others = settings.disabledLanguages.filter((id) => id !== language);
+  return writeSetting('disabledLanguages', isOn ? others : [...others, language]);
+}
+
+function toggleLanguage(session: Session): Promise<void> {
   const language = vscode.window.activeTextEditor?.document.languageId;
   if (!language) throw new Error('Open a file of the language first.');
-  const others = disabledLanguages.filter((id) => id !== language);
-  return writeSetting('disabledLanguages', others.length < disabledLanguages.length ? others : [...others, language]);
+  return switchLanguage(session, language, session.settings.disabledLanguages.includes(language));
 }
 
 async function turnOn(session: Session): Promise<void> {
@@ -33,13 +37,9 @@ async function turnOn(session: Session): Promise<void> {
   const language = vscode.window.activeTextEditor?.document.languageId;
   const { disabledLanguages } = session.settings;
   if (!language || !disabledLanguages.includes(language)) return;
-  if (
-    await vscode.window.showInformationMessage(`Foredraft is on, but not for ${language}.`, `Turn On for ${language}`)
-  )
-    await writeSetting(
-      'disabledLanguages',
-      session.settings.disabledLanguages.filter((id) => id !== language),
-    );
+  const message = `Foredraft is on, but not for ${language}.`;
+  if (await vscode.window.showInformationMessage(message, `Turn On for ${language}`))
+    await switchLanguage(session, language, true);
 }
 
 async function trigger(session: Session, installer: Installer): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Attempt } from '../../client/state';
-import type { Silence, TypedOutcome } from '../../protocol/messages';
+import type { Silence, Stats } from '../../protocol/messages';
 
 const SILENCES: Record<Silence, string> = {
   empty: 'the model had nothing to add here',
@@ -19,7 +19,7 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function workOf(stats: NonNullable<TypedOutcome['stats']>): string[] {
+function workOf(stats: Stats): string[] {
   const { promptTokens, reusedTokens, generatedTokens, passes, drafted, accepted } = stats;
   const written = `${counted(generatedTokens, 'token')} (pieces of words)`;
   if (stats.draftCounts) return [`The server wrote about ${written}, and did not count this request's drafts.`];
