@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   training: ['model', 'documents', 'store'],
   engine: CORE,
   remote: ['completion', 'model/infilling', 'store'],
-  completion: ['documents', 'model/infilling'],
+  completion: ['documents', 'model/(infilling|constraint)'],
   drafters: ['speculation', 'runtime', 'model', 'documents', 'protocol', 'store'],
   speculation: [],
   install: ['runtime', 'model', 'speculation', 'protocol', 'store'],

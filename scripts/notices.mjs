@@ -24,7 +24,9 @@ function noticeOf(folder) {
     name === 'onnxruntime-node'
       ? `\nIts own components: https://github.com/microsoft/onnxruntime/blob/v${version}/ThirdPartyNotices.txt\n`
       : '';
-  return `${name} ${version} (${license})\n\n${text}${components}`;
+  const grammar =
+    name === 'tree-sitter-wasm' ? '\nIts Markdown grammar is MIT too, Copyright (c) 2021 Matthias Deiml.\n' : '';
+  return `${name} ${version} (${license})\n\n${text}${components}${grammar}`;
 }
 
 /** Writes the licence of every package that one of the bundled `files` comes from. */

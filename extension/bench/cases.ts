@@ -24,7 +24,7 @@ export function lot(key: string): number {
   return createHash('sha256').update(key).digest().readUInt32BE() / 2 ** 32;
 }
 
-function isCode(line: string): boolean {
+export function isCode(line: string): boolean {
   return /\w.*\w.*[=(,.:]/.test(line) && line.length < 120 && !/^\s*(#|\/\/|\/?\*|--|"""|>>>)/.test(line);
 }
 

@@ -1,17 +1,12 @@
 import { distance } from 'fastest-levenshtein';
 import { MOST_TOKENS } from '../completion/completer';
-import type { Trigger } from '../completion/outcome';
 import type { Engine } from '../engine/engine';
-import { type Case, CODE_FILES, humanEvalCases, midLineCases } from './cases';
+import { type Case, casesIn, CODE_FILES, humanEvalCases, midLineCases } from './cases';
+import { type FirstUse, firstUses, namesIn, wordsIn } from './first-uses';
+import { OtherRelease } from './other-release';
 import { percent, sum } from './report';
 import { enterFolder, type Suite } from './suite';
-
-/** A suggestion as the line that it leaves, against the line that the author wrote. Undefined if nothing was shown. */
-interface Trial {
-  line: string | undefined;
-  truth: string;
-  confidence?: number;
-}
+import { type Trial, trialOf } from './trials';
 
 export interface QualityRow {
   tasks: string;
@@ -23,9 +18,15 @@ export interface QualityRow {
   editSimilarity: number;
   /** That mean over the suggestions that were shown. */
   shownSimilarity: number;
-  /** Cases that only this mode has right, and that only healing alone has. Chance would make the two alike. */
+  /** Cases that only this mode has right, and that only the first mode has. Chance would make the two alike. */
   won: number;
   lost: number;
+  /** Suggestions that add a syntax error. */
+  addedErrors: number;
+  /** At first uses: prompts with the definition, and suggestions with the author's name, and with one that does not exist. */
+  defined?: number;
+  named?: number;
+  invented?: number;
 }
 
 const THRESHOLDS = [0, 0.003, 0.01, 0.03, 0.1, 0.3];
@@ -41,6 +42,8 @@ function similarity({ line = '', truth }: Trial): number {
 /** `baselines` are the same cases, in the same order. */
 export function rowOf(tasks: string, mode: string, trials: readonly Trial[], baselines: readonly Trial[]): QualityRow {
   const shown = trials.filter(({ line }) => line !== undefined);
+  const countOf = (key: 'isDefined' | 'isNamed' | 'isInvented'): number | undefined =>
+    trials.some((trial) => trial[key] !== undefined) ? trials.filter((trial) => trial[key]).length : undefined;
   return {
     tasks,
     mode,
@@ -51,6 +54,10 @@ export function rowOf(tasks: string, mode: string, trials: readonly Trial[], bas
     shownSimilarity: sum(shown, similarity) / Math.max(1, shown.length),
     won: trials.filter((trial, i) => isRight(trial) && !isRight(baselines[i])).length,
     lost: trials.filter((trial, i) => !isRight(trial) && isRight(baselines[i])).length,
+    addedErrors: trials.filter(({ addsError }) => addsError).length,
+    defined: countOf('isDefined'),
+    named: countOf('isNamed'),
+    invented: countOf('isInvented'),
   };
 }
 
@@ -69,69 +76,92 @@ async function healingAlone({ completer, generator }: Engine, { cursor, truth }:
   };
 }
 
-async function pipeline({ completer }: Engine, { cursor, truth }: Case, trigger: Trigger = 'invoke'): Promise<Trial> {
-  const outcome = await completer.complete(cursor, trigger);
-  const line =
-    outcome.outcome === 'suggested'
-      ? outcome.insertText.split(/\r?\n/)[0] + cursor.lineAfter.slice(outcome.replace.after)
-      : undefined;
-  return { line: line?.trim(), truth: (truth + cursor.lineAfter).trim(), confidence: outcome.confidence };
+/** The trials of each kind of task, by mode. */
+type Results = Map<string, Map<string, Trial[]>>;
+
+/** A kind of task, and how an outcome in it is judged. */
+interface Tasks<C extends Case> {
+  name: string;
+  cases: readonly C[];
+  judge?: (item: C, trial: Trial) => Trial;
 }
 
-/** With the automatic trigger: where a span is missing from a line, and inside a whole one, where nothing should be shown. */
-async function measureMidLine(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<QualityRow[]> {
-  const trials = { span: [] as Trial[], whole: [] as Trial[] };
-  for (const folder of folders) {
-    const cases = enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }).flatMap(
-      midLineCases,
-    );
-    for (const [index, { span, whole }] of cases.entries()) {
-      onProgress?.(`in the middle of a line: ${index + 1} of ${cases.length}`);
-      trials.span.push(await pipeline(engine, span, 'automatic'));
-      trials.whole.push(await pipeline(engine, whole, 'automatic'));
-    }
+const OTHER = 'other release';
+
+/** The ends of lines are asked on request, so that each threshold can be laid over the answers. All else is automatic. */
+async function measure<C extends Case>(
+  engine: Engine,
+  other: OtherRelease | undefined,
+  { name, cases, judge = (_, trial): Trial => trial }: Tasks<C>,
+  results: Results,
+  onProgress: Suite['onProgress'],
+): Promise<void> {
+  const { completer } = engine;
+  const hasBaseline = name === 'humaneval' || name === 'repositories';
+  const add = (mode: string, trial: Trial): void => {
+    const modes = results.get(name) ?? new Map<string, Trial[]>();
+    results.set(name, modes.set(mode, [...(modes.get(mode) ?? []), trial]));
+  };
+  for (const [index, item] of cases.entries()) {
+    onProgress?.(`${name}: ${index + 1} of ${cases.length}`);
+    if (hasBaseline) add('healing alone', await healingAlone(engine, item));
+    const own = await trialOf(item, await completer.complete(item.cursor, hasBaseline ? 'invoke' : 'automatic'));
+    add(hasBaseline ? 'pipeline' : 'automatic', judge(item, own));
+    if (other)
+      add(OTHER, { ...judge(item, await trialOf(item, await other.complete(item.cursor))), isDefined: undefined });
   }
-  if (trials.span.length === 0) return [];
-  return [
-    rowOf('missing spans', 'automatic', trials.span, trials.span),
-    rowOf('whole lines', 'automatic', trials.whole, trials.whole),
-  ];
 }
 
-/** Whole pipeline against token healing alone, on the rest of one line, at the engine's confidence threshold and at others. */
+async function measureFolder(engine: Engine, folder: string, suite: Suite, results: Results): Promise<void> {
+  const { completer, workspace } = engine;
+  const picking = { count: suite.cursors, extensions: CODE_FILES, hiddenLines: 1 };
+  const ends = enterFolder(engine, folder, { ...picking, midLine: true });
+  const midLine = casesIn(workspace, folder, picking).flatMap(midLineCases);
+  const uses = await firstUses(workspace, folder, suite.cursors);
+  const words = wordsIn(workspace, folder);
+  const judge = (use: FirstUse, trial: Trial): Trial => ({
+    ...trial,
+    ...namesIn(use, trial.line, words),
+    isDefined: completer
+      .promptAt(use.cursor, completer.frameAt(use.cursor))
+      .segments.some((text) => typeof text === 'string' && text.includes(use.defined.signature)),
+  });
+  const other = suite.beside ? new OtherRelease(suite.beside, engine, folder) : undefined;
+  const run = <C extends Case>(tasks: Tasks<C>): Promise<void> =>
+    measure(engine, other, tasks, results, suite.onProgress);
+  try {
+    await run({ name: 'repositories', cases: ends });
+    await run({ name: 'missing spans', cases: midLine.map(({ span }) => span) });
+    await run({ name: 'whole lines', cases: midLine.map(({ whole }) => whole) });
+    await run({ name: 'imported names', cases: uses.filter(({ members }) => !members), judge });
+    await run({ name: 'module members', cases: uses.filter(({ members }) => members), judge });
+  } finally {
+    other?.close();
+  }
+}
+
+/** Each kind of task in each mode. The first mode of a kind is the one that the others win and lose against. */
 export async function measureQuality(engine: Engine, suite: Suite): Promise<QualityRow[]> {
   const { folders, cursors, humaneval, onProgress } = suite;
-  const trials = new Map<string, { baseline: Trial; full: Trial }[]>();
-  const measure = async (tasks: string, cases: readonly Case[]): Promise<void> => {
-    for (const [index, item] of cases.entries()) {
-      onProgress?.(`${tasks}: ${index + 1} of ${cases.length}`);
-      trials.set(tasks, [
-        ...(trials.get(tasks) ?? []),
-        { baseline: await healingAlone(engine, item), full: await pipeline(engine, item) },
-      ]);
-    }
-  };
-  if (humaneval) await measure('humaneval', humanEvalCases(humaneval, cursors * folders.length));
-  for (const folder of folders) {
-    await measure(
-      'repositories',
-      enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1, midLine: true }),
-    );
-  }
+  const results: Results = new Map();
+  const cases = humaneval ? humanEvalCases(humaneval, cursors * folders.length) : [];
+  await measure(engine, undefined, { name: 'humaneval', cases }, results, onProgress);
+  for (const folder of folders) await measureFolder(engine, folder, suite, results);
   const own = engine.completer.options.minConfidence;
-  const rows = [...trials].flatMap(([tasks, pairs]) => {
-    const above = (least: number): Trial[] =>
-      pairs.map(({ full }) => ((full.confidence ?? 0) >= least ? full : { ...full, line: undefined }));
-    const baselines = pairs.map(({ baseline }) => baseline);
-    return [
-      rowOf(tasks, 'healing alone', baselines, baselines),
-      rowOf(tasks, 'pipeline', above(own), baselines),
-      ...THRESHOLDS.filter((least) => least !== own).map((least) =>
-        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
-      ),
-    ];
+  return [...results].flatMap(([tasks, modes]) => {
+    const [baselines] = modes.values();
+    return [...modes].flatMap(([mode, trials]) => {
+      const above = (least: number): Trial[] =>
+        trials.map((trial) => ((trial.confidence ?? 0) >= least ? trial : { line: undefined, truth: trial.truth }));
+      if (mode !== 'pipeline') return rowOf(tasks, mode, trials, baselines);
+      return [
+        rowOf(tasks, mode, above(own), baselines),
+        ...THRESHOLDS.filter((least) => least !== own).map((least) =>
+          rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
+        ),
+      ];
+    });
   });
-  return [...rows, ...(await measureMidLine(engine, suite))];
 }
 
 export function qualityTable(rows: readonly QualityRow[]): string[][] {
@@ -146,8 +176,10 @@ export function qualityTable(rows: readonly QualityRow[]): string[][] {
       'right of those shown',
       'similarity of those',
       'won, lost',
+      'syntax errors',
+      'defined, named, invented',
     ],
-    ...rows.map(({ tasks, mode, count, shown, exact, editSimilarity, shownSimilarity, won, lost }) => [
+    ...rows.map(({ tasks, mode, count, shown, exact, editSimilarity, shownSimilarity, won, lost, ...row }) => [
       tasks,
       mode,
       String(count),
@@ -157,6 +189,8 @@ export function qualityTable(rows: readonly QualityRow[]): string[][] {
       percent(exact, shown),
       shownSimilarity.toFixed(3),
       `${won}, ${lost}`,
+      String(row.addedErrors),
+      row.named === undefined ? '' : `${row.defined ?? '–'}, ${row.named}, ${row.invented}`,
     ]),
   ];
 }

@@ -9,6 +9,8 @@ export interface Suite {
   cursors: number;
   /** A file of HumanEval infilling tasks. */
   humaneval?: string;
+  /** The `cli.js` of another release, whose suggestions are to be scored too. */
+  beside?: string;
   /** By default, all of them. */
   workloads?: readonly WorkloadName[];
   onProgress?: (message: string) => void;

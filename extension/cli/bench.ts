@@ -16,6 +16,7 @@ import { formatTable } from './table';
 type BenchFlags = Flags & {
   cursors?: number;
   humaneval?: string;
+  beside?: string;
   quality?: boolean;
   typing?: boolean;
   serving?: boolean;
@@ -40,7 +41,14 @@ export async function bench(names: string[], flags: BenchFlags): Promise<void> {
   const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
   const engine = await startEngine(optionsFrom(flags), undefined, flags.serving ? Math.max(...CLIENTS) : undefined);
   const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : 6);
-  const suite = { folders, cursors, humaneval: flags.humaneval, workloads: flags.workloads, onProgress: say };
+  const suite = {
+    folders,
+    cursors,
+    humaneval: flags.humaneval,
+    beside: flags.beside,
+    workloads: flags.workloads,
+    onProgress: say,
+  };
   const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> =>
     print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
   if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);

@@ -56,6 +56,7 @@ addEngineFlags(
     .addOption(
       new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']),
     )
+    .addOption(new Option('--beside <cli.js>', "score another release's suggestions too").implies({ quality: true }))
     .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
     .addOption(
       new Option('--serving', 'measure a server with 1 to 16 clients instead').conflicts([

@@ -1,3 +1,4 @@
+import type { EditorAnswers } from '../protocol/messages';
 import { SETTLE_MS } from './debounce';
 import type { EditorPlace } from './editor-document';
 import type { ClientState } from './state';
@@ -11,10 +12,11 @@ export class IdleWork {
   private saving: NodeJS.Timeout | undefined;
   private unloading: NodeJS.Timeout | undefined;
 
-  /** `activePlace` gives the user's cursor, if it is in a source document and the window has the focus. */
+  /** `activePlace` gives the user's cursor, if it is in a source document and the window has the focus. `askEditor` asks the language features there. */
   constructor(
     private readonly state: ClientState,
     private readonly activePlace: () => EditorPlace | undefined,
+    private readonly askEditor = (): Promise<EditorAnswers | undefined> => Promise.resolve(undefined),
   ) {}
 
   /** Something happened: idle work stops, and starts again once it is quiet. */
@@ -22,7 +24,7 @@ export class IdleWork {
     this.dispose();
     const { settings, history, supervisor } = this.state;
     const minutes = settings.unloadAfterMinutes;
-    this.settling = setTimeout(() => this.run(), SETTLE_MS);
+    this.settling = setTimeout(() => void this.run(), SETTLE_MS);
     this.saving = setTimeout(() => void history.save(), SAVE_AFTER_MS);
     if (minutes > 0)
       this.unloading = setTimeout(
@@ -36,13 +38,17 @@ export class IdleWork {
     for (const timer of [this.settling, this.saving, this.unloading]) clearTimeout(timer);
   }
 
-  private run(): void {
+  private async run(): Promise<void> {
     const { state } = this;
     const { settings, supervisor } = state;
     if (state.working > 0) return void this.settling?.refresh();
     const place = settings.trigger === 'automatic' && supervisor.state.kind === 'ready' && this.activePlace();
     if (!place || state.whyOff(place.document.languageId)) return;
-    this.control = new AbortController();
-    void supervisor.idle({ place, readAhead: settings.readAhead }, this.control.signal).then(() => state.changed());
+    const { signal } = (this.control = new AbortController());
+    const { readAhead } = settings;
+    const answers = readAhead && settings.options.relatedCode ? await this.askEditor() : undefined;
+    if (signal.aborted) return;
+    await supervisor.idle({ place, readAhead, answers }, signal);
+    state.changed();
   }
 }

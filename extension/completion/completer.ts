@@ -1,7 +1,8 @@
 import { withoutCredentials } from '../documents/credentials';
-import { loadGrammar } from '../documents/parsers';
+import type { DueName } from '../model/constraint';
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
+import { loadGrammarsAt } from './fit/code-block';
 import { cutText, extentAt, wholeLines } from './fit/extent';
 import { isOpenPlace } from './fit/gaps';
 import { syntaxFor } from './fit/outline';
@@ -9,6 +10,8 @@ import { isMisfit, weakestStart } from './fit/second-try';
 import { closedLines, dropClosersBelow } from './fit/statement';
 import { suggestionFrom, tidyText } from './fit/suggestion';
 import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
+import { leadingName, upToUnknownName } from './names/due-names';
+import type { KnownNames } from './names/known-names';
 import type { Outcome, Trigger } from './outcome';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './prompt/frame';
 import { type Names, promptFor, type Template } from './prompt/template';
@@ -31,12 +34,15 @@ export interface Surroundings {
   isExcluded(path: string): boolean;
   /** Passages of other files that bear on the cursor, of at most `budget` tokens in all. */
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[];
+  names: Pick<KnownNames, 'learn' | 'signaturesFor' | 'dueAt'>;
 }
 
 /** A suggestion before it is fitted to the rest of its line. */
 export interface Writing extends Omit<TextResult, 'tokens'> {
   /** It was broken off after some whole lines, or cancelled before one. */
   isPartial: boolean;
+  /** Where it starts with a name from a known list: the characters after that name, and how sure the name alone is. */
+  name?: { followedBy: number; confidence: number };
 }
 
 export interface WriteOptions {
@@ -48,10 +54,15 @@ export interface WriteOptions {
 
 export const MOST_TOKENS = { line: 64, block: 256 };
 const FURTHER_TRIES = 2;
+const SECOND_TRY_TEMPERATURE = 0.8;
 /** Of the context size. */
 export const CHUNK_SHARE = 0.3;
+const SIGNATURE_SHARE = 0.2;
 /** Characters above and below the prompt's lines that the context drafter also searches. */
 const NEARBY_CHARACTERS = 16_000;
+/** The names that are due are drafted as if each stood nearby, after this many characters of the cursor's line. */
+const NAME_LEAD = 16;
+const MOST_DRAFTED_NAMES = 128;
 
 /** From a cursor to an outcome. Its result depends on the request and the workspace alone. */
 export class Completer {
@@ -67,14 +78,20 @@ export class Completer {
   }
 
   async complete(cursor: Cursor, trigger: Trigger, signal?: AbortSignal): Promise<Outcome> {
-    await loadGrammar(cursor);
+    await loadGrammarsAt(cursor);
     const refusal = this.refusalAt(cursor, trigger);
     if (refusal) return refusal;
+    await this.learnNames(cursor, signal);
     if (trigger === 'idle') return this.readAhead(cursor, this.frameAt(cursor), signal);
     return this.present(cursor, trigger, await this.write(cursor, { signal }));
   }
 
-  /** It needs `loadGrammar` to tell whether something is missing in the middle of a line. */
+  /** Frames and constraints have only the names that were learnt, so that no keystroke waits for files to be parsed. */
+  learnNames(cursor: Cursor, signal?: AbortSignal): Promise<void> {
+    return this.surroundings.names.learn(cursor, signal);
+  }
+
+  /** It needs `loadGrammarsAt` to tell whether something is missing in the middle of a line. */
   refusalAt(cursor: Cursor, trigger: Trigger): Outcome | undefined {
     return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
   }
@@ -92,7 +109,7 @@ export class Completer {
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {
-    await loadGrammar(cursor);
+    await loadGrammarsAt(cursor);
     const request = { prompt: this.promptAt(cursor, frame), maxTokens: 0, sampling: this.options.sampling };
     const { finish, stats } = await this.generator.generate({ ...request, hints: this.hintsAt(cursor, frame) }, signal);
     return { outcome: finish === 'cancelled' ? 'cancelled' : 'read-ahead', stats };
@@ -102,13 +119,15 @@ export class Completer {
   async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
     const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
     const first = await this.writeOnce(cursor, { ...options, frame }, []);
-    let avoid: number[][] = [];
+    const avoid: number[][] = [];
     let { stats } = first;
     let last = first;
-    const hasEnded = (): boolean => last.finish !== 'cancelled' && last.tokens.length > 0;
+    const hasEnded = (): boolean => last.finish !== 'cancelled';
     while (sampling.temperature === 0 && avoid.length < FURTHER_TRIES && hasEnded() && isMisfit(cursor, last.text)) {
-      avoid = [...avoid, weakestStart(last)];
-      last = await this.writeOnce(cursor, { ...options, frame }, avoid);
+      avoid.push(weakestStart(last));
+      // A server shows no tokens and cannot avoid any, so it is asked to sample.
+      const drawing = last.tokens.length === 0 ? { temperature: SECOND_TRY_TEMPERATURE, seed: avoid.length } : sampling;
+      last = await this.writeOnce(cursor, { ...options, frame, sampling: drawing }, [...avoid]);
       stats = addStats(stats, last.stats);
     }
     if (last === first) return first;
@@ -121,9 +140,10 @@ export class Completer {
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
   ): Promise<Writing & TextResult> {
-    await loadGrammar(cursor);
+    await loadGrammarsAt(cursor);
     const syntax = syntaxFor(cursor);
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), syntax);
+    const dueNames = await this.surroundings.names.dueAt(cursor, signal);
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),
@@ -131,7 +151,8 @@ export class Completer {
         sampling: sampling ?? this.options.sampling,
         isComplete: (text) => cutText(cursor, extent, tidyText(cursor, text)) !== undefined,
         onText: onText && ((text): void => onText(tidyText(cursor, text))),
-        hints: this.hintsAt(cursor, frame),
+        hints: this.hintsAt(cursor, frame, dueNames('')),
+        dueNames,
         avoid,
       },
       signal,
@@ -139,15 +160,35 @@ export class Completer {
     const text = tidyText(cursor, result.text);
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
-    const kept = cut ?? (isUseless ? '' : wholeLines(cursor, extent, text));
+    const kept = upToUnknownName(cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), dueNames);
+    const final = dropClosersBelow(cursor, closedLines(cursor, kept, syntax));
+    const name = leadingName(result, dueNames(''));
     return {
       ...result,
-      text: dropClosersBelow(cursor, closedLines(cursor, kept, syntax)),
+      text: final,
       isPartial: cut === undefined,
+      name: name && { followedBy: final.length - name.length, confidence: name.confidence },
     };
   }
 
-  present(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
+  /** Where the line is too unsure to come unasked, the known name that it starts with may still be sure enough. */
+  present(cursor: Cursor, trigger: Trigger, writing: Writing): Outcome {
+    const { text, name } = writing;
+    const outcome = this.outcomeOf(cursor, trigger, writing);
+    if (
+      outcome.outcome === 'suggested' ||
+      trigger !== 'automatic' ||
+      !name ||
+      text.length <= name.followedBy ||
+      name.followedBy < 0
+    )
+      return outcome;
+    const alone = { ...writing, text: text.slice(0, text.length - name.followedBy), confidence: name.confidence };
+    const shorter = this.outcomeOf(cursor, trigger, alone);
+    return shorter.outcome === 'suggested' ? shorter : outcome;
+  }
+
+  private outcomeOf(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
     // Where only a syntax error shows that something is missing, a suggestion that comes unasked has to mend it.
     const mustParse = trigger === 'automatic' && !isOpenPlace(cursor);
     const outcome: Outcome =
@@ -165,19 +206,26 @@ export class Completer {
     const { surroundings, count } = this;
     const room = this.contextSize * CHUNK_SHARE;
     if (!this.options.relatedCode) return [];
-    if (canInfill(this.generator)) return surroundings.chunksFor(cursor, room, count);
+    const signatures = surroundings.names.signaturesFor(cursor, this.contextSize * SIGNATURE_SHARE, count);
+    if (canInfill(this.generator)) return [...surroundings.chunksFor(cursor, room, count), ...signatures];
     const text = linesBelow(cursor, room, count);
     const below = text ? [{ name: surroundings.namesOf(cursor.path).file, text }] : [];
-    const hasRoom = this.frameAt(cursor, below, this.contextSize - room).start === 0;
-    return [...(hasRoom ? surroundings.chunksFor(cursor, room, count) : []), ...below];
+    const hasRoom = this.frameAt(cursor, [...signatures, ...below], this.contextSize - room).start === 0;
+    return [...(hasRoom ? surroundings.chunksFor(cursor, room, count) : []), ...signatures, ...below];
   }
 
   private readonly count = (text: string): number => this.generator.countTokens(text);
 
-  hintsAt(cursor: Cursor, frame: Frame): { path: string; nearby: string[]; deleted: readonly string[] } {
+  hintsAt(
+    cursor: Cursor,
+    frame: Frame,
+    due: readonly DueName[] = [],
+  ): { path: string; nearby: string[]; deleted: readonly string[] } {
     const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
-    const nearby = [above, below, cursor.lineAfter].map(withoutCredentials);
+    const lead = cursor.lineBefore.slice(-NAME_LEAD);
+    const names = due.flatMap(({ rests }) => rests.slice(0, MOST_DRAFTED_NAMES)).map((rest) => `${lead}${rest}\n`);
+    const nearby = [above, below, cursor.lineAfter, names.join('')].map(withoutCredentials);
     return { path: cursor.path, nearby, deleted: cursor.deletions.map(withoutCredentials) };
   }
 }

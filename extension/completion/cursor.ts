@@ -5,6 +5,14 @@ import { withLineFeeds } from '../documents/text';
 export const CURSOR_REACH = { before: 256 * 1024, after: 32 * 1024 };
 const STATEMENT_LINES = 200;
 
+/** What an editor's language features know of the cursor's line. */
+export interface EditorAnswers {
+  /** Of the function that is being called, and of the receiver's members. */
+  signatures: readonly string[];
+  /** Where the names on the line are defined. */
+  definitions: readonly { path: string; line: number }[];
+}
+
 /** A place in a document, with line feeds for line ends and no byte order mark. */
 export interface Cursor {
   readonly path: string;
@@ -22,6 +30,7 @@ export interface Cursor {
   readonly farImports: readonly string[];
   /** Text that was deleted from the document lately, each led by what stood before it. */
   readonly deletions: readonly string[];
+  readonly answers?: EditorAnswers;
 }
 
 /** A copy of what lies around `offset`. Later edits of the document leave it as it is. */

@@ -1,3 +1,4 @@
+import type { DueName } from '../model/constraint';
 import type { Control } from '../model/infilling';
 import type { Finish, Stats } from '../speculation/request';
 import type { Sampling } from '../speculation/sampler';
@@ -21,6 +22,8 @@ export interface TextRequest {
   isComplete?: (text: string) => boolean;
   /** Tokens that the output must not start with, as the `tokens` of earlier results do. */
   avoid?: readonly (readonly number[])[];
+  /** The names that the text must keep to from here, where the generator can constrain it. A pure function too. */
+  dueNames?: (text: string) => readonly DueName[];
   /** Hears the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */

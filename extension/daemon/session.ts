@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cursor } from '../completion/cursor';
 import { Turns } from '../completion/typing/turns';
 import { type TypedOutcome, Typing } from '../completion/typing/typing';
 import { inSlices } from '../documents/workspace/slices';
@@ -7,7 +8,15 @@ import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
 import { ModelPool } from '../engine/model-pool';
 import { installedFolder, missingModels, planModels } from '../install/plan';
-import type { CompleteParams, Folders, IdleParams, Loaded, LoadParams, Status } from '../protocol/messages';
+import type {
+  CompleteParams,
+  EditorAnswers,
+  Folders,
+  IdleParams,
+  Loaded,
+  LoadParams,
+  Status,
+} from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { OpenDocuments } from './open-documents';
 import { isOnBattery } from './power';
@@ -33,6 +42,8 @@ export class ClientSession {
   private isClosed = false;
   /** The `Typing`, remote or local, that served the last invoked request. Typing through that suggestion goes to it. */
   private requestedOf: Typing | undefined;
+  /** They stay in the prompt until there are others, which saves reading it again when the cursor leaves a call. */
+  private told: { path: string; answers: EditorAnswers } | undefined;
   private savedAtMs = Date.now();
 
   /** `reuse` is for the benchmark, which measures what the result cache is worth. */
@@ -85,6 +96,7 @@ export class ClientSession {
     this.idling.abort();
     this.workspace.setFolders(folders.paths, [...folders.excluded, ...(this.options?.exclude ?? [])]);
     this.folders = folders;
+    this.told = undefined;
   }
 
   async complete({ place, trigger, delayMs }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
@@ -108,11 +120,11 @@ export class ClientSession {
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */
-  async idle({ place, readAhead }: IdleParams, cancelled: AbortSignal): Promise<void> {
+  async idle({ place, readAhead, answers }: IdleParams, cancelled: AbortSignal): Promise<void> {
     this.idling.abort();
     this.idling = new AbortController();
     const signal = AbortSignal.any([cancelled, this.idling.signal]);
-    const cursor = this.documents.cursorAt(place);
+    const cursor = this.withAnswers(this.documents.cursorAt(place), answers);
     const onBattery = isOnBattery();
     const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
     if (this.server && !this.status.server?.hasFallenBack) {
@@ -169,6 +181,12 @@ export class ClientSession {
     });
     this.local = { engine, typing };
     this.requestedOf = undefined;
+  }
+
+  private withAnswers(cursor: Cursor, answers: EditorAnswers | undefined): Cursor {
+    const isWithheld = answers?.definitions.some(({ path }) => this.workspace.isWithheld(path));
+    if (answers && !isWithheld) this.told = { path: cursor.path, answers };
+    return this.told?.path === cursor.path ? { ...cursor, answers: this.told.answers } : cursor;
   }
 
   /** A large workspace is not waited for. What its scan finds later enters the prompt at a later pause. */

@@ -3,6 +3,7 @@ import { IdleWork } from '../client/idle';
 import { Suggester } from '../client/suggester';
 import { registerCommands } from './commands/register';
 import { activePlace, documentOf, isSource, SOURCE_SCHEMES } from './documents';
+import { answersAtCursor } from './language-features';
 import { providerFor } from './provider';
 import { Session } from './session';
 import { Installer } from './setup/installer';
@@ -16,7 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const { window, workspace } = vscode;
   const session = (active = new Session(context));
   const suggester = new Suggester(session);
-  const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined));
+  const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined), answersAtCursor);
   const advice = new Advice(session);
   const restartIdle = (): void => idle.restart();
   const askAgain = (): void => void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
 import { InputError } from '../errors';
+import { keepingTo } from '../model/constraint';
 import { Healer, type Healing } from '../model/healing';
 import { type Control, SPELLINGS } from '../model/infilling';
 import { textOf, type Tokenizer } from '../model/tokenizer';
@@ -54,9 +55,15 @@ export class LocalGenerator implements TextGenerator {
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
+    const named: Rules['allowed'] = (output) => {
+      const owedBytes = Math.max(0, healed.length - tokenizer.bytesOf(output).length);
+      return keepingTo(request.dueNames?.(textFrom(output)) ?? [], allowed(output), owedBytes, tokenizer);
+    };
+    const own = request.dueNames ? named : allowed;
     const rules: Rules = {
       maxTokens: Math.min(request.maxTokens, this.contextLength - prompt.length),
-      allowed: request.avoid?.length ? avoiding(request.avoid, allowed, tokenizer.pieces.length) : allowed,
+      allowed: request.avoid?.length ? avoiding(request.avoid, own, tokenizer.pieces.length) : own,
+      weighed: allowed,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
     };

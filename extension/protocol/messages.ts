@@ -1,3 +1,4 @@
+import type { EditorAnswers } from '../completion/cursor';
 import type { Asking, TypedOutcome } from '../completion/typing/typing';
 import type { TextChange } from '../documents/changes';
 import type { Position } from '../documents/document';
@@ -11,7 +12,17 @@ import type { Options } from './options';
 export type { TraceToken } from '../completion/generator';
 export type { Silence, Suggestion } from '../completion/outcome';
 export type { DraftCounts, Stats } from '../speculation/request';
-export type { Asking, DownloadFacts, InstalledModel, InstallProgress, ModelSpec, Position, TextChange, TypedOutcome };
+export type {
+  Asking,
+  DownloadFacts,
+  EditorAnswers,
+  InstalledModel,
+  InstallProgress,
+  ModelSpec,
+  Position,
+  TextChange,
+  TypedOutcome,
+};
 
 /** A message's name, with the types of what it carries. It is plain data, so that naming one does not load the RPC library. */
 export interface Notification<Params> {
@@ -122,6 +133,7 @@ export interface IdleParams<D = DocumentVersion> {
   place: Place<D>;
   /** Without it, only the index is brought up to date. */
   readAhead: boolean;
+  answers?: EditorAnswers;
 }
 
 export interface Folders {

@@ -1,7 +1,10 @@
 // llama.cpp's /infill, which llama.vim and llama.vscode call.
 import * as z from 'zod';
 import { CHUNK_SHARE, MOST_TOKENS } from '../completion/completer';
-import { cursorOf, indentOf, isBlank } from '../completion/cursor';
+import { type Cursor, cursorOf, indentOf, isBlank } from '../completion/cursor';
+import { spelledControlAt } from '../completion/fit/extent';
+import { loopsInLine } from '../completion/fit/loops';
+import { unwantedIn } from '../completion/fit/unwanted';
 import type { Prompt } from '../completion/generator';
 import type { Chunk } from '../completion/prompt/frame';
 import { promptFor } from '../completion/prompt/template';
@@ -25,12 +28,33 @@ const requestSchema = z.object({
 });
 /** llama.cpp's two ways to ask for a random seed. */
 const NO_SEED = [-1, 0xffffffff];
+/** The lines by which the request's file is known, and how many of the latest files are searched for them. */
+const SAMPLE = { lines: 8, characters: 12, files: 64 };
 const NAMES = { repository: 'project', file: 'file' };
 
+/** A request names no file, so it is taken to come from the workspace's file that holds its last lines, if one does. */
+async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor): Promise<Chunk[]> {
+  const sample = cursor.above.filter((line) => line.trim().length >= SAMPLE.characters).slice(-SAMPLE.lines);
+  const own =
+    sample.length > 0 &&
+    workspace
+      .filesNear(NAMES.file)
+      .toSorted((a, b) => b.changedMs - a.changedMs)
+      .slice(0, SAMPLE.files)
+      .find((file) => {
+        const text = workspace.read(file);
+        return sample.filter((line) => text?.includes(line)).length > sample.length / 2;
+      });
+  if (!own) return [];
+  const placed = { ...cursor, path: own.path };
+  await completer.learnNames(placed);
+  return [...completer.frameAt(placed).chunks];
+}
+
 /** Editors send far more than a CPU can prefill in time, so the text is cut to the context size, as Foredraft's own prompts are. */
-function promptOf({ completer, generator, options }: Engine, asked: z.infer<typeof requestSchema>): Prompt {
-  const cursor = cursorOf({ path: NAMES.file, prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix });
-  const chunks: Chunk[] = [];
+async function promptOf(engine: Engine, asked: z.infer<typeof requestSchema>, cursor: Cursor): Promise<Prompt> {
+  const { completer, generator, options } = engine;
+  const chunks = asked.input_extra.length > 0 ? [] : await workspaceChunks(engine, cursor);
   let room = completer.contextSize * CHUNK_SHARE;
   for (const { filename, text } of asked.input_extra.toReversed()) {
     const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
@@ -57,6 +81,22 @@ function atDedent(least: number): Ending {
       return line < 0 ? undefined : lines.slice(0, line).join('\n').length + 1;
     },
     settled: (text) => (least > 0 ? text.replace(/(?<=\n)[ \t]+$/, '').length : text.length),
+  };
+}
+
+/** Before what the editor would never show: a spelt control token, and a line with a loop, a credential or a placeholder. */
+function atUnwanted(cursor: Cursor): Ending {
+  const wholeLinesOf = (text: string): number => text.lastIndexOf('\n') + 1;
+  return {
+    cutAt(text) {
+      const lines = text.split('\n');
+      const upTo = (count: number): string => lines.slice(0, count).join('\n');
+      const isUnwanted = (own: string): boolean =>
+        loopsInLine(cursor, own) || unwantedIn(cursor, { text: own, replaced: 0 }) !== undefined;
+      if (!isUnwanted(text) && !isUnwanted(upTo(-1))) return spelledControlAt(cursor, text);
+      return wholeLinesOf(upTo(lines.findIndex((_, index) => isUnwanted(upTo(index + 1))) + 1));
+    },
+    settled: wholeLinesOf,
   };
 }
 
@@ -100,11 +140,12 @@ function fieldsOf(answer: object, paths: readonly string[]): object {
 export async function infill(exchange: Exchange): Promise<void> {
   const { engine, response } = exchange;
   const asked = parseAs(requestSchema, exchange.body, 'Bad request');
+  const cursor = cursorOf({ path: NAMES.file, prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix });
   const seed = asked.seed ?? engine.options.seed;
   const overtime = new AbortController();
   let firstTextMs: number | undefined;
   const request = {
-    prompt: promptOf(engine, asked),
+    prompt: await promptOf(engine, asked, cursor),
     maxTokens: asked.n_predict < 0 ? MOST_TOKENS.block : asked.n_predict,
     sampling: {
       temperature: asked.temperature ?? engine.options.temperature,
@@ -116,13 +157,13 @@ export async function infill(exchange: Exchange): Promise<void> {
     },
   };
   const onPiece = (content: string): void => sendEvent(response, { index: 0, content, stop: false });
-  const endings = [atStop(asked.stop), atDedent(asked.n_indent)];
-  const { text, rest, dropped, finish, stats } = await write(
-    exchange,
-    request,
-    endings,
-    asked.stream ? onPiece : undefined,
-    overtime.signal,
+  const endings = [atStop(asked.stop), atDedent(asked.n_indent), atUnwanted(cursor)];
+  const written = await write(exchange, request, endings, asked.stream ? onPiece : undefined, overtime.signal);
+  const { dropped, finish, stats } = written;
+  // A limit may fall inside a word.
+  const isBrokenOff = dropped === undefined && finish !== 'stop';
+  const [text, rest] = [written.text, written.rest].map((own) =>
+    isBrokenOff ? own.replace(/[\p{L}\d_]+$/u, '') : own,
   );
   const word = asked.stop.find((stop) => dropped?.startsWith(stop));
   const answer = {

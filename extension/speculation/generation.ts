@@ -4,7 +4,7 @@ import { Drafting } from './drafting';
 import { type Logits, type Part, range, type Sequence } from './model';
 import type { Prefill } from './prefill';
 import { type Finish, finishAfter, type GenerationRequest, type PassRecord, requestStats } from './request';
-import { probabilityOf, restrict } from './sampler';
+import { type Allowed, probabilityOf, restrict } from './sampler';
 import { DraftNode, treePass } from './tree';
 import type { Verdict } from './verifier';
 
@@ -58,15 +58,17 @@ export class Generation {
 
   /** Appends the verdict's tokens to the output, and keeps the accepted rows in the cache. */
   commit({ nodes, uncached }: Proposal, logits: readonly Logits[], { accepted, next }: Verdict): void {
-    const { output, passes, request } = this;
+    const { output, passes } = this;
+    const { rules } = this.request;
     const path = [nodes[0], ...accepted];
     const tokens = [...accepted.map((node) => node.token), next];
     const rows = path.map((node) => logits[nodes.indexOf(node)]);
     this.sequence.keep([...range(0, uncached), ...accepted.map((node) => uncached - 1 + nodes.indexOf(node))]);
     this.hidden = rows[accepted.length].hidden?.slice();
 
+    const weighedAt = (node: DraftNode): Allowed => (rules.weighed ? rules.weighed(node.output) : node.allowed);
     output.push(...tokens);
-    this.finish = finishAfter(output, request.rules);
+    this.finish = finishAfter(output, rules);
     if (this.finish === 'stop') output.pop();
     passes.push({
       drafts: nodes.slice(1).map((node) => ({
@@ -76,7 +78,7 @@ export class Generation {
         accepted: accepted.includes(node),
       })),
       own: this.finish === 'stop' ? undefined : next,
-      probabilities: path.map((node, i) => probabilityOf(restrict(rows[i], node.allowed), tokens[i])),
+      probabilities: path.map((node, i) => probabilityOf(restrict(rows[i], weighedAt(node)), tokens[i])),
       ms: 0,
     });
   }

@@ -6,6 +6,8 @@ import type { Allowed, Sampler } from './sampler';
 export interface Rules {
   maxTokens: number;
   allowed(output: readonly number[]): Allowed;
+  /** The tokens among which a probability is reckoned, where those are more. A token that was forced is no likelier for it. */
+  weighed?(output: readonly number[]): Allowed;
   /** A stop token ends the output and is left out of it. */
   isStop(token: number): boolean;
   isComplete(output: readonly number[]): boolean;

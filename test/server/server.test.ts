@@ -7,6 +7,7 @@ import { MOST_BODY_BYTES } from '../../extension/server/http';
 import { CompletionServer } from '../../extension/server/server';
 import { atStop } from '../../extension/server/writing';
 import { foredraft } from '../support/command-line';
+import { folderWith } from '../support/files';
 import { checkpoint, installed, options, SMOLLM2 } from '../support/models';
 
 const MATH = 'def add(a, b):\n    return a + b\n\ndef subtract(a, b):\n    return';
@@ -171,6 +172,34 @@ describe('/infill', () => {
       stop: true,
       'timings/predicted_n': 2,
     });
+  });
+
+  test.each([
+    ['x = 1\nkey = "<KEY>"\ny = 2', 'stop', 'x = 1\n'],
+    ['token = "ghp_' + 'a1B2c3D4e5'.repeat(4).slice(0, 36) + '"', 'stop', ''],
+    ['1</fim_middle>', 'stop', '1'],
+    ['total = first + sec', 'length', 'total = first + '],
+    ['total = first + second', 'stop', 'total = first + second'],
+  ])('of %j, ended by %s, it gives %j', async (text, finish, content) => {
+    const { post } = await serve(tiny);
+    const generate = tiny.generator.generate.bind(tiny.generator);
+    vi.spyOn(tiny.generator, 'generate').mockImplementationOnce(async (request) => ({
+      ...(await generate({ ...request, maxTokens: 1 })),
+      text,
+      finish,
+    }));
+    expect(await (await post('/infill', { input_prefix: '', input_suffix: '' })).json()).toMatchObject({ content });
+  });
+
+  test("without extra files it takes signatures from the workspace, where it finds the request's file", async () => {
+    const text = 'from tools import measure_width\n\nlargest_width = 0\n';
+    const folder = folderWith({ 'main.py': text, 'tools.py': 'def measure_width(box, unit):\n    return 1\n' });
+    tiny.workspace.setFolders([folder], []);
+    await tiny.indexWorkspace(folder);
+    const { post } = await serve(tiny);
+    const prompt = await promptOf(() => post('/infill', { input_prefix: text, input_suffix: '', n_predict: 1 }));
+    tiny.workspace.setFolders([], []);
+    expect(prompt).toContain('def measure_width(box, unit): ...');
   });
 
   test('extra files and the rest of the line reach an infilling model, and a long file is cut to the window', async () => {

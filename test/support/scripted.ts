@@ -67,6 +67,7 @@ export function completerOn(generator, options = {}, surroundings = {}) {
       namesOf: (file) => ({ repository: 'repo', file }),
       isExcluded: () => false,
       chunksFor: () => [],
+      names: { learn: async () => {}, signaturesFor: () => [], dueAt: async () => () => [] },
       ...surroundings,
     },
   );

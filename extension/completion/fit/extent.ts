@@ -78,7 +78,7 @@ export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, sy
 /** Control tokens that models spell out as text. */
 const SPELT_CONTROL = /<\|(cursor|endoftext|file_sep|repo_name|fim_\w+|im_start|im_end)\|>|<\/?(fim_\w+|file_sep)>/g;
 
-function spelledControlAt(cursor: Cursor, text: string): number | undefined {
+export function spelledControlAt(cursor: Cursor, text: string): number | undefined {
   // Where the file itself spells the token, as this one does, it is text.
   const isOwn = (spelling: string): boolean => cursor.above.some((line) => line.includes(spelling));
   return [...text.matchAll(SPELT_CONTROL)].find(([spelling]) => !isOwn(spelling))?.index;

@@ -1,5 +1,6 @@
 // Whether something is missing at a cursor that has code after it.
 import { type Cursor, isOnlyClosers } from '../cursor';
+import { inOwnLanguage } from './code-block';
 import { errorsWith } from './syntax-check';
 
 /** What editors close for the user, beside brackets and quotes: tags and comments. */
@@ -17,5 +18,7 @@ export function isOpenPlace({ lineBefore, lineAfter }: Cursor): boolean {
 }
 
 export function isSomethingMissing(cursor: Cursor): boolean {
-  return isOpenPlace(cursor) || (errorsWith(cursor, cursor.lineBefore + cursor.lineAfter)?.here ?? 0) > 0;
+  return (
+    isOpenPlace(cursor) || (errorsWith(inOwnLanguage(cursor), cursor.lineBefore + cursor.lineAfter)?.here ?? 0) > 0
+  );
 }

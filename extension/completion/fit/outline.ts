@@ -1,4 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
+import { isProse } from '../../documents/language';
 import { parserFor } from '../../documents/parsers';
 import type { Cursor } from '../cursor';
 
@@ -40,10 +41,10 @@ function outlineOf(root: Node, text: string): Outline {
   return { code: code.join(''), open };
 }
 
-/** Undefined for a language without a grammar. */
+/** Undefined for a language without a grammar, and for prose. */
 export function syntaxFor(cursor: Cursor): Syntax | undefined {
   const parser = parserFor(cursor);
-  if (!parser) return undefined;
+  if (!parser || isProse(cursor)) return undefined;
   return (text) => {
     const tree = parser.parse(text)!;
     try {

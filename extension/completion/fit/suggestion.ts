@@ -1,5 +1,6 @@
 import { type Cursor, isBlank } from '../cursor';
 import type { Outcome } from '../outcome';
+import { inOwnLanguage } from './code-block';
 import { dropDoubledIndent, matchIndentStyle } from './indentation';
 import { addsNothing, joinText } from './join';
 import { repeatsNeighbour } from './repetition';
@@ -13,7 +14,7 @@ export function tidyText(cursor: Cursor, raw: string): string {
 /** What to show for a text that has been tidied and cut. With `mustParse`, nothing that the grammar has not confirmed. */
 export function suggestionFrom(cursor: Cursor, text: string, mustParse = false): Outcome {
   if (isBlank(text)) return { outcome: 'empty' };
-  const joint = joinText(cursor, text);
+  const joint = joinText(inOwnLanguage(cursor), text);
   if ('problem' in joint) return { outcome: 'filtered', reason: joint.problem };
   const { insertion, parses } = joint;
   if (addsNothing(cursor, insertion)) return { outcome: 'empty' };

@@ -1,6 +1,7 @@
 // What the grammar says of the document with something inserted at the cursor.
 import type { Node } from '@vscode/tree-sitter-wasm';
 import { Document } from '../../documents/document';
+import { isProse } from '../../documents/language';
 import { parserFor } from '../../documents/parsers';
 import { type Cursor, CURSOR_REACH, isBlank } from '../cursor';
 import type { Insertion } from './closers';
@@ -48,9 +49,9 @@ function countErrors(root: Node, start: number, end: number): SyntaxErrors {
   return errors;
 }
 
-/** The errors of the document with `lines` in place of the cursor's line. Undefined without a syntax tree. */
+/** The errors of the document with `lines` in place of the cursor's line. Undefined without a syntax tree, and in prose, where any text parses. */
 export function errorsWith(cursor: Cursor, lines: string): SyntaxErrors | undefined {
-  if (!parserFor(cursor)) return undefined;
+  if (!parserFor(cursor) || isProse(cursor)) return undefined;
   if (!surroundings.has(cursor)) surroundings.set(cursor, textAround(cursor));
   const { before, after } = surroundings.get(cursor)!;
   if (trial?.path !== cursor.path || trial.languageId !== cursor.languageId) {

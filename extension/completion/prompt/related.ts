@@ -4,6 +4,7 @@ import { importsIn } from '../../documents/imports';
 import { extensionOf } from '../../documents/language';
 import type { Workspace, WorkspaceFile } from '../../documents/workspace/workspace';
 import { type Cursor, linesAbove } from '../cursor';
+import { KnownNames } from '../names/known-names';
 import type { Chunk } from './frame';
 
 /** Files searched: those that the imports name, the open ones, then the nearest. */
@@ -44,7 +45,11 @@ function importedNames(cursor: Cursor): Set<string> {
 export class RelatedCode {
   private readonly passages = new LRUCache<string, Passage[]>({ max: MOST_FILES * 2 });
 
-  constructor(readonly workspace: Workspace) {}
+  readonly names: KnownNames;
+
+  constructor(readonly workspace: Workspace) {
+    this.names = new KnownNames(workspace);
+  }
 
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[] {
     const end = cursor.line - (cursor.line % QUERY.grid);

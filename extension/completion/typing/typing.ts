@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadGrammar } from '../../documents/parsers';
 import type { Completer, Writing } from '../completer';
 import { advance, type Cursor, isBlank, isOnlyClosers } from '../cursor';
+import { loadGrammarsAt } from '../fit/code-block';
 import { opensBlock } from '../fit/extent';
 import type { Outcome, Suggestion, Trigger } from '../outcome';
 import { HeldFrames } from './held-frames';
@@ -63,7 +63,7 @@ export class Typing {
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
   async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
-    await loadGrammar(cursor);
+    await loadGrammarsAt(cursor);
     const { completer, running } = this;
     if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
@@ -100,6 +100,7 @@ export class Typing {
       completer.refusalAt(cursor, 'idle') ??
       this.turns.take(async (turn): Promise<Outcome> => {
         const signal = AbortSignal.any([turn, request]);
+        await completer.learnNames(cursor, signal);
         if (signal.aborted) return { outcome: 'cancelled' };
         const frame = completer.frameAt(cursor);
         const outcome = await completer.readAhead(cursor, frame, signal);

@@ -91,6 +91,32 @@ export class Workspace {
     }
   }
 
+  /** Whether nothing of the file may reach a model. A library is ignored, but not withheld. */
+  isWithheld(path: string): boolean {
+    return isSecret(path) || (!/[\\/]node_modules[\\/]/.test(path) && this.isExcluded(path, this.rootOf(path)));
+  }
+
+  fileAt(path: string): WorkspaceFile | undefined {
+    return this.open.get(path) ?? this.onDisk.get(path);
+  }
+
+  /** From a file's own folder up to its workspace folder. None for a file outside the workspace. */
+  foldersAbove(path: string): string[] {
+    const root = this.rootOf(path);
+    return root === undefined || root === path ? [] : [dirname(path), ...this.foldersAbove(dirname(path))];
+  }
+
+  /** What a folder of the workspace holds, ignored and generated files too, since code may import those. */
+  entriesOf(folder: string): { name: string; isFolder: boolean }[] {
+    try {
+      return (this.rootOf(resolve(folder)) ? readdirSync(folder, { withFileTypes: true }) : [])
+        .filter(({ name }) => !this.isWithheld(join(folder, name)))
+        .map((entry) => ({ name: entry.name, isFolder: !entry.isFile() }));
+    } catch {
+      return []; // gone or unreadable
+    }
+  }
+
   /** Open documents first, then by nearness to `path`, and the latest first among equals. */
   filesNear(path: string): readonly WorkspaceFile[] {
     const key = `${this.version} ${dirname(path)}`;

@@ -50,3 +50,15 @@ test('a cancelled second try is no verdict on the place', async () => {
   });
   expect(generator.prompts).toHaveLength(2);
 });
+
+test('a generator that shows no tokens, as a server does, samples its second try', async () => {
+  const scripted = scriptedGenerator((_, { temperature }) => (temperature > 0 ? 'if x:\n' : 'x = 1\n'));
+  const generate = async (request) => ({
+    ...(await scripted.generate({ ...request, avoid: [] })),
+    tokens: [],
+    trace: [],
+  });
+  const document = '▌\n    return 1\n';
+  const outcome = await completerOn({ ...scripted, generate }).complete(at(document), 'automatic');
+  expect([accept(document, outcome), scripted.prompts.length]).toEqual(['if x:\n    return 1\n', 2]);
+});

@@ -1,0 +1,150 @@
+import { dirname, join } from 'node:path';
+import { javascript } from '../../documents/outline/javascript';
+import type { ModuleFiles } from '../../documents/outline/module-system';
+import { isModule } from '../../documents/outline/outline';
+import { bytesOf, type DueName, keepsTo } from '../../model/constraint';
+import { statementAround } from '../cursor';
+import { syntaxFor } from '../fit/outline';
+import type { TextResult } from '../generator';
+import { codeOf, DOTTED_NAME, nameAtEnd, type Scope } from './scope';
+
+type Names = readonly string[] | undefined;
+
+/** Characters before the end of the text in which an unfinished import statement is looked for. */
+const IMPORT_REACH = 2000;
+const WORD = /^[\w$\x80-\xff]*/;
+const PATH_SEGMENT = /^[^/'"?\n]*/;
+const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
+const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
+const CLOSED_STRING = /(["'`])(?:\\.|(?!\1)[^\\\n])*\1/g;
+
+function endsInCode(line: string, comment: string): boolean {
+  const code = line.replace(CLOSED_STRING, '');
+  return !/["'`]|\/\*|^\s*\* /.test(code) && !code.includes(comment);
+}
+
+/** Where what is typed starts no name of the list, the user means something new. */
+function due(lead: RegExp, part: RegExp, typed: string, names: Names): DueName[] {
+  const fitting = names?.filter((name) => name.startsWith(typed)) ?? [];
+  return fitting.length > 0 ? [{ lead, part, rests: fitting.map((name) => name.slice(typed.length)) }] : [];
+}
+
+/** An import may give a script's name with its extension, without it, or with that of the JavaScript that it becomes. */
+function spellingsOf(file: string): string[] {
+  return [file, file.replace(/(\.d)?\.([cm]?[jt]sx?|json)$/, ''), file.replace(/(\.d)?\.([cm]?)tsx?$/, '.$2js')];
+}
+
+/**
+ * Finds the places, in text that is written at the cursor, at which only the names of a known list can stand. Each list is
+ * fetched once, so that the answers stay the same throughout a generation.
+ */
+export class DueNames {
+  private readonly lists = new Map<string, Names>();
+  private readonly around: { before: string; after: string };
+
+  constructor(private readonly scope: Scope) {
+    this.around = statementAround(scope.cursor);
+  }
+
+  after(written: string): DueName[] {
+    const { system } = this.scope;
+    const text = this.around.before + written;
+    const line = text.slice(text.lastIndexOf('\n') + 1);
+    const path = system === javascript && RELATIVE_PATH.exec(line);
+    if (path) {
+      const [, folder, typed] = path;
+      return [
+        ...(folder ? due(/^/, PATH_SEGMENT, typed, this.entriesOf(folder)) : []),
+        ...(typed ? due(/^\//, PATH_SEGMENT, '', this.entriesOf(`${folder}${typed}/`)) : []),
+      ];
+    }
+    if (!system || !endsInCode(line, system.comment)) return [];
+    const [typed] = LAST_WORD.exec(line)!;
+    const stem = line.slice(0, line.length - typed.length);
+    const begun = stem.endsWith('.')
+      ? this.membersOf(nameAtEnd(stem.slice(0, -1)), text)
+      : typed
+        ? this.importableAfter(text.slice(0, -typed.length))
+        : undefined;
+    return [
+      ...due(/^/, WORD, typed, begun),
+      ...due(/^\./, WORD, '', this.membersOf(nameAtEnd(line), text)),
+      ...due(/^\s*(?=[\w*])/, WORD, '', this.importableAfter(text)),
+    ];
+  }
+
+  /** Where the statement has the module's name otherwise than before a dot, it may be a variable's. */
+  private membersOf(receiver: string | undefined, text: string): Names {
+    if (!receiver || !this.scope.bindingOf(receiver)) return undefined;
+    const names = this.listed(`members of ${receiver}`, () => {
+      const found = this.scope.lookUp(receiver);
+      return found?.rest.length === 0 && isModule(found.meaning) ? this.allOf(found.meaning) : undefined;
+    });
+    if (!names) return undefined;
+    const code = codeOf(text.slice(0, text.lastIndexOf(receiver))).replace(
+      /^[ \t]*(import|from)\b.*|^.*\brequire\(.*/gm,
+      '',
+    );
+    return code.match(DOTTED_NAME)?.includes(receiver) || this.endsInLongString(text) ? undefined : names;
+  }
+
+  private importableAfter(text: string): Names {
+    const { outline, cursor, system } = this.scope;
+    const module = system?.importAt?.(text.slice(-IMPORT_REACH), this.around.after);
+    const names = module && this.listed(`names of ${module}`, () => this.allOf(outline.moduleOf(module, cursor.path)));
+    return names ? [...names, ...(system === javascript ? ['type'] : [])] : undefined;
+  }
+
+  private entriesOf(folder: string): Names {
+    const { outline, cursor } = this.scope;
+    return this.listed(`entries of ${folder}`, () => {
+      const path = join(dirname(cursor.path), folder);
+      const entries = outline.workspace.entriesOf(path).filter(({ name }) => join(path, name) !== cursor.path);
+      const names = entries.flatMap(({ name, isFolder }) => (isFolder ? name : spellingsOf(name)));
+      return names.length > 0 ? [...new Set(names), ...(/^(\.\.\/)+$/.test(folder) ? ['..'] : [])] : undefined;
+    });
+  }
+
+  private allOf(module: ModuleFiles | undefined): Names {
+    const found = module && this.scope.outline.namesOf(module);
+    return found?.isComplete ? found.names : undefined;
+  }
+
+  private endsInLongString(text: string): boolean {
+    const outline = /"""|'''|`/.test(text) ? syntaxFor(this.scope.cursor)?.(text) : undefined;
+    return outline?.open.some((at) => outline.code[at] === '"') ?? false;
+  }
+
+  private listed(key: string, list: () => Names): Names {
+    if (!this.lists.has(key)) this.lists.set(key, list());
+    return this.lists.get(key);
+  }
+}
+
+/** The text's lines before the first that strays from the names that are due. A server's model cannot be kept to them. */
+export function upToUnknownName(text: string, dueAfter: (written: string) => readonly DueName[]): string {
+  const starts = [0, ...[...text.matchAll(/[.,/({ ]/g)].map(({ index }) => index + 1)];
+  const strays = (at: number): boolean =>
+    at < text.length && !dueAfter(text.slice(0, at)).every((due) => keepsTo(due)(bytesOf(`${text.slice(at)}\n`)));
+  const at = starts.find(strays);
+  return at === undefined ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n', at)));
+}
+
+/** The due name that a text starts with, and the probability of the tokens that spell it. */
+export function leadingName(
+  { text, trace }: Pick<TextResult, 'text' | 'trace'>,
+  due: readonly DueName[],
+): { length: number; confidence: number } | undefined {
+  const [name] = /^[\p{L}\d_$]*/u.exec(text)!;
+  const tokens = trace.flat().filter(({ probability }) => probability !== undefined);
+  if (!name || tokens.length === 0 || !due.some(({ lead, rests }) => lead.test('') && rests.includes(name)))
+    return undefined;
+  // The tokens start with the text that was healed.
+  let left =
+    tokens
+      .map((token) => token.text)
+      .join('')
+      .indexOf(text) + name.length;
+  const spelling = tokens.slice(0, tokens.findIndex((token) => (left -= token.text.length) <= 0) + 1);
+  return { length: name.length, confidence: spelling.reduce((product, { probability }) => product * probability!, 1) };
+}

@@ -1,0 +1,41 @@
+import { isModule, WorkspaceOutline } from '../../documents/outline/outline';
+import type { Workspace } from '../../documents/workspace/workspace';
+import type { DueName } from '../../model/constraint';
+import type { Cursor } from '../cursor';
+import type { Chunk } from '../prompt/frame';
+import { DueNames } from './due-names';
+import { Scope } from './scope';
+import { signaturesIn, wantedDefinitions } from './signatures';
+
+/** What the workspace's outline tells a suggestion. Only `learn` parses more than the one module that the cursor names. */
+export class KnownNames {
+  private readonly outline: WorkspaceOutline;
+
+  constructor(workspace: Workspace) {
+    this.outline = new WorkspaceOutline(workspace);
+  }
+
+  /** Outlines the files that the cursor's file imports. */
+  async learn(cursor: Cursor, signal?: AbortSignal): Promise<void> {
+    const scope = new Scope(this.outline, cursor);
+    await this.outline.settle(() => {
+      for (const { local } of scope.bindings) {
+        const { meaning } = scope.lookUp(local) ?? {};
+        if (isModule(meaning)) this.outline.namesOf(meaning);
+      }
+      wantedDefinitions(scope);
+    }, signal);
+  }
+
+  signaturesFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[] {
+    return signaturesIn(new Scope(this.outline, cursor), budget, count);
+  }
+
+  /** Gives the names that are due after any text that is written at the cursor. */
+  async dueAt(cursor: Cursor, signal?: AbortSignal): Promise<(written: string) => DueName[]> {
+    const scope = new Scope(this.outline, cursor);
+    await this.outline.settle(() => new DueNames(scope).after(''), signal);
+    const names = new DueNames(scope);
+    return (written) => names.after(written);
+  }
+}

@@ -1,0 +1,61 @@
+import type { Binding, ModuleSystem } from '../../documents/outline/module-system';
+import { isModule, type Meaning, moduleSystemOf, type WorkspaceOutline } from '../../documents/outline/outline';
+import type { Cursor } from '../cursor';
+
+/** A name with the names that qualify it, such as `errors.Timeout`. */
+export const DOTTED_NAME = /(?<![\p{L}\d_$]|[^.]\.)[\p{L}_$][\p{L}\d_$]*(?:\.[\p{L}\d_$]+)*/gu;
+
+/** The text with spaces for its strings and its comments. */
+export function codeOf(text: string): string {
+  const notCode = /"""[^]*?"""|\/\*[^]*?\*\/|(["'`])(?:\\.|(?!\1)[^\\\n])*(\1|$)|(#|\/\/).*/gm;
+  return text.replace(notCode, (own) => own.replace(/./g, ' '));
+}
+
+/** The dotted name that a line ends in. */
+export function nameAtEnd(line: string): string | undefined {
+  const last = [...line.matchAll(DOTTED_NAME)].at(-1);
+  return last && last.index + last[0].length === line.length ? last[0] : undefined;
+}
+
+/** The names that the cursor's file takes from the rest of the workspace. */
+export class Scope {
+  readonly system: ModuleSystem | undefined;
+  readonly bindings: readonly Binding[];
+
+  constructor(
+    readonly outline: WorkspaceOutline,
+    readonly cursor: Cursor,
+  ) {
+    this.system = moduleSystemOf(cursor);
+    this.bindings = this.system?.bindingsIn([...cursor.farImports, ...cursor.above].join('\n')) ?? [];
+  }
+
+  /** The import that a dotted name starts with. */
+  bindingOf(dotted: string): Binding | undefined {
+    return this.bindings.findLast(({ local }) => `${dotted}.`.startsWith(`${local}.`));
+  }
+
+  /** What the longest known start of a dotted name stands for, and the parts that follow that start. */
+  lookUp(dotted: string): { meaning: Meaning; rest: string[] } | undefined {
+    const { outline, cursor } = this;
+    const binding = this.bindingOf(dotted);
+    const parts = dotted.split('.');
+    let rest = parts.slice(binding ? binding.local.split('.').length : 1);
+    let meaning = binding ? outline.meaningOf(binding, cursor.path) : this.takenWholesale(parts[0]);
+    while (isModule(meaning) && rest.length > 0) {
+      const member = outline.memberOf(meaning, rest[0]);
+      if (!member) break;
+      [meaning, rest] = [member, rest.slice(1)];
+    }
+    return meaning && { meaning, rest };
+  }
+
+  private takenWholesale(name: string): Meaning | undefined {
+    const { outline, cursor } = this;
+    return this.bindings
+      .filter((binding) => binding.name === '*')
+      .flatMap(({ module }) => outline.moduleOf(module, cursor.path) ?? [])
+      .map((files) => outline.definitionIn(files, name))
+      .find(Boolean);
+  }
+}

@@ -1,0 +1,174 @@
+import { LRUCache } from 'lru-cache';
+import { Document } from '../document';
+import { extensionOf, type Named } from '../language';
+import { loadGrammar } from '../parsers';
+import { inSlices } from '../workspace/slices';
+import type { Workspace, WorkspaceFile } from '../workspace/workspace';
+import { go } from './go';
+import { javascript } from './javascript';
+import type { Binding, Definition, FileOutline, ModuleFiles, ModuleSystem } from './module-system';
+import { python } from './python';
+
+const MOST_FILES = 2048;
+/** How many files a name is followed through, where one passes it on to the next. */
+const MOST_HOPS = 6;
+const NEIGHBOURS = { lookedAt: 1000, outlined: 48 };
+
+/** A definition, with its file and the members that its module gives it. */
+export interface Defined extends Definition {
+  path: string;
+  members: Definition[];
+}
+
+/** What a name stands for. */
+export type Meaning = Defined | ModuleFiles;
+
+export function moduleSystemOf(file: Named): ModuleSystem | undefined {
+  return [python, javascript, go].find(({ extensions }) => extensions.test(extensionOf(file)));
+}
+
+export function isModule(meaning: Meaning | undefined): meaning is ModuleFiles {
+  return meaning !== undefined && 'paths' in meaning;
+}
+
+/**
+ * What the workspace's files define, import and export. Its answers come at once, from the files that it has parsed so far.
+ * `settle` parses those that a question needs.
+ */
+export class WorkspaceOutline {
+  private readonly parsed = new LRUCache<string, { changedMs: number; outline?: FileOutline }>({ max: MOST_FILES });
+  private readonly modules = new LRUCache<string, { files?: ModuleFiles }>({ max: MOST_FILES });
+  /** The files that answers have lacked. */
+  private readonly lacking = new Set<WorkspaceFile>();
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Asks `question` until no file is lacking for its answer, and gives that. */
+  async settle<T>(question: () => T, signal?: AbortSignal): Promise<T> {
+    for (let hop = 0; ; hop++) {
+      this.lacking.clear();
+      const answer = question();
+      const files = [...this.lacking].slice(0, MOST_FILES / MOST_HOPS);
+      if (files.length === 0 || hop === MOST_HOPS || signal?.aborted) return answer;
+      await Promise.all(files.map(loadGrammar));
+      await inSlices(this.parse(files), signal);
+    }
+  }
+
+  moduleOf(module: string, importer: string): ModuleFiles | undefined {
+    const key = `${this.workspace.version} ${module} ${importer}`;
+    if (!this.modules.has(key))
+      this.modules.set(key, { files: moduleSystemOf({ path: importer })?.filesOf(module, importer, this.workspace) });
+    return this.modules.get(key)!.files;
+  }
+
+  meaningOf({ module, name }: Binding, importer: string, hops = 0): Meaning | undefined {
+    const files = hops < MOST_HOPS ? this.moduleOf(module, importer) : undefined;
+    if (files && name) return this.memberOf(files, name, hops);
+    // `require` gives the one thing that a file assigns to its exports, where it does that.
+    const isAssigned = files && this.outlineAt(files.paths[0])?.isDynamic;
+    return (isAssigned ? this.memberOf(files, 'default', hops) : undefined) ?? files;
+  }
+
+  memberOf(module: ModuleFiles, name: string, hops = 0): Meaning | undefined {
+    for (const path of module.paths) {
+      const { exports, bindings = [], passedOn = [] } = this.outlineAt(path) ?? {};
+      const own = exports?.get(name);
+      const defined = own && this.definitionIn(module, own);
+      if (defined) return defined;
+      const candidates = own
+        ? bindings.filter(({ local }) => local === own)
+        : passedOn.map((module) => ({ module, name, local: name }));
+      for (const binding of candidates) {
+        const meaning = this.meaningOf(binding, path, hops + 1);
+        if (meaning) return meaning;
+      }
+    }
+    return module.submodules?.includes(name) ? this.moduleOf(`.${name}`, module.paths[0]) : undefined;
+  }
+
+  /** One that is not exported is found too. */
+  definitionIn({ paths }: ModuleFiles, name: string): Defined | undefined {
+    const all = paths.map((path) => this.outlineAt(path)?.definitions ?? []);
+    for (const [index, definitions] of all.entries()) {
+      const found = definitions.find((one) => one.name === name && !one.owner);
+      if (found)
+        return {
+          ...found,
+          path: paths[index],
+          members: all.flatMap((own) => own.filter(({ owner }) => owner === name)),
+        };
+    }
+    return undefined;
+  }
+
+  definitionAt(path: string, line: number): Defined | undefined {
+    const found = this.outlineAt(path)?.definitions.find((one) => one.line === line);
+    return found && (found.owner ? { ...found, path, members: [] } : this.definitionIn({ paths: [path] }, found.name));
+  }
+
+  /** The module's names, and whether it can have no others. */
+  namesOf(module: ModuleFiles, seen = new Set<string>()): { names: string[]; isComplete: boolean } {
+    const parts = module.paths
+      .filter((path) => !seen.has(path))
+      .flatMap((path) => {
+        seen.add(path);
+        const outline = this.outlineAt(path);
+        const passedOn = outline?.passedOn.map((name) => this.moduleOf(name, path)) ?? [];
+        return [
+          { names: [...(outline?.exports.keys() ?? [])], isComplete: outline?.isDynamic === false },
+          ...passedOn.map((files) => (files ? this.namesOf(files, seen) : { names: [], isComplete: false })),
+        ];
+      });
+    return {
+      names: [...new Set([...parts.flatMap(({ names }) => names), ...(module.submodules ?? [])])],
+      isComplete: parts.every(({ isComplete }) => isComplete),
+    };
+  }
+
+  /** What the nearest files of the same language use of the modules that they import. */
+  usesNear(path: string): ReadonlySet<string>[] {
+    const system = moduleSystemOf({ path });
+    return this.workspace
+      .filesNear(path)
+      .slice(0, NEIGHBOURS.lookedAt)
+      .filter((file) => file.path !== path && moduleSystemOf(file) === system)
+      .slice(0, NEIGHBOURS.outlined)
+      .flatMap((file) => this.outlineAt(file.path)?.uses ?? []);
+  }
+
+  private outlineAt(path: string): FileOutline | undefined {
+    const file = this.workspace.fileAt(path);
+    const known = this.parsed.get(path);
+    if (file && known?.changedMs === file.changedMs) return known.outline;
+    if (file) this.lacking.add(file);
+    return undefined;
+  }
+
+  private *parse(files: readonly WorkspaceFile[]): Generator<void> {
+    for (const file of files) {
+      this.parsed.set(file.path, { changedMs: file.changedMs, outline: this.outlineOf(file) });
+      yield;
+    }
+  }
+
+  private outlineOf(file: WorkspaceFile): FileOutline | undefined {
+    const system = moduleSystemOf(file);
+    const text = file.bytes === 0 ? '' : this.workspace.read(file);
+    if (!system || text === undefined) return undefined;
+    const document = new Document(file.path, text);
+    try {
+      const root = document.syntaxTreeAt(0)?.rootNode;
+      if (!root) return undefined;
+      const bindings = system.bindingsIn(text);
+      const outline = system.outlineOf(root, bindings);
+      const isImported = (use: string): boolean => bindings.some(({ local }) => use.startsWith(`${local}.`));
+      const uses = new Set([...new Set(text.match(/(?<![\w$.])[\w$]+\.[\w$]+/g))].filter(isImported));
+      const mayHideNames = root.isError || root.children.some((child) => child?.isError);
+      // The copy keeps no slice of the file's text in memory.
+      return structuredClone({ ...outline, bindings, uses, isDynamic: outline.isDynamic || mayHideNames });
+    } finally {
+      document.dispose();
+    }
+  }
+}

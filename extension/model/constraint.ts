@@ -1,0 +1,48 @@
+import type { Allowed } from '../speculation/sampler';
+import type { Tokenizer } from './tokenizer';
+
+/** A name from a closed list, which the text may go on with. Its patterns are matched against bytes, as latin1. */
+export interface DueName {
+  /** What comes before the name. Text that does not start so goes elsewhere, and is free. */
+  lead: RegExp;
+  /** Takes as much of a text's start as belongs to a name. */
+  part: RegExp;
+  /** What each name that may stand here still lacks. */
+  rests: readonly string[];
+}
+
+export function bytesOf(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+/** Gives the test of whether the bytes that come next keep to the list. */
+export function keepsTo({ lead, part, rests }: DueName): (added: string) => boolean {
+  const whole = new Set(rests.map(bytesOf));
+  const starts = new Set([...whole].flatMap((rest) => [...rest].map((_, length) => rest.slice(0, length))));
+  return (added) => {
+    const led = lead.exec(added);
+    if (!led) return true;
+    const text = added.slice(led[0].length);
+    const [name] = part.exec(text)!;
+    return whole.has(name) || (name === text && starts.has(name));
+  };
+}
+
+/**
+ * The tokens of `allowed` that keep to the names that are due, or all of them if none does. Their first `owedBytes` repeat
+ * the prompt. A token without text ends the output, which it may only do after a whole name.
+ */
+export function keepingTo(
+  due: readonly DueName[],
+  allowed: Allowed,
+  owedBytes: number,
+  { pieces }: Pick<Tokenizer, 'pieces'>,
+): Allowed {
+  if (due.length === 0) return allowed;
+  const tests = due.map(keepsTo);
+  const left = (allowed ?? [...pieces.keys()]).filter((token) => {
+    const added = pieces[token] ? pieces[token].slice(owedBytes) : '\n';
+    return tests.every((test) => test(added));
+  });
+  return left.length > 0 ? left : allowed;
+}
