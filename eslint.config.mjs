@@ -2,11 +2,22 @@ import js from '@eslint/js';
 import typescript from 'typescript-eslint';
 
 /** The folders of extension/, and the others that each may import. docs/architecture.md gives their jobs. */
-const CORE = ['completion', 'drafters', 'speculation', 'runtime', 'model', 'install', 'documents', 'protocol', 'store'];
+const CORE = [
+  'completion',
+  'edits',
+  'drafters',
+  'speculation',
+  'runtime',
+  'model',
+  'install',
+  'documents',
+  'protocol',
+  'store',
+];
 /** Small modules without dependencies, which a client's bundle can afford. */
 const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
-  editor: ['client', ...FOR_CLIENTS, 'documents/workspace/remote', 'remote/address'],
+  editor: ['client', ...FOR_CLIENTS, 'edits/(edit-log|hunks)', 'documents/workspace/remote', 'remote/address'],
   client: [...FOR_CLIENTS, 'store/home'],
   protocol: ['install/catalog'],
   daemon: ['engine', 'remote', ...CORE],
@@ -17,6 +28,7 @@ const MAY_IMPORT = {
   engine: CORE,
   remote: ['completion', 'model/infilling', 'store'],
   completion: ['documents', 'model/(infilling|constraint)'],
+  edits: ['completion', 'documents'],
   drafters: ['speculation', 'runtime', 'model', 'documents', 'protocol', 'store'],
   speculation: [],
   install: ['runtime', 'model', 'speculation', 'protocol', 'store'],
@@ -26,7 +38,7 @@ const MAY_IMPORT = {
   store: [],
 };
 /** These name the types of layers that they do not run: the messages carry them, or a result reports them. */
-const MAY_IMPORT_ANY_TYPE = ['protocol', 'completion', 'remote', 'model'];
+const MAY_IMPORT_ANY_TYPE = ['protocol', 'completion', 'edits', 'remote', 'model'];
 const OWNER_OF = { vscode: 'editor', 'onnxruntime-node': 'runtime' };
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {

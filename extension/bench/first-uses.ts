@@ -1,7 +1,8 @@
 import { extname, join } from 'node:path';
 import { cursorOf } from '../completion/cursor';
-import { codeOf, DOTTED_NAME, Scope } from '../completion/names/scope';
+import { DOTTED_NAME, Scope } from '../completion/names/scope';
 import { type Defined, isModule, WorkspaceOutline } from '../documents/outline/outline';
+import { codeOf } from '../documents/text';
 import type { Workspace } from '../documents/workspace/workspace';
 import type { Trial } from './trials';
 import { type Case, CODE_FILES, isCode, lot } from './cases';

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Debounce, SETTLE_MS } from '../client/debounce';
+import { Debounce, EDIT_PAUSE_MS, SETTLE_MS } from '../client/debounce';
 import { type Cursor, indentOf } from '../completion/cursor';
 import { ClientSession } from '../daemon/session';
+import { EditLog } from '../edits/edit-log';
 import type { Engine } from '../engine/engine';
 import type { Place } from '../protocol/messages';
 import { type Case, CODE_FILES, lot } from './cases';
@@ -62,10 +63,17 @@ class Replay {
   /** The one document that is open, and where its cursor is. */
   private place: Place = { document: { id: 0, version: 0 }, position: { line: 0, character: 0 } };
   private offset = 0;
+  private path = '';
+  /** The cursor's line. */
+  private typed = '';
+  private readonly log = new EditLog();
+  /** The request for the edit that follows from the last key. */
+  private predicting: { pause: NodeJS.Timeout; control: AbortController } | undefined;
 
   constructor(
     private readonly session: ClientSession,
     private readonly readsAhead: boolean,
+    private readonly predictsEdits: boolean,
   ) {}
 
   async typeAt(item: Case, arrival: 'open' | 'jump'): Promise<void> {
@@ -94,6 +102,9 @@ class Replay {
     documents.open({ ...document, path, languageId: '', isContext: false, changes, length: text.length });
     this.place = { document, position: { line: above.length, character: lineBefore.length } };
     this.offset = before.length;
+    [this.path, this.typed] = [path, lineBefore];
+    this.stopPredicting();
+    this.log.forget(path);
   }
 
   private insert(key: string): void {
@@ -109,6 +120,20 @@ class Replay {
       ? { line: position.line + 1, character: key.length - 1 }
       : { ...position, character: position.character + key.length };
     this.place = { document: edited, position: moved };
+    const now = (this.typed + key).split('\n');
+    this.log.record({ path: this.path, line: position.line, old: [this.typed], now }, true);
+    this.typed = now.at(-1)!;
+    this.stopPredicting();
+    if (!this.predictsEdits) return;
+    const control = new AbortController();
+    const params = { place: this.place, edits: this.log.edits, problems: [], refused: [] };
+    const predict = (): void => void this.session.predictEdit(params, control.signal);
+    this.predicting = { pause: setTimeout(predict, EDIT_PAUSE_MS), control };
+  }
+
+  stopPredicting(): void {
+    clearTimeout(this.predicting?.pause);
+    this.predicting?.control.abort();
   }
 
   /** Gives the time to the answer. With `nextKeyMs`, the next keystroke cancels the request. */
@@ -138,14 +163,14 @@ class Replay {
 async function replay(
   engine: Engine,
   cases: readonly Case[],
-  mode: 'full' | 'baseline',
+  mode: 'full' | 'without edits' | 'baseline',
   onProgress?: Suite['onProgress'],
 ): Promise<TypingRow> {
-  const session = new ClientSession(engine.pool, mode === 'full', engine.workspace);
+  const session = new ClientSession(engine.pool, mode !== 'baseline', engine.workspace);
   await session.load({ options: engine.options, standIn: false });
   if (mode === 'baseline') await session.configure({ ...engine.options, drafters: [] });
   const { generator } = session.local!.engine;
-  const typist = new Replay(session, mode === 'full');
+  const typist = new Replay(session, mode !== 'baseline', mode === 'full');
   engine.clearCaches();
   typist.open(cases[cases.length - 1].cursor);
   const coldMs = await typist.press(undefined, false);
@@ -169,6 +194,7 @@ async function replay(
   }
   const { user, system } = process.cpuUsage(startCpu);
   const minutes = (performance.now() - startMs) / 60_000;
+  typist.stopPredicting();
   await session.close();
   const { pause, open, jump } = typist.waits;
   return {
@@ -186,13 +212,16 @@ async function replay(
   };
 }
 
-/** Types real lines at 6 keys a second, with everything on, and then with only the KV cache's reuse. It takes real time. */
+/** Types real lines at 6 keys a second, with everything on, with only the KV cache's reuse, and with all but next edits. It takes real time. */
 export async function measureTyping(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<TypingRow[]> {
   const cases = folders.flatMap((folder) =>
     enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }),
   );
   engine.workspace.setFolders(folders, engine.options.exclude);
-  return [await replay(engine, cases, 'full', onProgress), await replay(engine, cases, 'baseline', onProgress)];
+  const rows: TypingRow[] = [];
+  for (const mode of ['full', 'baseline', 'without edits'] as const)
+    rows.push(await replay(engine, cases, mode, onProgress));
+  return rows;
 }
 
 export function typingTable(rows: readonly TypingRow[]): string[][] {

@@ -1,4 +1,5 @@
 import { speedChart } from '../bench/chart';
+import { editsTable, measureEdits } from '../bench/edits';
 import { measureQuality, qualityTable } from '../bench/quality';
 import { speedReport, speedTable } from '../bench/report';
 import { CLIENTS, measureServing, servingTable } from '../bench/serving';
@@ -20,6 +21,7 @@ type BenchFlags = Flags & {
   quality?: boolean;
   typing?: boolean;
   serving?: boolean;
+  edits?: boolean;
   json?: boolean;
   chart?: string;
   workloads?: WorkloadName[];
@@ -40,7 +42,7 @@ async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Prom
 export async function bench(names: string[], flags: BenchFlags): Promise<void> {
   const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
   const engine = await startEngine(optionsFrom(flags), undefined, flags.serving ? Math.max(...CLIENTS) : undefined);
-  const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : 6);
+  const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : flags.edits ? 400 : 6);
   const suite = {
     folders,
     cursors,
@@ -53,6 +55,7 @@ export async function bench(names: string[], flags: BenchFlags): Promise<void> {
     print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
   if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
   else if (flags.typing) await show(await measureTyping(engine, suite), typingTable);
+  else if (flags.edits) await show(await measureEdits(engine, suite), editsTable);
   else if (flags.serving) await show(await measureServing(engine, suite), servingTable);
   else await benchSpeed(engine, suite, flags);
 }

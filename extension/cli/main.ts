@@ -10,6 +10,7 @@ import { complete } from './complete';
 import { buildCommand } from './datastore';
 import { demo } from './demo';
 import { doctor } from './doctor';
+import { edit } from './edit';
 import { generate } from './generate';
 import { listCommand, pullCommand, removeCommand } from './models';
 import { relaunchForLimit } from './relaunch';
@@ -42,6 +43,13 @@ addEngineFlags(
 
 addEngineFlags(
   program
+    .command('edit')
+    .description("suggest the edit that follows from a file's last changes, for each JSON line of standard input")
+    .requiredOption('--stdin', 'read {"path", "versions", "cursor"} lines'),
+).action(edit);
+
+addEngineFlags(
+  program
     .command('generate')
     .description('continue raw text, for each JSON line of standard input')
     .requiredOption('--stdin', 'read {"prompt", "maxTokens"} lines'),
@@ -64,6 +72,12 @@ addEngineFlags(
         'typing',
         'chart',
       ]),
+    )
+    .addOption(
+      new Option(
+        '--edits',
+        "measure next edits instead, on each folder's git history or its EditFlow or cursortab cases",
+      ).conflicts(['quality', 'typing', 'serving', 'chart']),
     )
     .option('--workloads <list>', `only these of ${Object.keys(WORKLOADS).join(',')}`, listOf(Object.keys(WORKLOADS)))
     .option('--modes <list>', 'only these beside plain: all, branches, chains, DRAFTER or without-DRAFTER', listOf())

@@ -29,3 +29,6 @@ export class Debounce {
 
 /** How long the editor must be quiet before idle work starts. */
 export const SETTLE_MS = 250;
+
+/** How long it must be quiet before the next edit is asked for: a little more than the gap between two keys. */
+export const EDIT_PAUSE_MS = 180;

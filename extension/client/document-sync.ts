@@ -53,10 +53,15 @@ export class DocumentSync {
     for (const document of this.copies.keys()) if (this.refusalOf(document)) this.close(document);
   }
 
+  /** Why nothing of the file is sent, if it is not. */
+  exclusionOf(path: string): string | undefined {
+    const root = this.roots.findLast((folder) => path.startsWith(join(folder, sep)));
+    return exclusionOf(path, (own) => this.isExcluded(own, root));
+  }
+
   /** Why the document is never sent, if it is not. */
   refusalOf(document: EditorDocument): string | undefined {
-    const root = this.roots.findLast((folder) => document.path.startsWith(join(folder, sep)));
-    const reason = exclusionOf(document.path, (path) => this.isExcluded(path, root));
+    const reason = this.exclusionOf(document.path);
     return (
       reason ?? (this.copies.has(document) || document.length <= LONGEST.asked ? undefined : 'it is larger than 64 MB')
     );

@@ -18,11 +18,13 @@ const entrySchema = z.object({
   passes: z.number(),
   byDrafter: z.record(z.string(), countsSchema),
 });
+const editCountsSchema = z.object({ editsShown: z._default(z.number(), 0), editsTaken: z._default(z.number(), 0) });
 const storedSchema = z.object({
   format: z.literal(FORMAT),
   entries: z.array(entrySchema),
   shown: z.number(),
   taken: z.number(),
+  ...editCountsSchema.shape,
 });
 
 /** One generation, in numbers. It holds no code and no file name. */
@@ -42,10 +44,15 @@ export interface Totals {
   /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
   shown: number;
   taken: number;
+  /** The same for next edits. */
+  editsShown: number;
+  editsTaken: number;
 }
 
+const COUNTS = ['shown', 'taken', 'editsShown', 'editsTaken'] as const;
+
 function nothing(): Totals {
-  return { entries: [], shown: 0, taken: 0 };
+  return { entries: [], shown: 0, taken: 0, editsShown: 0, editsTaken: 0 };
 }
 
 interface Storage {
@@ -98,12 +105,15 @@ export class History {
 
   get all(): Totals {
     const stored = storedSchema.safeParse(this.storage.get(KEY)).data ?? nothing();
-    const { entries, shown, taken } = this.unsaved;
-    return {
-      entries: [...stored.entries, ...entries].slice(-MOST_ENTRIES),
-      shown: stored.shown + shown,
-      taken: stored.taken + taken,
-    };
+    const all = { ...nothing(), entries: [...stored.entries, ...this.unsaved.entries].slice(-MOST_ENTRIES) };
+    for (const key of COUNTS) all[key] = stored[key] + this.unsaved[key];
+    return all;
+  }
+
+  /** Without the entries, which take long to check for a figure that is drawn at each keystroke. */
+  get editCounts(): Pick<Totals, 'editsShown' | 'editsTaken'> {
+    const { editsShown = 0, editsTaken = 0 } = editCountsSchema.safeParse(this.storage.get(KEY)).data ?? {};
+    return { editsShown: editsShown + this.unsaved.editsShown, editsTaken: editsTaken + this.unsaved.editsTaken };
   }
 
   get recent(): HistoryStats {
@@ -124,7 +134,7 @@ export class History {
     this.current = [...this.current, entry].slice(-RECENT);
   }
 
-  count(what: 'shown' | 'taken'): void {
+  count(what: (typeof COUNTS)[number]): void {
     this.unsaved[what]++;
   }
 
@@ -141,8 +151,8 @@ export class History {
   }
 
   async save(): Promise<void> {
-    const { entries, shown, taken } = this.unsaved;
-    if (entries.length + shown + taken > 0) await this.write(this.all);
+    const { unsaved } = this;
+    if (unsaved.entries.length > 0 || COUNTS.some((key) => unsaved[key] > 0)) await this.write(this.all);
   }
 
   private write(totals: Totals): Promise<void> {

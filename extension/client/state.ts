@@ -1,10 +1,15 @@
-import type { TypedOutcome } from '../protocol/messages';
+import type { EditOutcome, TypedOutcome } from '../protocol/messages';
 import type { History } from './history';
 import type { Settings } from './settings';
 import type { Supervisor } from './supervisor';
 
 /** How the last request ended: in the engine, or in the client with the reason why the engine was not asked. */
 export type Attempt = { outcome: TypedOutcome; latencyMs: number } | { skipped: string };
+
+export interface EditAttempt {
+  outcome: EditOutcome;
+  latencyMs: number;
+}
 
 /** What the parts of a client share. Each editor's front end provides one. */
 export interface ClientState {

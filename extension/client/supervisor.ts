@@ -88,6 +88,22 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [D
     });
   }
 
+  /** Undefined when no engine is ready, or the document has changed meanwhile. */
+  predictEdit(
+    params: protocol.PredictParams<EditorDocument>,
+    signal: AbortSignal,
+  ): Promise<protocol.EditOutcome | undefined> {
+    return this.ask(async (connection): Promise<protocol.EditOutcome | undefined> => {
+      const { documents } = connection;
+      const reason = documents.refusalOf(params.place.document);
+      if (reason) return { outcome: 'none', reason };
+      const edits = params.edits.filter(({ path }) => !documents.exclusionOf(path));
+      return documents.ask(params.place, (place) =>
+        connection.request(protocol.PredictEdit, { ...params, edits, place }, signal),
+      );
+    });
+  }
+
   async idle(params: protocol.IdleParams<EditorDocument>, signal: AbortSignal): Promise<void> {
     const status = await this.ask((connection) =>
       connection.documents.ask(params.place, (place) =>

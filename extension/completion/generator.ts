@@ -24,6 +24,8 @@ export interface TextRequest {
   avoid?: readonly (readonly number[])[];
   /** The names that the text must keep to from here, where the generator can constrain it. A pure function too. */
   dueNames?: (text: string) => readonly DueName[];
+  /** The text that the output has to start with, where the generator can be told. Its probability counts as any other's. The prompt must not be healed. */
+  forced?: string;
   /** Hears the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */
@@ -67,6 +69,20 @@ export interface TextGenerator {
 
 export function canInfill({ controls }: Pick<TextGenerator, 'controls'>): boolean {
   return controls.has('prefix') && controls.has('suffix') && controls.has('middle');
+}
+
+export function noStats(): Stats {
+  return {
+    promptTokens: 0,
+    reusedTokens: 0,
+    generatedTokens: 0,
+    prefillMs: 0,
+    decodeMs: 0,
+    passes: 0,
+    drafted: 0,
+    accepted: 0,
+    byDrafter: {},
+  };
 }
 
 /** The stats of a request that was run again on the same prompt. */

@@ -51,15 +51,22 @@ export class OpenDocuments {
   }
 
   /** Throws a `StaleDocumentError` unless it has each of the place's documents in the version that is named. */
-  cursorAt({ document: named, position, cellsAbove = [], entry }: Place): Cursor {
-    const document = this.get(named);
-    this.publishAllBut(document);
+  cursorAt(place: Place): Cursor {
+    const { position, cellsAbove = [], entry } = place;
+    const document = this.documentAt(place);
     const own = cursorAt(document, document.offsetAt(position));
     const cursor = belowCells(
       own,
       cellsAbove.map((cell) => this.get(cell)),
     );
     return entry ? advance(cursor, withLineFeeds(entry.text), entry.replaced) : cursor;
+  }
+
+  /** Throws as `cursorAt` does. */
+  documentAt({ document: named }: Place): Document {
+    const document = this.get(named);
+    this.publishAllBut(document);
+    return document;
   }
 
   /** The document that is being typed in is no context for itself, and publishing it would index it at every pause. */

@@ -20,6 +20,7 @@ export function serveSession(client: Responder, session: ClientSession): void {
     outcome: await session.complete(params, signal),
     status: session.status,
   }));
+  client.serve(protocol.PredictEdit, (params, signal) => session.predictEdit(params, signal));
   client.serve(protocol.Idle, (params, signal) => session.idle(params, signal).then(() => session.status));
   client.hear(protocol.DocumentPiece, ({ id, changes }) => documents.addPiece(id, changes));
   client.hear(protocol.OpenDocument, (params) => documents.open(params));

@@ -2,6 +2,7 @@ import { RelatedCode } from '../completion/prompt/related';
 import { Turns } from '../completion/typing/turns';
 import { Typing } from '../completion/typing/typing';
 import type { Workspace } from '../documents/workspace/workspace';
+import { EditPredictor } from '../edits/predictor';
 import { completerFor } from '../engine/completer';
 import { trustedCertificates } from '../install/hub/http';
 import type { ServerState } from '../protocol/messages';
@@ -19,6 +20,7 @@ export class ServerLink {
   state: ServerState = {};
   private connecting: Promise<RemoteGenerator> | undefined;
   private typing: Typing | undefined;
+  private predictor: EditPredictor | undefined;
   private failures = 0;
   private pausedUntilMs = 0;
   private readonly turns = new Turns();
@@ -55,6 +57,13 @@ export class ServerLink {
     }
   }
 
+  /** Runs an edit's work on the server, in turn with its suggestions. Undefined as for `attempt`. */
+  attemptEdit<T>(work: (predictor: EditPredictor, turns: Turns) => Promise<T>): Promise<T | undefined> {
+    return this.attempt(async () =>
+      work((this.predictor ??= new EditPredictor(await this.connecting!, this.related.workspace)), this.turns),
+    );
+  }
+
   /** The server has written something. */
   hearSuccess(): void {
     this.failures = 0;
@@ -63,7 +72,7 @@ export class ServerLink {
 
   async close(): Promise<void> {
     const { connecting } = this;
-    this.connecting = this.typing = undefined;
+    this.connecting = this.typing = this.predictor = undefined;
     this.turns.interrupt();
     await (await connecting?.catch(() => undefined))?.close();
   }

@@ -4,6 +4,8 @@ import { Turns } from '../completion/typing/turns';
 import { type TypedOutcome, Typing } from '../completion/typing/typing';
 import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
+import { linesOf } from '../edits/hunks';
+import type { EditPredictor } from '../edits/predictor';
 import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
 import { ModelPool } from '../engine/model-pool';
@@ -11,10 +13,12 @@ import { installedFolder, missingModels, planModels } from '../install/plan';
 import type {
   CompleteParams,
   EditorAnswers,
+  EditOutcome,
   Folders,
   IdleParams,
   Loaded,
   LoadParams,
+  PredictParams,
   Status,
 } from '../protocol/messages';
 import type { Options } from '../protocol/options';
@@ -23,6 +27,8 @@ import { isOnBattery } from './power';
 import { ServerLink } from './server-link';
 
 const SAVE_EVERY_MS = 60_000;
+/** In UTF-16 units. A longer document is data, and splitting it at each pause would hold up suggestions. */
+const LONGEST_EDITED = 2 ** 21;
 const FIRST_SCAN_MS = 100;
 /** On Windows the answer waits for PowerShell to start. Until it comes, the machine is taken to be on battery. */
 const POWER_WAIT_MS = 50;
@@ -117,6 +123,26 @@ export class ClientSession {
       if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };
     }
     return ask(this.requireLocal().typing);
+  }
+
+  /** It waits for a suggestion that is being written, and stops for the next. The edit that would follow is prepared at once. */
+  async predictEdit({ place, ...params }: PredictParams, cancelled: AbortSignal): Promise<EditOutcome> {
+    const { path, languageId, text } = this.documents.documentAt(place);
+    if (text.length > LONGEST_EDITED) return { outcome: 'none', reason: 'the file is larger than 2 MB' };
+    const request = { ...params, file: { path, languageId, lines: linesOf(text) }, line: place.position.line };
+    const work = async (predictor: EditPredictor, turns: Turns): Promise<EditOutcome> => {
+      const outcome = await turns.take((turn) => predictor.predict(request, AbortSignal.any([turn, cancelled])));
+      if (outcome.outcome === 'suggested')
+        turns.take((turn) => predictor.prepare(request, outcome.edit, turn)).catch(() => undefined); // the request for it will say why
+      return outcome;
+    };
+    this.idling.abort();
+    await this.scanBriefly(cancelled);
+    const remote = await this.server?.attemptEdit(work);
+    if (remote) return remote;
+    return this.local
+      ? work(this.local.engine.editPredictor, this.turns)
+      : { outcome: 'none', reason: 'the server gave no answer' };
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */

@@ -56,3 +56,11 @@ export function extensionOf({ path, languageId = '' }: Named): string {
 export function isProse(file: Named): boolean {
   return /^(md|mdx|txt|rst|adoc)$/.test(extensionOf(file));
 }
+
+/** Languages whose files import each other count as one. A file without an extension is like those of its own name only. */
+export function languageGroupOf(document: Named): string {
+  return (extensionOf(document) || basename(document.path).toLowerCase())
+    .replace(/^(tsx|[cm]ts)$/, 'ts')
+    .replace(/^(jsx|[cm]js)$/, 'js')
+    .replace(/^(h|hpp|cc|cpp|cxx)$/, 'c');
+}

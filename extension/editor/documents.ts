@@ -10,7 +10,7 @@ export function isSource(document: vscode.TextDocument): boolean {
   return SOURCE_SCHEMES.includes(document.uri.scheme);
 }
 
-function isCell(document: vscode.TextDocument): boolean {
+export function isCell(document: vscode.TextDocument): boolean {
   return document.uri.scheme === 'vscode-notebook-cell';
 }
 

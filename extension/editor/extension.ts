@@ -3,6 +3,7 @@ import { IdleWork } from '../client/idle';
 import { Suggester } from '../client/suggester';
 import { registerCommands } from './commands/register';
 import { activePlace, documentOf, isSource, SOURCE_SCHEMES } from './documents';
+import { NextEdits } from './edits/next-edits';
 import { answersAtCursor } from './language-features';
 import { providerFor } from './provider';
 import { Session } from './session';
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined), answersAtCursor);
   const advice = new Advice(session);
   const restartIdle = (): void => idle.restart();
+  const edits = new NextEdits(session, restartIdle);
   const askAgain = (): void => void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
   session.supervisor.on('state', ({ kind }) => {
     const place = kind === 'ready' && activePlace();
@@ -28,9 +30,10 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     session,
     idle,
+    edits,
     showStatusBar(session),
     syncWorkspace(session, restartIdle),
-    registerCommands(session, new Installer(session), suggester),
+    registerCommands(session, new Installer(session), suggester, edits),
     vscode.languages.registerInlineCompletionItemProvider(
       SOURCE_SCHEMES.map((scheme) => ({ scheme })),
       providerFor(suggester),

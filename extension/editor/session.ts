@@ -3,7 +3,7 @@ import type { DaemonConnection } from '../client/connection';
 import { History } from '../client/history';
 import type { Launch } from '../client/launch';
 import { SECTION, type Settings } from '../client/settings';
-import type { Attempt, ClientState } from '../client/state';
+import type { Attempt, ClientState, EditAttempt } from '../client/state';
 import { Supervisor } from '../client/supervisor';
 import type { InstallProgress, TypedOutcome } from '../protocol/messages';
 import { areInlineSuggestionsOn, proxyEnvironment, readSettings } from './settings';
@@ -24,6 +24,7 @@ export class Session implements ClientState, vscode.Disposable {
   working = 0;
   lastAttempt: Attempt | undefined;
   lastWritten: TypedOutcome | undefined;
+  lastEdit: EditAttempt | undefined;
 
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
@@ -98,6 +99,11 @@ export class Session implements ClientState, vscode.Disposable {
     return languageId && this.settings.disabledLanguages.includes(languageId)
       ? `Foredraft is turned off for ${languageId}`
       : undefined;
+  }
+
+  whyNoEdits(languageId?: string): string | undefined {
+    if (!this.settings.nextEdit) return 'foredraft.nextEdit is off';
+    return this.settings.trigger === 'manual' ? 'foredraft.trigger is "manual"' : this.whyOff(languageId);
   }
 
   /** 0 ends a snooze. It outlasts a reload. */

@@ -4,6 +4,7 @@ import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
 import { DRAFTERS } from '../drafters/ranked';
 import { Indexer } from '../drafters/workspace/indexer';
+import { EditPredictor } from '../edits/predictor';
 import { usesDrafter } from '../protocol/drafters';
 import type { DrafterState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
@@ -26,6 +27,9 @@ export interface EngineSetup extends LoadOptions {
 export class Engine {
   readonly models: LoadedModels;
   readonly generator: LocalGenerator;
+  /** For edits. It has a cache and a controller of its own, and no drafter that would lose what it knows of the suggestions. */
+  readonly editGenerator: LocalGenerator;
+  readonly editPredictor: EditPredictor;
   completer: Completer;
   /** How long its models took to load. */
   loadMs = 0;
@@ -55,6 +59,14 @@ export class Engine {
     this.autoContextSize = CONTEXT_SIZES.findLast((size) => costs.prefillMs(size) <= READ_AHEAD_MS) ?? CONTEXT_SIZES[0];
     const speculator = this.speculatorFor(options, controllers.shared(options));
     this.generator = new LocalGenerator(scheduler, speculator, tokenizer, manifest.architecture.endTokens);
+    this.editGenerator = new LocalGenerator(
+      scheduler,
+      this.editSpeculator(),
+      tokenizer,
+      manifest.architecture.endTokens,
+      true,
+    );
+    this.editPredictor = new EditPredictor(this.editGenerator, workspace);
     this.completer = this.newCompleter();
   }
 
@@ -62,6 +74,7 @@ export class Engine {
   configure(options: Options): void {
     this.options = options;
     this.generator.speculator = this.speculatorFor(options, this.models.controllers.shared(options));
+    this.editGenerator.speculator = this.editSpeculator();
     this.completer = this.newCompleter();
   }
 
@@ -97,6 +110,10 @@ export class Engine {
   /** The models are unloaded with the last engine that uses them. */
   close(): Promise<void> {
     return this.lease.end();
+  }
+
+  private editSpeculator(): Speculator {
+    return this.speculatorFor({ ...this.options, drafters: usesDrafter(this.options, 'context') ? ['context'] : [] });
   }
 
   private newCompleter(): Completer {

@@ -9,7 +9,7 @@ import type { OnnxModel } from '../runtime/model';
 import { threadsOf } from '../runtime/threads';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import { ModelRunner } from '../speculation/model-runner';
-import { Scheduler } from '../speculation/scheduler';
+import { ASIDE_TOKENS, Scheduler } from '../speculation/scheduler';
 import { Controllers } from './controllers';
 import { DrafterSources } from './drafter-sources';
 import { ExperienceFile } from './experience';
@@ -67,7 +67,7 @@ export async function loadModels(
 
   const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
   const caching = { sequences, expectedLength, mostLostTokens: clients && MOST_LOST_TOKENS };
-  const running = { threads, kernels, cachedTokens: sequences * expectedLength };
+  const running = { threads, kernels, cachedTokens: sequences * expectedLength + ASIDE_TOKENS };
   const { model, note } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
     ...running,
     ...DrafterSources.targetOptions(target, options),

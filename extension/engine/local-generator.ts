@@ -31,6 +31,8 @@ export class LocalGenerator implements TextGenerator {
     private readonly tokenizer: Tokenizer,
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
+    /** Its prompts are cached apart from those of other generators. */
+    private readonly isAside = false,
   ) {
     const controls = Object.keys(SPELLINGS) as Control[];
     this.controls = new Set(controls.filter((control) => tokenizer.controlIds.has(SPELLINGS[control])));
@@ -59,7 +61,9 @@ export class LocalGenerator implements TextGenerator {
       const owedBytes = Math.max(0, healed.length - tokenizer.bytesOf(output).length);
       return keepingTo(request.dueNames?.(textFrom(output)) ?? [], allowed(output), owedBytes, tokenizer);
     };
-    const own = request.dueNames ? named : allowed;
+    const forced = request.forced === undefined ? undefined : this.encode(request.forced);
+    const next: Rules['allowed'] = ({ length }) => (length < forced!.length ? [forced![length]] : undefined);
+    const own = forced ? next : request.dueNames ? named : allowed;
     const rules: Rules = {
       maxTokens: Math.min(request.maxTokens, this.contextLength - prompt.length),
       allowed: request.avoid?.length ? avoiding(request.avoid, own, tokenizer.pieces.length) : own,
@@ -79,7 +83,11 @@ export class LocalGenerator implements TextGenerator {
     const generation =
       request.maxTokens === 0
         ? await scheduler.readAhead(prompt, speculator, signal)
-        : await scheduler.generate({ prompt, rules, sampler, hints, onOutput }, speculator, signal);
+        : await scheduler.generate(
+            { prompt, rules, sampler, hints, onOutput, isAside: this.isAside },
+            speculator,
+            signal,
+          );
     const { output, finish, stats } = generation;
     return {
       text: textFrom(output),

@@ -2,6 +2,8 @@ import type { EditorAnswers } from '../completion/cursor';
 import type { Asking, TypedOutcome } from '../completion/typing/typing';
 import type { TextChange } from '../documents/changes';
 import type { Position } from '../documents/document';
+import type { FileHunk } from '../edits/hunks';
+import type { EditOutcome, Problem } from '../edits/outcome';
 import type { DownloadFacts } from '../install/download';
 import type { InstallProgress } from '../install/install';
 import type { InstalledModel } from '../install/model-store';
@@ -11,6 +13,7 @@ import type { Options } from './options';
 
 export type { TraceToken } from '../completion/generator';
 export type { Silence, Suggestion } from '../completion/outcome';
+export type { EditOutcome, EditPart, NextEdit, Problem } from '../edits/outcome';
 export type { DraftCounts, Stats } from '../speculation/request';
 export type {
   Asking,
@@ -129,6 +132,15 @@ export interface CompleteParams<D = DocumentVersion> {
   delayMs: number;
 }
 
+export interface PredictParams<D = DocumentVersion> {
+  place: Place<D>;
+  /** The user's last edits, in all files, the latest last. */
+  edits: readonly FileHunk[];
+  problems: readonly Problem[];
+  /** Edits that the user dismissed or undid. */
+  refused: readonly FileHunk[];
+}
+
 export interface IdleParams<D = DocumentVersion> {
   place: Place<D>;
   /** Without it, only the index is brought up to date. */
@@ -145,6 +157,7 @@ export interface Folders {
 export const Load: Request<LoadParams, Loaded> = { method: 'load' };
 export const Configure: Request<Options, Status> = { method: 'configure' };
 export const Complete: Request<CompleteParams, { outcome: TypedOutcome; status: Status }> = { method: 'complete' };
+export const PredictEdit: Request<PredictParams, EditOutcome> = { method: 'predictEdit' };
 export const Idle: Request<IdleParams, Status> = { method: 'idle' };
 
 /** Has a shared daemon take no more clients, and sends the others `Retired`, so that all connect to a new one. */

@@ -38,6 +38,14 @@ export const SETTINGS = {
       'With `manual`, suggestions come only from **Foredraft: Trigger Suggestion**, and nothing runs in the background.',
     isClientOnly: true,
   },
+  nextEdit: {
+    section: 'Suggestions',
+    schema: z._default(z.boolean(), true),
+    description:
+      'After a change, show the edit that follows from it, such as the next use of a renamed variable. Tab makes it.',
+    manual: 'next-edit.md',
+    isClientOnly: true,
+  },
   minDelayMs: {
     section: 'Suggestions',
     schema: z._default(within(0, 5000), 0),

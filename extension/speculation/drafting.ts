@@ -98,6 +98,7 @@ export class Drafting {
       }
     }
     this.controller.chances.estimate(node, this.request.sampler.isGreedy);
+    if (allowed?.size === 1 && node.children.length === 1) node.children[0].chance = 1; // there is no other choice
     return node.children;
   }
 

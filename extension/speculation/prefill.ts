@@ -15,22 +15,23 @@ export class Prefill {
     private readonly target: ModelRunner<PrefixCache>,
     readonly prompt: readonly number[],
     private readonly end: number,
+    private readonly cache = target.cache,
   ) {}
 
   get tokensLeft(): number {
-    return this.end - (this.held?.tokens.length ?? this.target.cache.cachedLength(this.prompt));
+    return this.end - (this.held?.tokens.length ?? this.cache.cachedLength(this.prompt));
   }
 
   /** Whether it holds a sequence, or the prefix cache has one to spare. */
   get canProceed(): boolean {
-    return this.held !== undefined || this.target.cache.hasRoom;
+    return this.held !== undefined || this.cache.hasRoom;
   }
 
   /** Takes a sequence from the prefix cache at the first call, and holds it until `release`. */
   hold(): Sequence {
     if (this.held) return this.held;
-    const sequence = this.target.cache.take(this.prompt, this.end);
-    this.target.cache.hold(sequence);
+    const sequence = this.cache.take(this.prompt, this.end);
+    this.cache.hold(sequence);
     this.reusedTokens = sequence.tokens.length;
     return (this.held = sequence);
   }
@@ -41,7 +42,7 @@ export class Prefill {
   }
 
   release(): void {
-    if (this.held) this.target.cache.release(this.held);
+    if (this.held) this.cache.release(this.held);
   }
 }
 

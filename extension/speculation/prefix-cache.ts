@@ -62,7 +62,7 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
 
   markUsed(sequence: Sequence): void {
     const index = this.sequences.findIndex((own) => own === sequence);
-    this.sequences.unshift(...this.sequences.splice(index, 1));
+    if (index >= 0) this.sequences.unshift(...this.sequences.splice(index, 1));
   }
 
   /** Keeps `take` from changing the sequence, until it is released. */

@@ -18,6 +18,8 @@ export interface GenerationRequest {
   rules: Rules;
   sampler: Sampler;
   hints: Hints;
+  /** Its prompt is short and is cached apart, so that it evicts no other. */
+  isAside?: boolean;
   /** Hears what there is so far, after each pass but the last. */
   onOutput?: (soFar: Omit<GenerationResult, 'finish'>) => void;
 }

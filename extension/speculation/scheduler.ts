@@ -1,10 +1,14 @@
 import type { Speculator } from './drafter';
 import { Generation, type Proposal } from './generation';
+import type { CopyableSequence } from './model';
 import { LONGEST_TAIL, type ModelRunner, PASS_MS } from './model-runner';
 import { Prefill, prefillDraftModel } from './prefill';
-import type { PrefixCache } from './prefix-cache';
+import { PrefixCache } from './prefix-cache';
 import { type GenerationRequest, type GenerationResult, requestStats } from './request';
 import { verify } from './verifier';
+
+/** What the sequence of requests that run aside is expected to hold. */
+export const ASIDE_TOKENS = 512;
 
 /** A request, from its arrival to its answer. Without `request`, only its prompt is to be prefilled. */
 interface Task {
@@ -28,6 +32,7 @@ export class Scheduler {
   /** How much more time prefill has had than decoding. While both have work, each gets half. */
   private prefillLeadMs = 0;
   private prefillTurns = 0;
+  private aside: PrefixCache | undefined;
 
   constructor(
     readonly target: ModelRunner<PrefixCache>,
@@ -41,8 +46,12 @@ export class Scheduler {
   }
 
   generate(request: GenerationRequest, speculator: Speculator, signal?: AbortSignal): Promise<GenerationResult> {
+    const { target } = this;
+    const cache = request.isAside
+      ? (this.aside ??= new PrefixCache(() => target.model.createSequence(ASIDE_TOKENS) as CopyableSequence, {}))
+      : target.cache;
     // The prompt's last token is left to the pass that gives the first logits.
-    const prefill = new Prefill(this.target, request.prompt, request.prompt.length - 1);
+    const prefill = new Prefill(target, request.prompt, request.prompt.length - 1, cache);
     return this.enqueue({ prefill, speculator, request, signal });
   }
 
@@ -149,10 +158,11 @@ export class Scheduler {
     const { prefill, request, signal } = task;
     const startMs = this.target.now();
     const mayBeInterrupted = signal !== undefined || this.tasks.length > 1;
-    const passMs = !mayBeInterrupted ? Infinity : request ? PASS_MS.waiting : PASS_MS.idle;
+    const isAwaited = request !== undefined && !request.isAside;
+    const passMs = !mayBeInterrupted ? Infinity : isAwaited ? PASS_MS.waiting : PASS_MS.idle;
     prefill.hold();
     // A cancelled request's pass runs to its end, since the keystroke that cancelled it needs the same tokens.
-    if (prefill.tokensLeft > 0) await prefill.advance(passMs, request ? undefined : signal);
+    if (prefill.tokensLeft > 0) await prefill.advance(passMs, isAwaited ? undefined : signal);
     else if (!(await prefillDraftModel(task.speculator, prefill.prompt, passMs, signal))) task.isPrefilled = true;
     prefill.ms += this.target.now() - startMs;
   }

@@ -55,3 +55,33 @@ test("a request by hand finds the workspace's files, as manual mode has no idle 
   await session.complete({ place, trigger: 'invoke', delayMs: 0 }, never);
   expect(files()).toBe(1);
 });
+
+test('edits leave the prompt that was read ahead in the cache', async () => {
+  isOnBattery.mockResolvedValue(false);
+  const { session, place } = await sessionInFolder();
+  await session.idle({ place, readAhead: true }, never);
+  const { path } = session.documents.documentAt(place);
+  for (const name of ['a', 'bb', 'ccc', 'dddd', 'eeeee']) {
+    const edits = [{ path, line: 0, old: ['total = compute(1)'], now: [`total = compute(1, ${name})`] }];
+    const at = { ...place, position: { line: 0, character: 0 } };
+    const { stats } = await session.predictEdit({ place: at, edits, problems: [], refused: [] }, never);
+    expect(stats.passes).toBeGreaterThan(0);
+  }
+  const { stats } = await session.complete({ place, trigger: 'automatic', delayMs: 0 }, never);
+  expect(stats.reusedTokens).toBeGreaterThanOrEqual(stats.promptTokens - 1);
+});
+
+test("the editor's answers reach the prompt, unless they come from a secret file", async () => {
+  isOnBattery.mockResolvedValue(false);
+  const { session, place } = await sessionInFolder();
+  const generate = vi.spyOn(session.local.engine.generator, 'generate');
+  for (const [signature, path] of [
+    ['known(a)', '/lib/a.py'],
+    ['hidden(a)', '/lib/.env'],
+  ])
+    await session.idle(
+      { place, readAhead: true, answers: { signatures: [signature], definitions: [{ path, line: 0 }] } },
+      never,
+    );
+  expect(generate.mock.lastCall[0].prompt.segments).toContain('signatures\nknown(a)\n');
+});

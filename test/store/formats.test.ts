@@ -84,6 +84,8 @@ test('experience is written when the command line ends, and built on by the next
 test("the editor's figures of format 1 open whole, and later ones are kept", async () => {
   const sample = readSample('history-1.json');
   expect(new History({ get: () => sample }).all).toMatchObject({ entries: sample.entries, shown: 3, taken: 2 });
+  const later = readSample('history-1-with-edits.json');
+  expect(new History({ get: () => later }).all).toMatchObject({ shown: 3, editsShown: 5, editsTaken: 4 });
   const writes = [];
   await new History({ get: () => ({ format: 2 }), update: (...args) => writes.push(args) }).reset();
   expect(writes).toEqual([]);

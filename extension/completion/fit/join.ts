@@ -1,4 +1,5 @@
 import { extensionOf, isProse } from '../../documents/language';
+import { codeOf } from '../../documents/text';
 import { type Cursor, isBlank, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
@@ -6,7 +7,7 @@ import { scanBrackets } from './brackets';
 import type { Insertion } from './closers';
 import { syntaxFor } from './outline';
 import { closesTooMuch } from './statement';
-import { errorsWith, linesWith, parsesWith } from './syntax-check';
+import { errorsWith, linesWith, parsesWith, textAround } from './syntax-check';
 
 /** Lines that lead a block in some language without ending in a mark of it. */
 export const LEADS_BLOCK =
@@ -33,6 +34,28 @@ function addsSyntaxError(cursor: Cursor, insertion: Insertion): boolean {
   return isFinished(cursor, lines) && (errorsWith(cursor, lines)?.here ?? 0) > 0 && errorsWith(cursor, '')?.here === 0;
 }
 
+/** For each kind of bracket, how many more the text that is parsed closes than it opens, with `lines` in place of the cursor's. */
+function surplusClosers(cursor: Cursor, lines: string): number[] {
+  const { before, after } = textAround(cursor);
+  const code = codeOf(before + lines + after);
+  return ['()', '[]', '{}'].map(([opener, closer]) => code.split(closer).length - code.split(opener).length);
+}
+
+/**
+ * Whether the file would parse no more for the brackets that the insertion opens, or fails to open for closers that wait below.
+ * A block may be left open, since that is how people write one.
+ */
+function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
+  const lines = linesWith(cursor, insertion);
+  const hasErrors = (own: string): boolean => Object.values(errorsWith(cursor, own) ?? {}).some((count) => count !== 0);
+  if (!hasErrors(lines)) return false;
+  if (!hasErrors('')) return /[([]\s*$/.test(lines) || (insertion.text.includes('\n') && !lines.endsWith('{'));
+  const [waiting, left] = ['', lines].map((own) => surplusClosers(cursor, own));
+  return (
+    waiting.some((count) => count > 0) && waiting.every((count) => count >= 0) && left.some((count) => count !== 0)
+  );
+}
+
 function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
   const syntax = /"""|'''|`/.test(text) && isBlank(cursor.lineAfter) && syntaxFor(cursor);
   if (!syntax) return false;
@@ -45,7 +68,9 @@ function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
   if (isProse(cursor)) return undefined;
   if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion) || leavesStringOpen(cursor, insertion))
     return 'it would unbalance brackets or quotes';
-  return addsSyntaxError(cursor, insertion) ? 'it would add a syntax error' : undefined;
+  return addsSyntaxError(cursor, insertion) || missesBrackets(cursor, insertion)
+    ? 'it would add a syntax error'
+    : undefined;
 }
 
 /** Whether the insertion would leave the document as it is. */

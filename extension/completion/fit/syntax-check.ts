@@ -25,7 +25,7 @@ function startsTopLevel(lines: readonly string[], index: number): boolean {
   return /^[^\s)\]}]/.test(lines[index]) && isBlank(lines[index - 1] ?? '');
 }
 
-function textAround({ above, below }: Cursor): { before: string; after: string } {
+export function textAround({ above, below }: Cursor): { before: string; after: string } {
   const latest = Math.floor((above.length - WHOLE_LINES) / LINE_GRID) * LINE_GRID;
   const start = above.findLastIndex((_, index) => index <= latest && startsTopLevel(above, index));
   const isCut =

@@ -2,11 +2,12 @@ import { dirname, join } from 'node:path';
 import { javascript } from '../../documents/outline/javascript';
 import type { ModuleFiles } from '../../documents/outline/module-system';
 import { isModule } from '../../documents/outline/outline';
+import { codeOf } from '../../documents/text';
 import { bytesOf, type DueName, keepsTo } from '../../model/constraint';
 import { statementAround } from '../cursor';
 import { syntaxFor } from '../fit/outline';
 import type { TextResult } from '../generator';
-import { codeOf, DOTTED_NAME, nameAtEnd, type Scope } from './scope';
+import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
 
 type Names = readonly string[] | undefined;
 

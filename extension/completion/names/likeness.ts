@@ -1,6 +1,6 @@
 /** What a word counts against a name when the text does not have it. */
 const MISSING_WORD = -0.2;
-const USERS_WEIGHT = Number(process.env.X_W ?? 4);
+const USERS_WEIGHT = 4;
 
 function wordsOf(text: string): string[] {
   return text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu)?.map((word) => word.toLowerCase()) ?? [];

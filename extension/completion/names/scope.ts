@@ -5,12 +5,6 @@ import type { Cursor } from '../cursor';
 /** A name with the names that qualify it, such as `errors.Timeout`. */
 export const DOTTED_NAME = /(?<![\p{L}\d_$]|[^.]\.)[\p{L}_$][\p{L}\d_$]*(?:\.[\p{L}\d_$]+)*/gu;
 
-/** The text with spaces for its strings and its comments. */
-export function codeOf(text: string): string {
-  const notCode = /"""[^]*?"""|\/\*[^]*?\*\/|(["'`])(?:\\.|(?!\1)[^\\\n])*(\1|$)|(#|\/\/).*/gm;
-  return text.replace(notCode, (own) => own.replace(/./g, ' '));
-}
-
 /** The dotted name that a line ends in. */
 export function nameAtEnd(line: string): string | undefined {
   const last = [...line.matchAll(DOTTED_NAME)].at(-1);

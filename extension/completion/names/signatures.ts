@@ -1,9 +1,10 @@
 // The signatures of what the code near the cursor uses, or is about to.
 import { type Defined, isModule } from '../../documents/outline/outline';
+import { codeOf } from '../../documents/text';
 import { linesAbove } from '../cursor';
 import type { Chunk } from '../prompt/frame';
 import { likeliestFirst } from './likeness';
-import { codeOf, DOTTED_NAME, nameAtEnd, type Scope } from './scope';
+import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
 
 /** The lines that count as near end at a multiple of `grid`, so that typing leaves the choice alone. */
 const NEAR = { lines: 24, grid: 8 };

@@ -1,7 +1,7 @@
-import { basename, parse } from 'node:path';
+import { parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { importsIn } from '../../documents/imports';
-import { extensionOf } from '../../documents/language';
+import { languageGroupOf } from '../../documents/language';
 import type { Workspace, WorkspaceFile } from '../../documents/workspace/workspace';
 import { type Cursor, linesAbove } from '../cursor';
 import { KnownNames } from '../names/known-names';
@@ -25,14 +25,6 @@ interface Passage extends Chunk {
   line: number;
   names: Set<string>;
   defined: Set<string>;
-}
-
-/** Languages whose files import each other count as one. A file without an extension is like those of its own name only. */
-function languageGroupOf(document: Pick<Cursor, 'path' | 'languageId'>): string {
-  return (extensionOf(document) || basename(document.path).toLowerCase())
-    .replace(/^(tsx|[cm]ts)$/, 'ts')
-    .replace(/^(jsx|[cm]js)$/, 'js')
-    .replace(/^(h|hpp|cc|cpp|cxx)$/, 'c');
 }
 
 /** The names in the file's imports: those of modules, and those taken from them. */

@@ -20,6 +20,7 @@ export async function showMenu(session: Session): Promise<void> {
       language && `$(code) Turn ${settings.disabledLanguages.includes(language) ? 'On' : 'Off'} for ${language}`,
       'toggleLanguage',
     ],
+    [isOn && `$(edit) Turn Next Edit ${settings.nextEdit ? 'Off' : 'On'}`, 'toggleNextEdit'],
     [isOn && '$(bell-slash) Snooze…', 'snooze'],
     ['$(package) Choose Model…', 'chooseModel', model],
     ['$(package) Choose Draft Model…', 'chooseDraftModel', draftModel],

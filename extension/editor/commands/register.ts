@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Suggester } from '../../client/suggester';
 import { messageOf } from '../../errors';
+import type { NextEdits } from '../edits/next-edits';
 import { ACCEPTED_COMMAND } from '../provider';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
@@ -49,12 +50,23 @@ async function trigger(session: Session, installer: Installer): Promise<void> {
   await vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
 }
 
-export function registerCommands(session: Session, installer: Installer, suggester: Suggester): vscode.Disposable {
+export function registerCommands(
+  session: Session,
+  installer: Installer,
+  suggester: Suggester,
+  edits: NextEdits,
+): vscode.Disposable {
   const dashboard = new Dashboard(session);
-  const commands: Record<keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND, () => unknown> = {
+  const commands: Record<
+    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit',
+    () => unknown
+  > = {
     enable: () => turnOn(session),
     disable: () => writeSetting('enabled', false),
     toggleLanguage: () => toggleLanguage(session),
+    toggleNextEdit: () => writeSetting('nextEdit', !session.settings.nextEdit),
+    acceptEdit: () => edits.accept(),
+    dismissEdit: () => edits.dismiss(),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
     chooseModel: async () => (await chooseModel(session)) && installer.requestChoice(),

@@ -3,12 +3,18 @@ import * as vscode from 'vscode';
 import type { Session } from '../session';
 import { newPanel, pageIn } from '../status/dashboard';
 import { escapeHtml } from '../status/dashboard-page';
-import { explain } from '../status/explanation';
+import { explain, explainEdit } from '../status/explanation';
 import { modelFlags, runCommandLine, runWithProgress } from './command-line';
 
 /** In a dialog, since a notification is cut to one line. */
 export function showExplanation(session: Session): void {
-  const [headline, ...details] = explain(session.attemptToExplain);
+  const off = session.whyNoEdits(vscode.window.activeTextEditor?.document.languageId);
+  const ofEdit = explainEdit(session.lastEdit, off);
+  const ofSuggestion = explain(session.attemptToExplain);
+  const isEditFirst = !off && session.lastEdit?.outcome.outcome === 'suggested';
+  const [headline, ...details] = isEditFirst
+    ? [...ofEdit, `At the cursor: ${ofSuggestion[0]}`]
+    : [...ofSuggestion, ...ofEdit.slice(0, 1)];
   void vscode.window.showInformationMessage(headline, { modal: true, detail: details.join('\n\n') });
 }
 

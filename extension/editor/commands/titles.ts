@@ -3,6 +3,7 @@ export const COMMAND_TITLES = {
   enable: 'Turn On',
   disable: 'Turn Off',
   toggleLanguage: 'Turn On or Off for This Language',
+  toggleNextEdit: 'Turn Next Edit On or Off',
   snooze: 'Snooze',
   triggerSuggestion: 'Trigger Suggestion',
   chooseModel: 'Choose Model',

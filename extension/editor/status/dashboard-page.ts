@@ -59,8 +59,17 @@ function traceHtml(trace: DashboardData['trace']): string {
 }
 
 /** The dashboard's content. Code appears in it only as escaped text. */
-export function dashboardBody({ entries, shown, taken, trace, explanation }: DashboardData): string {
-  if (entries.length === 0) return '<p>No stats yet. They appear with the first suggestion.</p>';
+export function dashboardBody({
+  entries,
+  shown,
+  taken,
+  editsShown,
+  editsTaken,
+  trace,
+  explanation,
+}: DashboardData): string {
+  const ofEdits = editsShown > 0 ? ` You accepted ${editsTaken} of ${editsShown} next edits.` : '';
+  if (entries.length === 0) return `<p>No stats yet. They appear with the first suggestion.${ofEdits}</p>`;
   const stats = statsOf(entries);
   const drafters = Object.entries(stats.byDrafter).map(
     ([name, counts]) => `<tr><th scope="row"><span class="token ${colourOf(name)}">${escapeHtml(name)}</span></th>
@@ -72,6 +81,7 @@ export function dashboardBody({ entries, shown, taken, trace, explanation }: Das
       ${tile(stats.tokensPerPass ? stats.tokensPerPass.toFixed(2) : '–', 'Tokens a pass', '1 without drafts')}
       ${tile(`${Math.round(stats.medianLatencyMs)} ms`, 'Median wait', 'where the model had to write')}
       ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
+      ${tile(acceptanceText({ accepted: editsTaken, drafted: editsShown }), 'Next edits you accepted', `${editsTaken} of ${editsShown} shown`)}
     </dl>
     <h2>Over time</h2><div class="charts">
       ${chart('Draft tokens accepted', '%', entries, ({ accepted, drafted }) => (100 * accepted) / drafted || 0)}

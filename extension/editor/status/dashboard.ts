@@ -45,11 +45,8 @@ export class Dashboard {
     let redrawing: NodeJS.Timeout | undefined;
     const draw = (): void => {
       redrawing = undefined;
-      const { entries, shown, taken } = session.history.all;
       const body = dashboardBody({
-        entries,
-        shown,
-        taken,
+        ...session.history.all,
         trace: session.lastWritten?.trace,
         explanation: explain(session.attemptToExplain).join(' '),
       });

@@ -1,4 +1,5 @@
-import type { Attempt } from '../../client/state';
+import { basename } from 'node:path';
+import type { Attempt, EditAttempt } from '../../client/state';
 import type { Silence, Stats } from '../../protocol/messages';
 
 const SILENCES: Record<Silence, string> = {
@@ -25,13 +26,27 @@ function workOf(stats: Stats): string[] {
   if (stats.draftCounts) return [`The server wrote about ${written}, and did not count this request's drafts.`];
   const reading = reusedTokens > 0 ? `, and had read ${reusedTokens} of those beforehand` : '';
   const work = [
-    `The model wrote ${written} in ${counted(passes, 'step')}. It went by ${counted(promptTokens, 'token')} of your code${reading}.`,
+    `The model wrote ${written} in ${passes} ${passes === 1 ? 'pass' : 'passes'}. It went by ${counted(promptTokens, 'token')} of your code${reading}.`,
   ];
   if (drafted > 0)
     work.push(
-      `To save steps, it checked quick guesses (drafts) of what comes next, and kept ${accepted} of ${counted(drafted, 'guessed token')}.`,
+      `To save passes, it checked quick guesses (drafts) of what comes next, and kept ${accepted} of ${counted(drafted, 'guessed token')}.`,
     );
   return work;
+}
+
+/** The same for the next edit. `off` says why none is asked for. */
+export function explainEdit(attempt: EditAttempt | undefined, off?: string): string[] {
+  if (off) return [`No next edit is shown: ${off}.`];
+  if (!attempt) return [];
+  const { outcome, latencyMs } = attempt;
+  if (outcome.outcome === 'none') return [`No next edit was shown: ${outcome.reason}.`];
+  const { edit, confidence, stats } = outcome;
+  return [
+    `A next edit was offered after ${Math.round(latencyMs)} ms, at line ${edit.line + 1} of ${basename(edit.path)}.`,
+    `By your last changes, it has a chance of about ${Math.round(confidence * 100)}% of being the one that you would make.`,
+    ...(stats.passes > 0 ? workOf(stats) : []),
+  ];
 }
 
 /** Why something or nothing was shown: a headline, then paragraphs. */

@@ -86,6 +86,7 @@ function tooltipOf(
       `\n\n**${acceptanceText(serverWide)} of draft tokens accepted**, over all of the server's users.`,
     );
   }
+  const { editsShown, editsTaken } = history.editCounts;
   const table = [
     '| drafter&emsp; | accepted&emsp; | state |',
     '|:--|:--|:--|',
@@ -100,6 +101,7 @@ function tooltipOf(
     [
       `\n\n${DRAFTS_EXPLAINED}\n`,
       ...(stats.tokensPerPass ? results : ['Type in a source file to see how well that works here.\n']),
+      ...(editsShown > 0 ? [`You accepted ${editsTaken} of ${editsShown} next edits.\n`] : []),
       ...(table.length > 2 ? table : []),
     ].join('\n'),
   );

@@ -62,3 +62,18 @@ test('a generator that shows no tokens, as a server does, samples its second try
   const outcome = await completerOn({ ...scripted, generate }).complete(at(document), 'automatic');
   expect([accept(document, outcome), scripted.prompts.length]).toEqual(['if x:\n    return 1\n', 2]);
 });
+
+test.each([
+  ['x = ▌\n    1,\n)\n', 'a.py', ['f(2)', 'g('], 'x = g(\n'],
+  ['function f() {\n  ▌\n    g();\n  });\n}\n', 'a.js', ['run(', 'each(() => {'], '  each(() => {\n'],
+  ['x = ▌\ny = 2\n', 'a.py', ['f(', 'g(1)'], 'x = g(1)\n'],
+  ['function f() {\n  ▌\n}\n', 'a.js', ['if (a) {', 'g();'], '  if (a) {'],
+  ['def f(:\nx = ▌\n', 'a.py', ['f(2)', 'g('], 'x = f(2)\n'],
+])('in %j, the brackets that a line opens are those that the file needs', async (document, path, lines, expected) => {
+  const generator = scriptedGenerator(
+    lines.map((line) => `${line}\n`),
+    { controls: [] },
+  );
+  const outcome = await completerOn(generator, { maxLines: 1 }).complete(at(document, path), 'automatic');
+  expect(accept(document, outcome)).toContain(expected);
+});

@@ -1,0 +1,135 @@
+// Real changes for the benchmark of edits: from a git history, and from the files of two public collections.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import * as z from 'zod';
+import { hunksBetween } from '../edits/diff';
+import { applied, type Hunk, linesOf } from '../edits/hunks';
+import { InputError, messageOf } from '../errors';
+import { parseAs } from '../store/files';
+import { CODE_FILES, lot } from './cases';
+
+/** One file's part of a commit. The hunks are in the order in which they are made, each numbered as those before leave the text. */
+export interface Change {
+  path: string;
+  before: readonly string[];
+  hunks: readonly Hunk[];
+  /** How many of the hunks are history. The guess after each later one is scored too. */
+  given: number;
+  /** Nothing should follow. */
+  isSuppressed?: boolean;
+}
+
+const MOST_CHANGED_LINES = 400;
+const MOST_COMMITS = 2000;
+
+/** People change a run of like lines one after the other. */
+function lineByLine(hunk: Hunk): Hunk[] {
+  if (hunk.old.length !== hunk.now.length) return [hunk];
+  return hunk.old
+    .map((old, at) => ({ line: hunk.line + at, old: [old], now: [hunk.now[at]] }))
+    .filter(({ old, now }) => old[0] !== now[0]);
+}
+
+export function changeOf(path: string, before: readonly string[], after: readonly string[]): Change {
+  return { path, before, hunks: hunksBetween(before, after, MOST_CHANGED_LINES).flatMap(lineByLine), given: 1 };
+}
+
+function* gitChanges(folder: string): Generator<Change> {
+  const git = (...args: string[]): string =>
+    execFileSync('git', ['-C', folder, ...args], { encoding: 'utf8', maxBuffer: 2 ** 28, stdio: 'pipe' });
+  const log = git(
+    'log',
+    `-${MOST_COMMITS}`,
+    '--no-merges',
+    '--diff-filter=M',
+    '--raw',
+    '--no-abbrev',
+    '--format=',
+    '--',
+    '.',
+  );
+  const files = [...log.matchAll(/^:\d+ \d+ (\w+) (\w+) M\t(.*)$/gm)].filter(([, , , path]) =>
+    CODE_FILES.test(extname(path)),
+  );
+  for (const [, old, now, path] of files.sort((a, b) => lot(a[2]) - lot(b[2])))
+    yield changeOf(path, linesOf(git('cat-file', 'blob', old)), linesOf(git('cat-file', 'blob', now)));
+}
+
+const lines = z.array(z.string());
+const editFlowSchema = z.object({
+  commit_snapshots: z.record(z.string(), z.array(z.union([lines, z.object({ before: lines, after: lines })]))),
+});
+
+function editFlowChanges(file: string): Change[] {
+  const { commit_snapshots: files } = parseAs(editFlowSchema, JSON.parse(readFileSync(file, 'utf8')), file);
+  return Object.entries(files).map(([path, runs]) => {
+    const textOf = (side: 'before' | 'after'): string[] =>
+      linesOf(runs.flatMap((run) => (Array.isArray(run) ? run : run[side])).join(''));
+    return changeOf(path, textOf('before'), textOf('after'));
+  });
+}
+
+/** A `suppress` scenario has no history, so its cursor's line counts as just written. */
+function cursortabChanges(file: string): Change[] {
+  const [head, ...rest] = linesOf(readFileSync(file, 'utf8'))
+    .join('\n')
+    .split(/^-- (.+) --\n/m);
+  const section = (name: string): string | undefined =>
+    rest.includes(name) ? rest[rest.indexOf(name) + 1] : undefined;
+  const field = (name: string): string => new RegExp(`^${name}: (.*)`, 'm').exec(head)?.[1] ?? '';
+  const [path, buffer] = [field('file'), section('buffer.txt') ?? ''];
+  if (field('id').includes('suppress')) {
+    const line = Number(field('row')) - 1;
+    const typed = { line, old: [], now: linesOf(buffer).slice(line, line + 1) };
+    return [
+      {
+        path,
+        before: applied(linesOf(buffer), { line, old: typed.now, now: [] }),
+        hunks: [typed],
+        given: 1,
+        isSuppressed: true,
+      },
+    ];
+  }
+  const history = [...(section('history') ?? '').matchAll(/<\|old\|>\n([^]*?)<\|new\|>\n([^]*?)(?=<\|file\|>|$)/g)];
+  const original = history.reduceRight(
+    (text, [, old, now]) => (now.trim() ? text.replace(now.trimEnd(), () => old.trimEnd()) : text),
+    buffer,
+  );
+  const [made, due] = [
+    changeOf(path, linesOf(original), linesOf(buffer)),
+    changeOf(path, linesOf(buffer), linesOf(section('expected') ?? buffer)),
+  ];
+  return made.hunks.length > 0 ? [{ ...made, hunks: [...made.hunks, ...due.hunks], given: made.hunks.length }] : [];
+}
+
+/** Those of EditFlow's `.json` and cursortab's `.txtar` files under the folder, or else of its git history. In a fixed random order. */
+export function* changesIn(folder: string): Generator<Change> {
+  try {
+    const isRepository = readdirSync(folder).includes('.git');
+    const names = isRepository
+      ? []
+      : readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
+          /-[\da-f]{40}\.json$|\.txtar$/.test(name),
+        );
+    if (names.length === 0) yield* gitChanges(folder);
+    for (const name of names.sort((a, b) => lot(a) - lot(b)))
+      yield* (name.endsWith('.json') ? editFlowChanges : cursortabChanges)(join(folder, name));
+  } catch (error) {
+    throw error instanceof InputError
+      ? error
+      : new InputError(`Cannot read changes from ${folder}: ${messageOf(error).trim().split('\n').at(-1)}`);
+  }
+}
+
+/** Whether the lines that the edit leaves are the author's, by the hunks that are still to be made. */
+export function isAuthors(edit: Hunk, pending: readonly Hunk[]): boolean {
+  let growth = 0;
+  return pending.some(({ line: moved, old, now }) => {
+    const line = moved - growth;
+    growth += now.length - old.length;
+    if (edit.line < line || edit.line + edit.old.length > line + old.length) return false;
+    return edit.now.length === 0 ? now.length === 0 : `\n${now.join('\n')}\n`.includes(`\n${edit.now.join('\n')}\n`);
+  });
+}

@@ -1,0 +1,153 @@
+import { basename, join } from 'node:path';
+import { EditLog } from '../edits/edit-log';
+import { applied, type Hunk } from '../edits/hunks';
+import type { Engine } from '../engine/engine';
+import { InputError } from '../errors';
+import { lot } from './cases';
+import { type Change, changesIn, isAuthors } from './changes';
+import { plainRule } from './plain-rule';
+import { percent, quantile } from './report';
+import type { Suite } from './suite';
+
+/** A file with more hunks is a rewrite, and would crowd out the others. */
+const MOST_HUNKS = 20;
+/** Of each run of new lines, the pauses that are tried. */
+const PAUSES = 3;
+
+export interface EditsRow {
+  tasks: string;
+  mode: string;
+  /** The times that an edit was asked for. */
+  count: number;
+  shown: number;
+  right: number;
+  /** From the request to an edit that is shown. */
+  medianMs: number;
+}
+
+interface Trial {
+  isShown: boolean;
+  isRight: boolean;
+  ms: number;
+}
+
+/** New lines as they stand at some pauses, each after a word. */
+function pausesIn({ line, now }: Hunk): Hunk[] {
+  const text = now.join('\n');
+  const ends = [...text.matchAll(/\w+\W?|\S$/gm)].map(({ 0: word, index }) => index + word.trimEnd().length);
+  return ends
+    .sort((a, b) => lot(`${line} ${a}`) - lot(`${line} ${b}`))
+    .slice(0, PAUSES)
+    .map((end) => ({ line, old: [], now: text.slice(0, end).split('\n') }));
+}
+
+async function replay(
+  engine: Engine,
+  path: string,
+  change: Change,
+  add: (kind: string, mode: string, trial: Trial) => void,
+): Promise<void> {
+  const { before, hunks, given, isSuppressed } = change;
+  const score = async (
+    kind: string,
+    mode: string,
+    pending: readonly Hunk[],
+    guess: () => Promise<Hunk | undefined>,
+  ): Promise<void> => {
+    const startMs = performance.now();
+    const edit = await guess();
+    add(kind, mode, {
+      isShown: edit !== undefined,
+      isRight: edit !== undefined && isAuthors(edit, pending),
+      ms: performance.now() - startMs,
+    });
+  };
+  const predict = async (
+    lines: readonly string[],
+    { edits, isLeading }: EditLog,
+    last: Hunk,
+  ): Promise<Hunk | undefined> => {
+    const line = last.line + Math.max(0, last.now.length - 1);
+    const outcome = await engine.editPredictor.predict({
+      file: { path, lines },
+      line,
+      edits: isLeading ? edits : [],
+      staysInFile: true,
+    });
+    return outcome.outcome === 'suggested' ? outcome.edit : undefined;
+  };
+  const log = new EditLog();
+  let lines = before;
+  for (const [index, hunk] of hunks.entries()) {
+    for (const typed of hunk.old.length === 0 && !isSuppressed ? pausesIn(hunk) : []) {
+      const alone = new EditLog();
+      alone.record({ path, ...typed }, true);
+      await score('new code', 'next edit', [], () => predict(applied(lines, typed), alone, typed));
+    }
+    lines = applied(lines, hunk);
+    log.record({ path, ...hunk }, true);
+    if (index + 1 < given) continue;
+    const [kind, pending] = [isSuppressed ? 'suppress' : 'changes', hunks.slice(index + 1)];
+    await score(kind, 'next edit', pending, () => predict(lines, log, hunk));
+    if (!isSuppressed)
+      await score(kind, 'plain rule', pending, () => plainRule(engine.editGenerator, lines, hunks.slice(0, index + 1)));
+  }
+}
+
+/** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. */
+export async function measureEdits(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<EditsRow[]> {
+  const groups = new Map<string, { tasks: string; mode: string; trials: Trial[] }>();
+  const addTo = (tasks: string, mode: string, trial: Trial): void => {
+    const key = `${tasks} ${mode}`;
+    groups.set(key, { tasks, mode, trials: [...(groups.get(key)?.trials ?? []), trial] });
+  };
+  for (const folder of folders) {
+    let steps = 0;
+    for (const change of changesIn(folder)) {
+      if (steps >= cursors) break;
+      if (change.hunks.length > MOST_HUNKS) continue;
+      onProgress?.(`${basename(folder)}: ${steps} of at most ${cursors} changes`);
+      steps += change.hunks.length;
+      await replay(engine, join(folder, change.path), change, (kind, mode, trial) => {
+        if (kind === 'changes' && folders.length > 1) addTo(`changes in ${basename(folder)}`, mode, trial);
+        addTo(kind, mode, trial);
+      });
+    }
+    if (steps === 0) throw new InputError(`${folder} has no change of a source file to measure on.`);
+  }
+  return [...groups.values()]
+    .sort((a, b) => a.tasks.localeCompare(b.tasks))
+    .map(({ tasks, mode, trials }) => {
+      const shown = trials.filter(({ isShown }) => isShown);
+      const right = shown.filter(({ isRight }) => isRight).length;
+      return {
+        tasks,
+        mode,
+        count: trials.length,
+        shown: shown.length,
+        right,
+        medianMs:
+          shown.length > 0
+            ? quantile(
+                shown.map(({ ms }) => ms),
+                0.5,
+              )
+            : 0,
+      };
+    });
+}
+
+export function editsTable(rows: readonly EditsRow[]): string[][] {
+  return [
+    ['tasks', 'mode', 'count', 'silent', 'shown', 'exactly right', 'median wait'],
+    ...rows.map(({ tasks, mode, count, shown, right, medianMs }) => [
+      tasks,
+      mode,
+      String(count),
+      percent(count - shown, count),
+      String(shown),
+      tasks.startsWith('changes') ? `${right} (${percent(right, shown)})` : '',
+      shown > 0 ? `${Math.round(medianMs)} ms` : '',
+    ]),
+  ];
+}

@@ -1,0 +1,41 @@
+import type { TextGenerator } from '../completion/generator';
+import { type Hunk, trimmed } from '../edits/hunks';
+import { tokensOf } from '../edits/tokens';
+
+const LEAST_PROBABILITY = 0.1;
+const EXAMPLES = 3;
+
+/**
+ * What the benchmark of edits compares with: the tokens that the last changed line lost are replaced in the same way on the
+ * next line that has them, if the model finds that likely enough after a bare diff of the last changed lines.
+ */
+export async function plainRule(
+  generator: TextGenerator,
+  lines: readonly string[],
+  made: readonly Hunk[],
+): Promise<Hunk | undefined> {
+  const isOneLine = ({ old, now }: Hunk): boolean => old.length === 1 && now.length === 1;
+  const last = made.at(-1)!;
+  if (!isOneLine(last)) return undefined;
+  const { old: removed, now: added } = trimmed({ line: 0, old: tokensOf(last.old[0]), now: tokensOf(last.now[0]) });
+  const startIn = (tokens: readonly string[]): number =>
+    tokens.findIndex((_, start) => removed.every((token, index) => tokens[start + index] === token));
+  const line = removed.join('').trim()
+    ? lines.findIndex((text, at) => at > last.line && startIn(tokensOf(text)) >= 0)
+    : -1;
+  if (line < 0) return undefined;
+  const tokens = tokensOf(lines[line]);
+  const now = tokens.toSpliced(startIn(tokens), removed.length, ...added).join('');
+  const diff = made
+    .filter(isOneLine)
+    .slice(-EXAMPLES)
+    .map((hunk) => `@@\n-${hunk.old[0]}\n+${hunk.now[0]}\n`);
+  const { confidence } = await generator.generate({
+    prompt: { segments: [`${diff.join('')}@@\n-${lines[line]}\n`], heal: false },
+    maxTokens: generator.countTokens(`+${now}\n`),
+    sampling: { temperature: 0 },
+    forced: `+${now}\n`,
+    hints: { path: '', nearby: [`\n+${now}\n`], deleted: [] },
+  });
+  return confidence >= LEAST_PROBABILITY ? { line, old: [lines[line]], now: [now] } : undefined;
+}

@@ -1,0 +1,77 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import type { EditPart, NextEdit } from '../../protocol/messages';
+
+/** A decoration's text is one line, in which spaces would collapse. */
+function oneLine(text: string): string {
+  return text.replace(/\n\s*/g, ' ↵ ').replace(/\s/g, '\u00a0');
+}
+
+export function rangeOf({ line }: NextEdit, { start, end }: EditPart): vscode.Range {
+  return new vscode.Range(line + start.line, start.character, line + end.line, end.character);
+}
+
+export function isOnScreen(editor: vscode.TextEditor, edit: NextEdit): boolean {
+  const { line } = rangeOf(edit, edit.parts[0]).start;
+  return (
+    editor.document.uri.fsPath === edit.path &&
+    editor.visibleRanges.some(({ start, end }) => start.line <= line && line <= end.line)
+  );
+}
+
+/** Draws an edit with decorations: in place, or as a hint at the cursor where the place cannot be seen. */
+export class EditDisplay implements vscode.Disposable {
+  private readonly removed = vscode.window.createTextEditorDecorationType({
+    textDecoration: 'line-through',
+    backgroundColor: new vscode.ThemeColor('diffEditor.removedTextBackground'),
+  });
+  private readonly added = vscode.window.createTextEditorDecorationType({
+    after: {
+      color: new vscode.ThemeColor('editor.foreground'),
+      backgroundColor: new vscode.ThemeColor('diffEditor.insertedTextBackground'),
+    },
+  });
+  private readonly hint = vscode.window.createTextEditorDecorationType({
+    after: {
+      color: new vscode.ThemeColor('editorInlayHint.foreground'),
+      backgroundColor: new vscode.ThemeColor('editorInlayHint.background'),
+      margin: '0 0 0 3ch',
+    },
+  });
+  private drawnIn: vscode.TextEditor | undefined;
+
+  draw(editor: vscode.TextEditor, edit: NextEdit): void {
+    if (editor !== this.drawnIn) this.clear();
+    this.drawnIn = editor;
+    const isHere = editor.document.uri.fsPath === edit.path;
+    const parts = isHere ? edit.parts.map((part) => ({ range: rangeOf(edit, part), text: part.text })) : [];
+    const after = (at: vscode.Position, text: string): vscode.DecorationOptions => ({
+      range: new vscode.Range(at, at),
+      renderOptions: { after: { contentText: oneLine(text) } },
+    });
+    const endOfLine = (line: number): vscode.Position => editor.document.lineAt(line).range.end;
+    const { line } = rangeOf(edit, edit.parts[0]).start;
+    const where = isHere ? `line ${line + 1}` : `${basename(edit.path)}, line ${line + 1}`;
+    const hint = isOnScreen(editor, edit)
+      ? after(endOfLine(line), ` Tab to ${edit.now.length > 0 ? 'apply' : 'delete'} `)
+      : after(endOfLine(editor.selection.active.line), ` Tab to go to the next edit: ${where} `);
+    editor.setDecorations(
+      this.removed,
+      parts.map(({ range }) => range).filter(({ isEmpty }) => !isEmpty),
+    );
+    editor.setDecorations(
+      this.added,
+      parts.filter(({ text }) => text).map(({ range, text }) => after(range.end, text)),
+    );
+    editor.setDecorations(this.hint, [hint]);
+  }
+
+  clear(): void {
+    for (const type of [this.removed, this.added, this.hint]) this.drawnIn?.setDecorations(type, []);
+    this.drawnIn = undefined;
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.removed, this.added, this.hint).dispose();
+  }
+}

@@ -1,0 +1,269 @@
+import * as vscode from 'vscode';
+import { EDIT_PAUSE_MS } from '../../client/debounce';
+import type { NextEdit, Problem } from '../../protocol/messages';
+import { isCell, isSource, placeIn } from '../documents';
+import type { Session } from '../session';
+import { EditDisplay, isOnScreen, rangeOf } from './display';
+import { extentOf, UserChanges } from './user-changes';
+
+/** The key bindings for Tab and Esc hold only while these context keys are set. */
+const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
+const MOST_REFUSALS = 64;
+const MOST_PROBLEMS = 32;
+/** Diagnostics that come this long after a change may still be about it. */
+const DIAGNOSTICS_MS = 4000;
+
+function problemsIn({ document, selection }: vscode.TextEditor): Problem[] {
+  const distance = ({ line }: Problem): number => Math.abs(line - selection.active.line);
+  return vscode.languages
+    .getDiagnostics(document.uri)
+    .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)
+    .map(({ range, message }) => ({ line: range.start.line, message: message.slice(0, 200) }))
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MOST_PROBLEMS);
+}
+
+/** Whether the document still has the lines that the edit was made for. */
+function fits(document: vscode.TextDocument, { line, old, above }: NextEdit): boolean {
+  const [first, lines] = above === undefined ? [line, old] : [line - 1, [above, ...old]];
+  return lines.every((text, at) => first + at < document.lineCount && document.lineAt(first + at).text === text);
+}
+
+/** Asks for the edit that follows from the user's last ones, keeps it on show, and makes it on Tab. */
+export class NextEdits implements vscode.Disposable {
+  private readonly changes = new UserChanges();
+  private display: EditDisplay | undefined;
+  /** With the line that the user had just changed, whose further change outdates it. */
+  private shown: { edit: NextEdit; cause: { path: string; line: number } } | undefined;
+  private refused: NextEdit[] = [];
+  private asking = new AbortController();
+  private pausing: NodeJS.Timeout | undefined;
+  /** From Tab until the following edit is known. */
+  private accepting: Promise<void> | undefined;
+  private lastMade: { edit: NextEdit; document: vscode.TextDocument; version: number } | undefined;
+  private changedAtMs = -Infinity;
+  private readonly savedVersions = new WeakMap<vscode.TextDocument, number>();
+  private readonly keys = { tab: false, escape: false };
+  private readonly listening: vscode.Disposable;
+
+  /** `onAnswer` hears that the engine is free again. */
+  constructor(
+    private readonly session: Session,
+    private readonly onAnswer: () => void,
+  ) {
+    const { window, workspace, languages } = vscode;
+    this.listening = vscode.Disposable.from(
+      workspace.onDidChangeTextDocument((event) => this.hearChange(event)),
+      workspace.onDidSaveTextDocument((document) => this.savedVersions.set(document, document.version)),
+      workspace.onDidCloseTextDocument(
+        (document) => isSource(document) && this.changes.log.forget(document.uri.fsPath),
+      ),
+      window.onDidChangeTextEditorSelection(
+        ({ textEditor }) => textEditor === window.activeTextEditor && this.hearMove(),
+      ),
+      window.onDidChangeActiveTextEditor(() => this.hearOtherEditor()),
+      window.onDidChangeTextEditorVisibleRanges(() => this.draw()),
+      languages.onDidChangeDiagnostics(({ uris }) => this.hearDiagnostics(uris)),
+      session.onDidChange(() => this.shown && !this.isOn(window.activeTextEditor?.document) && this.hide()),
+    );
+    session.supervisor.on('state', ({ kind }) => kind === 'ready' && this.askAfterPause());
+    this.hearMove();
+  }
+
+  /** The context key is set a moment late, so a Tab that finds no edit is given back. */
+  async accept(): Promise<void> {
+    if (this.accepting) {
+      await this.accepting;
+      if (this.shown) return; // the user has not seen it yet
+    }
+    const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
+    if (editor && edit && !isOnScreen(editor, edit)) return this.goTo(edit);
+    if (!editor || !edit || !fits(editor.document, edit)) {
+      this.hide();
+      return vscode.commands.executeCommand('tab');
+    }
+    this.accepting = this.make(editor, edit).finally(() => {
+      this.accepting = undefined;
+      this.draw();
+    });
+    await this.accepting;
+  }
+
+  dismiss(): void {
+    if (this.shown) this.refuse(this.shown.edit);
+    this.changedAtMs = -Infinity;
+    this.stopAsking();
+    this.hide();
+  }
+
+  dispose(): void {
+    this.stopAsking();
+    this.listening.dispose();
+    this.display?.dispose();
+  }
+
+  private isOn(document: vscode.TextDocument | undefined): boolean {
+    return (
+      document !== undefined && isSource(document) && !isCell(document) && !this.session.whyNoEdits(document.languageId)
+    );
+  }
+
+  private hearChange(event: vscode.TextDocumentChangeEvent): void {
+    const { document, contentChanges, reason } = event;
+    if (contentChanges.length === 0 || !isSource(document) || isCell(document)) return;
+    const { lastMade } = this;
+    const isUndone =
+      reason === vscode.TextDocumentChangeReason.Undo &&
+      lastMade?.document === document &&
+      lastMade.version === document.version - 1;
+    if (isUndone) this.refuse(lastMade.edit);
+    const isOwn = this.changes.hear(event, this.isOn(document));
+    if (reason !== undefined) this.hide();
+    for (const change of contentChanges) this.follow(document.uri.fsPath, change);
+    if (this.accepting) return;
+    this.stopAsking();
+    if (isOwn) this.changedAtMs = Date.now();
+    this.askAfterPause();
+    this.draw();
+  }
+
+  /** Moves the edit on show with a change elsewhere. One on its own lines, or on the line that caused it, ends it. */
+  private follow(path: string, change: vscode.TextDocumentContentChangeEvent): void {
+    if (!this.shown) return;
+    const { edit, cause } = this.shown;
+    const { line, old, now } = extentOf(change);
+    const moved = (own: { path: string; line: number }, count: number): number | undefined => {
+      if (own.path !== path || line >= own.line + count) return own.line;
+      return line + old.length <= own.line ? own.line + now.length - old.length : undefined;
+    };
+    const isLineEnd = /^\r?\n\s*$/.test(change.text) && change.range.isEmpty && line === cause.line;
+    const [editLine, causeLine] = [moved(edit, edit.old.length), isLineEnd ? cause.line : moved(cause, 1)];
+    if (editLine === undefined || causeLine === undefined) this.hide();
+    else this.shown = { edit: { ...edit, line: editLine }, cause: { ...cause, line: causeLine } };
+  }
+
+  private hearMove(): void {
+    const editor = vscode.window.activeTextEditor;
+    if (editor && this.isOn(editor.document) && !this.accepting) this.changes.watch(editor.document, editor.selections);
+    this.draw();
+  }
+
+  private hearOtherEditor(): void {
+    this.stopAsking();
+    const path = vscode.window.activeTextEditor?.document.uri.fsPath;
+    if (path !== undefined && path !== this.shown?.edit.path) this.hide();
+    this.hearMove();
+  }
+
+  private hearDiagnostics(uris: readonly vscode.Uri[]): void {
+    const uri = vscode.window.activeTextEditor?.document.uri.toString();
+    const isFresh = Date.now() - this.changedAtMs < DIAGNOSTICS_MS && uris.some((one) => one.toString() === uri);
+    if (isFresh && !this.shown && !this.accepting && !this.pausing) this.askAfterPause();
+  }
+
+  private stopAsking(): void {
+    this.asking.abort();
+    clearTimeout(this.pausing);
+    this.pausing = undefined;
+  }
+
+  private askAfterPause(): void {
+    this.stopAsking();
+    if (!this.changes.log.isLeading) return;
+    const pausing = setTimeout(
+      () => void this.ask().finally(() => this.pausing === pausing && (this.pausing = undefined)),
+      Math.max(EDIT_PAUSE_MS, this.session.settings.minDelayMs),
+    );
+    this.pausing = pausing;
+  }
+
+  private async ask(): Promise<void> {
+    const { session, changes, refused } = this;
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || !this.isOn(editor.document) || changes.log.edits.at(-1)?.path !== editor.document.uri.fsPath) return;
+    const { document, selection } = editor;
+    // A change that leaves the document as the disk has it came from there.
+    if (!document.isDirty && this.savedVersions.get(document) !== document.version)
+      return changes.log.forget(document.uri.fsPath);
+    const { signal } = (this.asking = new AbortController());
+    const startMs = performance.now();
+    const place = placeIn(document, selection.active);
+    const params = { place, edits: changes.log.edits, problems: problemsIn(editor), refused };
+    const outcome = await session.supervisor.predictEdit(params, signal);
+    this.onAnswer();
+    if (!outcome || signal.aborted) return;
+    if (outcome.outcome === 'suggested') {
+      const isNew = JSON.stringify(outcome.edit) !== JSON.stringify(this.shown?.edit);
+      if (isNew) session.history.count('editsShown');
+      this.shown = { edit: outcome.edit, cause: changes.log.edits.at(-1)! };
+      this.draw();
+    }
+    // An edit that Tab made remains the one to explain, where none follows it.
+    if (outcome.outcome === 'suggested' || !(this.accepting ?? this.shown))
+      session.lastEdit = { outcome, latencyMs: performance.now() - startMs };
+    session.changed();
+  }
+
+  private async goTo(edit: NextEdit): Promise<void> {
+    const { start } = rangeOf(edit, edit.parts[0]);
+    const open = vscode.workspace.textDocuments.find((one) => isSource(one) && one.uri.fsPath === edit.path);
+    const uri =
+      open?.uri ?? vscode.window.activeTextEditor!.document.uri.with({ path: vscode.Uri.file(edit.path).path });
+    const editor = await vscode.window.showTextDocument(uri, {
+      selection: new vscode.Range(start, start),
+      preview: false,
+    });
+    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    if (!fits(editor.document, edit)) this.hide();
+    this.draw();
+  }
+
+  private async make(editor: vscode.TextEditor, edit: NextEdit): Promise<void> {
+    const { document } = editor;
+    const ranges = edit.parts.map((part) => rangeOf(edit, part));
+    this.stopAsking();
+    this.shown = undefined;
+    this.display?.clear();
+    this.changes.watch(document, ranges);
+    const isMade = await editor.edit((builder) =>
+      ranges.forEach((range, index) => builder.replace(range, edit.parts[index].text)),
+    );
+    if (isMade) {
+      const { line, character } = edit.end;
+      const end = document.validatePosition(new vscode.Position(edit.line + line, character));
+      editor.selection = new vscode.Selection(end, end);
+      this.lastMade = { edit, document, version: document.version };
+      this.changedAtMs = Date.now();
+      this.session.history.count('editsTaken');
+    }
+    this.changes.watch(document, editor.selections);
+    if (isMade) await this.ask();
+  }
+
+  private refuse(edit: NextEdit): void {
+    this.refused = [...this.refused.slice(1 - MOST_REFUSALS), edit];
+  }
+
+  private hide(): void {
+    this.shown = undefined;
+    this.draw();
+  }
+
+  private draw(): void {
+    const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
+    const isVisible = editor !== undefined && edit !== undefined;
+    if (isVisible) (this.display ??= new EditDisplay()).draw(editor, edit);
+    else this.display?.clear();
+    // On a line that the user has just begun, Tab is for indenting.
+    const isIndenting =
+      isVisible &&
+      this.lastMade?.version !== editor.document.version &&
+      editor.document.lineAt(editor.selection.active).isEmptyOrWhitespace &&
+      editor.selection.active.line !== rangeOf(edit, edit.parts[0]).start.line;
+    const keys = { escape: isVisible, tab: (isVisible && !isIndenting) || this.accepting !== undefined };
+    for (const name of ['tab', 'escape'] as const) {
+      if (keys[name] !== this.keys[name]) void vscode.commands.executeCommand('setContext', KEYS[name], keys[name]);
+      this.keys[name] = keys[name];
+    }
+  }
+}

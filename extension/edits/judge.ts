@@ -1,0 +1,65 @@
+// What to put in a place, and the chance that it is exactly what the user would write.
+import { tokenHunks } from './examples';
+import type { Rewriting } from './rewriting';
+import type { Candidate } from './search';
+import { oddsOf } from './signs';
+import { similarity } from './tokens';
+import WEIGHTS from './weights.json';
+
+export interface Verdict {
+  now: readonly string[];
+  confidence: number;
+}
+
+/** The chance of being exactly right from which an edit is shown. docs/next-edit.md says how it and the weights were chosen. */
+export const LEAST_CONFIDENCE = 0.68;
+const LEAST_PROBABILITY = 1e-4;
+
+function logOdds(probability: number): number {
+  return Math.log(Math.max(LEAST_PROBABILITY, probability) / Math.max(1e-3, 1 - probability));
+}
+
+function chanceFrom(odds: number): number {
+  return 1 / (1 + Math.exp(-odds));
+}
+
+/** From 0 to 1: how much the model's change of the line is like the example's, in what it removes and in what it adds. */
+function analogyOf({ example, old }: Pick<Candidate, 'example' | 'old'>, now: readonly string[]): number {
+  if (old.length !== 1 || now.length !== 1 || example.substitutions.length === 0) return 0;
+  const [own, other] = [tokenHunks(old[0], now[0]), tokenHunks(example.old[0], example.now[0])];
+  const [removed, added] = (['old', 'now'] as const).map((side) => {
+    const [first, second] = [own, other].map((hunks) =>
+      hunks
+        .flatMap((hunk) => hunk[side])
+        .join(' ')
+        .trim(),
+    );
+    return first === second ? 1 : similarity(first, second);
+  });
+  return Math.min(removed, added);
+}
+
+/**
+ * The model first judges the rule's text, which takes one pass. Only if that falls short does it write the place itself.
+ * Undefined where neither is sure enough.
+ */
+export async function judge(
+  place: Candidate,
+  rewrite: (isForced: boolean) => Promise<Rewriting>,
+): Promise<Verdict | undefined> {
+  const isText = (lines: readonly string[], other: readonly string[]): boolean => lines.join('\n') === other.join('\n');
+  const hasRule = !isText(place.now, place.old);
+  if (hasRule) {
+    const { now, probability } = await rewrite(true);
+    // A server writes what it likes, whatever it is told.
+    const signs = { place: place.odds, model: logOdds(isText(now, place.now) ? probability : 0) };
+    const confidence = chanceFrom(oddsOf(signs, WEIGHTS.rule));
+    if (confidence >= LEAST_CONFIDENCE) return { now: place.now, confidence };
+    if (place.now.length === 0 || probability > 0.5) return undefined; // the model would write the same
+  }
+  const { now, probability, finish } = await rewrite(false);
+  if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
+  const signs = { model: logOdds(probability), analogy: analogyOf(place, now) };
+  const confidence = hasRule ? chanceFrom(oddsOf(signs, WEIGHTS.model)) : probability;
+  return confidence >= LEAST_CONFIDENCE ? { now, confidence } : undefined;
+}

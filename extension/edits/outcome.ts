@@ -1,0 +1,63 @@
+import type { TextResult } from '../completion/generator';
+import type { Position } from '../documents/document';
+import { tokenHunks } from './examples';
+import type { FileHunk } from './hunks';
+import { tokensOf } from './tokens';
+
+/** `text`, with line feeds, takes the place of a range. Its lines count from the edit's own, so that they move with it. */
+export interface EditPart {
+  start: Position;
+  end: Position;
+  text: string;
+}
+
+export interface NextEdit extends FileHunk {
+  /** The least that has to change, in the order of the text. */
+  parts: EditPart[];
+  /** Where the last part ends once the edit is made. */
+  end: Position;
+  /** For an insertion, the line that it is to follow. */
+  above?: string;
+}
+
+/** One of the editor's diagnostics. */
+export interface Problem {
+  line: number;
+  message: string;
+}
+
+/** `stats` are there when the model ran. */
+export type EditOutcome =
+  | { outcome: 'suggested'; edit: NextEdit; confidence: number; stats: TextResult['stats'] }
+  | { outcome: 'none'; reason: string; stats?: TextResult['stats'] };
+
+const at = (line: number, character: number): Position => ({ line, character });
+
+function withinLine(old: string, now: string): Pick<NextEdit, 'parts' | 'end'> {
+  const tokens = tokensOf(now);
+  let [growth, end] = [0, 0];
+  const parts = tokenHunks(old, now).map((hunk) => {
+    const [removed, text] = [hunk.old.join(''), hunk.now.join('')];
+    const start = tokens.slice(0, hunk.line).join('').length - growth;
+    end = start + growth + text.length;
+    growth += text.length - removed.length;
+    return { start: at(0, start), end: at(0, start + removed.length), text };
+  });
+  return { parts, end: at(0, end) };
+}
+
+/** A hunk of a file with these `lines`, as the ranges to show and to replace. */
+export function editOf({ path, line, old, now }: FileHunk, lines: readonly string[]): NextEdit {
+  const hunk = { path, line, old, now };
+  if (old.length === 1 && now.length === 1) return { ...hunk, ...withinLine(old[0], now[0]) };
+  const [endAbove, ownEnd] = [at(-1, lines[line - 1]?.length ?? 0), at(old.length - 1, old.at(-1)?.length ?? 0)];
+  if (now.length === 0) {
+    const isLast = line + old.length === lines.length;
+    const start = isLast && line > 0 ? endAbove : at(0, 0);
+    return { ...hunk, parts: [{ start, end: isLast ? ownEnd : at(old.length, 0), text: '' }], end: start };
+  }
+  const [text, end] = [now.join('\n'), at(now.length - 1, now.at(-1)!.length)];
+  if (old.length > 0) return { ...hunk, parts: [{ start: at(0, 0), end: ownEnd, text }], end };
+  if (line === 0) return { ...hunk, parts: [{ start: at(0, 0), end: at(0, 0), text: `${text}\n` }], end };
+  return { ...hunk, above: lines[line - 1], parts: [{ start: endAbove, end: endAbove, text: `\n${text}` }], end };
+}

@@ -1,0 +1,179 @@
+// The lines that are like the ones which were just changed.
+import { indentOf } from '../completion/cursor';
+import { type Example, hasWord, LONGEST_LINE, type Substitution } from './examples';
+import type { FileHunk } from './hunks';
+import { type Rename, renamed } from './renames';
+import { type Likeness, rewrite } from './rules';
+import { isWord, similarity, tokensOf } from './tokens';
+
+export interface SourceFile {
+  path: string;
+  languageId?: string;
+  lines: readonly string[];
+}
+
+/** A line that may have to change, with the rule's text for it as `now`. */
+export interface Place extends FileHunk {
+  example: Example;
+  kind: Likeness | 'rename' | 'deletion' | 'insertion' | 'problem';
+  /** Of the line and the example's, from 0 to 1. */
+  similarity: number;
+  context: number;
+  share: number;
+}
+
+/** An edit is shown within a line, so it brings no more lines than this. */
+export const MOST_NEW_LINES = 3;
+const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.7 };
+
+/** The words of which a line must have one, or a part of one, to be like the example. */
+function keysOf(substitutions: readonly Substitution[]): string[] {
+  return substitutions.flatMap(({ removed, before, after, callee }) => [
+    ...(hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
+      .filter(isWord)
+      .flatMap((word) => [word, ...(word.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu) ?? [])]),
+    ...(callee ? [callee] : []),
+  ]);
+}
+
+function changedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
+  const keys = keysOf(example.substitutions);
+  return numbers.flatMap((line) => {
+    const text = lines[line];
+    const found = keys.some((key) => text.includes(key)) && rewrite(text, example.substitutions);
+    if (!found || found.text === text) return [];
+    const { likeness: kind, context, share } = found;
+    return {
+      path,
+      line,
+      old: [text],
+      now: [found.text],
+      example,
+      kind,
+      context,
+      share,
+      similarity: similarity(text, example.old[0]),
+    };
+  });
+}
+
+/** The same lines again, or one line that is like a deleted one. */
+function deletedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
+  const { old } = example;
+  const words = tokensOf(old.join(' ')).filter(isWord);
+  return numbers.flatMap((line) => {
+    if (!words.some((word) => lines[line].includes(word))) return [];
+    const own = lines.slice(line, line + old.length);
+    const isBlock =
+      own.length === old.length &&
+      own.every((text, at) => text.trim() === old[at].trim() || similarity(text, old[at]) > 0.7);
+    const score = isBlock
+      ? similarity(own.join(' '), old.join(' '))
+      : Math.max(...old.map((text) => similarity(lines[line], text)));
+    if (score < LEAST_SIMILARITY.deletion) return [];
+    return {
+      path,
+      line,
+      old: isBlock ? own : [lines[line]],
+      now: [],
+      example,
+      kind: 'deletion' as const,
+      context: 0,
+      share: isBlock ? 1 : 1 / old.length,
+      similarity: score,
+    };
+  });
+}
+
+/** Below a line that is like the one above the insertion, or above one that is like the line below it. */
+function insertedLines(
+  { path, lines }: SourceFile,
+  example: Example,
+  numbers: readonly number[],
+  own: readonly string[],
+): Place[] {
+  const { now } = example;
+  if (now.length > MOST_NEW_LINES) return [];
+  const neighbours = [own[example.line - 1] ?? '', own[example.line + now.length] ?? ''];
+  return numbers.flatMap((line) => {
+    const sides = [lines[line - 1] ?? '', lines[line]];
+    const scores = sides.map((text, side) =>
+      /\w\w/.test(text) && text.length <= LONGEST_LINE ? similarity(text, neighbours[side]) : 0,
+    );
+    const side = scores[0] >= scores[1] ? 0 : 1;
+    const isThere = lines
+      .slice(Math.max(0, line - 4), line + 4)
+      .some((text) => text.trim() === now.find((one) => one.trim())!.trim());
+    if (scores[side] < LEAST_SIMILARITY.insertion || isThere || line === 0) return [];
+    const [from, to] = [indentOf(neighbours[side]), indentOf(sides[side])];
+    const moved = now.map((text) => (text.trim() && text.startsWith(from) ? to + text.slice(from.length) : text));
+    return {
+      path,
+      line,
+      old: [],
+      now: moved,
+      example,
+      kind: 'insertion' as const,
+      context: 0,
+      share: Math.min(...scores),
+      similarity: scores[side],
+    };
+  });
+}
+
+/** Lines that the editor finds fault with, and that name what the example changed. No rule has a text for them. */
+export function faultyLines(example: Example, { path, lines }: SourceFile, numbers: readonly number[]): Place[] {
+  const names = example.substitutions.flatMap(({ removed, callee }) => [
+    ...removed.filter(isWord),
+    ...(callee ? [callee] : []),
+  ]);
+  return numbers
+    .filter(
+      (line) => lines[line].length <= LONGEST_LINE && tokensOf(lines[line]).some((token) => names.includes(token)),
+    )
+    .map((line) => ({
+      path,
+      line,
+      old: [lines[line]],
+      now: [lines[line]],
+      example,
+      kind: 'problem',
+      similarity: 0,
+      context: 0,
+      share: 0,
+    }));
+}
+
+/** The uses of the old name: within its scope in its own file, and anywhere in another. */
+export function usesOfRenamed(
+  example: Example,
+  rename: Rename,
+  { path, lines }: SourceFile,
+  numbers: readonly number[],
+  isOwn: boolean,
+): Place[] {
+  return numbers.flatMap((line) => {
+    const text = lines[line];
+    const isUse =
+      (!isOwn || (rename.start <= line && line < rename.end)) &&
+      text.length <= LONGEST_LINE &&
+      text.includes(rename.from);
+    const now = isUse ? renamed(text, rename) : text;
+    return now === text
+      ? []
+      : { path, line, old: [text], now: [now], example, kind: 'rename' as const, similarity: 1, context: 0, share: 1 };
+  });
+}
+
+/** Among the lines with these `numbers`. `own` are the lines of the example's file, where they are at hand. */
+export function placesLike(
+  example: Example,
+  file: SourceFile,
+  numbers: readonly number[],
+  own?: readonly string[],
+): Place[] {
+  const short = numbers.filter((line) => file.lines[line].length <= LONGEST_LINE);
+  if (example.substitutions.length > 0) return changedLines(file, example, short);
+  if (example.now.length === 0) return deletedLines(file, example, short);
+  return own ? insertedLines(file, example, short, own) : [];
+}

@@ -1,0 +1,134 @@
+import { LRUCache } from 'lru-cache';
+import { addStats, noStats, type TextGenerator, type TextResult } from '../completion/generator';
+import { exclusionOf } from '../documents/exclusion';
+import { loadGrammar } from '../documents/parsers';
+import type { Workspace } from '../documents/workspace/workspace';
+import { EditLog } from './edit-log';
+import { examplesIn } from './examples';
+import { isUnfinished, isUnwanted } from './filters';
+import { applied, type FileHunk } from './hunks';
+import { judge, LEAST_CONFIDENCE } from './judge';
+import { missingImport } from './missing-import';
+import { OtherFiles } from './other-files';
+import { editOf, type EditOutcome, type NextEdit, type Problem } from './outcome';
+import type { SourceFile } from './places';
+import { promptFor, rewriteAt, type Rewriting } from './rewriting';
+import { type Candidate, candidatesIn, type Search } from './search';
+
+/** A place with lower log odds than this is not worth the model's time, and it is asked about no more places than this. */
+const ASKED = { leastOdds: -1, mostPlaces: 2 };
+const MOST_OTHER_FILES = 4;
+
+export interface EditRequest {
+  /** The file that the user is in, and the cursor's line. */
+  file: SourceFile;
+  line: number;
+  /** The latest last. */
+  edits: readonly FileHunk[];
+  problems?: readonly Problem[];
+  refused?: readonly FileHunk[];
+  staysInFile?: boolean;
+}
+
+type Stats = TextResult['stats'];
+
+/** From the user's last edits to the next one. Its result depends on the request and the workspace alone. */
+export class EditPredictor {
+  private readonly others: OtherFiles;
+  /** By prompt and draft, so that an edit which was prepared costs nothing when it is asked for. */
+  private readonly rewritings = new LRUCache<string, Rewriting>({ max: 32 });
+
+  constructor(
+    private readonly generator: TextGenerator,
+    private readonly workspace: Workspace,
+  ) {
+    this.others = new OtherFiles(workspace);
+  }
+
+  async predict(request: EditRequest, signal?: AbortSignal): Promise<EditOutcome> {
+    const { file, edits, problems = [], refused = [] } = request;
+    const last = edits.at(-1);
+    const excluded = exclusionOf(file.path, (path) => this.workspace.isWithheld(path));
+    if (excluded ?? !last)
+      return { outcome: 'none', reason: excluded ?? 'no change was made that another could follow from' };
+    await loadGrammar(file);
+    const isWanted = (hunk: FileHunk, target: SourceFile): boolean => !isUnwanted(hunk, target, edits, refused);
+
+    const linesAt: Search['linesAt'] = (path) => (path === file.path ? file : this.others.at(path))?.lines;
+    const search = { ...request, problems, examples: examplesIn(edits), linesAt };
+    const isSettled = !isUnfinished(last!, file);
+    const outcome = isSettled
+      ? await this.fromExamples(search, isWanted, request.staysInFile ?? false, signal)
+      : { outcome: 'none' as const, reason: 'the last change is not finished' };
+    const missing =
+      outcome.outcome === 'none' && isSettled && missingImport(file, last!, problems, () => this.others.near(file));
+    if (!missing || missing.agreement < LEAST_CONFIDENCE || !isWanted(missing.hunk, file)) return outcome;
+    const stats = outcome.stats ?? noStats();
+    return { outcome: 'suggested', edit: editOf(missing.hunk, file.lines), confidence: missing.agreement, stats };
+  }
+
+  /** Works out the edit that will follow once `edit` is made. */
+  async prepare(request: EditRequest, edit: NextEdit, signal: AbortSignal): Promise<void> {
+    const target = edit.path === request.file.path ? request.file : this.others.at(edit.path);
+    if (!target) return;
+    const log = new EditLog(request.edits);
+    log.record(edit, true);
+    const file = { ...target, lines: applied(target.lines, edit) };
+    await this.predict({ ...request, file, line: edit.line + edit.end.line, edits: log.edits, problems: [] }, signal);
+  }
+
+  private async fromExamples(
+    search: Search,
+    isWanted: (hunk: FileHunk, target: SourceFile) => boolean,
+    staysInFile: boolean,
+    signal: AbortSignal | undefined,
+  ): Promise<EditOutcome> {
+    let stats: Stats | undefined;
+    let asked = 0;
+    for (const { target, place } of this.placesFor(search, staysInFile)) {
+      await loadGrammar(target);
+      if (place.kind !== 'problem' && !isWanted(place, target)) continue;
+      const prompt = promptFor(place, search.examples, ({ path, line }) => search.linesAt(path)?.[line - 1]);
+      const verdict = await judge(place, async (isForced) => {
+        const rewriting = await this.rewrite(prompt, place, isForced, signal);
+        stats = stats ? addStats(stats, rewriting.stats) : rewriting.stats;
+        return rewriting;
+      });
+      if (signal?.aborted) return { outcome: 'none', reason: 'a keystroke came first', stats };
+      const hunk = verdict && { ...place, now: verdict.now };
+      if (hunk && isWanted(hunk, target))
+        return {
+          outcome: 'suggested',
+          edit: editOf(hunk, target.lines),
+          confidence: verdict.confidence,
+          stats: stats!,
+        };
+      if (++asked === ASKED.mostPlaces) break;
+    }
+    return {
+      outcome: 'none',
+      reason: asked > 0 ? 'the model was too unsure' : 'no other place is like the last change',
+      stats,
+    };
+  }
+
+  /** The likeliest in the user's file, and only then those of other files, which are not read before. */
+  private *placesFor(search: Search, staysInFile: boolean): Generator<{ target: SourceFile; place: Candidate }> {
+    const placesIn = (target: SourceFile): { target: SourceFile; place: Candidate }[] =>
+      candidatesIn(target, search)
+        .filter(({ odds }) => odds >= ASKED.leastOdds)
+        .map((place) => ({ target, place }));
+    const own = placesIn(search.file);
+    const isLikely = ({ place }: { place: Candidate }): boolean => place.odds >= 0;
+    yield* own.filter(isLikely);
+    const others = staysInFile ? [] : this.others.likeliest(search).slice(0, MOST_OTHER_FILES).flatMap(placesIn);
+    yield* [...others.filter(isLikely), ...[...own, ...others].filter((one) => !isLikely(one))];
+  }
+
+  private async rewrite(prompt: string, place: Candidate, isForced: boolean, signal?: AbortSignal): Promise<Rewriting> {
+    const key = JSON.stringify([prompt, place.now, isForced]);
+    const rewriting = this.rewritings.get(key) ?? (await rewriteAt(this.generator, prompt, place, isForced, signal));
+    if (rewriting.finish !== 'cancelled') this.rewritings.set(key, rewriting);
+    return rewriting;
+  }
+}

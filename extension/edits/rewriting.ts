@@ -1,0 +1,91 @@
+// Has the model continue a diff of the last edits, at one more place.
+import { withoutCredentials } from '../documents/credentials';
+import { indentOf } from '../completion/cursor';
+import type { TextGenerator, TextResult } from '../completion/generator';
+import type { Example } from './examples';
+import type { Hunk } from './hunks';
+import { MOST_NEW_LINES, type Place } from './places';
+
+/** A small model takes the idea from these, and they stay cached. */
+const PRIMER = `@@
+-    size = len(items)
++    size = len(entries)
+@@
+-    for item in sorted(items, key=rank):
++    for item in sorted(entries, key=rank):
+@@
+-  const page = load(url);
++  const page = await load(url, signal);
+@@
+-    return parse(load(base + name));
++    return parse(await load(base + name, signal));
+`;
+const MOST_EXAMPLES = 3;
+const MOST_LINES_SHOWN = 4;
+const MOST_TOKENS = 96;
+
+/** The lines that the model puts in the place, and the probability of all of them. */
+export interface Rewriting extends Pick<TextResult, 'stats' | 'finish'> {
+  now: string[];
+  probability: number;
+}
+
+function marked(mark: string, lines: readonly string[]): string {
+  return lines
+    .slice(0, MOST_LINES_SHOWN)
+    .map((line) => `${mark}${line}\n`)
+    .join('');
+}
+
+/** An insertion has the line above it for context. */
+function headOf({ old }: Hunk, above: string | undefined): string {
+  return `@@\n${old.length > 0 ? marked('-', old) : marked(' ', above === undefined ? [] : [above])}`;
+}
+
+/** The latest examples of the place's sort, with its own among them, and then the place. */
+export function promptFor(
+  place: Place,
+  examples: readonly Example[],
+  lineAbove: (hunk: Place | Example) => string | undefined,
+): string {
+  const isAlike = (other: Example): boolean =>
+    Math.sign(other.old.length) === Math.sign(place.example.old.length) &&
+    Math.sign(other.now.length) === Math.sign(place.example.now.length);
+  const latest = examples.filter(isAlike).slice(-MOST_EXAMPLES);
+  const shown = latest.includes(place.example) ? latest : [...latest.slice(1), place.example];
+  const hunks = shown.map((example) => headOf(example, lineAbove(example)) + marked('+', example.now));
+  return withoutCredentials(PRIMER + hunks.join('') + headOf(place, lineAbove(place)));
+}
+
+/** With `isForced` the model only judges the rule's text, which takes one pass. */
+export async function rewriteAt(
+  generator: TextGenerator,
+  prompt: string,
+  place: Place,
+  isForced: boolean,
+  signal?: AbortSignal,
+): Promise<Rewriting> {
+  const lineCount = Math.min(MOST_NEW_LINES, Math.max(1, place.now.length));
+  const ruleText = marked('+', place.now) || '@@';
+  const { text, finish, stats, trace, confidence } = await generator.generate(
+    {
+      prompt: { segments: [prompt], heal: false },
+      maxTokens: MOST_TOKENS,
+      sampling: { temperature: 0 },
+      isComplete: (written) => /^[^+\n]/m.test(written) || written.split('\n').length > lineCount,
+      forced: isForced ? ruleText : place.now.length > 0 ? '+' : undefined,
+      hints: { path: place.path, nearby: [withoutCredentials(`${prompt.slice(-200)}${ruleText}`)], deleted: [] },
+    },
+    signal,
+  );
+  const lines = text
+    .split('\n')
+    .slice(0, -1)
+    .filter((line) => line.startsWith('+'));
+  // A small model miscounts spaces, and the edit is not about them.
+  const now = lines.map((line, index) =>
+    line.slice(1).trim() && place.now[index] ? indentOf(place.now[index]) + line.slice(1).trim() : line.slice(1),
+  );
+  const chances = trace.flat().map(({ probability = 1 }) => probability);
+  return { now, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : confidence };
+}

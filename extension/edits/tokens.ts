@@ -1,0 +1,50 @@
+const TOKEN = /[\p{L}\p{N}_$]+|\s+|[=!]==?|[<>:+-]=|=>|->|&&|\|\||::|[^]/gu;
+
+/** Words, runs of spaces, operators and single marks. Joined, they are the line again. */
+export function tokensOf(line: string): string[] {
+  return line.match(TOKEN) ?? [];
+}
+
+export function isWord(token: string | undefined): boolean {
+  return /^[\p{L}\p{N}_$]/u.test(token ?? '');
+}
+
+export function isSolid(token: string): boolean {
+  return /\S/.test(token);
+}
+
+/** From 0 to 1: the share of their characters that lies in tokens which both lines have. */
+export function similarity(first: string, second: string): number {
+  const [own, other] = [first, second].map((line) => tokensOf(line).filter(isSolid));
+  const total = own.join('').length + other.join('').length;
+  let shared = 0;
+  for (const token of own) if (other.includes(token)) shared += other.splice(other.indexOf(token), 1)[0].length;
+  return total > 0 ? (2 * shared) / total : 0;
+}
+
+/** The name before the innermost bracket that is open at `index`, and where that bracket is. */
+export function callAround(tokens: readonly string[], index: number): { name: string; opener: number } | undefined {
+  for (let at = index - 1, depth = 0; at >= 0; at--) {
+    if (/^[)\]}]$/.test(tokens[at])) depth++;
+    else if (/^[([{]$/.test(tokens[at]) && depth-- === 0)
+      return tokens[at] === '(' && isWord(tokens[at - 1]) ? { name: tokens[at - 1], opener: at } : undefined;
+  }
+  return undefined;
+}
+
+/** Where the bracket at `opener` is closed, if that is on the line. */
+export function closerOf(tokens: readonly string[], opener: number): number | undefined {
+  for (let at = opener, depth = 0; at < tokens.length; at++) {
+    if (/^[([{]$/.test(tokens[at])) depth++;
+    else if (/^[)\]}]$/.test(tokens[at]) && --depth === 0) return at;
+  }
+  return undefined;
+}
+
+/** Where the commas are that part what stands in the bracket at `opener`. */
+export function commasIn(tokens: readonly string[], opener: number): number[] {
+  const end = closerOf(tokens, opener) ?? tokens.length;
+  return [...tokens.keys()].filter(
+    (at) => at > opener && at < end && tokens[at] === ',' && callAround(tokens, at)?.opener === opener,
+  );
+}
