@@ -8,6 +8,12 @@ import { MOST_NEW_LINES, type Place } from './places';
 
 /** A small model takes the idea from these, and they stay cached. */
 const PRIMER = `@@
+-def scale(box):
++def scale(box, factor):
+@@
+-    small = scale(frames[0])
++    small = scale(frames[0], factor)
+@@
 -    size = len(items)
 +    size = len(entries)
 @@

@@ -88,7 +88,7 @@ export const SETTINGS = {
     section: 'Suggestions',
     schema: z._default(z.boolean(), true),
     description:
-      'Show the model similar passages of other files, and definitions of the names in use. A model that cannot infill is shown the lines below the cursor first.',
+      'Show the model similar passages of other files, and the signatures of the names in use. A model that cannot infill is shown the lines below the cursor first.',
     flag: { commands: 'engine' },
   },
   template: {
