@@ -5,6 +5,7 @@ import { extname, join } from 'node:path';
 import * as z from 'zod';
 import { hunksBetween } from '../edits/diff';
 import { applied, type Hunk, linesOf } from '../edits/hunks';
+import { similarity } from '../edits/tokens';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
 import { CODE_FILES, lot } from './cases';
@@ -130,6 +131,14 @@ export function isAuthors(edit: Hunk, pending: readonly Hunk[]): boolean {
     const line = moved - growth;
     growth += now.length - old.length;
     if (edit.line < line || edit.line + edit.old.length > line + old.length) return false;
-    return edit.now.length === 0 ? now.length === 0 : `\n${now.join('\n')}\n`.includes(`\n${edit.now.join('\n')}\n`);
+    if (edit.now.length === 0) return now.length === 0;
+    const start = now.findIndex((_, at) => edit.now.every((text, index) => now[at + index] === text));
+    const likeness = (text: string): number => Math.max(0, ...edit.old.map((own) => similarity(own, text)));
+    // The new lines must be what the author made of these old ones, and not of others.
+    const isPaired =
+      edit.old.length > 0
+        ? now.every((text) => likeness(text) <= Math.max(...edit.now.map(likeness)))
+        : edit.now.every((text) => old.every((own) => similarity(own, text) < 0.4));
+    return start >= 0 && isPaired;
   });
 }

@@ -48,6 +48,8 @@ async function replay(
   add: (kind: string, mode: string, trial: Trial) => void,
 ): Promise<void> {
   const { before, hunks, given, isSuppressed } = change;
+  const offered = new Set<string>();
+  let lines = before;
   const score = async (
     kind: string,
     mode: string,
@@ -55,7 +57,11 @@ async function replay(
     guess: () => Promise<Hunk | undefined>,
   ): Promise<void> => {
     const startMs = performance.now();
-    const edit = await guess();
+    const guessed = await guess();
+    // Lines are counted from the end, which the hunks above leave as it is.
+    const key = guessed && kind === 'changes' && `${mode} ${lines.length - guessed.line} ${guessed.now.join('\n')}`;
+    const edit = key && offered.has(key) ? undefined : guessed;
+    if (key) offered.add(key);
     add(kind, mode, {
       isShown: edit !== undefined,
       isRight: edit !== undefined && isAuthors(edit, pending),
@@ -77,7 +83,6 @@ async function replay(
     return outcome.outcome === 'suggested' ? outcome.edit : undefined;
   };
   const log = new EditLog();
-  let lines = before;
   for (const [index, hunk] of hunks.entries()) {
     for (const typed of hunk.old.length === 0 && !isSuppressed ? pausesIn(hunk) : []) {
       const alone = new EditLog();
@@ -94,7 +99,7 @@ async function replay(
   }
 }
 
-/** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. */
+/** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. An edit that comes again counts once. */
 export async function measureEdits(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<EditsRow[]> {
   const groups = new Map<string, { tasks: string; mode: string; trials: Trial[] }>();
   const addTo = (tasks: string, mode: string, trial: Trial): void => {

@@ -2,7 +2,7 @@ import { extname, join } from 'node:path';
 import { cursorOf } from '../completion/cursor';
 import { DOTTED_NAME, Scope } from '../completion/names/scope';
 import { type Defined, isModule, WorkspaceOutline } from '../documents/outline/outline';
-import { codeOf } from '../documents/text';
+import { codeOf } from '../documents/language';
 import type { Workspace } from '../documents/workspace/workspace';
 import type { Trial } from './trials';
 import { type Case, CODE_FILES, isCode, lot } from './cases';
@@ -22,7 +22,7 @@ const IMPORTS = /^\s*(import|from|export .*\bfrom)\b|\brequire\(|^\s*(type )?[\w
 function firstUsesIn(outline: WorkspaceOutline, path: string, text: string): Use[] {
   const scope = new Scope(outline, cursorOf({ path, prefix: text, suffix: '' }));
   const seen = new Set<string>();
-  return codeOf(text)
+  return codeOf(text, { path })
     .split('\n')
     .flatMap((code, line) =>
       [...(IMPORTS.test(code) ? '' : code).matchAll(DOTTED_NAME)].flatMap(({ 0: dotted, index }) => {
@@ -81,7 +81,7 @@ export function namesIn(
   words: ReadonlySet<string>,
 ): Pick<Trial, 'isNamed' | 'isInvented'> {
   const names =
-    codeOf(cursor.lineBefore + (line ?? ''))
+    codeOf(cursor.lineBefore + (line ?? ''), cursor)
       .slice(cursor.lineBefore.length)
       .match(NAME) ?? [];
   const [first] = names;

@@ -64,3 +64,15 @@ export function languageGroupOf(document: Named): string {
     .replace(/^(jsx|[cm]js)$/, 'js')
     .replace(/^(h|hpp|cc|cpp|cxx)$/, 'c');
 }
+
+const STRING = /(["'`])(?:\\.|(?!\1)[^\\\n])*(?:\1|$)/.source;
+const NOT_CODE = {
+  hash: new RegExp(String.raw`"""[^]*?"""|'''[^]*?'''|${STRING}|#.*`, 'gm'),
+  slashes: new RegExp(String.raw`/\*[^]*?(?:\*/|(?![^]))|${STRING}|//.*`, 'gm'),
+};
+
+/** The text with spaces for its strings and its comments. It needs no parser, and so serves a few lines or a broken file. */
+export function codeOf(text: string, file: Named): string {
+  const marks = /^(pyi?|rb|sh|yaml|mk|r|toml)$/.test(extensionOf(file)) ? 'hash' : 'slashes';
+  return text.replace(NOT_CODE[marks], (own) => own.replace(/./g, ' '));
+}

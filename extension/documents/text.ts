@@ -26,9 +26,3 @@ export function looksHandWritten(text: string): boolean {
   if (/\0/.test(start) || GENERATED_MARK.test(start.slice(0, 500))) return false;
   return start.length / start.split('\n').length < MINIFIED_LINE_LENGTH;
 }
-
-/** The text with spaces for its strings and its comments, as most languages write them. */
-export function codeOf(text: string): string {
-  const notCode = /"""[^]*?"""|\/\*[^]*?\*\/|(["'`])(?:\\.|(?!\1)[^\\\n])*(\1|$)|(#(?!\w)|\/\/).*/gm;
-  return text.replace(notCode, (own) => own.replace(/./g, ' '));
-}

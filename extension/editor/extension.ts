@@ -3,7 +3,7 @@ import { IdleWork } from '../client/idle';
 import { Suggester } from '../client/suggester';
 import { registerCommands } from './commands/register';
 import { activePlace, documentOf, isSource, SOURCE_SCHEMES } from './documents';
-import { NextEdits } from './edits/next-edits';
+import { NextEdits } from './next-edit/next-edits';
 import { answersAtCursor } from './language-features';
 import { providerFor } from './provider';
 import { Session } from './session';

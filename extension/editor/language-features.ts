@@ -68,7 +68,7 @@ async function askLanguageFeatures(
   const answers = { signatures: [] as string[], definitions: [] as { path: string; line: number }[] };
   for (const question of questions) {
     const [signatures = [], definitions] = question ? await Promise.all(question) : [];
-    if (!definitions) continue;
+    if (!definitions?.length) continue;
     answers.signatures.push(...signatures.map((signature) => signature.slice(0, LONGEST_SIGNATURE)));
     answers.definitions.push(...definitions);
   }

@@ -1,4 +1,5 @@
 // An edit, taken apart into what could be done again elsewhere.
+import { hasCredential } from '../documents/credentials';
 import { hunksBetween } from './diff';
 import type { FileHunk, Hunk } from './hunks';
 import { callAround, isSolid, isWord, similarity, tokensOf } from './tokens';
@@ -91,7 +92,12 @@ export function examplesIn(edits: readonly FileHunk[]): Example[] {
           : [];
       });
     })
-    .filter(({ old, now }) => [...old, ...now].every(({ length }) => length <= LONGEST_LINE));
+    .filter(({ old, now }) => [...old, ...now].every(isShowable));
+}
+
+/** Whether the line may stand in a prompt. One line of a private key is known only by its run of base64. */
+export function isShowable(line: string): boolean {
+  return line.length <= LONGEST_LINE && !hasCredential(line) && !/(?=[a-z+/]*\d)[a-z\d+/]{56}/i.test(line);
 }
 
 export function hasWord(tokens: readonly string[]): boolean {

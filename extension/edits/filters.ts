@@ -1,8 +1,7 @@
 import type { Cursor } from '../completion/cursor';
 import { errorsWith } from '../completion/fit/syntax-check';
-import { hasCredential } from '../documents/credentials';
-import { changesOnlySpaces, type FileHunk, type Hunk } from './hunks';
-import type { SourceFile } from './places';
+import { isShowable } from './examples';
+import { changesOnlySpaces, type FileHunk, type Hunk, type SourceFile } from './hunks';
 
 /** Lines on each side of a hunk that are handed to the parser. */
 const REACH = 2000;
@@ -62,7 +61,7 @@ export function isUnwanted(
     hunk.now.every((text) => old.includes(text));
   return (
     changesOnlySpaces(hunk) ||
-    hasCredential([...hunk.old, ...hunk.now].join('\n')) ||
+    ![...hunk.old, ...hunk.now].every(isShowable) ||
     edits.some(undoes) ||
     refused.some((one) => one.path === hunk.path && isSame(one, hunk)) ||
     addsErrors(file, hunk.line, hunk.old.length, [hunk.old, hunk.now])

@@ -11,6 +11,12 @@ export interface FileHunk extends Hunk {
   path: string;
 }
 
+export interface SourceFile {
+  path: string;
+  languageId?: string;
+  lines: readonly string[];
+}
+
 export function linesOf(text: string): string[] {
   return text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
 }

@@ -13,7 +13,8 @@ export interface Verdict {
 
 /** The chance of being exactly right from which an edit is shown. docs/next-edit.md says how it and the weights were chosen. */
 export const LEAST_CONFIDENCE = 0.68;
-const LEAST_PROBABILITY = 1e-4;
+/** Below this the model overrules a place, however likely that is. */
+const LEAST_PROBABILITY = 5e-4;
 
 function logOdds(probability: number): number {
   return Math.log(Math.max(LEAST_PROBABILITY, probability) / Math.max(1e-3, 1 - probability));
@@ -50,14 +51,14 @@ export async function judge(
   const isText = (lines: readonly string[], other: readonly string[]): boolean => lines.join('\n') === other.join('\n');
   const hasRule = !isText(place.now, place.old);
   if (hasRule) {
-    const { now, probability } = await rewrite(true);
-    // A server writes what it likes, whatever it is told.
-    const signs = { place: place.odds, model: logOdds(isText(now, place.now) ? probability : 0) };
-    const confidence = chanceFrom(oddsOf(signs, WEIGHTS.rule));
-    if (confidence >= LEAST_CONFIDENCE) return { now: place.now, confidence };
+    // A server writes what it likes, whatever it is told. Where that is the rule's text, even odds are assumed.
+    const { now, probability: own = 0.5 } = await rewrite(true);
+    const probability = isText(now, place.now) ? own : 0;
+    const confidence = chanceFrom(oddsOf({ place: place.odds, model: logOdds(probability) }, WEIGHTS.rule));
+    if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY) return { now: place.now, confidence };
     if (place.now.length === 0 || probability > 0.5) return undefined; // the model would write the same
   }
-  const { now, probability, finish } = await rewrite(false);
+  const { now, probability = 0, finish } = await rewrite(false);
   if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
   const signs = { model: logOdds(probability), analogy: analogyOf(place, now) };
   const confidence = hasRule ? chanceFrom(oddsOf(signs, WEIGHTS.model)) : probability;

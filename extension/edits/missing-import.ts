@@ -4,10 +4,11 @@ import { go } from '../documents/outline/go';
 import type { Binding } from '../documents/outline/module-system';
 import { moduleSystemOf } from '../documents/outline/outline';
 import { python } from '../documents/outline/python';
-import { codeOf } from '../documents/text';
-import type { FileHunk } from './hunks';
+import { codeOf } from '../documents/language';
+import { declarationsOf, declares } from './declarations';
+import { applied, type FileHunk, type SourceFile } from './hunks';
+import { tokensOf } from './tokens';
 import type { Problem } from './outcome';
-import type { SourceFile } from './places';
 
 /** The parts of the standard libraries whose names are seldom a variable's. */
 const STANDARD = new Map([
@@ -22,20 +23,26 @@ const STANDARD = new Map([
 ]);
 const UNDEFINED =
   /cannot find name '([\w$]+)'|['"`]([\w$]+)['"`] is not defined|undefined(?: name| variable|:) ['"`]?([\w$]+)/i;
+const BUILT_IN =
+  /^(abs|all|any|bytes|dict|dir|exit|filter|format|hash|id|input|iter|len|list|map|max|min|next|open|print|range|round|set|sorted|str|sum|type|zip|[A-Z]\w*Error|URL|Buffer|Map|Set|Request|Response|Headers|console|crypto|document|fetch|performance|process|require|set(Timeout|Interval|Immediate)|window)$/;
 const IMPORT_START = /^(import\b|from \S+ import\b|(const|let|var) .*\brequire\()/;
 
-/** Names that the edit's lines call or take members of, and that the file has in no other way. */
-function unboundIn({ lines }: SourceFile, edit: FileHunk): string[] {
-  const used = codeOf(edit.now.join('\n')).match(/(?<![\w$.@])[A-Za-z_$][\w$]*(?=[.(])/g) ?? [];
-  if (used.length === 0) return [];
-  const code = codeOf(lines.join('\n'));
-  const isBound = (name: string): boolean =>
-    new RegExp(
-      String.raw`(?<![\w$.])(?:(def|class|function|func) +NAME\b|NAME(?![\w$.(]))`.replaceAll('NAME', () =>
-        name.replaceAll('$', '\\$'),
-      ),
-    ).test(code);
-  return [...new Set(used)].filter((name) => !edit.old.some((line) => line.includes(name)) && !isBound(name));
+/** Names that the edit's lines call or take members of, and that the file has nowhere else. */
+function unboundIn(file: SourceFile, edit: FileHunk): string[] {
+  const code = codeOf(edit.now.join('\n'), file);
+  const used = new Set(code.match(/(?<![\w$.@])[A-Za-z_$][\w$]*(?=[.(])/g));
+  const isBare = (name: string): boolean => code.match(/(?<![\w$.])[\w$]+(?![\w$.(])/g)?.includes(name) ?? false;
+  const isElsewhere = (name: string): boolean =>
+    applied(file.lines, { ...edit, old: edit.now, now: edit.old }).some(
+      (text) => text.includes(name) && tokensOf(codeOf(text, file)).includes(name),
+    );
+  return [...used].filter(
+    (name) =>
+      !BUILT_IN.test(name) &&
+      !isBare(name) &&
+      !edit.now.some((text) => declares(text.replace(/\{\s*\}$/, '{'), name, file)) &&
+      !isElsewhere(name),
+  );
 }
 
 function specifierOf(target: string, importer: string): string {
@@ -81,13 +88,13 @@ function statementOf({ module, name, local }: Binding, { path, lines }: SourceFi
   return `import ${name === 'default' ? local : name ? `{ ${renamed} }` : `* as ${local}`} from ${quote}${module}${quote}${end}`;
 }
 
-/** In the list that the file has for the module, or else after its last import, or before its first code. */
-function hunkFor(binding: Binding, file: SourceFile): FileHunk {
+/** In the list that the file has for the module, or else after its last import above the use, or before its first code. */
+function hunkFor(binding: Binding, file: SourceFile, use: number): FileHunk {
   const { path, lines } = file;
   const statement = statementOf(binding, file);
   const system = moduleSystemOf({ path })!;
   const isList = (text: string): boolean =>
-    /^from .*\w$|^import \{.*\}/.test(text) && system.bindingsIn(text)[0]?.module === binding.module;
+    /^from [^#(]*\w$|^import \{.*\}/.test(text) && system.bindingsIn(text)[0]?.module === binding.module;
   const list = binding.name === binding.local ? lines.findIndex(isList) : -1;
   if (list >= 0)
     return {
@@ -98,7 +105,7 @@ function hunkFor(binding: Binding, file: SourceFile): FileHunk {
     };
   const block = system === go ? lines.indexOf('import (') : -1;
   if (block >= 0) return { path, line: block + 1, old: [], now: [statement.replace('import ', '\t')] };
-  const code = codeOf(lines.join('\n')).split('\n');
+  const code = codeOf(lines.slice(0, use + 1).join('\n'), file).split('\n');
   const last = code.findLastIndex((text) => IMPORT_START.test(text) || text.startsWith('package '));
   const isOpen = last >= 0 && /[({]\s*$/.test(code[last]);
   const end = isOpen ? code.findIndex((text, at) => at > last && /[)}]/.test(text)) : last;
@@ -129,11 +136,15 @@ export function missingImport(
     const standard = STANDARD.get(system)
       ?.split(' ')
       .find((module) => module.split('/').at(-1) === name);
+    const isOwn = (other: SourceFile): boolean =>
+      dirname(other.path) === dirname(file.path) &&
+      declarationsOf(name, other.lines, other).some(({ start, isMember }) => start === 0 && !isMember);
+    if (system === go && others().some(isOwn)) continue;
     const found = others().flatMap((other) => bindingFrom(other, name, file) ?? []);
     const votes = found.length > 0 || !standard ? found : [{ module: standard, local: name }];
     const agreeing = (binding: Binding): number => votes.filter(({ module }) => module === binding.module).length;
     const [best] = votes.toSorted((a, b) => agreeing(b) - agreeing(a));
-    if (best) return { hunk: hunkFor(best, file), agreement: agreeing(best) / votes.length };
+    if (best) return { hunk: hunkFor(best, file, edit.line), agreement: agreeing(best) / votes.length };
   }
   return undefined;
 }

@@ -3,8 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { importsIn } from '../documents/imports';
 import { languageGroupOf } from '../documents/language';
 import type { Workspace, WorkspaceFile } from '../documents/workspace/workspace';
-import { linesOf } from './hunks';
-import type { SourceFile } from './places';
+import { linesOf, type SourceFile } from './hunks';
 import type { Search } from './search';
 import { isWord } from './tokens';
 

@@ -1,16 +1,10 @@
 // The lines that are like the ones which were just changed.
 import { indentOf } from '../completion/cursor';
 import { type Example, hasWord, LONGEST_LINE, type Substitution } from './examples';
-import type { FileHunk } from './hunks';
-import { type Rename, renamed } from './renames';
+import type { FileHunk, SourceFile } from './hunks';
+import { type Rename, renamerFor } from './renames';
 import { type Likeness, rewrite } from './rules';
 import { isWord, similarity, tokensOf } from './tokens';
-
-export interface SourceFile {
-  path: string;
-  languageId?: string;
-  lines: readonly string[];
-}
 
 /** A line that may have to change, with the rule's text for it as `now`. */
 export interface Place extends FileHunk {
@@ -144,25 +138,22 @@ export function faultyLines(example: Example, { path, lines }: SourceFile, numbe
     }));
 }
 
-/** The uses of the old name: within its scope in its own file, and anywhere in another. */
-export function usesOfRenamed(
-  example: Example,
-  rename: Rename,
-  { path, lines }: SourceFile,
-  numbers: readonly number[],
-  isOwn: boolean,
-): Place[] {
-  return numbers.flatMap((line) => {
-    const text = lines[line];
-    const isUse =
-      (!isOwn || (rename.start <= line && line < rename.end)) &&
-      text.length <= LONGEST_LINE &&
-      text.includes(rename.from);
-    const now = isUse ? renamed(text, rename) : text;
-    return now === text
-      ? []
-      : { path, line, old: [text], now: [now], example, kind: 'rename' as const, similarity: 1, context: 0, share: 1 };
-  });
+export function usesOfRenamed(example: Example, rename: Rename, file: SourceFile, numbers: readonly number[]): Place[] {
+  const { path, lines } = file;
+  const renamed = renamerFor(rename, file);
+  return numbers
+    .map((line): Place => ({
+      path,
+      line,
+      old: [lines[line]],
+      now: [renamed(line)],
+      example,
+      kind: 'rename',
+      similarity: 1,
+      context: 0,
+      share: 1,
+    }))
+    .filter(({ old, now }) => old[0] !== now[0]);
 }
 
 /** Among the lines with these `numbers`. `own` are the lines of the example's file, where they are at hand. */

@@ -4,14 +4,13 @@ import { exclusionOf } from '../documents/exclusion';
 import { loadGrammar } from '../documents/parsers';
 import type { Workspace } from '../documents/workspace/workspace';
 import { EditLog } from './edit-log';
-import { examplesIn } from './examples';
+import { examplesIn, isShowable } from './examples';
 import { isUnfinished, isUnwanted } from './filters';
-import { applied, type FileHunk } from './hunks';
+import { applied, type FileHunk, type SourceFile } from './hunks';
 import { judge, LEAST_CONFIDENCE } from './judge';
 import { missingImport } from './missing-import';
 import { OtherFiles } from './other-files';
 import { editOf, type EditOutcome, type NextEdit, type Problem } from './outcome';
-import type { SourceFile } from './places';
 import { promptFor, rewriteAt, type Rewriting } from './rewriting';
 import { type Candidate, candidatesIn, type Search } from './search';
 
@@ -46,7 +45,9 @@ export class EditPredictor {
   }
 
   async predict(request: EditRequest, signal?: AbortSignal): Promise<EditOutcome> {
-    const { file, edits, problems = [], refused = [] } = request;
+    const { file, problems = [], refused = [] } = request;
+    // What the workspace leaves out of other files' context stays out.
+    const edits = request.edits.filter(({ path }) => path === file.path || this.workspace.fileAt(path));
     const last = edits.at(-1);
     const excluded = exclusionOf(file.path, (path) => this.workspace.isWithheld(path));
     if (excluded ?? !last)
@@ -54,14 +55,14 @@ export class EditPredictor {
     await loadGrammar(file);
     const isWanted = (hunk: FileHunk, target: SourceFile): boolean => !isUnwanted(hunk, target, edits, refused);
 
-    const linesAt: Search['linesAt'] = (path) => (path === file.path ? file : this.others.at(path))?.lines;
-    const search = { ...request, problems, examples: examplesIn(edits), linesAt };
-    const isSettled = !isUnfinished(last!, file);
+    const fileAt: Search['fileAt'] = (path) => (path === file.path ? file : this.others.at(path));
+    const search = { ...request, problems, examples: examplesIn(edits), edits, fileAt };
+    const isSettled = !isUnfinished(last, file);
     const outcome = isSettled
       ? await this.fromExamples(search, isWanted, request.staysInFile ?? false, signal)
       : { outcome: 'none' as const, reason: 'the last change is not finished' };
     const missing =
-      outcome.outcome === 'none' && isSettled && missingImport(file, last!, problems, () => this.others.near(file));
+      outcome.outcome === 'none' && isSettled && missingImport(file, last, problems, () => this.others.near(file));
     if (!missing || missing.agreement < LEAST_CONFIDENCE || !isWanted(missing.hunk, file)) return outcome;
     const stats = outcome.stats ?? noStats();
     return { outcome: 'suggested', edit: editOf(missing.hunk, file.lines), confidence: missing.agreement, stats };
@@ -87,8 +88,8 @@ export class EditPredictor {
     let asked = 0;
     for (const { target, place } of this.placesFor(search, staysInFile)) {
       await loadGrammar(target);
-      if (place.kind !== 'problem' && !isWanted(place, target)) continue;
-      const prompt = promptFor(place, search.examples, ({ path, line }) => search.linesAt(path)?.[line - 1]);
+      if (place.kind === 'problem' ? !isShowable(place.old[0]) : !isWanted(place, target)) continue;
+      const prompt = promptFor(place, search.examples, ({ path, line }) => search.fileAt(path)?.lines[line - 1]);
       const verdict = await judge(place, async (isForced) => {
         const rewriting = await this.rewrite(prompt, place, isForced, signal);
         stats = stats ? addStats(stats, rewriting.stats) : rewriting.stats;

@@ -1,8 +1,7 @@
 // Has the model continue a diff of the last edits, at one more place.
-import { withoutCredentials } from '../documents/credentials';
 import { indentOf } from '../completion/cursor';
 import type { TextGenerator, TextResult } from '../completion/generator';
-import type { Example } from './examples';
+import { type Example, isShowable } from './examples';
 import type { Hunk } from './hunks';
 import { MOST_NEW_LINES, type Place } from './places';
 
@@ -33,7 +32,8 @@ const MOST_TOKENS = 96;
 /** The lines that the model puts in the place, and the probability of all of them. */
 export interface Rewriting extends Pick<TextResult, 'stats' | 'finish'> {
   now: string[];
-  probability: number;
+  /** Most servers give none. */
+  probability?: number;
 }
 
 function marked(mark: string, lines: readonly string[]): string {
@@ -45,7 +45,7 @@ function marked(mark: string, lines: readonly string[]): string {
 
 /** An insertion has the line above it for context. */
 function headOf({ old }: Hunk, above: string | undefined): string {
-  return `@@\n${old.length > 0 ? marked('-', old) : marked(' ', above === undefined ? [] : [above])}`;
+  return `@@\n${old.length > 0 ? marked('-', old) : marked(' ', above !== undefined && isShowable(above) ? [above] : [])}`;
 }
 
 /** The latest examples of the place's sort, with its own among them, and then the place. */
@@ -60,7 +60,7 @@ export function promptFor(
   const latest = examples.filter(isAlike).slice(-MOST_EXAMPLES);
   const shown = latest.includes(place.example) ? latest : [...latest.slice(1), place.example];
   const hunks = shown.map((example) => headOf(example, lineAbove(example)) + marked('+', example.now));
-  return withoutCredentials(PRIMER + hunks.join('') + headOf(place, lineAbove(place)));
+  return PRIMER + hunks.join('') + headOf(place, lineAbove(place));
 }
 
 /** With `isForced` the model only judges the rule's text, which takes one pass. */
@@ -80,7 +80,7 @@ export async function rewriteAt(
       sampling: { temperature: 0 },
       isComplete: (written) => /^[^+\n]/m.test(written) || written.split('\n').length > lineCount,
       forced: isForced ? ruleText : place.now.length > 0 ? '+' : undefined,
-      hints: { path: place.path, nearby: [withoutCredentials(`${prompt.slice(-200)}${ruleText}`)], deleted: [] },
+      hints: { path: place.path, nearby: [`${prompt.slice(-200)}${ruleText}`], deleted: [] },
     },
     signal,
   );
@@ -93,5 +93,6 @@ export async function rewriteAt(
     line.slice(1).trim() && place.now[index] ? indentOf(place.now[index]) + line.slice(1).trim() : line.slice(1),
   );
   const chances = trace.flat().map(({ probability = 1 }) => probability);
-  return { now, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : confidence };
+  const told = confidence < 1 ? confidence : undefined;
+  return { now, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : told };
 }

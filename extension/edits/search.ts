@@ -1,8 +1,8 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
 import type { Example } from './examples';
-import type { FileHunk } from './hunks';
+import type { FileHunk, SourceFile } from './hunks';
 import type { Problem } from './outcome';
-import { faultyLines, type Place, placesLike, type SourceFile, usesOfRenamed } from './places';
+import { faultyLines, type Place, placesLike, usesOfRenamed } from './places';
 import { type Rename, renameIn } from './renames';
 import { isSameChange, oddsOf, signsOf } from './signs';
 
@@ -13,7 +13,6 @@ const MOST = { examples: 6, lines: 3000, places: 24 };
 const AS_LIKELY = 1;
 
 export interface Candidate extends Place {
-  signs: Record<string, number>;
   /** The log odds that the user is about to change it so. */
   odds: number;
 }
@@ -25,23 +24,27 @@ export interface Search {
   edits: readonly FileHunk[];
   examples: readonly Example[];
   problems: readonly Problem[];
-  /** The lines of any file, as it is now. */
-  linesAt: (path: string) => readonly string[] | undefined;
+  /** Any file, as it is now. */
+  fileAt: (path: string) => SourceFile | undefined;
 }
 
-/** The rename that examples of one change are a part of, and the file that declares the name. The latest one tells the scope. */
-function renameAmong(same: readonly Example[], { examples, linesAt }: Search): { rename?: Rename; home?: string } {
-  for (const example of same.toReversed()) {
-    const lines = linesAt(example.path);
-    const rename = lines && renameIn(example, lines, examples);
-    if (rename) return { rename, home: example.path };
+/** The rename that the examples of one change are a part of. The latest tells its scope, or else the first, as in another file. */
+function renameAmong(same: readonly Example[], { examples, fileAt }: Search): Rename | undefined {
+  for (const example of new Set([
+    same.at(-1)!,
+    same.findLast(({ path }) => path !== same.at(-1)!.path) ?? same[0],
+    same[0],
+  ])) {
+    const file = fileAt(example.path);
+    const rename = file && renameIn(example, file, examples);
+    if (rename) return rename;
   }
-  return {};
+  return undefined;
 }
 
 /** The places of `target`, which is the user's file or another, the likeliest first and one for each line. */
 export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
-  const { file, line, edits, examples, problems, linesAt } = search;
+  const { file, line, edits, examples, problems, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
   const from = isOwn ? line : 0;
@@ -51,16 +54,13 @@ export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
     // What the user has changed since then is as they want it.
     const settled = edits.slice(-1 - example.age).filter((edit) => edit.path === path);
     const numbers = near.filter((at) => settled.every((edit) => at < edit.line || at >= edit.line + edit.now.length));
-    const same = examples.filter((other) => isSameChange(example, other));
-    const { rename, home } = renameAmong(same, search);
-    const uses =
-      rename && (home === path || rename.isShared)
-        ? usesOfRenamed(example, rename, target, numbers, home === path)
-        : [];
+    const same = examples.filter((other) => other === example || isSameChange(example, other));
+    const rename = renameAmong(same, search);
+    const uses = rename ? usesOfRenamed(example, rename, target, numbers) : [];
     const faulty = isOwn ? numbers.filter((at) => problems.some((problem) => problem.line === at)) : [];
     const all = [
       ...uses,
-      ...placesLike(example, target, numbers, linesAt(example.path)),
+      ...placesLike(example, target, numbers, fileAt(example.path)?.lines),
       ...faultyLines(example, target, faulty),
     ];
     const rivals = [...new Map(all.toReversed().map((place) => [place.line, place])).values()];
@@ -70,7 +70,7 @@ export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
       .slice(0, MOST.places)
       .map((place) => {
         const signs = signsOf(place, { edits, same, rivals, from, problems: isOwn ? problems : [], rename });
-        return { ...place, signs, odds: oddsOf(signs) };
+        return { ...place, odds: oddsOf(signs) };
       });
   });
   const ranked = candidates

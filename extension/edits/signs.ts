@@ -1,10 +1,11 @@
 // What is known of a place before the model is asked, and what that says.
-import { codeOf } from '../documents/text';
+import { codeOf } from '../documents/language';
+import { SIGNATURE } from './declarations';
 import type { Example, Substitution } from './examples';
 import type { FileHunk } from './hunks';
 import type { Problem } from './outcome';
 import type { Place } from './places';
-import { type Rename, SIGNATURE } from './renames';
+import type { Rename } from './renames';
 import { isWord, similarity, tokensOf } from './tokens';
 import WEIGHTS from './weights.json';
 
@@ -52,7 +53,7 @@ export function signsOf(
   const made = same.filter(({ path }) => path === place.path).map((one) => one.line);
   const isPassed = (other: Place): boolean => made.some((one) => one < other.line) && other.line < from;
   const edit = edits[edits.length - 1 - example.age];
-  const code = tokensOf(codeOf(example.old[0] ?? ''));
+  const code = tokensOf(codeOf(example.old[0] ?? '', example));
   const isAbove = line < from;
   const isFresh = example.age === 0;
   const hasProblem = Number(problems.some((problem) => problem.line === line));

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
+import { isAuthors } from '../../extension/bench/changes';
 import { rowOf } from '../../extension/bench/quality';
 import { loopStart, matchedShare } from '../../extension/bench/speed';
 import { Workspace } from '../../extension/documents/workspace/workspace';
@@ -112,6 +113,18 @@ test('a hidden suggestion scores nothing overall, is left out of the shown ones,
   const trials = (...lines) => lines.map((line) => ({ line, truth: 'abcd' }));
   const row = rowOf('t', 'm', trials('abcd', 'abcd', 'abxx', undefined), trials('abcd', 'x', 'abcd', 'abcd'));
   expect(row).toMatchObject({ shown: 3, exact: 2, editSimilarity: 2.5 / 4, shownSimilarity: 2.5 / 3, won: 1, lost: 2 });
+});
+
+test.each([
+  [[0, 'f(x)', 'g(x)'], true],
+  [[0, 'f(x)', 'g(y)'], false],
+  [[0, '', 'g(x)'], false],
+  [[1, '', 'hushed_up()'], true],
+  [[0, 'f(x)', ''], false],
+  [[2, 'f(x)', 'g(x)'], false],
+])("the edit %j is the author's: %s", ([line, old, now], expected) => {
+  const pending = [{ line: 0, old: ['f(x)', 'f(y)'], now: ['g(x)', 'hushed_up()', 'g(y)'] }];
+  expect(isAuthors({ line, old: old ? [old] : [], now: now ? [now] : [] }, pending)).toBe(expected);
 });
 
 test('the quality benchmark scores a real model', async () => {

@@ -233,3 +233,67 @@ test('the parts of an edit are the tokens that change', async () => {
   ]);
   expect(edit.end).toEqual({ line: 0, character: 11 });
 });
+
+test.each([
+  ['a.py', '⟦name|title⟧ = 1\nprint(user.name, name)\n', 'print(user.name, title)'],
+  [
+    'a.py',
+    '⟦size|width⟧ = 1\ndef f(size):\n    return size\ndef g():\n    global size\n    size = 2\n',
+    'f(size):\n    return size\ndef g():\n    global width\n    width = 2',
+  ],
+  [
+    'a.py',
+    '⟦count|total⟧ = 1\nf(\n    count=count,\n)\nx = {count: 4 // count}\n',
+    'count=total,\n)\nx = {total: 4 // total}',
+  ],
+  [
+    'a.js',
+    'let ⟦count|total⟧ = 1;\nfunction f() {\n  count = 2;\n  g({ count: count });\n  return { a, count };\n}\n',
+    'total = 2;\n  g({ count: total });\n  return { a, count: total };',
+  ],
+])('a rename in %s changes nothing that only has the same name: %j', async (path, marked, expected) => {
+  expect(await editing(path, marked).tabs()).toContain(expected);
+});
+
+test("in another file a rename follows the module's name", async () => {
+  const files = { 'b.py': 'import a as lib\n\nprint(lib.limit, other.limit)\n' };
+  expect(await editing('a.py', '⟦limit|ceiling⟧ = 3\n', { files }).tabs()).toContain('print(lib.ceiling, other.limit)');
+});
+
+test.each([
+  ['a.py', 'x = 1\n⟦|t = open(x)\n⟧', { 'db.py': 'def open(): pass\n' }],
+  ['a.ts', 'class A {\n⟦|  parse(text) {}\n⟧}\n', { 'p.ts': 'export function parse() {}\n' }],
+  ['a.go', 'package a\n\nfunc f() {\n⟦|\tlog.Info()\n⟧}\n', { 'b.go': 'package a\n\nvar log = 1\n' }],
+])('no import is offered in %s for a name that is there: %j', async (path, marked, files) => {
+  expect((await editing(path, marked, { files }).predict()).outcome).toBe('none');
+});
+
+test.each([
+  ['from util import a  # noqa\n⟦|helper(a)\n⟧', '# noqa\nfrom util import helper\n'],
+  ["'''\nAbout.\n'''\n⟦|json.dumps(1)\n⟧", "'''\nimport json\njson"],
+  ['import os\n⟦|json.dumps(os)\n⟧import sys\n', 'import os\nimport json\n'],
+])('an import lands in code, above its use: %j', async (marked, expected) => {
+  expect(await editing('a.py', marked, { files: { 'util.py': 'def helper(): pass\n' } }).tabs()).toContain(expected);
+});
+
+test('no long line and no line of a key reaches the prompt', async () => {
+  const key = (seed) => `MIIE${seed.repeat(20)}`;
+  const checked = (name, line) => `${line}\n⟦|check(1);\n⟧${name}();${'\n'.repeat(5)}`;
+  const users = [
+    editing('a.py', `KEY = """\n⟦${key('a1B')}|${key('c2D')}⟧\n"""\n${RENAME}`),
+    editing(
+      'a.js',
+      `${checked('run', `const DATA = "${'x '.repeat(9000)}";`)}${checked('run', 'start();').repeat(2)}start();\nrun();\n`,
+    ),
+  ];
+  for (const { predict, generator } of users) {
+    expect((await predict()).outcome).toBe('suggested');
+    expect(generator.prompts.join()).not.toMatch(/MIIE|DATA/);
+  }
+});
+
+test("a server that gives no probability is followed only where it writes the rule's text", async () => {
+  const marked = '⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
+  expect(await editing('a.js', marked, { generator: model(1) }).tab()).toContain('const b');
+  expect(await editing('a.js', marked, { generator: model(1, '+const b = 1;\n') }).tab()).toMatch(/unsure/);
+});

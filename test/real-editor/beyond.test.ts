@@ -90,12 +90,28 @@ test('Advanced turns self-speculation on and off, and sets the memory limit', as
 test('the benchmark opens its table and chart, and suggestions come back after it', async () => {
   await editor.command('Foredraft: Run Benchmark');
   const report = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
-  await report.getByText('tokens/pass').waitFor({ timeout: 60_000 });
+  const steps = [];
+  await eventually(async () => {
+    const text = (await editor.page.locator('.notification-list-item').allTextContents()).join();
+    steps.push(...[...text.matchAll(/step (\d+) of/g)].map(([, step]) => Number(step)));
+    expect(await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).count()).toBe(1);
+  }, 60_000);
+  expect(steps).not.toEqual([]);
+  expect(steps).toEqual(steps.toSorted((a, b) => a - b));
+  await report.getByText('tokens/pass').waitFor();
   expect(await report.locator('svg').count()).toBe(1);
   expect(await report.locator('pre').textContent()).toContain('cold: the first suggestion in a file not yet read');
   await editor.page.screenshot({ path: '.cache/benchmark.png' });
   await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).locator('.codicon-close').click();
   await typeUntilStats(editor, 'long.py');
+});
+
+test('a benchmark that fails after it has printed its progress is a failure, with its cause', async () => {
+  const second = await editor.anotherWindow({ 'short.py': MATH });
+  await second.command('Foredraft: Run Benchmark');
+  await second.notification('no source file that is long enough').waitFor();
+  expect(await second.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).count()).toBe(0);
+  await second.page.close();
 });
 
 test('the stats and the dashboard survive a reload, and the dashboard fits a narrow pane', async () => {

@@ -33,7 +33,7 @@ afterAll(() => editor?.close());
 const drawn = () =>
   page.locator('.view-lines span[class*="ced-"]').evaluateAll((spans) =>
     spans
-      .map((span) => getComputedStyle(span, '::after').content)
+      .flatMap((span) => ['::before', '::after'].map((side) => getComputedStyle(span, side).content))
       .filter((text) => text !== 'none')
       .join(' ')
       .replaceAll('\u00a0', ' '),

@@ -91,6 +91,12 @@ test('typing brings ghost text from the model, Tab accepts it, and the status ba
   );
 });
 
+test('a while after Tab, Explain describes the suggestion that was accepted', async () => {
+  await editor.leaveStatusBar();
+  await page.waitForTimeout(2000);
+  expect(await explanation()).toMatch(/A suggestion was offered[^]*The model wrote \d+ tokens/);
+});
+
 test('another provider is mentioned once', async () => {
   await editor.leaveStatusBar();
   await editor.command('Notifications: Show Notifications');

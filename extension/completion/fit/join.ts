@@ -1,5 +1,4 @@
-import { extensionOf, isProse } from '../../documents/language';
-import { codeOf } from '../../documents/text';
+import { codeOf, extensionOf, isProse } from '../../documents/language';
 import { type Cursor, isBlank, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
@@ -37,7 +36,7 @@ function addsSyntaxError(cursor: Cursor, insertion: Insertion): boolean {
 /** For each kind of bracket, how many more the text that is parsed closes than it opens, with `lines` in place of the cursor's. */
 function surplusClosers(cursor: Cursor, lines: string): number[] {
   const { before, after } = textAround(cursor);
-  const code = codeOf(before + lines + after);
+  const code = codeOf(before + lines + after, cursor);
   return ['()', '[]', '{}'].map(([opener, closer]) => code.split(closer).length - code.split(opener).length);
 }
 

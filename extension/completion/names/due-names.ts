@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { javascript } from '../../documents/outline/javascript';
 import type { ModuleFiles } from '../../documents/outline/module-system';
 import { isModule } from '../../documents/outline/outline';
-import { codeOf } from '../../documents/text';
+import { codeOf } from '../../documents/language';
 import { bytesOf, type DueName, keepsTo } from '../../model/constraint';
 import { statementAround } from '../cursor';
 import { syntaxFor } from '../fit/outline';
@@ -78,11 +78,12 @@ export class DueNames {
   private membersOf(receiver: string | undefined, text: string): Names {
     if (!receiver || !this.scope.bindingOf(receiver)) return undefined;
     const names = this.listed(`members of ${receiver}`, () => {
-      const found = this.scope.lookUp(receiver);
+      const isRebound = this.scope.cursor.above.some((line) => line.startsWith(`${receiver} = `));
+      const found = isRebound ? undefined : this.scope.lookUp(receiver);
       return found?.rest.length === 0 && isModule(found.meaning) ? this.allOf(found.meaning) : undefined;
     });
     if (!names) return undefined;
-    const code = codeOf(text.slice(0, text.lastIndexOf(receiver))).replace(
+    const code = codeOf(text.slice(0, text.lastIndexOf(receiver)), this.scope.cursor).replace(
       /^[ \t]*(import|from)\b.*|^.*\brequire\(.*/gm,
       '',
     );
@@ -101,6 +102,7 @@ export class DueNames {
     return this.listed(`entries of ${folder}`, () => {
       const path = join(dirname(cursor.path), folder);
       const entries = outline.workspace.entriesOf(path).filter(({ name }) => join(path, name) !== cursor.path);
+      if (entries.some(({ isWithheld }) => isWithheld)) return undefined;
       const names = entries.flatMap(({ name, isFolder }) => (isFolder ? name : spellingsOf(name)));
       return names.length > 0 ? [...new Set(names), ...(/^(\.\.\/)+$/.test(folder) ? ['..'] : [])] : undefined;
     });

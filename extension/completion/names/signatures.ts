@@ -1,6 +1,6 @@
 // The signatures of what the code near the cursor uses, or is about to.
 import { type Defined, isModule } from '../../documents/outline/outline';
-import { codeOf } from '../../documents/text';
+import { codeOf } from '../../documents/language';
 import { linesAbove } from '../cursor';
 import type { Chunk } from '../prompt/frame';
 import { likeliestFirst } from './likeness';
@@ -58,11 +58,11 @@ function receiversMembers(scope: Scope, near: string): Defined[] {
 /** The imported names that stand nowhere else above: those that the file does not use at all, and then by their next use. */
 function unusedImports({ cursor, bindings }: Scope, above: string, near: string): string[] {
   const uses = new Map(bindings.map(({ local }) => [local, 0]));
-  for (const name of codeOf(above).match(/[\p{L}\d_$]+/gu) ?? [])
+  for (const name of codeOf(above, cursor).match(/[\p{L}\d_$]+/gu) ?? [])
     if (uses.has(name)) uses.set(name, uses.get(name)! + 1);
   const unused = new Set([...uses.keys()].filter((name) => uses.get(name)! <= 1));
   const below = new Set(
-    codeOf(cursor.below.join('\n'))
+    codeOf(cursor.below.join('\n'), cursor)
       .match(DOTTED_NAME)
       ?.map((name) => name.split('.')[0]),
   );
@@ -91,7 +91,7 @@ export function wantedDefinitions(scope: Scope): Defined[] {
     ...told.map(withConstructor),
     ...receiversMembers(scope, near),
     ...definitionsOf(scope, unusedImports(scope, linesAbove(cursor, 0, Math.max(end, 1)), near)),
-    ...definitionsOf(scope, (codeOf(near).match(DOTTED_NAME) ?? []).toReversed()),
+    ...definitionsOf(scope, (codeOf(near, cursor).match(DOTTED_NAME) ?? []).toReversed()),
   ].filter(({ path }) => path !== cursor.path);
 }
 

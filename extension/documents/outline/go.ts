@@ -23,10 +23,12 @@ function bindingsIn(text: string): Binding[] {
   return [...imported, { module: OWN_PACKAGE, name: '*', local: '*' }];
 }
 
-function packageIn(folder: string, workspace: Workspace): string[] {
+/** A test sees the names of the other tests in its folder. */
+function packageIn(folder: string, importer: string, workspace: Workspace): string[] {
+  const seesTests = importer.endsWith('_test.go') && dirname(importer) === folder;
   return workspace
     .entriesOf(folder)
-    .filter(({ name }) => /(?<!_test)\.go$/.test(name))
+    .filter(({ name }) => (seesTests ? /\.go$/ : /(?<!_test)\.go$/).test(name))
     .map(({ name }) => join(folder, name));
 }
 
@@ -46,7 +48,7 @@ function folderOf(module: string, importer: string, workspace: Workspace): strin
 
 function filesOf(module: string, importer: string, workspace: Workspace): ModuleFiles | undefined {
   const folder = module === OWN_PACKAGE ? dirname(importer) : folderOf(module, importer, workspace);
-  const paths = folder ? packageIn(folder, workspace).filter((path) => path !== importer) : [];
+  const paths = folder ? packageIn(folder, importer, workspace).filter((path) => path !== importer) : [];
   return paths.length > 0 ? { paths } : undefined;
 }
 

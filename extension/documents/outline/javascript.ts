@@ -17,7 +17,7 @@ const ES_IMPORT =
   /^(?:import|export) +(?:type +)?(?:([\w$]+)[ ,]+)?(?:\{([^}]{0,4000})\} *|(\*) *(?:as +([\w$]+) +)?)?from *['"](.+?)['"]/gm;
 const REQUIRE = /^(?:const|let|var) +(?:\{([^}]{0,4000})\}|([\w$]+)) *= *require\(['"](.+?)['"]\)(?:\.([\w$]+))?;?$/gm;
 const LIST_START = /^(?:(?:import|export)\b[\w$, ]*|const *)\{(?:[^{}]*,)?\s*(?![^])/m;
-const LIST_END = /^[^{}]*\} *(?:from *|= *require\()['"](.+?)['"]/;
+const LIST_END = /^[^{}]*\} *(?:from *|= *require\()['"]([^'"]+)['"](?!\)\.)/;
 const EXTENSIONS = ['ts', 'tsx', 'd.ts', 'mts', 'cts', 'js', 'jsx', 'mjs', 'cjs'];
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const COMMON_JS_EXPORT = /^(?:module\.)?exports(?:\.([\w$]+))?$/;
@@ -39,7 +39,10 @@ function filesOf(module: string, importer: string, workspace: Workspace): Module
   if (!module.startsWith('.')) return undefined;
   const named = join(dirname(importer), module);
   const stems = [named.replace(SCRIPT, ''), join(named, 'index')];
-  const paths = [named, ...stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))];
+  const typed = /\.[cm]?tsx?$/.test(importer)
+    ? ['ts', 'tsx', 'd.ts'].map((extension) => `${stems[0]}.${extension}`)
+    : [];
+  const paths = [...typed, named, ...stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))];
   const path = paths.find((one) => SCRIPT.test(one) && workspace.fileAt(one));
   return path ? { paths: [path] } : undefined;
 }

@@ -42,6 +42,8 @@ export interface ModuleFiles {
   paths: string[];
   /** Names that the module has by the files beside it. */
   submodules?: string[];
+  /** It has others, which may not be named. */
+  isPartial?: boolean;
 }
 
 /** How a language imports, and what its files export. */

@@ -122,7 +122,7 @@ export class WorkspaceOutline {
       });
     return {
       names: [...new Set([...parts.flatMap(({ names }) => names), ...(module.submodules ?? [])])],
-      isComplete: parts.every(({ isComplete }) => isComplete),
+      isComplete: !module.isPartial && parts.every(({ isComplete }) => isComplete),
     };
   }
 

@@ -16,8 +16,10 @@ const FROM_IMPORT = /^[ \t]*from +([\w.]+) +import +(?:\(([^)]{0,4000})\)|((?:.*
 const PLAIN_IMPORT = /^[ \t]*import +([\w., ]+)/gm;
 const UNFINISHED_IMPORT = /^[ \t]*from +([\w.]+) +import(?: *\((?:[^)]*,)?\s*| [\w ,]*, *| *)(?![^])/m;
 /** Statements whose blocks define names of the module itself. */
-const TRANSPARENT = /^(module|block|(if|try|with|for|while|expression)_statement|(elif|else|except|finally)_clause)$/;
+const TRANSPARENT =
+  /^(module|block|(if|try|with|for|while|match|expression)_statement|(elif|else|except|finally|case)_clause)$/;
 const OF_EVERY_MODULE = ['__name__', '__file__', '__doc__', '__dict__', '__package__', '__path__', '__spec__'];
+const BOUND_BY_STATEMENT = /^for (.+?) in |^with .* as (\w+)/gm;
 const MAKES_NAMES = /^def __getattr__\b|\b(globals|locals|vars)\(\)|\bsys\.modules\[|^[ \t]*global\s/m;
 
 function bindingsIn(text: string): Binding[] {
@@ -36,8 +38,9 @@ function filesAt(stem: string, workspace: Workspace): ModuleFiles | undefined {
   if (own) return { paths: [own] };
   const index = join(stem, '__init__.py');
   if (!workspace.fileAt(index)) return undefined;
-  const submodules = workspace.entriesOf(stem).map(({ name }) => name.split('.')[0]);
-  return { paths: [index], submodules: submodules.filter((name) => /^(?!__)\w+$/.test(name)) };
+  const entries = workspace.entriesOf(stem).filter(({ name }) => /^(?!__)\w+(\.|$)/.test(name));
+  const submodules = entries.filter(({ isWithheld }) => !isWithheld).map(({ name }) => name.split('.')[0]);
+  return { paths: [index], submodules, isPartial: submodules.length < entries.length };
 }
 
 /** An absolute import is looked for in the folders above the importer that are no packages themselves. */
@@ -60,7 +63,7 @@ function definitionsIn(node: Node, owner?: string): Definition[] {
   if (node.type === 'decorated_definition') return definitionsIn(node.childForFieldName('definition')!, owner);
   if (node.type === 'assignment' || node.type === 'type_alias_statement') {
     const [left, right] = [fieldText(node, 'left') ?? '', node.childForFieldName('right')];
-    const names = /[.[]/.test(left) && node.type === 'assignment' ? [] : left.match(/[\p{L}\d_]+/gu);
+    const names = /\.|\w\[/.test(left) && node.type === 'assignment' ? [] : left.match(/[\p{L}\d_]+/gu);
     const chained = right?.type === 'assignment' ? definitionsIn(right, owner) : [];
     return [...(names ?? []).map((name) => definitionOf(name, node, undefined, owner)), ...chained];
   }
@@ -81,6 +84,9 @@ export const python: ModuleSystem = {
     const names = [
       ...definitions.filter(({ owner }) => !owner).map(({ name }) => name),
       ...bindings.filter(({ name }) => name !== '*').map(({ local }) => local.split('.')[0]),
+      ...[...root.text.matchAll(BOUND_BY_STATEMENT)].flatMap(
+        ([, looped, entered]) => (looped ?? entered).match(/\w+/g) ?? [],
+      ),
       ...OF_EVERY_MODULE,
     ];
     return {

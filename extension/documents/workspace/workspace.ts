@@ -93,7 +93,7 @@ export class Workspace {
 
   /** Whether nothing of the file may reach a model. A library is ignored, but not withheld. */
   isWithheld(path: string): boolean {
-    return isSecret(path) || (!/[\\/]node_modules[\\/]/.test(path) && this.isExcluded(path, this.rootOf(path)));
+    return isSecret(path) || (!/[\\/]node_modules([\\/]|$)/.test(path) && this.isExcluded(path, this.rootOf(path)));
   }
 
   fileAt(path: string): WorkspaceFile | undefined {
@@ -106,12 +106,16 @@ export class Workspace {
     return root === undefined || root === path ? [] : [dirname(path), ...this.foldersAbove(dirname(path))];
   }
 
-  /** What a folder of the workspace holds, ignored and generated files too, since code may import those. */
-  entriesOf(folder: string): { name: string; isFolder: boolean }[] {
+  /** What a folder of the workspace holds, ignored and generated files too, since code may import those. Hidden files are left out. */
+  entriesOf(folder: string): { name: string; isFolder: boolean; isWithheld: boolean }[] {
     try {
       return (this.rootOf(resolve(folder)) ? readdirSync(folder, { withFileTypes: true }) : [])
-        .filter(({ name }) => !this.isWithheld(join(folder, name)))
-        .map((entry) => ({ name: entry.name, isFolder: !entry.isFile() }));
+        .filter(({ name }) => !name.startsWith('.'))
+        .map((entry) => ({
+          name: entry.name,
+          isFolder: !entry.isFile(),
+          isWithheld: this.isWithheld(join(folder, entry.name)),
+        }));
     } catch {
       return []; // gone or unreadable
     }

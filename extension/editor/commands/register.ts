@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Suggester } from '../../client/suggester';
 import { messageOf } from '../../errors';
-import type { NextEdits } from '../edits/next-edits';
+import type { NextEdits } from '../next-edit/next-edits';
 import { ACCEPTED_COMMAND } from '../provider';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';

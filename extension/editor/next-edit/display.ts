@@ -25,8 +25,9 @@ export class EditDisplay implements vscode.Disposable {
     textDecoration: 'line-through',
     backgroundColor: new vscode.ThemeColor('diffEditor.removedTextBackground'),
   });
+  /** As `before` text it precedes a hint at the same place. */
   private readonly added = vscode.window.createTextEditorDecorationType({
-    after: {
+    before: {
       color: new vscode.ThemeColor('editor.foreground'),
       backgroundColor: new vscode.ThemeColor('diffEditor.insertedTextBackground'),
     },
@@ -45,23 +46,23 @@ export class EditDisplay implements vscode.Disposable {
     this.drawnIn = editor;
     const isHere = editor.document.uri.fsPath === edit.path;
     const parts = isHere ? edit.parts.map((part) => ({ range: rangeOf(edit, part), text: part.text })) : [];
-    const after = (at: vscode.Position, text: string): vscode.DecorationOptions => ({
+    const textAt = (side: 'before' | 'after', at: vscode.Position, text: string): vscode.DecorationOptions => ({
       range: new vscode.Range(at, at),
-      renderOptions: { after: { contentText: oneLine(text) } },
+      renderOptions: { [side]: { contentText: oneLine(text) } },
     });
     const endOfLine = (line: number): vscode.Position => editor.document.lineAt(line).range.end;
     const { line } = rangeOf(edit, edit.parts[0]).start;
     const where = isHere ? `line ${line + 1}` : `${basename(edit.path)}, line ${line + 1}`;
     const hint = isOnScreen(editor, edit)
-      ? after(endOfLine(line), ` Tab to ${edit.now.length > 0 ? 'apply' : 'delete'} `)
-      : after(endOfLine(editor.selection.active.line), ` Tab to go to the next edit: ${where} `);
+      ? textAt('after', endOfLine(line), ` Tab to ${edit.now.length > 0 ? 'apply' : 'delete'} `)
+      : textAt('after', endOfLine(editor.selection.active.line), ` Tab to go to the next edit: ${where} `);
     editor.setDecorations(
       this.removed,
       parts.map(({ range }) => range).filter(({ isEmpty }) => !isEmpty),
     );
     editor.setDecorations(
       this.added,
-      parts.filter(({ text }) => text).map(({ range, text }) => after(range.end, text)),
+      parts.filter(({ text }) => text).map(({ range, text }) => textAt('before', range.end, text)),
     );
     editor.setDecorations(this.hint, [hint]);
   }

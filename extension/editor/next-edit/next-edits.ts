@@ -10,6 +10,7 @@ import { extentOf, UserChanges } from './user-changes';
 const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
 const MOST_REFUSALS = 64;
 const MOST_PROBLEMS = 32;
+const FORMATTING_MS = 150;
 /** Diagnostics that come this long after a change may still be about it. */
 const DIAGNOSTICS_MS = 4000;
 
@@ -40,6 +41,7 @@ export class NextEdits implements vscode.Disposable {
   private pausing: NodeJS.Timeout | undefined;
   /** From Tab until the following edit is known. */
   private accepting: Promise<void> | undefined;
+  private isEditing = false;
   private lastMade: { edit: NextEdit; document: vscode.TextDocument; version: number } | undefined;
   private changedAtMs = -Infinity;
   private readonly savedVersions = new WeakMap<vscode.TextDocument, number>();
@@ -54,7 +56,7 @@ export class NextEdits implements vscode.Disposable {
     const { window, workspace, languages } = vscode;
     this.listening = vscode.Disposable.from(
       workspace.onDidChangeTextDocument((event) => this.hearChange(event)),
-      workspace.onDidSaveTextDocument((document) => this.savedVersions.set(document, document.version)),
+      workspace.onDidSaveTextDocument((document) => this.hearSave(document)),
       workspace.onDidCloseTextDocument(
         (document) => isSource(document) && this.changes.log.forget(document.uri.fsPath),
       ),
@@ -73,8 +75,10 @@ export class NextEdits implements vscode.Disposable {
   /** The context key is set a moment late, so a Tab that finds no edit is given back. */
   async accept(): Promise<void> {
     if (this.accepting) {
+      const { version } = vscode.window.activeTextEditor?.document ?? {};
       await this.accepting;
-      if (this.shown) return; // the user has not seen it yet
+      // The user has not seen the next edit yet, or has typed on.
+      if (this.shown || vscode.window.activeTextEditor?.document.version !== version) return;
     }
     const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
     if (editor && edit && !isOnScreen(editor, edit)) return this.goTo(edit);
@@ -120,7 +124,8 @@ export class NextEdits implements vscode.Disposable {
     const isOwn = this.changes.hear(event, this.isOn(document));
     if (reason !== undefined) this.hide();
     for (const change of contentChanges) this.follow(document.uri.fsPath, change);
-    if (this.accepting) return;
+    if (this.isEditing) return;
+    this.accepting = undefined;
     this.stopAsking();
     if (isOwn) this.changedAtMs = Date.now();
     this.askAfterPause();
@@ -133,8 +138,10 @@ export class NextEdits implements vscode.Disposable {
     const { edit, cause } = this.shown;
     const { line, old, now } = extentOf(change);
     const moved = (own: { path: string; line: number }, count: number): number | undefined => {
-      if (own.path !== path || line >= own.line + count) return own.line;
-      return line + old.length <= own.line ? own.line + now.length - old.length : undefined;
+      // A change beside an insertion may be that insertion, made by hand.
+      const margin = Number(count === 0);
+      if (own.path !== path || line >= own.line + count + margin) return own.line;
+      return line + old.length + margin <= own.line ? own.line + now.length - old.length : undefined;
     };
     const isLineEnd = /^\r?\n\s*$/.test(change.text) && change.range.isEmpty && line === cause.line;
     const [editLine, causeLine] = [moved(edit, edit.old.length), isLineEnd ? cause.line : moved(cause, 1)];
@@ -142,9 +149,17 @@ export class NextEdits implements vscode.Disposable {
     else this.shown = { edit: { ...edit, line: editLine }, cause: { ...cause, line: causeLine } };
   }
 
+  /** A change just before a save is the formatter's. */
+  private hearSave(document: vscode.TextDocument): void {
+    this.savedVersions.set(document, document.version);
+    if (Date.now() - this.changedAtMs > FORMATTING_MS || this.lastMade?.version === document.version) return;
+    this.changes.log.isLeading = false;
+    this.stopAsking();
+  }
+
   private hearMove(): void {
     const editor = vscode.window.activeTextEditor;
-    if (editor && this.isOn(editor.document) && !this.accepting) this.changes.watch(editor.document, editor.selections);
+    if (editor && this.isOn(editor.document) && !this.isEditing) this.changes.watch(editor.document, editor.selections);
     this.draw();
   }
 
@@ -182,6 +197,7 @@ export class NextEdits implements vscode.Disposable {
     const editor = vscode.window.activeTextEditor;
     if (!editor || !this.isOn(editor.document) || changes.log.edits.at(-1)?.path !== editor.document.uri.fsPath) return;
     const { document, selection } = editor;
+    const { version } = document;
     // A change that leaves the document as the disk has it came from there.
     if (!document.isDirty && this.savedVersions.get(document) !== document.version)
       return changes.log.forget(document.uri.fsPath);
@@ -191,7 +207,7 @@ export class NextEdits implements vscode.Disposable {
     const params = { place, edits: changes.log.edits, problems: problemsIn(editor), refused };
     const outcome = await session.supervisor.predictEdit(params, signal);
     this.onAnswer();
-    if (!outcome || signal.aborted) return;
+    if (!outcome || signal.aborted || document.version !== version) return;
     if (outcome.outcome === 'suggested') {
       const isNew = JSON.stringify(outcome.edit) !== JSON.stringify(this.shown?.edit);
       if (isNew) session.history.count('editsShown');
@@ -225,9 +241,11 @@ export class NextEdits implements vscode.Disposable {
     this.shown = undefined;
     this.display?.clear();
     this.changes.watch(document, ranges);
-    const isMade = await editor.edit((builder) =>
+    this.isEditing = true;
+    const making = editor.edit((builder) =>
       ranges.forEach((range, index) => builder.replace(range, edit.parts[index].text)),
     );
+    const isMade = await Promise.resolve(making).finally(() => (this.isEditing = false));
     if (isMade) {
       const { line, character } = edit.end;
       const end = document.validatePosition(new vscode.Position(edit.line + line, character));
