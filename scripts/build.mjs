@@ -7,8 +7,8 @@ import { buildAddon, ZIG_TARGETS } from './native.mjs';
 import { writeNotices } from './notices.mjs';
 import { ToolchainError } from './toolchain.mjs';
 
-/** The macOS library is there twice under two names, and the others named here serve only GPU providers. */
-const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|^dxcompiler\.dll$|providers_(cuda|tensorrt)/;
+/** The macOS library is there twice under two names, and the others named here serve only providers that are not used. */
+const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|providers_(cuda|tensorrt)/;
 
 ensureDependencies();
 const { build } = await import('esbuild');

@@ -22,6 +22,7 @@ import type {
   Status,
 } from '../protocol/messages';
 import type { Options } from '../protocol/options';
+import { gpuNoteOf } from '../runtime/device';
 import { OpenDocuments } from './open-documents';
 import { isOnBattery } from './power';
 import { ServerLink } from './server-link';
@@ -66,6 +67,7 @@ export class ClientSession {
     const isLocal = local !== undefined && (!server || server.state.problem !== undefined);
     return {
       drafters: isLocal ? local.engine.drafterStates() : [],
+      gpu: isLocal ? gpuNoteOf(local.engine.models.model) : undefined,
       server: server && { ...server.state, hasFallenBack: isLocal },
     };
   }

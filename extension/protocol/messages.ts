@@ -73,6 +73,8 @@ export interface Status {
   drafters: DrafterState[];
   /** Present while `foredraft.server` is set. */
   server?: ServerState;
+  /** Present where the model was loaded on the GPU. */
+  gpu?: { note: string; isFailure: boolean };
 }
 
 export interface LoadParams {

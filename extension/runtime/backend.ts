@@ -1,4 +1,4 @@
-// What a model asks of the operators that it runs on: ours (`native/`) or ONNX Runtime's own (`stock/`).
+// What a model asks of the operators that it runs on: ours (`native/`) or ONNX Runtime's own (`stock/`, `gpu/`).
 import type { Architecture } from '../model/architecture';
 import type { StoredTensors } from '../model/manifest';
 import type { Part } from '../speculation/model';
@@ -62,7 +62,7 @@ export interface PassTensors {
 
 /** `S` is the kind of sequence that its cache holds. */
 export interface Backend<S extends CachedSequence = CachedSequence> {
-  /** Our operators' instruction set, or `stock`. */
+  /** Our operators' instruction set, `stock` or `webgpu`. */
   readonly name: string;
   /** How many `topTokens` [1, W, count] its graphs give beside the logits, with `topProbabilities` [1, W, 1]. */
   readonly topCount: number;

@@ -1,14 +1,15 @@
 import { messageOf } from '../errors';
-import { extend, range } from '../speculation/model';
-import { STOCK } from './kernels';
+import { chainPass, extend, range } from '../speculation/model';
+import { earlierCrashes, withMark } from './gpu/crashes';
+import { StandIn } from './gpu/stand-in';
 import { type ModelOptions, OnnxModel } from './model';
-import { openSessionOn } from './stock/session';
 
 export type Device = 'cpu' | 'webgpu';
 
 /** The CPU rounds activations to 8 bits and a GPU does not, so their logits agree only this closely. */
 const LEAST_CORRELATION = 0.99;
 const TIMED_PASSES = 3;
+const WARM_SIZES = [1, 2, 3, 4, 16, 33];
 
 /** Logits for a tree after a cached prompt, which shows a wrong mask, position or cache update, and the time of that pass. */
 async function trial(model: OnnxModel): Promise<{ rows: Float32Array[]; ms: number }> {
@@ -46,14 +47,23 @@ export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<strin
     : undefined;
 }
 
-/** WebGPU has no int8 cache, and its results have to be copied back. */
 export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
-  return OnnxModel.load(folder, {
-    ...options,
-    kernels: STOCK,
-    cacheType: 'float32',
-    open: (graph, session) => openSessionOn('webgpu', graph, session),
-  });
+  return OnnxModel.load(folder, { ...options, isOnGpu: true });
+}
+
+/** Has the GPU compile every shader that a pass can need, so that no keystroke waits for one. */
+export async function warmShaders(model: OnnxModel): Promise<void> {
+  const sequence = model.createSequence(WARM_SIZES[0]);
+  for (const size of WARM_SIZES) {
+    // Shaders differ by whether a length divides by 2 or 4, and by whether the cache is empty.
+    for (const past of range(0, 5)) {
+      sequence.truncate(past);
+      if (sequence.tokens.length < past) await extend(model, sequence, [0], 0);
+      for (const wanted of new Set([0, 1, size]))
+        await model.pass(sequence, chainPass(new Array<number>(size).fill(0), wanted));
+      if (size > 1) sequence.keep(range(1, size));
+    }
+  }
 }
 
 /** The model on `device` if it passes a self-test against the CPU, and otherwise on the CPU, with the reason. */
@@ -65,13 +75,32 @@ export async function loadOnDevice(
   const cpu = await OnnxModel.load(folder, options);
   if (device === 'cpu') return { model: cpu };
   let gpu: OnnxModel | undefined;
-  let objection: string | undefined;
-  try {
+  const start = async (): Promise<string | undefined> => {
     gpu = await loadOnWebGpu(folder, options);
-    objection = await objectionTo(gpu, cpu);
-  } catch (error) {
-    objection = `it does not run here (${messageOf(error).split('\n')[0].slice(-160)})`;
-  }
+    return (await objectionTo(gpu, cpu)) ?? (await warmShaders(gpu).then(() => undefined));
+  };
+  const objection =
+    earlierCrashes() ??
+    (await withMark(start).catch(
+      (error: unknown) => `it does not run here (${messageOf(error).split('\n')[0].slice(-160)})`,
+    ));
   await (objection ? gpu : cpu)?.release();
-  return objection ? { model: cpu, note: `The CPU is used instead of WebGPU: ${objection}.` } : { model: gpu! };
+  if (objection) return { model: cpu, note: noteOfCpu(objection) };
+  gpu!.standIn = new StandIn(() => OnnxModel.load(folder, options));
+  return { model: gpu! };
+}
+
+function noteOfCpu(objection: string): string {
+  return `The CPU is used instead of WebGPU: ${objection}.`;
+}
+
+/** What the user is told of a model that was loaded on the GPU. It changes if that fails. */
+export function gpuNoteOf({ standIn }: OnnxModel): { note: string; isFailure: boolean } | undefined {
+  const cause = standIn?.cause;
+  return (
+    standIn && {
+      note: cause === undefined ? 'It runs on the GPU, through WebGPU.' : noteOfCpu(`it failed (${cause})`),
+      isFailure: cause !== undefined,
+    }
+  );
 }

@@ -4,6 +4,8 @@ import { type LanguageModel, type Logits, type Part, type Pass, range } from '..
 import { type Backend, type GraphPlan, headOf, indices, type Session, type TensorData, type Tensors } from './backend';
 import type { CachedSequence } from './cached-sequence';
 import { Embedding } from './embedding';
+import { GpuBackend } from './gpu/backend';
+import type { StandIn } from './gpu/stand-in';
 import { chooseKernels, type KernelChoice } from './kernels';
 import { NativeBackend } from './native/backend';
 import { ensurePacked } from './native/packed-file';
@@ -15,6 +17,8 @@ import { openStreamed } from './streaming';
 export interface ModelOptions extends Omit<StockOptions, 'folder'> {
   /** By default ours, where they run. */
   kernels?: KernelChoice;
+  /** It runs on WebGPU, on the stock operators. */
+  isOnGpu?: boolean;
   /** Each row of logits comes with its hidden state. */
   givesHidden?: boolean;
   /** Passes may leave blocks out, except those of the first and the last layer. */
@@ -34,6 +38,8 @@ const SHORTEST_HEAD = 4096;
 export class OnnxModel implements LanguageModel<CachedSequence> {
   readonly vocabularySize: number;
   readonly contextLength: number;
+  /** Takes over for good if a pass fails. */
+  standIn: StandIn | undefined;
   private readonly embedding: Embedding;
   private readonly shortHead: ShortHead | undefined;
   /** Outputs are allocated once, and reused by later passes. */
@@ -70,11 +76,13 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
         `${layer}.mlp`,
       ]),
     };
-    const { instructionSet } = kernels;
+    const instructionSet = options.isOnGpu ? undefined : kernels.instructionSet;
     if (instructionSet) await ensurePacked(folder);
     const backend = instructionSet
       ? new NativeBackend(plan, { folder, threads, instructionSet }, options.cachedTokens ?? DEFAULT_CAPACITY)
-      : new StockBackend(plan, { ...options, folder });
+      : options.isOnGpu
+        ? new GpuBackend(plan, folder)
+        : new StockBackend(plan, { ...options, folder });
     const session = await (residentLayers === undefined
       ? backend.graphOf(plan).open()
       : openStreamed(backend, plan, residentLayers));
@@ -116,9 +124,27 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     this.embedding.close();
     this.shortHead?.close();
     await this.session.release();
+    await this.standIn?.release();
   }
 
   private async run(
+    parts: readonly Part<CachedSequence>[],
+    signal?: AbortSignal,
+    skipped?: ReadonlySet<string>,
+  ): Promise<Logits[]> {
+    const { standIn } = this;
+    if (standIn?.cause !== undefined) return standIn.pass(parts[0], signal, skipped);
+    try {
+      return await this.runSession(parts, signal, skipped);
+    } catch (error) {
+      if (!standIn || error === signal?.reason) throw error;
+      standIn.takeOver(error);
+      await this.session.release();
+      return standIn.pass(parts[0], signal, skipped);
+    }
+  }
+
+  private async runSession(
     parts: readonly Part<CachedSequence>[],
     signal?: AbortSignal,
     skipped?: ReadonlySet<string>,

@@ -1,32 +1,77 @@
-// The choice of a device. A session on the CPU stands in for WebGPU's, and only it moves the clock.
+// The choice of a device. A model on the CPU stands in for WebGPU's, and only it moves the clock.
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { loadOnDevice, objectionTo } from '../../extension/runtime/device';
-import { openSessionOn } from '../../extension/runtime/stock/session';
+import { gpuNoteOf, loadOnDevice, objectionTo } from '../../extension/runtime/device';
+import { STOCK } from '../../extension/runtime/kernels';
+import { OnnxModel } from '../../extension/runtime/model';
 import { extend, range } from '../../extension/speculation/model';
 import { argmax } from '../../extension/speculation/sampler';
-import { load } from '../support/logits';
+import { largestGap, load, logitsAfter, pathTo, randomTree, sequenceOf } from '../support/logits';
 import { installed, references } from '../support/models';
+import { seeded } from '../support/random';
 
-vi.mock('../../extension/runtime/stock/session', { spy: true });
-const { openSessionOn: openReally } = await vi.importActual('../../extension/runtime/stock/session');
+const loadReally = OnnxModel.load.bind(OnnxModel);
 afterEach(() => vi.restoreAllMocks());
 
-async function loadWith({ passMs = 0, failure }) {
-  const clock = { ms: 0, passes: 0 };
+async function onDevice({ passMs = 0, failure = undefined }) {
+  const folder = await installed('qwen2-tied');
+  const clock = { ms: 0, passes: 0, isLost: false };
   vi.spyOn(performance, 'now').mockImplementation(() => clock.ms);
-  openSessionOn.mockImplementation(async (path, ...rest) => {
-    if (path !== 'webgpu') return openReally(path, ...rest);
+  vi.spyOn(OnnxModel, 'load').mockImplementation(async (_, { isOnGpu, ...options }) => {
+    if (!isOnGpu) return loadReally(folder, options);
     if (failure) throw new Error(failure);
-    const session = await openReally('copying', ...rest);
-    return { ...session, run: (...tensors) => (clock.passes++, (clock.ms += passMs), session.run(...tensors)) };
+    const model = await loadReally(folder, { ...options, kernels: STOCK });
+    const { run, release } = model.session;
+    model.session.release = vi.fn().mockImplementationOnce(release);
+    model.session.run = (...tensors) => {
+      if (clock.isLost) throw new Error('the device was lost');
+      [clock.passes, clock.ms] = [clock.passes + 1, clock.ms + passMs];
+      return run(...tensors);
+    };
+    return model;
   });
-  const { model, note } = await loadOnDevice(await installed('qwen2-tied'), 'webgpu', { threads: 1 });
+  return { clock, ...(await loadOnDevice(folder, 'webgpu', { threads: 1 })) };
+}
+
+async function loadWith(device) {
+  const { model, note, clock } = await onDevice(device);
   const { tokens, logits } = references()['qwen2-tied'];
   const passesBefore = clock.passes;
   const [row] = await extend(model, model.createSequence(), tokens, 1);
   expect(argmax(row)).toBe(logits.at(-1)[0][0]);
   return { note, ranOnDevice: clock.passes > passesBefore };
 }
+
+test('when the device is lost, the CPU answers the pass and all later ones, and the note names the cause', async () => {
+  const { model, clock } = await onDevice({});
+  const cpu = await load('qwen2-tied', 'float32');
+  const random = seeded(2);
+  const sequence = await sequenceOf(model, random.tokens(9, 400));
+  expect(gpuNoteOf(model).isFailure).toBe(false);
+  clock.isLost = true;
+  for (let step = 0; step < 8; step++) {
+    if (step === 4) sequence.truncate(5);
+    const pass = randomTree(random, 6);
+    const logits = (await model.pass(sequence, pass)).at(-1).slice();
+    sequence.keep(pathTo(pass, pass.tokens.length - 1));
+    expect(largestGap(logits, await logitsAfter(cpu, sequence.tokens))).toBeLessThan(1e-4);
+  }
+  expect(gpuNoteOf(model)).toEqual({ isFailure: true, note: expect.stringContaining('the device was lost') });
+});
+
+test('after two starts that ended the process, the device is left alone', async () => {
+  const marks = join(process.env.FOREDRAFT_HOME, 'gpu-starts');
+  const crash = (...pids) => {
+    mkdirSync(marks, { recursive: true });
+    for (const pid of pids) writeFileSync(join(marks, pid), '');
+  };
+  crash('1');
+  expect((await loadWith({})).ranOnDevice).toBe(true);
+  crash('2', '3');
+  expect(await loadWith({})).toEqual({ note: expect.stringContaining('crashed on it twice'), ranOnDevice: false });
+  rmSync(marks, { recursive: true });
+});
 
 test('a device that passes its self-test runs the model', async () => {
   expect(await loadWith({})).toEqual({ note: undefined, ranOnDevice: true });

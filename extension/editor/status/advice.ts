@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { PRESETS } from '../../install/catalog';
 import { listedDrafter, namesDrafter } from '../../protocol/drafters';
-import type { DrafterState, ServerState } from '../../protocol/messages';
+import type { DrafterState, Loaded, ServerState } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 
@@ -20,9 +20,10 @@ const PROVIDERS = new Set([
 ]);
 const SLOW = { generations: 20, medianMs: 2000 };
 
-/** Says each of these once: inline suggestions are off, another provider is active, a named drafter is left out, a smaller model would be quicker, a server fails. */
+/** Says each of these once: inline suggestions are off, another provider is active, a named drafter is left out, a smaller model would be quicker, a server or the GPU fails. */
 export class Advice {
   private hasLookedAround = false;
+  private hasMentionedGpu = false;
   private readonly failedServers = new Set<string>();
   private readonly mentionedAbsences = new Set<string>();
 
@@ -33,6 +34,7 @@ export class Advice {
     if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     this.mentionServerProblem(supervisor.state.server);
+    this.mentionGpuProblem(supervisor.state);
     for (const drafter of supervisor.state.drafters) void this.mentionAbsence(drafter);
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
@@ -59,6 +61,13 @@ export class Advice {
         (answer) =>
           answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
       );
+  }
+
+  private mentionGpuProblem({ gpu, note }: Loaded): void {
+    const problem = gpu ? gpu.isFailure && gpu.note : this.session.settings.options.device === 'webgpu' && note;
+    if (!problem || this.hasMentionedGpu) return;
+    this.hasMentionedGpu = true;
+    void vscode.window.showWarningMessage(`Foredraft: ${problem}`);
   }
 
   private async mentionAbsence({ name, state, reason }: DrafterState): Promise<void> {

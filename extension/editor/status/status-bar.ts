@@ -53,7 +53,7 @@ function lookOf(session: Session): Look {
       const model = server ? `${server.model} on ${server.engine}` : `${state.running} on ${hostname()}`;
       return {
         icon: isWorking ? 'loading~spin' : 'zap',
-        summary: `${isWorking ? 'Working' : 'Ready'}: ${model}. ${state.note ?? ''}`,
+        summary: `${isWorking ? 'Working' : 'Ready'}: ${model}. ${state.gpu?.note ?? state.note ?? ''}`,
       };
     }
   }

@@ -1,7 +1,7 @@
 // The types of `binding/addon.cc`, and how it is loaded.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Session, SessionOptions, Tensors } from '../backend';
+import type { Session, SessionOptions, Tensor, Tensors } from '../backend';
 import type { OnnxWriter } from '../onnx-writer';
 
 interface AddonSession {
@@ -9,6 +9,19 @@ interface AddonSession {
   run(inputs: Tensors, outputs: Tensors): Promise<void>;
   /** The run under way rejects as soon as each thread has ended its tile. */
   cancel(): void;
+  release(): void;
+}
+
+/** A number stands for a buffer on the GPU. */
+export type GpuTensors = Record<string, Tensor | number>;
+
+/** No call may overlap a run. */
+export interface AddonGpuSession {
+  /** Gives the number of a new buffer of float32. */
+  allocate(dims: readonly number[]): number;
+  free(buffer: number): void;
+  run(graph: number, inputs: GpuTensors, outputs: GpuTensors): Promise<void>;
+  /** Frees its buffers too. */
   release(): void;
 }
 
@@ -46,6 +59,8 @@ export interface Addon {
     rowScales?: Float32Array;
   }) => boolean;
   Session: new (graph: Uint8Array, folder: string, instructionSet: string, threads: number) => AddonSession;
+  /** It throws where WebGPU has no adapter. */
+  GpuSession: new (graphs: readonly Uint8Array[], folder: string) => AddonGpuSession;
 }
 
 const ADDON_FILE = 'foredraft.node';

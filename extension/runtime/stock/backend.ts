@@ -1,12 +1,11 @@
 import type { Manifest, WeightType } from '../../model/manifest';
 import type { Part } from '../../speculation/model';
 import type { Backend, Graph, GraphPlan, PassTensors, SessionOptions } from '../backend';
-import { lineagesOf } from '../cached-sequence';
 import type { ModelBytes } from '../kernels';
 import { type StockPlan, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
-import type { KvRows, Run } from './kv-rows';
-import { passInputs, skipInputs, type View } from './pass-inputs';
+import type { KvRows } from './kv-rows';
+import { passInputs, skipInputs, type View, viewsAlone, viewsOf } from './pass-inputs';
 import { openSession } from './session';
 import { Slab, slabRowsFor } from './slab';
 
@@ -31,16 +30,6 @@ export function stockBytes({ architecture, matrices, vectors, weights }: Manifes
     head: vocabularySize * width * BYTES_A_WEIGHT[weights === 'float32' ? 'float32' : 'int8'],
     perToken: layers * 2 * kvHeads * headWidth * ('0.keys.scales' in vectors ? 1 : 4),
   };
-}
-
-/** The views of a part's new rows. `prefixRuns` finds the sequence's first tokens, and its row 0 lies at `firstRow`. */
-function viewsOf({ sequence, pass }: Part<KvCache>, firstRow: number, prefixRuns: (prefix: number) => Run[]): View[] {
-  return lineagesOf(pass, sequence.tokens.length)
-    .slice(pass.known)
-    .map(({ prefix, ancestors }) => ({
-      position: prefix + ancestors.length,
-      runs: [...prefixRuns(prefix), ...ancestors.map((row) => ({ first: firstRow + row, count: 1 }))],
-    }));
 }
 
 /** Where a pass runs: the buffer, the rows before its own, and what each of those sees. */
@@ -88,9 +77,13 @@ export class StockBackend implements Backend<KvCache> {
       cache.rows = cache.rows.withRoom(cache.tokens.length + known, tokens.length - known);
     }
     const { rows, past, views, finish } = parts.length === 1 ? placeAlone(parts[0]) : this.placeTogether(parts);
+    // On a float32 cache, one row takes another attention kernel than several do, and rounds differently. A copy of it
+    // keeps the kernel the same.
+    const isPadded = views.length === 1 && this.plan.cacheType === 'float32' && !this.options.isDraft && !skipped;
     return {
       inputs: {
-        ...passInputs(rows, past, views, !this.options.isDraft && !skipped),
+        ...rows.inputs,
+        ...passInputs(this.plan.architecture, past, views, { isPadded }),
         ...skipInputs(this.plan.skippable ?? [], skipped, views.length),
       },
       outputs: rows.outputs,
@@ -120,6 +113,5 @@ export class StockBackend implements Backend<KvCache> {
 
 function placeAlone(part: Part<KvCache>): Placed {
   const { rows, tokens } = part.sequence;
-  const views = viewsOf(part, tokens.length, (prefix) => [{ first: 0, count: prefix }]);
-  return { rows, past: tokens.length + (part.pass.known ?? 0), views };
+  return { rows, past: tokens.length + (part.pass.known ?? 0), views: viewsAlone(part) };
 }

@@ -5,6 +5,8 @@ import { WeightedWriter } from './weighted-writer';
 
 export interface StockPlan extends GraphPlan {
   cacheType: 'float32' | 'int8';
+  /** The mask is given without its first columns, which are zeros. `maskPads` says how many. */
+  padsMask?: boolean;
 }
 
 /** The way of a pass's rows into a block's matrices, and out again. */
@@ -41,7 +43,18 @@ function writeAttention(graph: WeightedWriter, plan: StockPlan, layer: number, h
   const past = ['keys', 'values'].map((name) => graph.input(`${layer}.${name}`, plan.cacheType));
   const present = past.map((name) => `${name}.next`);
   present.forEach((name) => graph.output(name, plan.cacheType));
-  const inputs = [rotatedQ, rotatedK, v, ...past, 'lastIndex', 'totalLength', '', '', '', 'mask'];
+  const inputs = [
+    rotatedQ,
+    rotatedK,
+    v,
+    ...past,
+    'lastIndex',
+    'totalLength',
+    '',
+    '',
+    '',
+    plan.padsMask ? 'wholeMask' : 'mask',
+  ];
   const attributes: Attributes = { num_heads: BigInt(heads), kv_num_heads: BigInt(kvHeads) };
   if (plan.cacheType === 'int8') {
     inputs.push('', ...past.map((name) => graph.vector(`${name}.scales`, [1, kvHeads, 1, headWidth])));
@@ -73,6 +86,7 @@ export function writeGraph(plan: StockPlan): OnnxWriter {
   for (const name of ['hidden', 'cos', 'sin', 'mask']) graph.input(name, 'float32');
   for (const name of ['attentionRows', 'tokenRows', 'wantedRows', 'angleRows']) graph.input(name, 'int64');
   for (const name of ['lastIndex', 'totalLength']) graph.input(name, 'int32');
+  if (plan.padsMask) graph.node('Pad', ['mask', graph.input('maskPads', 'int64')], 'wholeMask');
 
   let hidden = 'hidden';
   for (const layer of plan.layers) {

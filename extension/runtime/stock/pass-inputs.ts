@@ -1,7 +1,9 @@
-import { range } from '../../speculation/model';
+import type { Architecture } from '../../model/architecture';
+import { type Part, range } from '../../speculation/model';
 import { indices, type Tensors } from '../backend';
+import { lineagesOf } from '../cached-sequence';
 import { rotationAt } from '../rotations';
-import type { KvRows, Run } from './kv-rows';
+import type { Run } from './kv-rows';
 
 /** What a row of a pass attends to, besides itself: rows of the buffer, those of the pass included. */
 export interface View {
@@ -12,24 +14,40 @@ export interface View {
 /** Finite, since attention subtracts scores from each other. */
 const MASKED = -1e30;
 
-/** [rows, past + rows]. Attention itself hides the rows after a row. */
-function maskOf(views: readonly View[], past: number): Float32Array {
-  const total = past + views.length;
-  const mask = new Float32Array(views.length * total);
+/** The views of a part's new rows. `prefixRuns` finds the sequence's first tokens, and its row 0 lies at `firstRow`. */
+export function viewsOf({ sequence, pass }: Part, firstRow: number, prefixRuns: (prefix: number) => Run[]): View[] {
+  return lineagesOf(pass, sequence.tokens.length)
+    .slice(pass.known)
+    .map(({ prefix, ancestors }) => ({
+      position: prefix + ancestors.length,
+      runs: [...prefixRuns(prefix), ...ancestors.map((row) => ({ first: firstRow + row, count: 1 }))],
+    }));
+}
+
+/** In a buffer that holds the part's sequence alone. */
+export function viewsAlone(part: Part): View[] {
+  return viewsOf(part, part.sequence.tokens.length, (prefix) => [{ first: 0, count: prefix }]);
+}
+
+/** [rows, past + rows], from the column `firstColumn` on. Attention itself hides the rows after a row. */
+function maskOf(views: readonly View[], past: number, firstColumn: number): Float32Array {
+  const width = past + views.length - firstColumn;
+  const mask = new Float32Array(views.length * width);
   views.forEach(({ runs }, row) => {
-    const start = row * total;
-    mask.fill(MASKED, start, start + past + row);
-    for (const { first, count } of runs) mask.fill(0, start + first, start + first + count);
+    const at = (column: number): number => row * width + Math.max(0, column - firstColumn);
+    mask.fill(MASKED, at(0), at(past + row));
+    for (const { first, count } of runs) mask.fill(0, at(first), at(first + count));
   });
   return mask;
 }
 
-/** The inputs that `writeGraph` describes, for rows that are written after `past` others. `cache` must have room. */
-export function passInputs(cache: KvRows, past: number, given: readonly View[], isExact: boolean): Tensors {
-  const { architecture, cacheType } = cache.plan;
-  // On a float32 cache, one row takes another attention kernel than several do, and rounds differently. A copy of it
-  // keeps the kernel the same.
-  const isPadded = isExact && given.length === 1 && cacheType === 'float32';
+/** The inputs that `writeGraph` describes, but for the cache, for rows that are written after `past` others. */
+export function passInputs(
+  architecture: Architecture,
+  past: number,
+  given: readonly View[],
+  { isPadded, maskStart = 0 }: { isPadded: boolean; maskStart?: number },
+): Tensors {
   const views = isPadded ? [given[0], given[0]] : given;
   const rows = views.length;
   const rotations = views.map(({ position }) => rotationAt(architecture, position));
@@ -38,13 +56,12 @@ export function passInputs(cache: KvRows, past: number, given: readonly View[], 
     dims: [rows, architecture.ropeFrequencies.length],
   }));
   return {
-    ...cache.inputs,
     attentionRows: indices(isPadded ? [0, 0] : range(0, rows)),
     tokenRows: indices(range(0, given.length)),
     angleRows: indices(range(0, rows), [1, rows]),
     cos,
     sin,
-    mask: { data: maskOf(views, past), dims: [1, 1, rows, past + rows] },
+    mask: { data: maskOf(views, past, maskStart), dims: [1, 1, rows, past + rows - maskStart] },
     lastIndex: { data: Int32Array.of(past + rows - 1), dims: [1] },
     totalLength: { data: Int32Array.of(past + rows), dims: [] },
   };

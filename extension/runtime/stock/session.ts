@@ -29,15 +29,15 @@ async function loadLibrary(): Promise<typeof Ort> {
   }
 }
 
-/** Opens a graph on the given path. `openSession` chooses between the two on the CPU. */
+/** Opens a graph on the given path. `openSession` chooses between the two. */
 export async function openSessionOn(
-  path: 'in-place' | 'copying' | 'webgpu',
+  path: 'in-place' | 'copying',
   graph: OnnxWriter,
   options: SessionOptions,
 ): Promise<Session> {
   const ort = await loadLibrary();
   const session = await ort.InferenceSession.create(graph.toBytes(path === 'in-place' ? SKIP_COPIES : undefined), {
-    executionProviders: [path === 'webgpu' ? 'webgpu' : 'cpu'],
+    executionProviders: ['cpu'],
     intraOpNumThreads: options.threads,
     graphOptimizationLevel: 'disabled', // the graph is written fused, and must compute the same in every release
     enableCpuMemArena: false, // Electron aborts on an allocation of 2 GiB, which a growing arena reaches

@@ -1,10 +1,12 @@
-// The Node-API addon. `addon.ts` has its types. All memory that it reads or writes belongs to JavaScript.
+// The Node-API addon. `addon.ts` has its types. All memory that it reads or writes belongs to JavaScript, or to the
+// GPU.
 #include <napi.h>
 
 #include <bit>
 
 #include "../instruction-sets/instruction-sets.h"
 #include "../operators/self-test.h"
+#include "gpu-session.h"
 #include "session.h"
 
 namespace foredraft {
@@ -44,50 +46,74 @@ TypedBytes bytesOf(const Napi::Value& value) {
   }
 }
 
-/** A run on a thread of Node's pool. It keeps the session and the tensors' memory alive until it ends. */
+std::vector<int64_t> dimensionsOf(const Napi::Value& value) {
+  const auto dims = value.As<Napi::Array>();
+  std::vector<int64_t> dimensions(dims.Length());
+  for (uint32_t axis = 0; axis < dimensions.size(); axis++)
+    dimensions[axis] = dims.Get(axis).As<Napi::Number>().Int64Value();
+  return dimensions;
+}
+
+/** A run on a thread of Node's pool. It keeps its work, and so the session, and the tensors' memory alive until it
+ * ends. */
 class Run : public Napi::AsyncWorker {
  public:
-  Run(const Napi::CallbackInfo& call, std::shared_ptr<Session> session)
-      : AsyncWorker(call.Env()),
-        done(call.Env()),
-        session(std::move(session)),
-        inputs(read(call[0])),
-        outputs(read(call[1])) {}
+  using Work = std::function<void(const Tensors& inputs, const Tensors& outputs)>;
 
-  Napi::Promise::Deferred done;
+  /** With `gpu`, a tensor may be the number of one of its buffers. */
+  static Napi::Value start(const Napi::Value& inputs, const Napi::Value& outputs, Work work, const GpuSession* gpu) {
+    auto* run = new Run(inputs, outputs, std::move(work), gpu);
+    run->Queue();  // which deletes it once it has ended
+    return run->done.Promise();
+  }
 
  private:
-  Tensors read(const Napi::Value& value) {
+  Run(const Napi::Value& inputs, const Napi::Value& outputs, Work work, const GpuSession* gpu)
+      : AsyncWorker(inputs.Env()),
+        done(inputs.Env()),
+        work(std::move(work)),
+        inputs(read(inputs, gpu)),
+        outputs(read(outputs, gpu)) {}
+
+  Tensors read(const Napi::Value& value, const GpuSession* gpu) {
     Tensors tensors;
     for (const auto& [name, entry] : value.As<Napi::Object>()) {
+      if (gpu != nullptr && entry.AsValue().IsNumber()) {
+        tensors.borrow(textOf(name), gpu->valueOf(sizeOf(entry.AsValue())));
+        continue;
+      }
       const auto tensor = entry.AsValue().As<Napi::Object>();
       const Napi::Value data = tensor.Get("data");
-      const auto dims = tensor.Get("dims").As<Napi::Array>();
-      std::vector<int64_t> dimensions(dims.Length());
-      for (uint32_t axis = 0; axis < dimensions.size(); axis++)
-        dimensions[axis] = dims.Get(axis).As<Napi::Number>().Int64Value();
       const auto [bytes, type] = bytesOf(data);
-      tensors.add(textOf(name), bytes, type, dimensions);
+      tensors.add(textOf(name), bytes, type, dimensionsOf(tensor.Get("dims")));
       held.push_back(Napi::Persistent(data.As<Napi::Object>()));
     }
     return tensors;
   }
 
-  void Execute() override { session->run(inputs, outputs); }
+  void Execute() override { work(inputs, outputs); }
   void OnOK() override {
-    session.reset();
+    work = nullptr;
     done.Resolve(Env().Undefined());
   }
   void OnError(const Napi::Error& error) override {
-    session.reset();
+    work = nullptr;
     done.Reject(error.Value());
   }
 
-  std::shared_ptr<Session> session;
+  Napi::Promise::Deferred done;
+  Work work;
   std::vector<Napi::ObjectReference> held;
   Tensors inputs;
   Tensors outputs;
 };
+
+template <typename T>
+T& idle(const std::shared_ptr<T>& session) {
+  require(session != nullptr, "The session has been released.");
+  require(session.use_count() == 1, "A session runs one pass at a time.");
+  return *session;
+}
 
 class SessionObject : public Napi::ObjectWrap<SessionObject> {
  public:
@@ -105,12 +131,9 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
 
  private:
   Napi::Value run(const Napi::CallbackInfo& call) {
-    require(session != nullptr, "The session has been released.");
-    require(session.use_count() == 1, "A session runs one pass at a time.");
-    session->execution.cancelled = false;
-    auto* run = new Run(call, session);
-    run->Queue();  // which deletes it once it has ended
-    return run->done.Promise();
+    idle(session).execution.cancelled = false;
+    const auto work = [held = session](const Tensors& inputs, const Tensors& outputs) { held->run(inputs, outputs); };
+    return Run::start(call[0], call[1], work, nullptr);
   }
 
   void cancel(const Napi::CallbackInfo& /*call*/) {
@@ -120,6 +143,41 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
   void release(const Napi::CallbackInfo& /*call*/) { session.reset(); }
 
   std::shared_ptr<Session> session;
+};
+
+class GpuSessionObject : public Napi::ObjectWrap<GpuSessionObject> {
+ public:
+  explicit GpuSessionObject(const Napi::CallbackInfo& call) : ObjectWrap(call) {
+    const auto given = call[0].As<Napi::Array>();
+    std::vector<std::span<const uint8_t>> graphs(given.Length());
+    for (uint32_t index = 0; index < graphs.size(); index++) graphs[index] = bytesOf(given.Get(index)).bytes;
+    session = std::make_shared<GpuSession>(graphs, textOf(call[1]));
+  }
+
+  static Napi::Function define(Napi::Env env) {
+    return DefineClass(
+        env, "GpuSession",
+        {InstanceMethod<&GpuSessionObject::run>("run"), InstanceMethod<&GpuSessionObject::allocate>("allocate"),
+         InstanceMethod<&GpuSessionObject::free>("free"), InstanceMethod<&GpuSessionObject::release>("release")});
+  }
+
+ private:
+  Napi::Value run(const Napi::CallbackInfo& call) {
+    const GpuSession& gpu = idle(session);
+    const auto work = [held = session, graph = sizeOf(call[0])](const Tensors& inputs, const Tensors& outputs) {
+      held->run(graph, inputs, outputs);
+    };
+    return Run::start(call[1], call[2], work, &gpu);
+  }
+
+  Napi::Value allocate(const Napi::CallbackInfo& call) {
+    return Napi::Number::New(call.Env(), idle(session).allocate(dimensionsOf(call[0])));
+  }
+
+  void free(const Napi::CallbackInfo& call) { idle(session).free(sizeOf(call[0])); }
+  void release(const Napi::CallbackInfo& /*call*/) { session.reset(); }
+
+  std::shared_ptr<GpuSession> session;
 };
 
 template <typename T>
@@ -202,6 +260,7 @@ Napi::Object define(Napi::Env env, Napi::Object exports) {
   exports.Set("quantize", Napi::Function::New<quantize>(env));
   exports.Set("widen", Napi::Function::New<widen>(env));
   exports.Set("Session", SessionObject::define(env));
+  exports.Set("GpuSession", GpuSessionObject::define(env));
   return exports;
 }
 

@@ -16,6 +16,7 @@ struct Session;
 struct SessionOptions;
 struct RunOptions;
 struct MemoryInfo;
+struct Allocator;
 struct Value;
 struct Shape;
 struct Domain;
@@ -77,12 +78,14 @@ struct CustomOp {
   X(26, CreateCustomOpDomain, Status*, const char*, Domain**) \
   X(27, CustomOpDomain_Add, Status*, Domain*, const CustomOp*) \
   X(28, AddCustomOpDomain, Status*, SessionOptions*, Domain*) \
+  X(48, CreateTensorAsOrtValue, Status*, Allocator*, const int64_t*, size_t, ElementType, Value**) \
   X(49, CreateTensorWithDataAsOrtValue, Status*, const MemoryInfo*, void*, size_t, const int64_t*, size_t, ElementType, Value**) \
   X(51, GetTensorMutableData, Status*, Value*, void**) \
   X(60, GetTensorElementType, Status*, const Shape*, ElementType*) \
   X(61, GetDimensionsCount, Status*, const Shape*, size_t*) \
   X(62, GetDimensions, Status*, const Shape*, int64_t*, size_t) \
   X(65, GetTensorTypeAndShape, Status*, const Value*, Shape**) \
+  X(68, CreateMemoryInfo, Status*, const char*, int, int, int, MemoryInfo**) \
   X(69, CreateCpuMemoryInfo, Status*, int, int, MemoryInfo**) \
   X(85, KernelInfoGetAttribute_float, Status*, const KernelInfo*, const char*, float*) \
   X(86, KernelInfoGetAttribute_int64, Status*, const KernelInfo*, const char*, int64_t*) \
@@ -90,13 +93,17 @@ struct CustomOp {
   X(90, KernelContext_GetInput, Status*, const KernelContext*, size_t, const Value**) \
   X(91, KernelContext_GetOutput, Status*, KernelContext*, size_t, const int64_t*, size_t, Value**) \
   X(93, ReleaseStatus, void, Status*) \
+  X(94, ReleaseMemoryInfo, void, MemoryInfo*) \
   X(95, ReleaseSession, void, Session*) \
   X(96, ReleaseValue, void, Value*) \
   X(99, ReleaseTensorTypeAndShapeInfo, void, Shape*) \
   X(100, ReleaseSessionOptions, void, SessionOptions*) \
   X(101, ReleaseCustomOpDomain, void, Domain*) \
   X(130, AddSessionConfigEntry, Status*, SessionOptions*, const char*, const char*) \
+  X(131, CreateAllocator, Status*, const Session*, const MemoryInfo*, Allocator**) \
+  X(132, ReleaseAllocator, void, Allocator*) \
   X(163, KernelInfoGetAttributeArray_int64, Status*, const KernelInfo*, const char*, int64_t*, size_t*) \
+  X(216, SessionOptionsAppendExecutionProvider, Status*, SessionOptions*, const char*, const char* const*, const char* const*, size_t) \
   X(274, KernelContext_ParallelFor, Status*, const KernelContext*, void (*)(void*, size_t), size_t, size_t, void*)
 // clang-format on
 

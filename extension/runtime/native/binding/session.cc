@@ -29,6 +29,39 @@ void Tensors::add(std::string name, std::span<uint8_t> bytes, ort::ElementType t
   names.push_back(std::move(name));
 }
 
+void Tensors::borrow(std::string name, ort::Value* value) {
+  values.emplace_back(value, [](ort::Value* /*kept*/) {});
+  names.push_back(std::move(name));
+}
+
+// `stock/session.ts` sets the same options, and gives the reasons.
+ort::Owned<ort::SessionOptions> sessionOptions(const std::string& folder, size_t threads) {
+  ort::SessionOptions* options = nullptr;
+  check(api().CreateSessionOptions(&options));
+  ort::Owned<ort::SessionOptions> owned(options, api().ReleaseSessionOptions);
+  check(api().SetIntraOpNumThreads(options, static_cast<int>(threads)));
+  check(api().SetSessionGraphOptimizationLevel(options, ort::NO_OPTIMIZATION));
+  check(api().DisableCpuMemArena(options));
+  check(api().DisableMemPattern(options));
+  check(api().SetSessionLogSeverityLevel(options, ort::LOG_FATAL));
+  check(api().AddSessionConfigEntry(options, "session.model_external_initializers_file_folder_path", folder.c_str()));
+  check(api().AddSessionConfigEntry(options, "session.force_spinning_stop", "1"));
+  return owned;
+}
+
+ort::Owned<ort::Session> openSession(std::span<const uint8_t> graph, const ort::SessionOptions* options) {
+  ort::Session* session = nullptr;
+  check(api().CreateSessionFromArray(api().env, graph.data(), graph.size(), options, &session));
+  return {session, api().ReleaseSession};
+}
+
+void runSession(ort::Session* session, const Tensors& inputs, const Tensors& outputs) {
+  const Pointers in(inputs);
+  Pointers out(outputs);
+  check(api().Run(session, nullptr, in.names.data(), in.values.data(), in.names.size(), out.names.data(),
+                  out.names.size(), out.values.data()));
+}
+
 Session::Session(std::span<const uint8_t> graph, const std::string& folder, const Kernels& kernels, size_t threads)
     : execution{kernels, threads},
       domain(nullptr, api().ReleaseCustomOpDomain),
@@ -39,29 +72,11 @@ Session::Session(std::span<const uint8_t> graph, const std::string& folder, cons
   for (const Signature& signature : signatures())
     check(api().CustomOpDomain_Add(newDomain, &operators.emplace_back(signature, execution)));
 
-  // `stock/session.ts` sets the same options, and gives the reasons.
-  ort::SessionOptions* options = nullptr;
-  check(api().CreateSessionOptions(&options));
-  const ort::Owned<ort::SessionOptions> owned(options, api().ReleaseSessionOptions);
-  check(api().AddCustomOpDomain(options, newDomain));
-  check(api().SetIntraOpNumThreads(options, static_cast<int>(threads)));
-  check(api().SetSessionGraphOptimizationLevel(options, ort::NO_OPTIMIZATION));
-  check(api().DisableCpuMemArena(options));
-  check(api().DisableMemPattern(options));
-  check(api().SetSessionLogSeverityLevel(options, ort::LOG_FATAL));
-  check(api().AddSessionConfigEntry(options, "session.model_external_initializers_file_folder_path", folder.c_str()));
-  check(api().AddSessionConfigEntry(options, "session.force_spinning_stop", "1"));
-
-  ort::Session* newSession = nullptr;
-  check(api().CreateSessionFromArray(api().env, graph.data(), graph.size(), options, &newSession));
-  session.reset(newSession);
+  const auto options = sessionOptions(folder, threads);
+  check(api().AddCustomOpDomain(options.get(), newDomain));
+  session = openSession(graph, options.get());
 }
 
-void Session::run(const Tensors& inputs, const Tensors& outputs) {
-  const Pointers in(inputs);
-  Pointers out(outputs);
-  check(api().Run(session.get(), nullptr, in.names.data(), in.values.data(), in.names.size(), out.names.data(),
-                  out.names.size(), out.values.data()));
-}
+void Session::run(const Tensors& inputs, const Tensors& outputs) { runSession(session.get(), inputs, outputs); }
 
 }  // namespace foredraft

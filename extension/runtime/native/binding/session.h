@@ -12,7 +12,15 @@ struct Tensors {
   std::vector<ort::Owned<ort::Value>> values;
 
   void add(std::string name, std::span<uint8_t> bytes, ort::ElementType type, std::span<const int64_t> dimensions);
+  /** Adds a tensor that has another owner. */
+  void borrow(std::string name, ort::Value* value);
 };
+
+/** `folder` holds the graph's weights file. */
+ort::Owned<ort::SessionOptions> sessionOptions(const std::string& folder, size_t threads);
+ort::Owned<ort::Session> openSession(std::span<const uint8_t> graph, const ort::SessionOptions* options);
+/** Writes into the outputs. */
+void runSession(ort::Session* session, const Tensors& inputs, const Tensors& outputs);
 
 /** An ONNX Runtime session that knows our operators. */
 class Session {
