@@ -2,15 +2,17 @@
 import { formatTable } from '../extension/cli/table';
 import { messageOf } from '../extension/errors';
 import { loadOnWebGpu, objectionTo } from '../extension/runtime/device';
+import { draftGap } from '../extension/runtime/gpu/trial';
 import { OnnxModel } from '../extension/runtime/model';
 import { passTimes } from './pass-times';
 
 const CACHED_TOKENS = 512;
-const SIZES = [1, 4, 16, 128];
+const SIZES = [1, 4, 8, 16, 32, 512];
 
 async function compare(folder: string, threads: number): Promise<void> {
   const [cpu, gpu] = [await OnnxModel.load(folder, { threads }), await loadOnWebGpu(folder, { threads })];
   console.log(`The self-test: ${(await objectionTo(gpu, cpu)) ?? 'passed'}`);
+  console.log(`Drafts move a logit by up to ${(await draftGap(gpu)).toPrecision(2)} on the GPU.`);
   const [onCpu, onGpu] = await passTimes([cpu, gpu], SIZES, CACHED_TOKENS);
   const rows = SIZES.map((size, i) => [
     String(size),

@@ -5,6 +5,9 @@ import { formatBytes } from '../install/catalog';
 import { machineBytes } from '../install/footprint';
 import { listModels } from '../install/model-store';
 import { verifyFiles } from '../model/manifest';
+import { graphicsHardware } from '../runtime/gpu/adapters';
+import { earlierCrashes } from '../runtime/gpu/crashes';
+import { readVerdicts } from '../runtime/gpu/verdicts';
 import { chooseKernels, requireRuntime } from '../runtime/kernels';
 import { verifyPacked } from '../runtime/native/packed-file';
 import { defaultThreads } from '../runtime/threads';
@@ -28,6 +31,14 @@ async function checkModel(folder: string, bytes: number): Promise<string> {
   return `intact, ${formatBytes(bytes)}${packed}`;
 }
 
+async function describeGpu(): Promise<string> {
+  const hardware = await graphicsHardware();
+  if (!hardware) return 'none, so the device "auto" is the CPU';
+  const { use, reason = earlierCrashes() } = readVerdicts()[hardware] ?? {};
+  const states = { yes: 'takes it', ask: 'waits for your answer', no: 'leaves it' };
+  return `${hardware}. The device "auto" ${reason ? `leaves it: ${reason}` : use ? states[use] : 'has yet to try it'}`;
+}
+
 /** Prints what a bug report needs. It asks no network, and of the variables it gives only which are set. */
 export async function doctor(): Promise<void> {
   const problem = (error: unknown): string => {
@@ -42,6 +53,7 @@ export async function doctor(): Promise<void> {
     `memory: ${formatBytes(machineBytes())}`,
     `ONNX Runtime ${devDependencies['onnxruntime-node']}: ${runtime}`,
     `operators: ${kernels.instructionSet ? `Foredraft's, on ${kernels.instructionSet}` : `stock (slower), because ${kernels.reason}`}`,
+    `GPU: ${await describeGpu()}`,
     `variables set: ${VARIABLES.filter((name) => process.env[name]).join(', ') || 'none'}`,
     `store: ${storeHome()}`,
   ];

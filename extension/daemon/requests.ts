@@ -8,6 +8,7 @@ import { missingModels, planModels } from '../install/plan';
 import { isFolder } from '../install/sources';
 import * as protocol from '../protocol/messages';
 import { threadsOf } from '../runtime/threads';
+import { answerGpu, judgeGpu } from './gpu-choice';
 import type { Responder } from './responder';
 import type { ClientSession } from './session';
 
@@ -67,6 +68,8 @@ export function serveStore(client: Responder): void {
     const better = await reconsider(options, signal);
     return better ? missingModels(await planModels({ ...options, model: better.name })) : [];
   });
+  client.serve(protocol.TryGpu, judgeGpu);
+  client.serve(protocol.AnswerGpu, ({ hardware, isWanted }) => answerGpu(hardware, isWanted));
   client.serve(protocol.RemoveModel, async ({ source, weights }) => void (await removeModel(source, weights)));
   client.serve(protocol.RemoveDamaged, async (options) => {
     const { targetSpec, draftSpec } = await planModels(options);

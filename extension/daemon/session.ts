@@ -22,7 +22,6 @@ import type {
   Status,
 } from '../protocol/messages';
 import type { Options } from '../protocol/options';
-import { gpuNoteOf } from '../runtime/device';
 import { OpenDocuments } from './open-documents';
 import { isOnBattery } from './power';
 import { ServerLink } from './server-link';
@@ -67,7 +66,7 @@ export class ClientSession {
     const isLocal = local !== undefined && (!server || server.state.problem !== undefined);
     return {
       drafters: isLocal ? local.engine.drafterStates() : [],
-      gpu: isLocal ? gpuNoteOf(local.engine.models.model) : undefined,
+      gpu: isLocal ? local.engine.models.gpu?.() : undefined,
       server: server && { ...server.state, hasFallenBack: isLocal },
     };
   }

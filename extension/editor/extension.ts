@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { GpuOffer } from '../client/gpu-offer';
 import { IdleWork } from '../client/idle';
 import { Suggester } from '../client/suggester';
 import { registerCommands } from './commands/register';
@@ -20,7 +21,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const suggester = new Suggester(session);
   const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined), answersAtCursor);
   const advice = new Advice(session);
-  const restartIdle = (): void => idle.restart();
+  const gpuOffer = new GpuOffer(session, window.showInformationMessage);
+  const restartIdle = (): void => [idle, gpuOffer].forEach((work) => work.restart());
   const edits = new NextEdits(session, restartIdle);
   const askAgain = (): void => void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
   session.supervisor.on('state', ({ kind }) => {
@@ -30,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     session,
     idle,
+    gpuOffer,
     edits,
     showStatusBar(session),
     syncWorkspace(session, restartIdle),

@@ -3,7 +3,7 @@ import { MOST_GROWTH } from '../completion/prompt/frame';
 import { type Manifest, readManifest } from '../model/manifest';
 import { readStoredModel, requireSameTokenizer, type StoredModel } from '../model/stored-model';
 import type { Options } from '../protocol/options';
-import { loadOnDevice } from '../runtime/device';
+import { type GpuState, loadOnDevice } from '../runtime/device';
 import { chooseKernels, prepareModels } from '../runtime/kernels';
 import type { OnnxModel } from '../runtime/model';
 import { threadsOf } from '../runtime/threads';
@@ -33,8 +33,9 @@ export interface LoadOptions {
 /** What is in memory once, however many clients use it. */
 export interface LoadedModels extends StoredModel {
   model: OnnxModel;
-  /** Why the model does not run in the usual way, or on the device that was asked for. */
+  /** How the model ran at the load, where that is not the usual way. */
   note?: string;
+  gpu?: () => GpuState;
   shares: MemoryShares;
   scheduler: Scheduler;
   drafters: DrafterSources;
@@ -68,7 +69,7 @@ export async function loadModels(
   const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
   const caching = { sequences, expectedLength, mostLostTokens: clients && MOST_LOST_TOKENS };
   const running = { threads, kernels, cachedTokens: sequences * expectedLength + ASIDE_TOKENS };
-  const { model, note } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
+  const { model, gpu } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
     ...running,
     ...DrafterSources.targetOptions(target, options),
     residentLayers,
@@ -95,7 +96,8 @@ export async function loadModels(
   return {
     ...target,
     model,
-    note: isStreamed ? streamingNote(residentLayers, target.manifest) : (note ?? stockNote(kernels.reason)),
+    note: isStreamed ? streamingNote(residentLayers, target.manifest) : (gpu?.().note ?? stockNote(kernels.reason)),
+    gpu,
     shares,
     scheduler: new Scheduler(runner, clients ?? WINDOWS_AT_ONCE),
     drafters,

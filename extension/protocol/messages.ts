@@ -9,6 +9,8 @@ import type { InstallProgress } from '../install/install';
 import type { InstalledModel } from '../install/model-store';
 import type { ModelSpec } from '../install/plan';
 import type { WeightType } from '../model/manifest';
+import type { GpuState } from '../runtime/device';
+import type { GpuVerdict } from '../runtime/gpu/verdicts';
 import type { Options } from './options';
 
 export type { TraceToken } from '../completion/generator';
@@ -19,6 +21,8 @@ export type {
   Asking,
   DownloadFacts,
   EditorAnswers,
+  GpuState,
+  GpuVerdict,
   InstalledModel,
   InstallProgress,
   ModelSpec,
@@ -73,8 +77,8 @@ export interface Status {
   drafters: DrafterState[];
   /** Present while `foredraft.server` is set. */
   server?: ServerState;
-  /** Present where the model was loaded on the GPU. */
-  gpu?: { note: string; isFailure: boolean };
+  /** Present where the model was to run on the GPU. */
+  gpu?: GpuState;
 }
 
 export interface LoadParams {
@@ -173,6 +177,10 @@ export const ListModels: Request<object, InstalledModel[]> = { method: 'listMode
 export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
 /** The models to install for a better preset than the one that `auto` has, if there is one. */
 export const Reconsider: Request<Options, ModelSpec[]> = { method: 'reconsider' };
+/** Times a GPU that `device: auto` has not settled on. It gives nothing where there is none, or now is no time for it. */
+export const TryGpu: Request<Options, ({ hardware: string } & GpuVerdict) | null> = { method: 'tryGpu' };
+/** The user's answer to a verdict of `ask`. */
+export const AnswerGpu: Request<{ hardware: string; isWanted: boolean }, void> = { method: 'answerGpu' };
 export const RemoveModel: Request<{ source: string; weights: WeightType }, void> = { method: 'removeModel' };
 export const RemoveDamaged: Request<Options, void> = { method: 'removeDamaged' };
 

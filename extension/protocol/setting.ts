@@ -32,7 +32,7 @@ export interface Flag {
   /** The flag's name, where it is not the setting's with hyphens. */
   name?: string;
   /** The flag's default, where it differs from the editor's. */
-  default?: number;
+  default?: number | string;
   /** Its value is `auto`, `none`, or some of these names with commas between them. */
   listOf?: readonly string[];
   /** It may be given several times, and makes a list. */

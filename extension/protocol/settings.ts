@@ -180,13 +180,13 @@ export const SETTINGS = {
   },
   device: {
     section: 'Resources',
-    schema: oneOf('cpu', 'webgpu'),
+    schema: oneOf('auto', 'cpu', 'webgpu'),
     description:
-      '`webgpu` is experimental. It is tested against the CPU at each load, and the CPU takes over if it is missing, wrong or slower.',
+      'Where the model runs. `auto` times the GPU while you pause, and takes it only where it wins clearly. The CPU takes over from a GPU that is missing, wrong, slower or lost.',
     manual: 'models.md#webgpu',
     isMachineScoped: true,
     onChange: 'reload',
-    flag: { commands: 'engine', value: 'name' },
+    flag: { commands: 'engine', value: 'name', default: 'cpu' },
   },
   kernels: {
     section: 'Resources',

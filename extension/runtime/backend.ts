@@ -66,6 +66,8 @@ export interface Backend<S extends CachedSequence = CachedSequence> {
   readonly name: string;
   /** How many `topTokens` [1, W, count] its graphs give beside the logits, with `topProbabilities` [1, W, 1]. */
   readonly topCount: number;
+  /** Its sessions may be run without `logits` among the outputs, which saves fetching them. */
+  readonly canOmitLogits?: boolean;
   graphOf(plan: GraphPlan): Graph;
   createSequence(expectedLength: number): S;
   /** Whether one pass can serve all of these. */

@@ -1,10 +1,18 @@
 import { messageOf } from '../errors';
 import { chainPass, extend, range } from '../speculation/model';
+import { graphicsHardware } from './gpu/adapters';
 import { earlierCrashes, withMark } from './gpu/crashes';
 import { StandIn } from './gpu/stand-in';
+import { takenGpu } from './gpu/verdicts';
 import { type ModelOptions, OnnxModel } from './model';
 
-export type Device = 'cpu' | 'webgpu';
+export type Device = 'auto' | 'cpu' | 'webgpu';
+
+/** What the user is told of a GPU that was wanted. It changes if that fails. */
+export interface GpuState {
+  note: string;
+  isFailure: boolean;
+}
 
 /** The CPU rounds activations to 8 bits and a GPU does not, so their logits agree only this closely. */
 const LEAST_CORRELATION = 0.99;
@@ -47,6 +55,10 @@ export async function objectionTo(gpu: OnnxModel, cpu: OnnxModel): Promise<strin
     : undefined;
 }
 
+export function failureOf(error: unknown): string {
+  return `it does not run here (${messageOf(error).split('\n')[0].slice(-160)})`;
+}
+
 export function loadOnWebGpu(folder: string, options: ModelOptions): Promise<OnnxModel> {
   return OnnxModel.load(folder, { ...options, isOnGpu: true });
 }
@@ -66,41 +78,30 @@ export async function warmShaders(model: OnnxModel): Promise<void> {
   }
 }
 
-/** The model on `device` if it passes a self-test against the CPU, and otherwise on the CPU, with the reason. */
+/** The model on `device` if it passes a self-test against the CPU, and otherwise on the CPU. `gpu` is present where one was wanted. */
 export async function loadOnDevice(
   folder: string,
   device: Device,
   options: ModelOptions,
-): Promise<{ model: OnnxModel; note?: string }> {
+): Promise<{ model: OnnxModel; gpu?: () => GpuState }> {
   const cpu = await OnnxModel.load(folder, options);
-  if (device === 'cpu') return { model: cpu };
+  if (device === 'cpu' || (device === 'auto' && !(await takenGpu()))) return { model: cpu };
   let gpu: OnnxModel | undefined;
   const start = async (): Promise<string | undefined> => {
     gpu = await loadOnWebGpu(folder, options);
     return (await objectionTo(gpu, cpu)) ?? (await warmShaders(gpu).then(() => undefined));
   };
-  const objection =
-    earlierCrashes() ??
-    (await withMark(start).catch(
-      (error: unknown) => `it does not run here (${messageOf(error).split('\n')[0].slice(-160)})`,
-    ));
+  const objection = earlierCrashes() ?? (await withMark(start).catch(failureOf));
   await (objection ? gpu : cpu)?.release();
-  if (objection) return { model: cpu, note: noteOfCpu(objection) };
-  gpu!.standIn = new StandIn(() => OnnxModel.load(folder, options));
-  return { model: gpu! };
+  if (objection) return { model: cpu, gpu: () => fallenBack(objection) };
+  const standIn = (gpu!.standIn = new StandIn(() => OnnxModel.load(folder, options)));
+  const running = { note: `It runs on ${(await graphicsHardware()) ?? 'the GPU'}, through WebGPU.`, isFailure: false };
+  return {
+    model: gpu!,
+    gpu: () => (standIn.cause === undefined ? running : fallenBack(`it failed (${standIn.cause})`)),
+  };
 }
 
-function noteOfCpu(objection: string): string {
-  return `The CPU is used instead of WebGPU: ${objection}.`;
-}
-
-/** What the user is told of a model that was loaded on the GPU. It changes if that fails. */
-export function gpuNoteOf({ standIn }: OnnxModel): { note: string; isFailure: boolean } | undefined {
-  const cause = standIn?.cause;
-  return (
-    standIn && {
-      note: cause === undefined ? 'It runs on the GPU, through WebGPU.' : noteOfCpu(`it failed (${cause})`),
-      isFailure: cause !== undefined,
-    }
-  );
+function fallenBack(objection: string): GpuState {
+  return { note: `The CPU is used instead of WebGPU: ${objection}.`, isFailure: true };
 }

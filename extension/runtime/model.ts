@@ -159,12 +159,13 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     }
     const hidden = { data: this.embedding.lookUp(tokens), dims: [1, tokens.length, this.plan.architecture.width] };
     const cache = this.backend.prepare(parts, skipped);
-    const outputs = this.outputsFor(wanted.length);
-    await this.session.run(
-      { ...cache.inputs, hidden, wantedRows: indices(wanted) },
-      { ...cache.outputs, ...outputs },
-      signal,
-    );
+    const { canOmitLogits } = this.backend;
+    // A GPU cannot find the top token of no rows.
+    const computed = canOmitLogits && wanted.length === 0 ? [0] : wanted;
+    const outputs = this.outputsFor(computed.length);
+    const fetched = { ...cache.outputs, ...outputs };
+    if (canOmitLogits && parts.every(({ pass }) => pass.isTopEnough || pass.wanted.length === 0)) delete fetched.logits;
+    await this.session.run({ ...cache.inputs, hidden, wantedRows: indices(computed) }, fetched, signal);
     cache.finish?.();
     for (const { sequence, pass } of parts) sequence.endPass(pass);
 

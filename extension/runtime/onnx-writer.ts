@@ -86,6 +86,12 @@ export class OnnxWriter {
     return name;
   }
 
+  constant(name: string, values: Float32Array<ArrayBuffer>): string {
+    const rawData = new Uint8Array(values.buffer);
+    this.graph.initializer.push({ name, dataType: DataType.FLOAT, dims: [BigInt(values.length)], rawData });
+    return name;
+  }
+
   /** Adds a node and gives its first output. `ms.` marks one of ONNX Runtime's own operators, and `foredraft.` ours. */
   node(operator: string, inputs: string[], outputs: string | string[], attributes: Attributes = {}): string {
     const output = [outputs].flat();

@@ -48,8 +48,10 @@ export class Generation {
       const ownLoad = { ...load, rows: load.rows + uncached.length };
       const { draft, modelGainMs } = await drafting.propose(root, ownLoad, this.hidden);
       if (signal?.aborted) return undefined;
-      const pass = treePass(uncached, draft);
-      return { generation: this, sequence, pass, nodes: [root, ...draft], uncached: uncached.length, modelGainMs };
+      const nodes = [root, ...draft];
+      const isTopEnough = this.request.sampler.isGreedy && nodes.every(({ allowed }) => !allowed);
+      const pass = { ...treePass(uncached, draft), isTopEnough };
+      return { generation: this, sequence, pass, nodes, uncached: uncached.length, modelGainMs };
     } catch (error) {
       if (signal?.aborted) return undefined;
       throw error;

@@ -31,6 +31,8 @@ export interface Pass {
   wanted: readonly number[];
   /** How many first rows repeat those of the sequence's last pass. They are not computed again, and cannot be wanted. */
   known?: number;
+  /** Only each row's likeliest token and its probability will be read. Where a row has `top`, its values may then be stale. */
+  isTopEnough?: boolean;
 }
 
 /** One sequence's share of a pass. */

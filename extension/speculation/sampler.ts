@@ -59,6 +59,7 @@ const NEGLIGIBLE_GAP = 14;
 
 /** The softmax probability of `token`, at temperature 1. */
 export function probabilityOf(logits: Logits, token: number): number {
+  if (logits.top?.tokens[0] === token) return logits.top.probability;
   const own = logits[token];
   if (logits.top) return logits.top.probability * Math.exp(own - logits[logits.top.tokens[0]]);
   let total = 0;

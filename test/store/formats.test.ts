@@ -6,6 +6,7 @@ import { History } from '../../extension/client/history';
 import { ExperienceFile } from '../../extension/engine/experience';
 import { autoPreset } from '../../extension/install/auto/preset';
 import { readRecord } from '../../extension/install/auto/record';
+import { readVerdicts } from '../../extension/runtime/gpu/verdicts';
 import { writeAtomically } from '../../extension/store/files';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
@@ -43,6 +44,12 @@ test("auto's record of format 1 is followed", async () => {
   const { format, ...sample } = readSample('auto-1-with-prefill.json');
   writeFileSync(join(process.env.FOREDRAFT_HOME, 'auto.json'), JSON.stringify({ format, ...sample }));
   expect(readRecord()).toEqual(sample);
+});
+
+test('verdicts on GPUs of format 1 open whole', () => {
+  const sample = readSample('devices-1.json');
+  process.env.FOREDRAFT_HOME = folderWith({ 'devices.json': JSON.stringify(sample) });
+  expect(readVerdicts()).toEqual(sample.byHardware);
 });
 
 test('a packed file of format 1 is used as it is, and is what packing gives', async () => {

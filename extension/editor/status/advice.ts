@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { PRESETS } from '../../install/catalog';
 import { listedDrafter, namesDrafter } from '../../protocol/drafters';
-import type { DrafterState, Loaded, ServerState } from '../../protocol/messages';
+import type { DrafterState, GpuState, ServerState } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 
@@ -34,7 +34,7 @@ export class Advice {
     if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     this.mentionServerProblem(supervisor.state.server);
-    this.mentionGpuProblem(supervisor.state);
+    this.mentionGpuProblem(supervisor.state.gpu);
     for (const drafter of supervisor.state.drafters) void this.mentionAbsence(drafter);
     const { generations, medianLatencyMs } = history.recent;
     if (generations > 0 && !this.hasLookedAround) void this.mentionOtherProvider();
@@ -63,11 +63,10 @@ export class Advice {
       );
   }
 
-  private mentionGpuProblem({ gpu, note }: Loaded): void {
-    const problem = gpu ? gpu.isFailure && gpu.note : this.session.settings.options.device === 'webgpu' && note;
-    if (!problem || this.hasMentionedGpu) return;
+  private mentionGpuProblem(gpu: GpuState | undefined): void {
+    if (!gpu?.isFailure || this.hasMentionedGpu) return;
     this.hasMentionedGpu = true;
-    void vscode.window.showWarningMessage(`Foredraft: ${problem}`);
+    void vscode.window.showWarningMessage(`Foredraft: ${gpu.note}`);
   }
 
   private async mentionAbsence({ name, state, reason }: DrafterState): Promise<void> {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../errors';
 import type { Options } from '../../protocol/options';
+import { takenGpu } from '../../runtime/gpu/verdicts';
 import { chooseKernels } from '../../runtime/kernels';
 import { probeSpeed, type Speed } from '../../runtime/probe';
 import { threadsOf } from '../../runtime/threads';
@@ -32,7 +33,7 @@ export interface MachineSpeed extends Speed {
   backend: string;
 }
 
-export type Machine = Pick<Options, 'memoryLimitMB' | 'threads' | 'kernels'>;
+export type Machine = Pick<Options, 'memoryLimitMB' | 'threads' | 'kernels' | 'device'>;
 
 function recordPath(): string {
   return join(storeHome(), 'auto.json');
@@ -66,6 +67,16 @@ function recordedSpeed(machine: Machine): MachineSpeed | undefined {
   };
 }
 
+/** The record is the CPU's. A GPU that is in use is as much faster as it was in its trial. */
+async function onDevice(speed: MachineSpeed, { device }: Machine): Promise<MachineSpeed> {
+  const { step = 1, prefill = 1 } = (device !== 'cpu' && (await takenGpu())?.speedUp) || {};
+  return {
+    ...speed,
+    stepMsPerBillion: speed.stepMsPerBillion / step,
+    prefillMsPerBillion: speed.prefillMsPerBillion / prefill,
+  };
+}
+
 /** Keeps the best of all measurements, since other programs can only make one slower. */
 export async function measureSpeed(machine: Machine): Promise<MachineSpeed> {
   const found = await probeSpeed(chooseKernels(machine.kernels), threadsOf(machine));
@@ -76,9 +87,10 @@ export async function measureSpeed(machine: Machine): Promise<MachineSpeed> {
     backend: backendOf(machine),
   };
   changeRecord(speed);
-  return speed;
+  return onDevice(speed, machine);
 }
 
 export async function machineSpeed(machine: Machine): Promise<MachineSpeed> {
-  return recordedSpeed(machine) ?? measureSpeed(machine);
+  const recorded = recordedSpeed(machine);
+  return recorded ? onDevice(recorded, machine) : measureSpeed(machine);
 }

@@ -5,6 +5,7 @@ import { writeGraph } from '../stock/graph';
 import { passInputs, skipInputs, viewsAlone } from '../stock/pass-inputs';
 import { GpuCache, type GpuRows, type RowCopy } from './cache';
 import { cacheNames, copyInputs, writeCopyGraph } from './copy-graph';
+import { addTopToken } from './top-token';
 
 /** The session's graphs. */
 const [PASS, COPY] = [0, 1];
@@ -12,7 +13,8 @@ const [PASS, COPY] = [0, 1];
 /** The stock operators on WebGPU. The KV cache stays there, so what a pass moves does not grow with it. */
 export class GpuBackend implements Backend<GpuCache> {
   readonly name = 'webgpu';
-  readonly topCount = 0;
+  readonly topCount = 1;
+  readonly canOmitLogits = true;
   /** None once the session is released, since sequences may outlive it. */
   private waiting: RowCopy[] | undefined = [];
   /** The cache of the pass that was prepared. */
@@ -29,7 +31,8 @@ export class GpuBackend implements Backend<GpuCache> {
   }
 
   graphOf(plan: GraphPlan): Graph {
-    const graph = writeGraph({ ...plan, cacheType: 'float32', padsMask: true });
+    const graph = writeGraph({ ...plan, cacheType: 'float32', isForGpu: true });
+    addTopToken(graph, plan.headRows!);
     const open = (): Promise<Session> => {
       const session = new (addon().GpuSession)([graph.toBytes(), writeCopyGraph(plan).toBytes()], this.folder);
       return Promise.resolve({

@@ -1,6 +1,7 @@
 // A driver can end the whole process, so each start on the GPU leaves a mark in the store until it has come through.
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../../store/files';
 import { storeHome } from '../../store/home';
 
 /** One mark may be of a process that is starting now, or that the user ended. */
@@ -12,10 +13,9 @@ const folder = (): string => join(storeHome(), 'gpu-starts');
 
 /** Why the GPU is not to be tried, if it is not. */
 export function earlierCrashes(): string | undefined {
-  mkdirSync(folder(), { recursive: true });
   const isRecent = (name: string): boolean =>
     Date.now() - (statSync(join(folder(), name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < MARK_MS;
-  const isCrashing = readdirSync(folder()).filter(isRecent).length >= MOST_MARKS;
+  const isCrashing = existsSync(folder()) && readdirSync(folder()).filter(isRecent).length >= MOST_MARKS;
   return isCrashing
     ? `the engine crashed on it twice. It is tried again in a week, or once ${folder()} is deleted`
     : undefined;
@@ -23,7 +23,7 @@ export function earlierCrashes(): string | undefined {
 
 /** An error is no crash, so it clears the marks too. */
 export async function withMark<T>(start: () => Promise<T>): Promise<T> {
-  writeFileSync(join(folder(), String(process.pid)), '');
+  writeAtomically(join(folder(), String(process.pid)), '');
   try {
     return await start();
   } finally {

@@ -5,8 +5,8 @@ import { WeightedWriter } from './weighted-writer';
 
 export interface StockPlan extends GraphPlan {
   cacheType: 'float32' | 'int8';
-  /** The mask is given without its first columns, which are zeros. `maskPads` says how many. */
-  padsMask?: boolean;
+  /** No row is ever padded, and the mask comes without its first columns, which are zeros. `maskPads` says how many. */
+  isForGpu?: boolean;
 }
 
 /** The way of a pass's rows into a block's matrices, and out again. */
@@ -34,9 +34,9 @@ function gateOf(graph: WeightedWriter, { skippable }: GraphPlan, block: string):
 function writeAttention(graph: WeightedWriter, plan: StockPlan, layer: number, hidden: string, gate: Gate): string {
   const { heads, kvHeads, headWidth } = plan.architecture;
   const input = gate.enter(graph.norm(`${layer}.attentionNorm`, hidden));
-  const [q, k, v] = ['q', 'k', 'v'].map((name) =>
-    graph.rows(gate.leave(graph.linear(`${layer}.${name}`, input)), 'attentionRows'),
-  );
+  const [q, k, v] = ['q', 'k', 'v']
+    .map((name) => gate.leave(graph.linear(`${layer}.${name}`, input)))
+    .map((value) => (plan.isForGpu ? value : graph.rows(value, 'attentionRows')));
   const [rotatedQ, rotatedK] = [q, k].map((value) =>
     graph.node('ms.RotaryEmbedding', [value, 'angleRows', 'cos', 'sin'], `${value}.rotated`),
   );
@@ -53,7 +53,7 @@ function writeAttention(graph: WeightedWriter, plan: StockPlan, layer: number, h
     '',
     '',
     '',
-    plan.padsMask ? 'wholeMask' : 'mask',
+    plan.isForGpu ? 'wholeMask' : 'mask',
   ];
   const attributes: Attributes = { num_heads: BigInt(heads), kv_num_heads: BigInt(kvHeads) };
   if (plan.cacheType === 'int8') {
@@ -86,7 +86,7 @@ export function writeGraph(plan: StockPlan): OnnxWriter {
   for (const name of ['hidden', 'cos', 'sin', 'mask']) graph.input(name, 'float32');
   for (const name of ['attentionRows', 'tokenRows', 'wantedRows', 'angleRows']) graph.input(name, 'int64');
   for (const name of ['lastIndex', 'totalLength']) graph.input(name, 'int32');
-  if (plan.padsMask) graph.node('Pad', ['mask', graph.input('maskPads', 'int64')], 'wholeMask');
+  if (plan.isForGpu) graph.node('Pad', ['mask', graph.input('maskPads', 'int64')], 'wholeMask');
 
   let hidden = 'hidden';
   for (const layer of plan.layers) {
@@ -94,10 +94,9 @@ export function writeGraph(plan: StockPlan): OnnxWriter {
     const [attention, mlp] = ['attention', 'mlp'].map((block) => gateOf(graph, plan, `${layer}.${block}`));
     // The last layer of a stage wants every row, and the model's own last layer is never skippable.
     const isCut = isLast && attention.rows === 'tokenRows';
-    const attended = graph.rows(
-      writeAttention(graph, plan, layer, hidden, attention),
-      isCut ? 'wantedRows' : attention.rows,
-    );
+    const rows = isCut ? 'wantedRows' : attention.rows;
+    const all = writeAttention(graph, plan, layer, hidden, attention);
+    const attended = plan.isForGpu && rows === 'tokenRows' ? all : graph.rows(all, rows);
     const projected = attention.leave(graph.linear(`${layer}.o`, attended));
     hidden = graph.node('Add', [isLast ? graph.rows(hidden, 'wantedRows') : hidden, projected], `${layer}.middle`);
     const gated = mlp.leave(writeMlp(graph, layer, mlp.enter(graph.norm(`${layer}.mlpNorm`, hidden))));

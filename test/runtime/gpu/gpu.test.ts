@@ -7,7 +7,7 @@ import { warmShaders } from '../../../extension/runtime/device';
 import { OnnxModel } from '../../../extension/runtime/model';
 import { addon } from '../../../extension/runtime/native/addon';
 import { chainPass, extend, range } from '../../../extension/speculation/model';
-import { argmax } from '../../../extension/speculation/sampler';
+import { argmax, probabilityOf } from '../../../extension/speculation/sampler';
 import { folderWith } from '../../support/files';
 import { largestGap, load, logitsAfter, pathTo, randomTree, sequenceOf } from '../../support/logits';
 import { installed, options, SMOLLM2, TINY } from '../../support/models';
@@ -67,9 +67,10 @@ describe.skipIf(!hasAdapter)('on WebGPU', () => {
     }
   });
 
-  test('the bytes that a pass moves do not grow with the cache', async () => {
+  test('the bytes that a pass moves do not grow with the cache, and hold no logits where the top token is enough', async () => {
     const { GpuSession } = addon();
     let bytes = 0;
+    onTestFinished(() => vi.restoreAllMocks());
     vi.spyOn(addon(), 'GpuSession').mockImplementationOnce(function (...args) {
       const session = new GpuSession(...args);
       const run = (graph, ...tensors) => {
@@ -96,6 +97,17 @@ describe.skipIf(!hasAdapter)('on WebGPU', () => {
     }
     expect(moved[0]).toBeGreaterThan(0);
     expect(moved[1]).toBe(moved[0]);
+
+    const sequence = await sequenceOf(gpu, [5, 6]);
+    const pass = chainPass([1, 2, 3], 3);
+    bytes = 0;
+    const whole = (await gpu.pass(sequence, pass)).map((row) => row.slice());
+    const wholeBytes = bytes;
+    const tops = (await gpu.pass(sequence, { ...pass, isTopEnough: true })).map(({ top }) => top);
+    expect(2 * wholeBytes - bytes).toBe(3 * 4 * gpu.vocabularySize);
+    expect(tops).toEqual(
+      whole.map((row) => ({ tokens: [argmax(row)], probability: expect.closeTo(probabilityOf(row, argmax(row)), 4) })),
+    );
   });
 
   test('greedy output is the same with and without speculation', async () => {

@@ -1,0 +1,42 @@
+// The daemon's side of `device: auto`.
+import { changeRecord } from '../install/auto/record';
+import { installedFolder, planModels } from '../install/plan';
+import type { GpuVerdict } from '../protocol/messages';
+import type { Options } from '../protocol/options';
+import { graphicsHardware } from '../runtime/gpu/adapters';
+import { earlierCrashes } from '../runtime/gpu/crashes';
+import { tryGpu } from '../runtime/gpu/trial';
+import { readVerdicts, writeVerdict } from '../runtime/gpu/verdicts';
+import { chooseKernels } from '../runtime/kernels';
+import { threadsOf } from '../runtime/threads';
+import { isOnBattery } from './power';
+
+function settle(hardware: string, verdict: GpuVerdict): void {
+  writeVerdict(hardware, verdict);
+  if (verdict.use === 'yes') changeRecord({ reconsideredAtMs: undefined }); // a larger model may suit now
+}
+
+export async function judgeGpu(
+  options: Options,
+  signal?: AbortSignal,
+): Promise<({ hardware: string } & GpuVerdict) | null> {
+  const hardware = await graphicsHardware();
+  if (!hardware) return null;
+  const known = readVerdicts()[hardware];
+  if (known) return known.use === 'ask' ? { hardware, ...known } : null;
+  const folder = installedFolder((await planModels(options)).targetSpec);
+  // On battery both devices are throttled, and by different shares.
+  if (!folder || earlierCrashes() || (await isOnBattery())) return null;
+  const verdict = await tryGpu(
+    folder,
+    { threads: threadsOf(options), kernels: chooseKernels(options.kernels) },
+    signal,
+  );
+  settle(hardware, verdict);
+  return { hardware, ...verdict };
+}
+
+export function answerGpu(hardware: string, isWanted: boolean): void {
+  const answer = isWanted ? ({ use: 'yes' } as const) : ({ use: 'no', reason: 'you declined it' } as const);
+  settle(hardware, { ...readVerdicts()[hardware], ...answer });
+}
