@@ -18,14 +18,15 @@ const CORE = [
 const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
   editor: ['client', ...FOR_CLIENTS, 'edits/(edit-log|hunks)', 'documents/workspace/remote', 'remote/address'],
+  lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'store'],
   client: [...FOR_CLIENTS, 'store/home'],
-  protocol: ['install/catalog'],
+  protocol: ['install/catalog', 'model/infilling'],
   daemon: ['engine', 'remote', ...CORE],
-  cli: ['bench', 'server', 'training', 'engine', ...CORE],
+  cli: ['lsp', 'bench', 'server', 'training', 'engine', ...CORE],
   bench: ['server', 'daemon/session', 'client/debounce', 'engine', ...CORE],
   server: ['engine', ...CORE],
   training: ['model', 'documents', 'store'],
-  engine: CORE,
+  engine: ['remote', ...CORE],
   remote: ['completion', 'model/infilling', 'store'],
   completion: ['documents', 'model/(infilling|constraint)'],
   edits: ['completion', 'documents'],

@@ -13,7 +13,7 @@ import tokenizers
 import torch
 import transformers
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
-from transformers import AutoModelForCausalLM, LlamaConfig, PretrainedConfig, Qwen2Config
+from transformers import AutoModelForCausalLM, GraniteConfig, LlamaConfig, PretrainedConfig, Qwen2Config
 
 HERE = Path(__file__).parent
 FIXTURES = HERE.parent / "test" / "fixtures"
@@ -141,6 +141,22 @@ def main() -> None:
             ),
             llama2,
             torch.float32,
+            "1GB",
+        ),
+        "granite": (
+            GraniteConfig(
+                **shape,
+                intermediate_size=96,
+                num_key_value_heads=2,
+                tie_word_embeddings=True,
+                eos_token_id=480,
+                embedding_multiplier=12.0,
+                attention_multiplier=0.1,
+                residual_multiplier=0.7,
+                logits_scaling=3.0,
+            ),
+            qwen,
+            torch.bfloat16,
             "1GB",
         ),
     }

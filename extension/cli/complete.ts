@@ -1,16 +1,19 @@
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import type { Completer } from '../completion/completer';
 import { type Cursor, cursorAt, cursorOf } from '../completion/cursor';
 import type { Outcome, Trigger } from '../completion/outcome';
+import { RelatedCode } from '../completion/prompt/related';
 import { Document } from '../documents/document';
 import { inSlices } from '../documents/workspace/slices';
-import type { Engine } from '../engine/engine';
+import { connectToServer, serverCompleter } from '../engine/server-completion';
 import { InputError } from '../errors';
+import type { Options } from '../protocol/options';
 import { existingFolder, type Flags } from './arguments';
 import { readSource, splitAt } from './input';
 import { print, serveLines, toJson } from './json-lines';
 import { optionsFrom } from './setting-flags';
-import { say, startEngine } from './startup';
+import { openWorkspace, say, serverKey, startEngine } from './startup';
 
 type CompleteFlags = Flags & {
   line?: number;
@@ -27,22 +30,50 @@ const requestSchema = z.object({
   trigger: z.enum(['automatic', 'invoke', 'idle']).default('automatic'),
 });
 
-async function answer(engine: Engine, cursor: Cursor, trigger: Trigger): Promise<Outcome> {
-  return { ...(await engine.completer.complete(cursor, trigger)), trace: undefined };
+/** The local engine, or a server. */
+interface Source {
+  completer: Completer;
+  /** Finds the workspace's files, and for the local engine indexes those nearest to `path`, for at most `mostMs`. */
+  readWorkspace(path: string, mostMs?: number): Promise<void>;
+  end(): Promise<void> | void;
+}
+
+async function openSource(options: Options, folder: string | undefined): Promise<Source> {
+  if (options.server) {
+    const workspace = openWorkspace(options, folder);
+    const generator = await connectToServer(options, serverKey());
+    return {
+      completer: serverCompleter(generator, new RelatedCode(workspace), options),
+      readWorkspace: () => inSlices(workspace.scan()),
+      end: () => generator.close(),
+    };
+  }
+  const engine = await startEngine(options, folder);
+  return {
+    completer: engine.completer,
+    async readWorkspace(path, mostMs) {
+      await inSlices(engine.workspace.scan());
+      await engine.indexWorkspace(path, mostMs ? AbortSignal.timeout(mostMs) : undefined);
+    },
+    end: () => engine.models.controllers.save(),
+  };
+}
+
+async function answer({ completer }: Source, cursor: Cursor, trigger: Trigger): Promise<Outcome> {
+  return { ...(await completer.complete(cursor, trigger)), trace: undefined };
 }
 
 async function completeLines(flags: CompleteFlags): Promise<void> {
-  const engine = await startEngine(optionsFrom(flags), flags.workspace);
+  const source = await openSource(optionsFrom(flags), flags.workspace);
   const root = flags.workspace ? existingFolder(flags.workspace) : process.cwd();
-  await engine.indexWorkspace(join(root, '_'));
+  await source.readWorkspace(join(root, '_'));
   let document: Document | undefined;
   await serveLines(requestSchema, ({ path, prefix, suffix, trigger }) => {
     // Lines in a row with one path are versions of one document, so the drafters hear what was deleted between them.
     if (document?.path === resolve(root, path)) document.setText(prefix + suffix);
     else document = new Document(resolve(root, path), prefix + suffix);
-    return answer(engine, cursorAt(document, prefix.length), trigger);
-  });
-  engine.models.controllers.save();
+    return answer(source, cursorAt(document, prefix.length), trigger);
+  }).finally(() => source.end());
 }
 
 /** One request cannot earn back the indexing of a large workspace, so it takes the nearest files for this long. */
@@ -53,11 +84,9 @@ async function completeFile(file: string, flags: CompleteFlags): Promise<void> {
   const options = optionsFrom(flags);
   const path = resolve(file);
   const cursor = cursorOf({ path, ...splitAt(readSource(file), flags.line, flags.column) });
-  const engine = await startEngine(options, flags.workspace);
-  await inSlices(engine.workspace.scan());
-  await engine.indexWorkspace(path, AbortSignal.timeout(ONE_OFF_INDEXING_MS));
-  const outcome = await answer(engine, cursor, flags.trigger ?? 'automatic');
-  engine.models.controllers.save();
+  const source = await openSource(options, flags.workspace);
+  await source.readWorkspace(path, ONE_OFF_INDEXING_MS);
+  const outcome = await answer(source, cursor, flags.trigger ?? 'automatic').finally(() => source.end());
   if (flags.json) await print(toJson(outcome));
   else if (outcome.outcome === 'suggested') await print(outcome.insertText);
   else say(`No suggestion: ${outcome.outcome}${outcome.reason ? ` (${outcome.reason})` : ''}.`);

@@ -12,7 +12,8 @@ import { demo } from './demo';
 import { doctor } from './doctor';
 import { edit } from './edit';
 import { generate } from './generate';
-import { listCommand, pullCommand, removeCommand } from './models';
+import { lsp } from './lsp';
+import { exportCommand, importCommand, listCommand, pullCommand, removeCommand } from './models';
 import { relaunchForLimit } from './relaunch';
 import { serve } from './serve';
 import { addSettingFlags } from './setting-flags';
@@ -24,8 +25,8 @@ const program = new Command('foredraft')
   .version(version)
   .exitOverride();
 
-function addEngineFlags(command: Command): Command {
-  return addSettingFlags(command.option('--workspace <folder>', 'a folder, for context and drafts'), 'engine');
+function addEngineFlags(command: Command, kind: 'engine' | 'suggest' = 'engine', isEditor = false): Command {
+  return addSettingFlags(command.option('--workspace <folder>', 'a folder, for context and drafts'), kind, isEditor);
 }
 
 addEngineFlags(
@@ -39,7 +40,18 @@ addEngineFlags(
     )
     .option('--json', 'print the whole outcome')
     .option('--stdin', 'read {"path", "prefix", "suffix", "trigger"} lines'),
+  'suggest',
 ).action(complete);
+
+addEngineFlags(
+  program
+    .command('lsp')
+    .description('give inline completions to another editor, as a language server')
+    .requiredOption('--stdio', 'talk over standard input and output')
+    .addOption(new Option('--clientProcessId <pid>').hideHelp()), // some clients add it
+  'suggest',
+  true,
+).action(lsp);
 
 addEngineFlags(
   program
@@ -131,14 +143,16 @@ addTrainingFlags(train.command('draft <folders...>').description("tune the draft
 
 program.command('doctor').description('check the installation, and print what a bug report needs').action(doctor);
 
-const models = program.command('models').description('list, pull or remove models');
+const models = program.command('models').description('list, pull, remove, export or import models');
 models
   .command('list', { isDefault: true })
   .description('show the presets and what is installed')
   .option('--json')
   .action(listCommand);
 addSettingFlags(
-  models.command('pull <name>').description('install or repair a preset, a hub id, a folder or auto'),
+  models
+    .command('pull <name>')
+    .description('install or repair a preset, a hub id, a folder, a GGUF file, ollama:NAME or auto'),
   'install',
 ).action(pullCommand);
 models
@@ -146,6 +160,12 @@ models
   .description('remove a model from the store')
   .addOption(new Option('--weights <type>', 'only this form of it').choices(WEIGHT_TYPES))
   .action(removeCommand);
+models
+  .command('export <name> <file>')
+  .description('write an installed model to one file, for a machine without a network')
+  .addOption(new Option('--weights <type>', 'only this form of it').choices(WEIGHT_TYPES))
+  .action(exportCommand);
+models.command('import <file>').description('install the models of an exported file').action(importCommand);
 
 process.stdout.on('error', (error) => {
   if (codeOf(error) === 'EPIPE') process.exit(0); // the reader, such as `head`, has all that it wants

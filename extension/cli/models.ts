@@ -1,11 +1,16 @@
+import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { InputError } from '../errors';
+import { exportModels, importModels } from '../install/archive';
 import { bestPreset } from '../install/auto/preset';
 import { changeRecord } from '../install/auto/record';
 import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../install/catalog';
+import { isGgufName } from '../install/gguf/parts';
 import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
 import { planModels } from '../install/plan';
 import { sourceOf } from '../install/sources';
 import type { WeightType } from '../model/manifest';
+import { expandPath } from '../store/home';
 import type { Flags } from './arguments';
 import { print, toJson } from './json-lines';
 import { optionsFrom } from './setting-flags';
@@ -33,9 +38,42 @@ export async function pullCommand(name: string, flags: Flags): Promise<void> {
   const plan = await planModels(options);
   await removeDamagedModels([plan.targetSpec.source, plan.draftSpec?.source]);
   const { targetFolder, draftFolder } = await fetchModels(options, bestPreset);
-  for (const model of listModels().filter(({ folder }) => folder === targetFolder || folder === draftFolder)) {
-    await print(`${model.source} (${model.weights}) is installed in ${model.folder}`);
-  }
+  await printInstalled([targetFolder, draftFolder]);
+}
+
+async function printInstalled(folders: readonly (string | undefined)[]): Promise<void> {
+  for (const { source, weights, folder } of listModels())
+    if (folders.includes(folder)) await print(`${source} (${weights}) is installed in ${folder}`);
+}
+
+function notInstalled(name: string): InputError {
+  return new InputError(`${name} is not installed. "foredraft models list" shows what is.`);
+}
+
+/** A preset's draft model goes with it. */
+export async function exportCommand(name: string, file: string, { weights }: { weights?: WeightType }): Promise<void> {
+  const path = expandPath(file);
+  const { targetSpec, draftSpec } = await planModels(optionsFrom({ model: name }));
+  const installed = listModels().filter(({ problem }) => !problem);
+  const targets = installed.filter(
+    (model) => model.source === targetSpec.source && model.weights === (weights ?? model.weights),
+  );
+  if (targets.length === 0) throw notInstalled(name);
+  const isFolder = (own: string): boolean | undefined => statSync(own, { throwIfNoEntry: false })?.isDirectory();
+  if (isFolder(path) || !isFolder(dirname(path)))
+    throw new InputError(`${file} is not a file in a folder that exists.`);
+  if (isGgufName(path))
+    throw new InputError(`${file} is named as a GGUF file, and an export is a tar file. Choose another name.`);
+  const models = [...targets, ...installed.filter(({ source }) => source === draftSpec?.source)];
+  await exportModels(
+    models.map(({ folder }) => folder),
+    path,
+  );
+  await print(`Wrote ${models.map((model) => `${model.source} (${model.weights})`).join(' and ')} to ${path}`);
+}
+
+export async function importCommand(file: string): Promise<void> {
+  await printInstalled(await importModels(expandPath(file)));
 }
 
 /** A preset's draft model goes with it, unless another installed preset uses it. */
@@ -51,6 +89,6 @@ function sourcesOf(name: string): string[] {
 export async function removeCommand(name: string, { weights }: { weights?: WeightType }): Promise<void> {
   const removed = [];
   for (const source of sourcesOf(name)) removed.push(...(await removeModel(source, weights)));
-  if (removed.length === 0) throw new InputError(`${name} is not installed. "foredraft models list" shows what is.`);
+  if (removed.length === 0) throw notInstalled(name);
   for (const model of removed) await print(`Removed ${model.source} (${model.weights}), ${formatBytes(model.bytes)}`);
 }

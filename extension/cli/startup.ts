@@ -52,10 +52,19 @@ export async function fetchModels(options: Options, choose = autoPreset): Promis
   }
 }
 
+export function openWorkspace({ exclude }: Options, folder: string | undefined): Workspace {
+  const workspace = new Workspace();
+  if (folder) workspace.setFolders([existingFolder(folder)], exclude);
+  return workspace;
+}
+
+export function serverKey(): string | undefined {
+  return process.env.FOREDRAFT_SERVER_KEY?.trim() || undefined;
+}
+
 /** Installs what is missing, and opens an engine with its draft model loaded. */
 export async function startEngine(options: Options, workspaceFolder?: string, clients?: number): Promise<Engine> {
-  const workspace = new Workspace();
-  if (workspaceFolder) workspace.setFolders([existingFolder(workspaceFolder)], options.exclude);
+  const workspace = openWorkspace(options, workspaceFolder);
   lowerPriority();
   const engine = await Engine.open(await fetchModels(options), options, { workspace, clients, say });
   await engine.wakeDraftModel();

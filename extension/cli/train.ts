@@ -12,6 +12,8 @@ import type { Tokenizer } from '../model/tokenizer';
 import type { Options } from '../protocol/options';
 import { threadsOf } from '../runtime/threads';
 import { parseAs, readJson } from '../store/files';
+import { isGgufName } from '../install/gguf/parts';
+import { OLLAMA } from '../install/ollama';
 import { expandPath } from '../store/home';
 import { choosePrompts } from '../training/prompts';
 import { type Job, runJob, trainingFolder } from '../training/python';
@@ -55,6 +57,8 @@ async function prepare(
   say(`What the model writes is kept in ${trainingFolder()} for the next run. That folder can be deleted.`);
   const identify = (folder: string): Job['target'] => {
     const { source, revision } = readManifest(folder);
+    if (isGgufName(source) || source.startsWith(OLLAMA))
+      throw new InputError(`Training needs a safetensors checkpoint, and ${source} is a GGUF file.`);
     return { source, revision };
   };
   const models = { target: identify(targetFolder), draft: draftFolder ? identify(draftFolder) : undefined };

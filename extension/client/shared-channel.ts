@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { createHash, subtle } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -16,10 +16,10 @@ import { type Launch, startProcess } from './launch';
 const ATTEMPTS = 3;
 const LAST_WORDS_MS = 300;
 
-/** Clients share a daemon only if they have the same build of the daemon, the same proxy and the same `key`. */
-function recordFor({ entry, env }: Launch, key: string): string {
-  const stats = statSync(entry, { throwIfNoEntry: false });
-  const identity = JSON.stringify([hostname(), entry, env, stats?.size, stats?.mtimeMs, key]);
+/** Clients share a daemon only if they have the same build of the daemon, wherever it lies, the same proxy and the same `key`. */
+async function recordFor({ entry, env = {} }: Launch, key: string): Promise<string> {
+  const build = await subtle.digest('SHA-256', await readFile(entry).catch(() => Buffer.from(entry))); // its start will say what is wrong
+  const identity = JSON.stringify([hostname(), Buffer.from(build).toString('hex'), env, key]);
   return join(storeHome(), 'engines', `${createHash('sha256').update(identity).digest('hex').slice(0, 16)}.json`);
 }
 
@@ -39,11 +39,13 @@ export class SharedChannel implements Channel {
     private readonly launch: Launch,
     key: string,
   ) {
-    this.ended = this.run(recordFor(launch, key)).finally(() => {
-      this.isOpen = false;
-      this.started?.child.stderr?.destroy();
-      this.started?.child.unref();
-    });
+    this.ended = recordFor(launch, key)
+      .then((record) => this.run(record))
+      .finally(() => {
+        this.isOpen = false;
+        this.started?.child.stderr?.destroy();
+        this.started?.child.unref();
+      });
   }
 
   close(): void {

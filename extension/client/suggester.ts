@@ -107,6 +107,11 @@ export class Suggester {
     return suggestions;
   }
 
+  /** Has the engine write what will probably be asked for. Nothing counts as shown. */
+  async startEarly(place: EditorPlace, signal: AbortSignal): Promise<void> {
+    await this.askEngine(place, 'automatic', signal);
+  }
+
   /** How the engine is to be asked. Where it is not, the reason is left as the last attempt. */
   private triggerFor(ask: Ask, at: string): Asking | undefined {
     const { state, missed } = this;

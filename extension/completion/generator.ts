@@ -1,5 +1,5 @@
 import type { DueName } from '../model/constraint';
-import type { Control } from '../model/infilling';
+import type { Control, InfillTemplate } from '../model/infilling';
 import type { Finish, Stats } from '../speculation/request';
 import type { Sampling } from '../speculation/sampler';
 
@@ -55,7 +55,8 @@ export interface TextResult {
 
 /** Something that writes text. */
 export interface TextGenerator {
-  readonly controls: ReadonlySet<Control>;
+  /** Absent where the model cannot infill. */
+  readonly infilling?: InfillTemplate;
   /** The most tokens that a prompt and its output may have. */
   readonly contextLength: number;
   countTokens(text: string): number;
@@ -67,8 +68,8 @@ export interface TextGenerator {
   generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult>;
 }
 
-export function canInfill({ controls }: Pick<TextGenerator, 'controls'>): boolean {
-  return controls.has('prefix') && controls.has('suffix') && controls.has('middle');
+export function canInfill({ infilling }: Pick<TextGenerator, 'infilling'>): boolean {
+  return infilling !== undefined;
 }
 
 export function noStats(): Stats {

@@ -3,9 +3,10 @@ import { machineSpeed } from '../install/auto/record';
 import { PRESETS } from '../install/catalog';
 import { downloadFacts } from '../install/download';
 import { install } from '../install/install';
+import { localModels } from '../install/local-models';
 import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
 import { missingModels, planModels } from '../install/plan';
-import { isFolder } from '../install/sources';
+import { isLocal } from '../install/sources';
 import * as protocol from '../protocol/messages';
 import { threadsOf } from '../runtime/threads';
 import { answerGpu, judgeGpu } from './gpu-choice';
@@ -35,9 +36,7 @@ export function serveSession(client: Responder, session: ClientSession): void {
 /** The messages about the models in the store. */
 export function serveStore(client: Responder): void {
   client.serve(protocol.Describe, ({ models }, signal) =>
-    Promise.all(
-      models.filter(({ source }) => !isFolder(source)).map(({ source }) => downloadFacts(source, { signal })),
-    ),
+    Promise.all(models.filter(({ source }) => !isLocal(source)).map(({ source }) => downloadFacts(source, { signal }))),
   );
   client.serve(protocol.Install, async ({ model, options }, signal) => {
     let last = '';
@@ -60,6 +59,7 @@ export function serveStore(client: Responder): void {
     }
   });
   client.serve(protocol.ListModels, listModels);
+  client.serve(protocol.ListLocalModels, localModels);
   client.serve(protocol.EstimateLines, async (options) => {
     const speed = await machineSpeed(options);
     return Object.fromEntries(PRESETS.map((preset) => [preset.name, lineMs(preset, speed)]));

@@ -3,15 +3,12 @@ import { Turns } from '../completion/typing/turns';
 import { Typing } from '../completion/typing/typing';
 import type { Workspace } from '../documents/workspace/workspace';
 import { EditPredictor } from '../edits/predictor';
-import { completerFor } from '../engine/completer';
-import { trustedCertificates } from '../install/hub/http';
+import { connectToServer, serverCompleter } from '../engine/server-completion';
 import type { ServerState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { ServerError } from '../remote/errors';
-import { RemoteGenerator } from '../remote/generator';
+import type { RemoteGenerator } from '../remote/generator';
 
-/** What `auto` takes. A server's prefill speed cannot be seen from here, and others may be using it. */
-const CONTEXT_SIZE = 1024;
 /** How long a server is left alone after each failure in a row, unless it names a time. */
 const PAUSES_MS = [1000, 5000, 15_000, 60_000];
 
@@ -78,30 +75,9 @@ export class ServerLink {
   }
 
   private async connected(): Promise<Typing> {
-    const {
-      server: url,
-      serverEngine: engine,
-      serverModel: model,
-      serverInfill: infill,
-      serverTimeoutMs: timeoutMs,
-    } = this.options;
-    const generator = await (this.connecting ??= RemoteGenerator.connect({
-      url,
-      engine,
-      model,
-      infill,
-      timeoutMs,
-      key: this.key,
-      certificates: trustedCertificates(),
-    }));
+    const generator = await (this.connecting ??= connectToServer(this.options, this.key));
     this.state = { ...this.state, engine: generator.engine, model: generator.model };
-    return (this.typing ??= new Typing(
-      completerFor(generator, this.related, this.options, generator.model, CONTEXT_SIZE),
-      this.turns,
-      {
-        budgetMs: this.options.timeBudgetMs,
-        reuse: true,
-      },
-    ));
+    const typing = { budgetMs: this.options.timeBudgetMs, reuse: true };
+    return (this.typing ??= new Typing(serverCompleter(generator, this.related, this.options), this.turns, typing));
   }
 }

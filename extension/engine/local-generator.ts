@@ -3,7 +3,7 @@ import type { Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from 
 import { InputError } from '../errors';
 import { keepingTo } from '../model/constraint';
 import { Healer, type Healing } from '../model/healing';
-import { type Control, SPELLINGS } from '../model/infilling';
+import { type InfillTemplate, templateOf } from '../model/infilling';
 import { textOf, type Tokenizer } from '../model/tokenizer';
 import type { Speculator } from '../speculation/drafter';
 import { range, sharedPrefixLength } from '../speculation/model';
@@ -17,7 +17,7 @@ const MOST_CHARACTERS_A_TOKEN = 32;
 
 /** Turns text into tokens for the scheduler, and its tokens back into text. */
 export class LocalGenerator implements TextGenerator {
-  readonly controls: ReadonlySet<Control>;
+  readonly infilling: InfillTemplate | undefined;
   readonly contextLength: number;
   private readonly encodings = new LRUCache<string, number[]>({
     maxSize: CACHED_CHARACTERS,
@@ -34,8 +34,7 @@ export class LocalGenerator implements TextGenerator {
     /** Its prompts are cached apart from those of other generators. */
     private readonly isAside = false,
   ) {
-    const controls = Object.keys(SPELLINGS) as Control[];
-    this.controls = new Set(controls.filter((control) => tokenizer.controlIds.has(SPELLINGS[control])));
+    this.infilling = templateOf((spelling) => tokenizer.controlIds.has(spelling));
     this.contextLength = scheduler.target.model.contextLength;
   }
 
@@ -117,7 +116,8 @@ export class LocalGenerator implements TextGenerator {
     const { tokenizer } = this;
     const parts: (string | number)[] = [...tokenizer.startTokens];
     for (const segment of segments) {
-      if (typeof segment !== 'string') parts.push(tokenizer.controlIds.get(SPELLINGS[segment.control])!);
+      if (typeof segment !== 'string')
+        parts.push(tokenizer.controlIds.get(this.infilling!.spellings[segment.control]!)!);
       else parts.push(typeof parts.at(-1) === 'string' ? parts.pop()! + segment : segment);
     }
     const tokens = parts.flatMap((part) => (typeof part === 'string' ? this.encode(part) : part));

@@ -43,3 +43,9 @@ export function formatBytes(bytes: number): string {
 export function isHubId(text: string): boolean {
   return /^[A-Za-z0-9][\w.-]*\/\w[\w.-]*$/.test(text);
 }
+
+/** The parts of OWNER/NAME/FILE.gguf. The file may lie in a folder of the repository. */
+export function hubFileOf(text: string): { id: string; file: string } | undefined {
+  const [, id, file] = /^([^/]+\/[^/]+)\/((?:\w[\w.+-]*\/)*\w[\w.+-]*\.gguf)$/i.exec(text) ?? [];
+  return id && isHubId(id) ? { id, file } : undefined;
+}

@@ -1,19 +1,30 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../errors';
-import { type Architecture, parseArchitecture } from '../model/architecture';
-import { TOKENIZER_FILE } from '../model/manifest';
+import { type Architecture, parseArchitecture, weightCount } from '../model/architecture';
+import { TOKENIZER_FILE, type WeightType } from '../model/manifest';
 import { readJson } from '../store/files';
-import { catalogModel, downloadBytesOf } from './catalog';
-import { SHARD_INDEX, shardNames, SINGLE_SHARD } from './checkpoint/checkpoint';
-import { HubConnection, type HubOptions } from './hub/http';
+import { catalogModel, downloadBytesOf, hubFileOf } from './catalog';
+import { SHARD_INDEX, shardNames, SINGLE_SHARD } from './checkpoint/folder';
+import { checkpointOf } from './gguf/checkpoint';
+import { joinParts, parseHeader } from './gguf/header';
+import { partsOf } from './gguf/parts';
+import { HubConnection, type HubOptions, HubRefusal } from './hub/http';
 import { type RemoteFile, Repository } from './hub/repository';
+import { defaultWeights, usualWeights } from './quantization/recipe';
+
+/** What is known of a model before its weights are read. */
+export interface Outline {
+  architecture: Architecture;
+  /** What the weights `auto` stand for. */
+  usual: WeightType;
+}
 
 export interface DownloadOptions {
   hub?: HubOptions;
   signal?: AbortSignal;
   /** Hears what is about to be downloaded, and throws if it should not be. */
-  approve?: (architecture: Architecture, bytes: number) => void;
+  approve?: (outline: Outline, bytes: number) => void;
   onBytes?: (done: number, total: number) => void;
 }
 
@@ -37,6 +48,16 @@ async function withRepository<T>(
   }
 }
 
+const GGUF_HINT = 'A GGUF file is named as OWNER/NAME/FILE.gguf.';
+
+/** A repository of GGUF files has none. */
+function describeConfig(repository: Repository): Promise<RemoteFile> {
+  return repository.describe('config.json').catch((error: unknown) => {
+    if (error instanceof HubRefusal && /gguf/i.test(repository.id)) error.message += ` ${GGUF_HINT}`;
+    throw error;
+  });
+}
+
 async function listShards(
   repository: Repository,
   readIndex: (index: RemoteFile) => Promise<unknown>,
@@ -45,7 +66,9 @@ async function listShards(
   if (single) return [single];
   const index = await repository.find(SHARD_INDEX);
   if (!index)
-    throw new InputError(`${repository.id} has no safetensors weights. GGUF and PyTorch files are not supported.`);
+    throw new InputError(
+      `${repository.id} has no safetensors weights, and PyTorch files are not supported. ${GGUF_HINT}`,
+    );
   return Promise.all(shardNames(await readIndex(index)).map((name) => repository.describe(name)));
 }
 
@@ -57,9 +80,12 @@ function totalBytes(files: readonly RemoteFile[]): number {
 export async function downloadFacts(id: string, options: DownloadOptions = {}): Promise<DownloadFacts> {
   const known = catalogModel(id);
   if (known) return { source: id, bytes: downloadBytesOf(known), licence: known.licence };
-  return withRepository(id, options, async (repository) => {
-    await repository.describe('config.json');
-    const shards = await listShards(repository, () => repository.readJson(SHARD_INDEX));
+  const gguf = hubFileOf(id);
+  return withRepository(gguf?.id ?? id, options, async (repository) => {
+    if (!gguf) await describeConfig(repository);
+    const shards = await (gguf
+      ? Promise.all(partsOf(gguf.file).map((name) => repository.describe(name)))
+      : listShards(repository, () => repository.readJson(SHARD_INDEX)));
     return { source: id, bytes: totalBytes(shards), licence: await repository.licence() };
   });
 }
@@ -72,36 +98,64 @@ export function isServed(id: string, options: DownloadOptions = {}): Promise<boo
   );
 }
 
-/** Downloads a checkpoint into a folder under `root` that is named for its revision. A model that we cannot run is refused first. */
+/** What is to be downloaded, and the model that it holds. */
+interface Wanted {
+  outline: Outline;
+  files: RemoteFile[];
+}
+
+async function inspectFolder(repository: Repository, config: RemoteFile, folder: string): Promise<Wanted> {
+  const fetchJson = async (file: RemoteFile): Promise<unknown> => {
+    await repository.download(file, folder);
+    return readJson(join(folder, file.name));
+  };
+  const architecture = parseArchitecture(await fetchJson(config));
+  return {
+    outline: { architecture, usual: defaultWeights(weightCount(architecture)) },
+    files: [await repository.describe(TOKENIZER_FILE), ...(await listShards(repository, fetchJson))],
+  };
+}
+
+async function inspectGguf(repository: Repository, first: string): Promise<Wanted> {
+  const files: RemoteFile[] = [];
+  const header = await joinParts(first, async (name) => {
+    const file = await repository.describe(name);
+    files.push(file);
+    return parseHeader(name, file.bytes ?? Infinity, (start, end) => repository.readRange(name, start, end));
+  });
+  const checkpoint = checkpointOf(header, first);
+  return { outline: { ...checkpoint, usual: usualWeights(checkpoint) }, files };
+}
+
+/**
+ * Downloads a checkpoint into a folder under `root` that is named for its revision, and gives that folder or the GGUF file
+ * in it. A model that we cannot run is refused first.
+ */
 export function downloadCheckpoint(
-  id: string,
+  source: string,
   root: string,
   options: DownloadOptions = {},
-): Promise<{ folder: string; revision: string }> {
-  return withRepository(id, options, async (repository) => {
-    const config = await repository.describe('config.json');
+): Promise<{ path: string; revision: string }> {
+  const gguf = hubFileOf(source);
+  return withRepository(gguf?.id ?? source, options, async (repository) => {
+    const first = await (gguf ? repository.describe(gguf.file) : describeConfig(repository));
     const { revision } = repository;
     const folder = join(root, revision);
     for (const other of existsSync(root) ? readdirSync(root) : []) {
       if (other !== revision) rmSync(join(root, other), { recursive: true, force: true });
     }
-    mkdirSync(folder, { recursive: true });
-    const fetchJson = async (file: RemoteFile): Promise<unknown> => {
-      await repository.download(file, folder);
-      return readJson(join(folder, file.name));
-    };
-    const architecture = parseArchitecture(await fetchJson(config));
-    const files = [await repository.describe(TOKENIZER_FILE), ...(await listShards(repository, fetchJson))];
-    const present = readdirSync(folder).reduce(
-      (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
-      0,
-    );
-    options.approve?.(architecture, Math.max(0, totalBytes(files) - present));
+    const { outline, files } = await (gguf
+      ? inspectGguf(repository, gguf.file)
+      : inspectFolder(repository, first, folder));
+    const present = files
+      .flatMap(({ name }) => [name, `${name}.part`])
+      .reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+    options.approve?.(outline, Math.max(0, totalBytes(files) - present));
     for (const [index, file] of files.entries()) {
       await repository.download(file, folder, (bytes) =>
         options.onBytes?.(totalBytes(files.slice(0, index)) + bytes, totalBytes(files)),
       );
     }
-    return { folder, revision };
+    return { path: join(folder, gguf?.file ?? ''), revision };
   });
 }

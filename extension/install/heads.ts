@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type StoredHeads, writeHeadsIndex } from '../model/heads-file';
-import { readSafetensorsIndex, readValues } from './checkpoint/safetensors';
+import { readSafetensorsIndex } from './checkpoint/safetensors';
+import { readValues } from './checkpoint/tensor';
 import { WeightsWriter } from './quantization/weights-writer';
 
 const INT8 = { bits: 8, block: 64 } as const;

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
 import { codeOf, InputError } from '../errors';
-import { type Architecture, weightCount } from '../model/architecture';
+import { weightCount } from '../model/architecture';
 import { downloadFolder, modelFolder } from '../model/folders';
-import { readManifest, type WeightType } from '../model/manifest';
+import { readManifest, WEIGHT_TYPES } from '../model/manifest';
 import { Tokenizer } from '../model/tokenizer';
 import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/kernels';
 import { OnnxModel } from '../runtime/model';
@@ -10,15 +10,14 @@ import { extend } from '../speculation/model';
 import { argmax } from '../speculation/sampler';
 import { storeHome } from '../store/home';
 import { catalogModel, formatBytes } from './catalog';
-import { openCheckpoint } from './checkpoint/checkpoint';
-import { downloadCheckpoint } from './download';
+import { downloadCheckpoint, type Outline } from './download';
 import { machineBytes, modelBytes } from './footprint';
 import type { HubOptions } from './hub/http';
-import { deleteModelFolder, withModelLock } from './model-store';
+import { deleteModelFolder, installedManifest, withModelLock } from './model-store';
 import { installedFolder, type ModelSpec } from './plan';
 import { convert } from './quantization/convert';
-import { defaultWeights } from './quantization/recipe';
-import { folderRevision, isFolder } from './sources';
+import { usualWeights } from './quantization/recipe';
+import { isLocal, localRevision, openCheckpoint } from './sources';
 
 export interface InstallProgress {
   source: string;
@@ -42,12 +41,13 @@ const COPIES_ON_DISK = 2;
 /** Every catalog model knows it. */
 const KNOWN = { prompt: 'import os\nimport numpy as', answer: ' np' };
 
-function weightsFor({ weights }: ModelSpec, architecture: Architecture): WeightType {
-  return weights === 'auto' ? defaultWeights(weightCount(architecture)) : weights;
-}
-
-function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes: number, mayStream?: boolean): void {
-  const bytes = modelBytes(weightCount(architecture), weightsFor(spec, architecture));
+function requireRoom(
+  spec: ModelSpec,
+  { architecture, usual }: Outline,
+  downloadBytes: number,
+  mayStream?: boolean,
+): void {
+  const bytes = modelBytes(weightCount(architecture), spec.weights === 'auto' ? usual : spec.weights);
   if (bytes > machineBytes() && !mayStream) {
     throw new InputError(
       `${spec.source} needs ${formatBytes(bytes)} of memory and this machine has ${formatBytes(machineBytes())}. Choose a smaller model, or set a memory limit to have it read from the disk.`,
@@ -64,7 +64,7 @@ function requireRoom(spec: ModelSpec, architecture: Architecture, downloadBytes:
 }
 
 /** Any model must give finite logits, and a catalog model the known answer. */
-async function checkAnswer(folder: string, threads: number, kernels: KernelChoice): Promise<void> {
+export async function checkAnswer(folder: string, threads: number, kernels: KernelChoice): Promise<void> {
   const { architecture, source } = readManifest(folder);
   const tokenizer = Tokenizer.read(folder, architecture);
   const prompt = [...tokenizer.startTokens, ...tokenizer.encode(KNOWN.prompt)];
@@ -88,20 +88,21 @@ async function installLocked(
   const report = (stage: InstallProgress['stage'], share: number): void => onProgress?.({ source, stage, share });
   const kernels = chooseKernels(setting);
   await requireRuntime(kernels); // before a download, not after it
-  const { folder: from, revision } = isFolder(source)
-    ? { folder: source, revision: folderRevision(source) }
+  const { path, revision } = isLocal(source)
+    ? { path: source, revision: localRevision(source) }
     : await downloadCheckpoint(source, downloadFolder(source), {
         hub,
         signal,
-        approve: (architecture, bytes) => requireRoom(spec, architecture, bytes, mayStream),
+        approve: (outline, bytes) => requireRoom(spec, outline, bytes, mayStream),
         onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
       });
-  const checkpoint = openCheckpoint(from);
-  const weights = weightsFor(spec, checkpoint.architecture);
+  const checkpoint = await openCheckpoint(path);
+  const usual = usualWeights(checkpoint);
+  const weights = spec.weights === 'auto' ? usual : spec.weights;
   const folder = modelFolder(source, weights);
   const partial = `${folder}.partial`;
   deleteModelFolder(partial);
-  requireRoom(spec, checkpoint.architecture, 0, mayStream);
+  requireRoom(spec, { ...checkpoint, usual }, 0, mayStream);
   mkdirSync(partial, { recursive: true });
   try {
     await convert(checkpoint, partial, {
@@ -122,6 +123,10 @@ async function installLocked(
     deleteModelFolder(partial);
   }
   rmSync(downloadFolder(source), { recursive: true, force: true });
+  // Another form from before the source changed would be taken for current once the source is gone.
+  for (const other of isLocal(source) ? WEIGHT_TYPES : [])
+    if ((installedManifest(source, other)?.revision ?? revision) !== revision)
+      deleteModelFolder(modelFolder(source, other));
   return folder;
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { weightCount } from '../model/architecture';
 import { modelFolder } from '../model/folders';
 import { type Manifest, WEIGHT_TYPES, type WeightType } from '../model/manifest';
@@ -8,10 +7,10 @@ import { autoPreset } from './auto/preset';
 import { PRESETS } from './catalog';
 import { installedManifest } from './model-store';
 import { defaultWeights } from './quantization/recipe';
-import { folderRevision, isFolder, sourceOf } from './sources';
+import { isPresent, localRevision, sourceOf } from './sources';
 
 export interface ModelSpec {
-  /** A hub id or an absolute folder. */
+  /** As `sourceOf` spells it. */
   source: string;
   weights: WeightType | 'auto';
 }
@@ -42,8 +41,9 @@ export async function planModels(options: Options, choose = autoPreset): Promise
 export function installedFolder({ source, weights }: ModelSpec): string | undefined {
   const isCurrent = (manifest: Manifest | undefined): boolean =>
     manifest !== undefined &&
-    (weights !== 'auto' || manifest.weights === defaultWeights(weightCount(manifest.architecture))) &&
-    (!isFolder(source) || !existsSync(source) || manifest.revision === folderRevision(source));
+    (weights !== 'auto' ||
+      manifest.weights === (manifest.givenWeights ?? defaultWeights(weightCount(manifest.architecture)))) &&
+    (!isPresent(source) || manifest.revision === localRevision(source));
   const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) =>
     isCurrent(installedManifest(source, type)),
   );

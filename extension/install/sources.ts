@@ -1,36 +1,72 @@
+// Where a model comes from: the hub, a folder, a GGUF file or Ollama.
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { InputError } from '../errors';
 import { TOKENIZER_FILE } from '../model/manifest';
 import { expandPath } from '../store/home';
-import { isHubId, PRESETS } from './catalog';
-import { requireFolder, weightFiles } from './checkpoint/checkpoint';
+import { hubFileOf, isHubId, PRESETS } from './catalog';
+import type { Checkpoint } from './checkpoint/checkpoint';
+import { openFolder, weightFiles } from './checkpoint/folder';
+import { openGguf } from './gguf/checkpoint';
+import { partsOf } from './gguf/parts';
+import { listModels } from './model-store';
+import { findOllamaModel, OLLAMA, ollamaFile, ollamaSource } from './ollama';
 
-/** A hub id as it is, or a folder as its real absolute path. A folder that exists outranks a hub id of the same spelling. */
+/** One spelling for each model. A path that exists outranks a hub id of the same spelling. */
 export function sourceOf(name: string): string {
+  if (name.toLowerCase().startsWith(OLLAMA)) return ollamaSource(name.slice(OLLAMA.length));
   const path = expandPath(name);
-  if (existsSync(path)) return realpathSync(path);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) return realpathSync(path);
+  // A file keeps its own name, which leads to its other parts. In Hugging Face's cache it is a link to a checksum.
+  if (found) return partsOf(join(realpathSync(dirname(path)), basename(path)))[0];
   if (isHubId(name)) return name;
-  if (/[\\/]/.test(name) || /^[.~]/.test(name)) return path;
+  if (hubFileOf(name)) return existsSync(dirname(path)) ? path : partsOf(name)[0];
+  // An imported model may have come from a path of another system.
+  if (listModels().some(({ source }) => source === name)) return name;
+  if (/[\\/]|^[.~]|\.gguf$/i.test(name)) return path;
   const presets = PRESETS.map((preset) => preset.name).join(', ');
   throw new InputError(
     PRESETS.some((preset) => preset.name === name)
       ? `"${name}" is a preset. A draft model is named by its hub id or its folder.`
-      : `"${name}" is not a preset (${presets}), a hub id (OWNER/NAME) or a folder that exists.`,
+      : `"${name}" is not a preset (${presets}), a hub id (OWNER/NAME), ollama:NAME, or a folder or file that exists.`,
   );
 }
 
-export function isFolder(source: string): boolean {
-  return isAbsolute(source);
+/** Whether it needs no download. */
+export function isLocal(source: string): boolean {
+  return isAbsolute(source) || source.startsWith(OLLAMA);
 }
 
-/** Changes when a checkpoint's files do, so that a folder which was trained further is converted again. */
-export function folderRevision(folder: string): string {
-  requireFolder(folder);
-  const stamps = ['config.json', TOKENIZER_FILE, ...weightFiles(folder)].map((name) => {
+export function isPresent(source: string): boolean {
+  return source.startsWith(OLLAMA) ? findOllamaModel(source) !== undefined : isAbsolute(source) && existsSync(source);
+}
+
+export function pathOf(source: string): string {
+  const path = source.startsWith(OLLAMA) ? ollamaFile(source) : source;
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found)
+    throw new InputError(`The model ${/\.gguf$|sha256-/i.test(path) ? 'file' : 'folder'} ${path} does not exist.`);
+  if (!found.isFile() && !found.isDirectory()) throw new InputError(`${path} is neither a file nor a folder.`);
+  return path;
+}
+
+/** Changes when a local source's files do, so that a model which was trained further or pulled anew is converted again. */
+export function localRevision(source: string): string {
+  const path = pathOf(source);
+  const [folder, names] = statSync(path).isFile()
+    ? [dirname(path), partsOf(basename(path))]
+    : [path, ['config.json', TOKENIZER_FILE, ...weightFiles(path)]];
+  const stamps = names.map((name) => {
     const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-    return [name, stats?.size, stats?.mtimeMs];
+    // Ollama names a file by its checksum, and touches it at each pull.
+    return source.startsWith(OLLAMA) ? name : [name, stats?.size, stats?.mtimeMs];
   });
   return createHash('sha256').update(JSON.stringify(stamps)).digest('hex').slice(0, 16);
+}
+
+export async function openCheckpoint(source: string): Promise<Checkpoint> {
+  const path = pathOf(source);
+  return statSync(path).isFile() ? openGguf(path) : openFolder(path);
 }

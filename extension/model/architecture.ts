@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../errors';
 import { parseAs } from '../store/files';
-import { FAMILIES, familyOf } from './families';
+import { type Factors, FAMILIES, familyOf } from './families';
 
 const count = z.number().int().positive();
 
@@ -61,11 +61,15 @@ type Config = z.infer<typeof configSchema>;
 
 const kindSchema = z.object({ model_type: z.string(), architectures: z.array(z.string()).nullish() });
 
-function refuse(feature: string): never {
-  throw new InputError(`config.json: ${feature} is not supported.`);
-}
+const multiplier = z.number().positive().default(1);
+const multipliersSchema = z.object({
+  embedding_multiplier: multiplier,
+  attention_multiplier: multiplier,
+  residual_multiplier: multiplier,
+  logits_scaling: multiplier,
+});
 
-function ropeFrequencies(config: Config, headWidth: number): number[] {
+function ropeFrequencies(config: Config, headWidth: number, refuse: (feature: string) => never): number[] {
   const rope = config.rope_scaling ?? config.rope_parameters ?? ropeSchema.parse({});
   if ((rope.partial_rotary_factor ?? config.partial_rotary_factor ?? 1) !== 1) refuse('partial_rotary_factor');
   const theta = rope.rope_theta ?? config.rope_parameters?.rope_theta ?? config.rope_theta;
@@ -84,12 +88,15 @@ function ropeFrequencies(config: Config, headWidth: number): number[] {
 }
 
 /** Reads a Hugging Face config.json. Whatever the graph would compute differently from transformers is refused. */
-export function parseArchitecture(json: unknown): Architecture {
-  const kind = parseAs(kindSchema, json, 'config.json');
+export function parseArchitecture(json: unknown, file = 'config.json'): Architecture {
+  const refuse = (feature: string): never => {
+    throw new InputError(`${file}: ${feature} is not supported.`);
+  };
+  const kind = parseAs(kindSchema, json, file);
   const family = familyOf(kind.model_type);
   const otherClass = kind.architectures?.find((name) => name !== family.className);
   if (otherClass) refuse(`the architecture ${otherClass}`);
-  const config = parseAs(configSchema, json, 'config.json');
+  const config = parseAs(configSchema, json, file);
   const heads = config.num_attention_heads;
   const kvHeads = config.num_key_value_heads ?? heads;
   const headWidth = config.head_dim ?? config.hidden_size / heads;
@@ -111,10 +118,14 @@ export function parseArchitecture(json: unknown): Architecture {
     kvHeads,
     headWidth,
     normEpsilon: config.rms_norm_eps,
-    ropeFrequencies: ropeFrequencies(config, headWidth),
+    ropeFrequencies: ropeFrequencies(config, headWidth, refuse),
     tiedHead: config.tie_word_embeddings,
     endTokens: [config.eos_token_id ?? []].flat(),
   };
+}
+
+export function parseFactors(json: unknown, { family, headWidth }: Architecture, file: string): Factors {
+  return familyOf(family).factors?.(parseAs(multipliersSchema, json, file), headWidth) ?? {};
 }
 
 export const PROJECTIONS = ['q', 'k', 'v', 'o', 'gate', 'up', 'down'] as const;

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod';
 import { InputError } from '../errors';
-import { readVersioned, writeVersioned } from '../store/files';
+import { parseVersioned, readJson, writeVersioned } from '../store/files';
 import { architectureSchema } from './architecture';
+import { misfitIn } from './layout';
 
 const FORMAT = 1;
 export const MANIFEST_FILE = 'manifest.json';
@@ -42,13 +43,18 @@ export const tensorsSchema = z.object({
 export type StoredTensors = z.infer<typeof tensorsSchema>;
 
 const manifestSchema = tensorsSchema.extend({
-  /** A hub id or an absolute folder. */
+  /** A hub id or a file in one, an absolute path, or `ollama:NAME`. */
   source: z.string(),
-  /** The hub's commit, or a stamp of the folder's files. */
+  /** The hub's commit, or a stamp of the source's files. */
   revision: z.string(),
   weights: z.enum(WEIGHT_TYPES),
+  /** Of a source that is quantized already: the type that `auto` stands for. */
+  givenWeights: z.enum(WEIGHT_TYPES).optional(),
   /** Of the weights file and the tokenizer. */
-  files: z.record(z.string(), z.object({ bytes: z.number().int(), crc32: z.number().int() })),
+  files: z.record(
+    z.enum([WEIGHTS_FILE, TOKENIZER_FILE]),
+    z.object({ bytes: z.number().int(), crc32: z.number().int() }),
+  ),
   architecture: architectureSchema,
 });
 export type Manifest = z.infer<typeof manifestSchema>;
@@ -64,17 +70,35 @@ export async function checksum(path: string): Promise<number> {
 
 /** Records the files that are in the folder now. */
 export async function writeManifest(folder: string, manifest: Omit<Manifest, 'files'>): Promise<void> {
-  const files: Manifest['files'] = {};
-  for (const name of [WEIGHTS_FILE, TOKENIZER_FILE]) {
+  const files: Partial<Manifest['files']> = {};
+  for (const name of [WEIGHTS_FILE, TOKENIZER_FILE] as const) {
     files[name] = { bytes: statSync(join(folder, name)).size, crc32: await checksum(join(folder, name)) };
   }
-  writeVersioned(join(folder, MANIFEST_FILE), FORMAT, { ...manifest, files });
+  const content = { ...manifest, files };
+  writeVersioned(join(folder, MANIFEST_FILE), FORMAT, { ...content, crc32: contentSum(content) });
+}
+
+/** The source is left out, since it changes nothing that is computed. */
+function contentSum(manifest: Partial<Record<keyof Manifest, unknown>>): number {
+  const { architecture, matrices, vectors } = manifest;
+  return crc32(JSON.stringify([architecture, matrices, vectors]));
+}
+
+function parseManifest(path: string): Manifest {
+  const data = readJson(path) as Manifest & { crc32?: number };
+  const manifest = parseVersioned(data, path, FORMAT, manifestSchema);
+  const misfit = misfitIn(manifest, manifest.files[WEIGHTS_FILE].bytes);
+  if (misfit) throw new InputError(`${path} has changed since it was installed: ${misfit} does not fit the rest.`);
+  // A manifest need not have a checksum of its own.
+  if (data.crc32 !== undefined && data.crc32 !== contentSum(data))
+    throw new InputError(`${path} has changed since it was installed.`);
+  return manifest;
 }
 
 export function readManifest(folder: string): Manifest {
   let manifest: Manifest;
   try {
-    manifest = readVersioned(join(folder, MANIFEST_FILE), FORMAT, manifestSchema);
+    manifest = parseManifest(join(folder, MANIFEST_FILE));
   } catch (error) {
     throw error instanceof InputError ? new DamagedModelError(error.message) : error;
   }

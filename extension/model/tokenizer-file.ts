@@ -36,7 +36,7 @@ export interface TokenizerFile {
   startTokens: number[];
 }
 
-const GPT2_PATTERN = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
+export const GPT2_PATTERN = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
 
 function stagesOf(stage: Stage | null | undefined): Stage[] {
   if (stage?.type !== 'Sequence') return stage ? [stage] : [];

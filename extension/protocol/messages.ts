@@ -6,6 +6,7 @@ import type { FileHunk } from '../edits/hunks';
 import type { EditOutcome, Problem } from '../edits/outcome';
 import type { DownloadFacts } from '../install/download';
 import type { InstallProgress } from '../install/install';
+import type { LocalModel } from '../install/local-models';
 import type { InstalledModel } from '../install/model-store';
 import type { ModelSpec } from '../install/plan';
 import type { WeightType } from '../model/manifest';
@@ -25,6 +26,7 @@ export type {
   GpuVerdict,
   InstalledModel,
   InstallProgress,
+  LocalModel,
   ModelSpec,
   Position,
   TextChange,
@@ -173,6 +175,8 @@ export const Describe: Request<{ models: ModelSpec[] }, DownloadFacts[]> = { met
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
 export const Install: Request<{ model: ModelSpec; options: Options }, { notice?: string }> = { method: 'install' };
 export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
+/** The usable models that other programs keep on this machine, the best first. */
+export const ListLocalModels: Request<Options, LocalModel[]> = { method: 'listLocalModels' };
 /** By preset, the milliseconds that a line should take on this machine. */
 export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
 /** The models to install for a better preset than the one that `auto` has, if there is one. */

@@ -25,8 +25,8 @@ export interface Setting {
 }
 
 export interface Flag {
-  /** The commands that have it: `install` is all that load or pull a model, `corpus` those that also take code, `engine` those that generate. */
-  commands: 'install' | 'corpus' | 'engine';
+  /** The commands that have it: `install` is all that load or pull a model, `corpus` those that also take code, `engine` those that generate, `suggest` those that can use a server. */
+  commands: 'install' | 'corpus' | 'engine' | 'suggest';
   /** What `--help` calls its value. A flag without one is a switch. */
   value?: string;
   /** The flag's name, where it is not the setting's with hyphens. */

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { PRESETS } from '../install/catalog';
+import { INFILL_TEMPLATES } from '../model/infilling';
 import { DRAFTER_NAMES } from './drafters';
 import { autoOr, autoOrWhole, oneOf, type Setting, trimmed, within } from './setting';
 
@@ -114,7 +115,7 @@ export const SETTINGS = {
   model: {
     section: 'Models',
     schema: source,
-    description: `\`auto\`, a preset (${codeList(PRESET_NAMES)}), a Hugging Face id, or the path of a folder (in the editor, its full path).`,
+    description: `\`auto\`, a preset (${codeList(PRESET_NAMES)}), a Hugging Face id or a GGUF file in one (\`OWNER/NAME/FILE.gguf\`), \`ollama:NAME\`, or the path of a folder or a GGUF file (in the editor, its full path).`,
     manual: 'models.md',
     isMachineScoped: true,
     onChange: 'reload',
@@ -124,7 +125,8 @@ export const SETTINGS = {
   weights: {
     section: 'Models',
     schema: weights,
-    description: "How the model's weights are stored. `auto` is `int8` below a billion weights and `int4` above.",
+    description:
+      "How the model's weights are stored. `auto` is `int8` below a billion weights and `int4` above, or what holds a quantized GGUF file's values.",
     isMachineScoped: true,
     onChange: 'reload',
     flag: { commands: 'install', value: 'type' },
@@ -132,7 +134,8 @@ export const SETTINGS = {
   draftModel: {
     section: 'Models',
     schema: source,
-    description: "`auto` (the preset's), `none`, a Hugging Face id or a folder. It must have the model's tokenizer.",
+    description:
+      "`auto` (the preset's), `none`, or a model named as above but for a preset. It must have the model's tokenizer.",
     isMachineScoped: true,
     onChange: 'reload',
     flag: { commands: 'install', value: 'name' },
@@ -233,10 +236,11 @@ export const SETTINGS = {
     section: 'Server',
     schema: z._default(trimmed, ''),
     description:
-      'The address of a server that writes the suggestions, such as `http://gpu-box:8000`. **The code around the cursor, and related passages, are sent to it.** Its key is set with **Foredraft: Set Server Key**.',
+      'The address of a server that writes the suggestions, such as `http://gpu-box:8000`. **The code around the cursor, and related passages, are sent to it.** Its key is set with **Foredraft: Set Server Key**, or outside VS Code in `FOREDRAFT_SERVER_KEY`.',
     manual: 'servers.md#using-a-server-from-the-editor',
     isMachineScoped: true,
     onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'url' },
   },
   serverEngine: {
     section: 'Server',
@@ -244,6 +248,7 @@ export const SETTINGS = {
     description: 'What the server runs. `auto` asks it.',
     isMachineScoped: true,
     onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'name' },
   },
   serverModel: {
     section: 'Server',
@@ -251,14 +256,16 @@ export const SETTINGS = {
     description: "The model to ask for. Without one, the server's first.",
     isMachineScoped: true,
     onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'name' },
   },
   serverInfill: {
     section: 'Server',
-    schema: oneOf('auto', 'qwen', 'none'),
+    schema: oneOf('auto', ...INFILL_TEMPLATES.map(({ name }) => name), 'none'),
     description:
-      "Whether the server's model has Qwen's infilling tokens. `auto` goes by what the server says, or else by the model's name.",
+      "The infilling template of the server's model. `auto` goes by what the server says, or else by the model's name.",
     isMachineScoped: true,
     onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'name' },
   },
   serverTimeoutMs: {
     section: 'Server',
@@ -266,6 +273,7 @@ export const SETTINGS = {
     description: 'How long the server may take over its first token, and between two.',
     isMachineScoped: true,
     onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'ms' },
   },
   serverFallback: {
     section: 'Server',

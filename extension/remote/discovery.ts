@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SPELLINGS } from '../model/infilling';
+import { INFILL_TEMPLATES, tokensOf } from '../model/infilling';
 import type { Connection } from './connection';
 import type { EngineName } from './dialects';
 import { ServerError } from './errors';
@@ -20,8 +20,8 @@ type Probe = <T>(schema: z.ZodType<T>, path: string, body?: object) => Promise<T
 /** For a server that does not say. Ollama and LM Studio load a model with this much unless told otherwise. */
 const ASSUMED_CONTEXT = 4096;
 const MOST_NAMED_MODELS = 8;
-const QWEN_CODER = /qwen[-_ ]?(2[._]?5|3)[-_ ]?coder/i;
-const QWEN_TOKENS = Object.values(SPELLINGS);
+const ALL_TOKENS = [...new Set(INFILL_TEMPLATES.flatMap(tokensOf))];
+const [QWEN] = INFILL_TEMPLATES;
 
 const length = z.int().positive().optional().catch(undefined);
 const name = z.string().optional().catch(undefined);
@@ -58,10 +58,10 @@ const QUESTIONS: Partial<Record<EngineName, (probe: Probe, model: string) => Pro
     const propsSchema = z.object({ default_generation_settings: z.object({ n_ctx: length }) });
     const props = await probe(propsSchema, `/props?model=${encodeURIComponent(model)}`);
     const tokensSchema = z.object({ tokens: z.array(z.object({ piece: z.unknown() })) });
-    const cut = await probe(tokensSchema, '/tokenize', { model, content: QWEN_TOKENS.join(''), with_pieces: true });
+    const cut = await probe(tokensSchema, '/tokenize', { model, content: ALL_TOKENS.join(''), with_pieces: true });
     return {
       contextLength: props?.default_generation_settings.n_ctx,
-      controlTokens: cut && QWEN_TOKENS.filter((spelling) => cut.tokens.some(({ piece }) => piece === spelling)),
+      controlTokens: cut && ALL_TOKENS.filter((spelling) => cut.tokens.some(({ piece }) => piece === spelling)),
     };
   },
 
@@ -78,11 +78,11 @@ const QUESTIONS: Partial<Record<EngineName, (probe: Probe, model: string) => Pro
       Object.entries(shown.model_info).find(([key]) => /^\w+\.context_length$/.test(key))?.[1],
     );
     const chosen = Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters ?? '')?.[1]) || ASSUMED_CONTEXT;
-    const infills = shown.template?.includes(SPELLINGS.middle);
+    const infills = shown.template?.includes(QWEN.spellings.middle);
     const isQwen = 'qwen2.context_length' in shown.model_info;
     return {
       contextLength: Math.min(chosen, trained ?? chosen),
-      controlTokens: infills && isQwen ? QWEN_TOKENS : undefined,
+      controlTokens: infills && isQwen ? tokensOf(QWEN) : undefined,
     };
   },
 
@@ -133,7 +133,9 @@ export async function discover(
     model: entry.id,
     contextLength: facts.contextLength ?? entry.max_model_len ?? ASSUMED_CONTEXT,
     controlTokens:
-      facts.controlTokens ?? entry.control_tokens ?? (QWEN_CODER.test(`${entry.id} ${entry.root}`) ? QWEN_TOKENS : []),
+      facts.controlTokens ??
+      entry.control_tokens ??
+      tokensOf(INFILL_TEMPLATES.find(({ models }) => models.test(`${entry.id} ${entry.root}`))),
   });
   if (named) return served(named, await QUESTIONS[named]?.(probe, entry.id));
   for (const engine of UNNAMED) {

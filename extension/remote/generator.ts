@@ -1,5 +1,5 @@
 import type { TextGenerator, TextRequest, TextResult } from '../completion/generator';
-import { type Control, SPELLINGS } from '../model/infilling';
+import { INFILL_TEMPLATES, type InfillTemplate, type TemplateName, templateOf, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { Connection, type ConnectionOptions } from './connection';
 import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
@@ -14,7 +14,7 @@ export interface ServerOptions extends ConnectionOptions {
   /** Empty for the server's first. */
   model: string;
   /** `auto` goes by what the server says, or else by the model's name. */
-  infill: 'auto' | 'qwen' | 'none';
+  infill: 'auto' | TemplateName | 'none';
 }
 
 type DraftStats = Pick<Stats, 'drafted' | 'accepted' | 'byDrafter' | 'draftCounts'>;
@@ -26,7 +26,7 @@ const TOKEN = / ?[A-Za-z][a-z]{0,7}(?:(?<![a-z])[A-Z]{1,2}(?![a-z]))?| ?[!-/:-@[
 export class RemoteGenerator implements TextGenerator {
   readonly engine: string;
   readonly model: string;
-  readonly controls: ReadonlySet<Control>;
+  readonly infilling: InfillTemplate | undefined;
   readonly contextLength: number;
   /** The server's cache cannot be seen from here, so every prompt counts as cached and gets the full context size. */
   readonly prefillTokenMs = 0;
@@ -52,9 +52,10 @@ export class RemoteGenerator implements TextGenerator {
     infill: ServerOptions['infill'],
   ) {
     ({ engine: this.engine, model: this.model, contextLength: this.contextLength } = served);
-    const has = (control: Control): boolean =>
-      infill === 'auto' ? served.controlTokens.includes(SPELLINGS[control]) : infill === 'qwen';
-    this.controls = new Set((Object.keys(SPELLINGS) as Control[]).filter(has));
+    this.infilling =
+      infill === 'auto'
+        ? templateOf((spelling) => served.controlTokens.includes(spelling))
+        : INFILL_TEMPLATES.find(({ name }) => name === infill);
     this.dialect = DIALECTS[served.engine];
     this.serverCounts = this.dialect.metrics && new ServerCounts(connection, this.dialect.metrics);
   }
@@ -73,7 +74,7 @@ export class RemoteGenerator implements TextGenerator {
     const { segments, heal } = request.prompt;
     const isOwn = this.served.engine === 'foredraft';
     // Several engines refuse an empty prompt.
-    const prompt = spell(segments, this.served.controlTokens) || '\n';
+    const prompt = spell(segments, [...this.served.controlTokens, ...tokensOf(this.infilling)], this.infilling) || '\n';
     const promptTokens = this.countTokens(prompt);
     const askFor = (start: string): Ask => ({
       ...request.sampling,
@@ -84,8 +85,7 @@ export class RemoteGenerator implements TextGenerator {
       start,
       isOneLine: !start.includes('\n') && ['\n', 'x\n'].every((text) => request.isComplete?.(text)),
     });
-    // Qwen's tokens end with their line feed, so an infilling model keeps it.
-    const ends = heal && !isOwn ? healedEnds(prompt, this.controls.has('middle')) : [];
+    const ends = heal && !isOwn ? healedEnds(prompt, this.infilling?.spellings.middle) : [];
     let reply = new Reply(askFor(''), request);
     for (const start of request.maxTokens > 0 || isOwn ? [...ends, ''] : []) {
       reply = await new Reply(askFor(start), request).read(this.connection, this.dialect, signal);

@@ -1,10 +1,10 @@
 import type { Segment } from '../completion/generator';
-import { SPELLINGS } from '../model/infilling';
+import type { InfillTemplate } from '../model/infilling';
 
 /** Engines turn every spelt control token in a prompt into the token. A zero-width space inside keeps it text. */
 const BREAK = '\u200B';
 /** After a `<`: control tokens that end a suggestion where a model writes one. */
-const ENDING = String.raw`\|\w+\|>|｜[^\s｜]+｜>|(?:fim_\w+|file_sep|repo_name)>`;
+const ENDING = String.raw`\|\w+\|>|｜[^\s｜]+｜>|\[(?:fim-\w+|\w+▁of▁sentence)\]>|(?:fim_\w+|file_sep|repo_name)>`;
 /** After a `<`: control tokens of some models, which are also ordinary text in markup and usage lines. */
 const AMBIGUOUS = String.raw`(?:/?(?:s|tool_call|think)|unk|pad|bos|eos|PRE|SUF|MID|EOT|reponame|filename|gh_stars|empty_output|(?:issue|jupyter)_\w+)>`;
 const IN_PROMPT = new RegExp(`<(?=${ENDING}|${AMBIGUOUS})`, 'g');
@@ -19,11 +19,11 @@ function escape(text: string, known: readonly string[]): string {
 }
 
 /** A prompt as one string, in which only control segments spell control tokens. `known` are the model's own. */
-export function spell(segments: readonly Segment[], known: readonly string[]): string {
+export function spell(segments: readonly Segment[], known: readonly string[], template?: InfillTemplate): string {
   let [spelt, text] = ['', ''];
   for (const segment of segments) {
     if (typeof segment === 'string') text += segment;
-    else [spelt, text] = [spelt + escape(text, known) + SPELLINGS[segment.control], ''];
+    else [spelt, text] = [spelt + escape(text, known) + template!.spellings[segment.control]!, ''];
   }
   // Half a surrogate pair, as at the edge of a cut line, is no JSON to some engines.
   return (spelt + escape(text, known)).replace(/\p{Surrogate}/gu, '\uFFFD');

@@ -1,9 +1,10 @@
 // OpenAI's /v1/completions and /v1/models.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { canInfill, type Segment, type StatsSoFar, type TextGenerator } from '../completion/generator';
+import type { Segment, StatsSoFar, TextGenerator } from '../completion/generator';
+import { aroundHole } from '../completion/prompt/template';
 import type { Engine } from '../engine/engine';
-import { SPELLINGS } from '../model/infilling';
+import { type Control, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { parseAs } from '../store/files';
 import { sendEvent, sendJson } from './http';
@@ -27,16 +28,18 @@ const requestSchema = z.object({
 const USUAL_TOKENS = 16;
 
 /** Editors build infilling prompts themselves, so here a text that spells a control token is that token. */
-function parseControls(text: string, { controls }: TextGenerator): Segment[] {
-  return text.split(/(<\|\w+\|>)/).map((part) => {
-    const control = [...controls].find((known) => SPELLINGS[known] === part);
+function parseControls(text: string, { infilling }: TextGenerator): Segment[] {
+  const spellings = Object.entries(infilling?.spellings ?? {}) as [Control, string][];
+  return text.split(/(<[^<>\s]+>)/).map((part) => {
+    const control = spellings.find(([, spelling]) => spelling === part)?.[0];
     return control ? { control } : part;
   });
 }
 
 function segmentsOf(prompt: string, suffix: string | null | undefined, generator: TextGenerator): Segment[] {
-  if (!suffix || !canInfill(generator)) return parseControls(prompt, generator);
-  return [{ control: 'prefix' }, prompt, { control: 'suffix' }, suffix, { control: 'middle' }];
+  return suffix && generator.infilling
+    ? aroundHole(generator.infilling, prompt, suffix)
+    : parseControls(prompt, generator);
 }
 
 function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepted }: Stats): object {
@@ -93,7 +96,7 @@ export function modelList({ models: { manifest }, generator }: Engine): object {
     created: Math.floor(performance.timeOrigin / 1000),
     owned_by: 'foredraft',
     max_model_len: generator.contextLength,
-    control_tokens: [...generator.controls].map((control) => SPELLINGS[control]),
+    control_tokens: tokensOf(generator.infilling),
   };
   return { object: 'list', data: [model] };
 }

@@ -2,16 +2,17 @@ import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { InputError } from '../../extension/errors';
-import { openCheckpoint } from '../../extension/install/checkpoint/checkpoint';
-import { readSafetensorsIndex, readValues } from '../../extension/install/checkpoint/safetensors';
+import { openFolder } from '../../extension/install/checkpoint/folder';
+import { readSafetensorsIndex } from '../../extension/install/checkpoint/safetensors';
+import { readValues } from '../../extension/install/checkpoint/tensor';
 import { install } from '../../extension/install/install';
 import { listModels } from '../../extension/install/model-store';
 import { checkpointCopy } from '../support/models';
 import { seeded } from '../support/random';
 
 function expectRefusal(folder, message) {
-  expect(() => openCheckpoint(folder)).toThrow(InputError);
-  expect(() => openCheckpoint(folder)).toThrow(message);
+  expect(() => openFolder(folder)).toThrow(InputError);
+  expect(() => openFolder(folder)).toThrow(message);
 }
 
 test.each([

@@ -27,7 +27,7 @@ afterEach(() => {
 const download = (id = 'o/tied', options = {}) =>
   downloadCheckpoint(id, root, { hub: { endpoint: hub.url, token: 'hf_test', retryMs: 1, stallMs: 1000 }, ...options });
 const weightGets = () => hub.requests.filter(({ isStorage, method }) => isStorage && method === 'GET');
-const expectWhole = ({ folder }) => expect(readFileSync(join(folder, 'model.safetensors')).equals(WEIGHTS)).toBe(true);
+const expectWhole = ({ path }) => expect(readFileSync(join(path, 'model.safetensors')).equals(WEIGHTS)).toBe(true);
 
 /** Has the storage host misbehave for its first `times` requests. */
 function failWeights(times, misbehave) {
@@ -68,7 +68,7 @@ test('a download stays on one revision, reports progress, and shows the token to
 test('every shard is fetched, and its size and licence are known beforehand', async () => {
   const facts = await downloadFacts('o/sharded', { hub: { endpoint: hub.url } });
   expect(weightGets()).toEqual([]);
-  const { folder } = await download('o/sharded');
+  const { path: folder } = await download('o/sharded');
   expect(facts).toEqual({
     source: 'o/sharded',
     licence: 'mit',
@@ -144,7 +144,7 @@ test("what Hugging Face's cache holds is used, and left in place", async () => {
   vi.stubEnv('HF_HUB_CACHE', cache);
   expectWhole(await download());
   expect(hub.requests.filter(({ method }) => method === 'GET')).toEqual([]);
-  expectWhole({ folder: snapshot });
+  expectWhole({ path: snapshot });
 });
 
 test('a proxy from the environment carries every request', async () => {

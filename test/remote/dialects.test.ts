@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { canInfill } from '../../extension/completion/generator';
+import { INFILL_TEMPLATES } from '../../extension/model/infilling';
 import { accept, at, completerOn } from '../support/scripted';
 import { asking, connect, models, piece, sse, standIn, toLineEnd } from './stand-in';
 
@@ -251,7 +252,7 @@ describe('infilling', () => {
     ['sglang', { '/v1/models': models({ owned_by: 'sglang', id: 'qwen3-coder:30b' }) }],
   ])('is found from what %s says', async (name, routes) => {
     expect(canInfill((await start(name)).generator)).toBe(false);
-    expect((await start(name, [], routes)).generator.controls.size).toBe(5);
+    expect((await start(name, [], routes)).generator.infilling).toEqual(INFILL_TEMPLATES[0]);
   });
 
   it("goes by the model's vocabulary rather than its name", async () => {

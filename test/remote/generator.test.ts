@@ -121,12 +121,12 @@ describe('healing', () => {
     ['a<|fim_middle|>', []],
     ['a<|fim_middle|>re', ['re']],
   ])('of %j holds back %j', (prompt, ends) => {
-    expect(healedEnds(prompt, false)).toEqual(ends);
+    expect(healedEnds(prompt)).toEqual(ends);
   });
 
   it("leaves Qwen's line feeds where they are", () => {
-    expect(healedEnds('def f():\n', true)).toEqual([]);
-    expect(healedEnds('def f():\n    ', true)).toEqual(['    ', ' ']);
+    expect(healedEnds('def f():\n', '<|fim_middle|>')).toEqual([]);
+    expect(healedEnds('def f():\n    ', '<|fim_middle|>')).toEqual(['    ', ' ']);
   });
 
   it('has the end of the prompt written again, and leaves it out of the text', async () => {

@@ -126,7 +126,7 @@ describe.skipIf(!LLAMA_SERVER)('a real llama-server with infilling tokens and no
 
   it('tells its control tokens, reads each as one token, and has no draft counts', async () => {
     const generator = await connect(server.url, { key: KEY });
-    expect([...generator.controls]).toEqual(['prefix', 'suffix', 'middle']);
+    expect(Object.keys(generator.infilling.spellings)).toEqual(['prefix', 'suffix', 'middle']);
     const segments = [{ control: 'prefix' }, 'a', { control: 'suffix' }, 'b', { control: 'middle' }];
     const { stats } = await generator.generate(asking(segments, { maxTokens: 4 }));
     expect(stats).toMatchObject({ promptTokens: 5, drafted: 0, draftCounts: 'absent' });

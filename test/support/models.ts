@@ -1,5 +1,5 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { Engine } from '../../extension/engine/engine';
 import { install } from '../../extension/install/install';
 import { modelFolder } from '../../extension/model/folders';
@@ -32,6 +32,14 @@ export async function installed(name: string, weights = 'float32') {
   const folder = modelFolder(name, weights);
   process.env.FOREDRAFT_HOME = own;
   return folder;
+}
+
+/** A new store that has SmolLM2 in 8 bits. */
+export function storeWithSmolLm2() {
+  const name = basename(modelFolder(SMOLLM2, 'int8'));
+  const home = folderWith({ 'models/.keep': '' });
+  symlinkSync(join(REAL_HOME, 'models', name), join(home, 'models', name), 'junction');
+  return home;
 }
 
 export const tokenizerIn = (folder: string) => Tokenizer.read(folder, readManifest(folder).architecture);

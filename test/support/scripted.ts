@@ -1,5 +1,6 @@
 import { Completer } from '../../extension/completion/completer';
 import { cursorOf } from '../../extension/completion/cursor';
+import { INFILL_TEMPLATES } from '../../extension/model/infilling';
 
 export const INFILLING = ['repository', 'file', 'prefix', 'suffix', 'middle'];
 const promptText = ({ segments }) =>
@@ -9,9 +10,12 @@ const promptText = ({ segments }) =>
  * A TextGenerator that writes `script`, with a token and a pass for each character. Of a list of scripts it writes the first
  * that it is not told to avoid. It is least sure of the first token, and its cache holds the last two prompts.
  */
-export function scriptedGenerator(script, { controls = INFILLING, confidence = 1, onPass = async () => {} } = {}) {
+export function scriptedGenerator(
+  script,
+  { controls = INFILLING, template = INFILL_TEMPLATES[0], confidence = 1, onPass = async () => {} } = {},
+) {
   return {
-    controls: new Set(controls),
+    infilling: controls.length > 0 ? template : undefined,
     contextLength: 32768,
     prefillTokenMs: 0.01,
     prompts: [],

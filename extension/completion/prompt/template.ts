@@ -1,6 +1,7 @@
 import { withoutCredentials } from '../../documents/credentials';
+import type { InfillTemplate } from '../../model/infilling';
 import { type Cursor, isOnlyClosers, linesAbove } from '../cursor';
-import { canInfill, type Prompt, type Segment, type TextGenerator } from '../generator';
+import type { Prompt, Segment, TextGenerator } from '../generator';
 import { LONGEST_LINE } from '../refusals';
 import type { Frame } from './frame';
 
@@ -25,43 +26,51 @@ function promptOf(segments: readonly Segment[]): Prompt {
   return { segments: segments.map((part) => (typeof part === 'string' ? withoutCredentials(part) : part)), heal: true };
 }
 
+/** The two sides of a hole, in the order in which the model was trained on them. */
+export function aroundHole({ isSuffixFirst }: InfillTemplate, prefix: string, suffix: string): Segment[] {
+  const sides: Segment[][] = [
+    [{ control: 'prefix' }, prefix],
+    [{ control: 'suffix' }, suffix],
+  ];
+  return [...(isSuffixFirst ? sides.reverse() : sides).flat(), { control: 'middle' }];
+}
+
+/** What goes before the hole's sides, and at the start of the prefix. Without a token for files, passages go there. */
+function leadOf({ spellings, hasPathInPrefix }: InfillTemplate, { chunks }: Frame, names: Names): [Segment[], string] {
+  if (!spellings.file) return [[], chunks.map(({ text }) => `${text}\n`).join('')];
+  const path = `${names.file}\n`;
+  const lead: Segment[] = [
+    ...(spellings.repository
+      ? [{ control: 'repository' } as const, names.repository + (hasPathInPrefix ? '' : '\n')]
+      : []),
+    ...chunks.flatMap(({ name, text }): Segment[] => [{ control: 'file' }, `${name}\n${text}`]),
+    { control: 'file' },
+  ];
+  return hasPathInPrefix ? [lead, path] : [[...lead, path], ''];
+}
+
 /**
  * Orders a prompt from what changes least to what changes most. The standard infilling template splits the file at the
  * cursor, so each keystroke has the suffix prefilled again. The anchored one splits it a little above, and gives the text
  * from there to the cursor as the start of the middle. That leaves the rest of the line out, so it is not used where
- * code follows the cursor.
+ * code follows the cursor. A model that takes the suffix first needs no anchor.
  */
 export function promptFor(
   cursor: Cursor,
   frame: Frame,
   names: Names,
   template: Template,
-  model: Pick<TextGenerator, 'controls'>,
+  { infilling }: Pick<TextGenerator, 'infilling'>,
 ): Prompt {
-  const hasFileControls = model.controls.has('repository') && model.controls.has('file');
-  const lead: Segment[] = hasFileControls
-    ? [
-        { control: 'repository' },
-        `${names.repository}\n`,
-        ...frame.chunks.flatMap(({ name, text }): Segment[] => [{ control: 'file' }, `${name}\n${text}`]),
-        { control: 'file' },
-        `${names.file}\n`,
-      ]
-    : frame.chunks.map(({ text }) => `${text}\n`);
   const upToCursor = (line: number): string => linesAbove(cursor, line) + endOfParagraph(cursor.lineBefore);
-  if (!canInfill(model)) return promptOf([...lead, upToCursor(frame.start)]);
+  if (!infilling) return promptOf([...frame.chunks.map(({ text }) => `${text}\n`), upToCursor(frame.start)]);
 
-  const [prefix, suffix, middle] =
-    template === 'anchored' && isOnlyClosers(cursor.lineAfter)
-      ? [linesAbove(cursor, frame.start, frame.anchor), frame.suffix, upToCursor(frame.anchor)]
-      : [upToCursor(frame.start), cursor.lineAfter.slice(0, LONGEST_LINE) + frame.suffix, ''];
-  const segments: Segment[] = [
-    { control: 'prefix' },
-    prefix,
-    { control: 'suffix' },
-    suffix,
-    { control: 'middle' },
-    middle,
-  ];
-  return promptOf([...lead, ...segments]);
+  const isSteady = template === 'anchored' && isOnlyClosers(cursor.lineAfter);
+  const suffix = (isSteady ? '' : cursor.lineAfter.slice(0, LONGEST_LINE)) + frame.suffix;
+  const [prefix, middle] =
+    isSteady && !infilling.isSuffixFirst
+      ? [linesAbove(cursor, frame.start, frame.anchor), upToCursor(frame.anchor)]
+      : [upToCursor(frame.start), ''];
+  const [lead, prefixLead] = leadOf(infilling, frame, names);
+  return promptOf([...lead, ...aroundHole(infilling, prefixLead + prefix, suffix), middle]);
 }

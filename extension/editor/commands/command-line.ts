@@ -47,7 +47,7 @@ export async function modelFlags({ supervisor, settings: { enabled, options } }:
     throw new Error('This needs Foredraft turned on, with its models installed. The status bar says what is missing.');
   const values: Record<string, unknown> = { ...options, model: state.name };
   return SETTING_LIST.flatMap(([key, { flag }]) =>
-    flag && flag.commands !== 'engine'
+    flag?.commands === 'install' || flag?.commands === 'corpus'
       ? [values[key]].flat().map((value) => `--${flagNameOf(key, flag)}=${String(value)}`)
       : [],
   );

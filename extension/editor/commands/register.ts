@@ -16,6 +16,7 @@ import {
   removeModel,
 } from '../setup/pickers';
 import { chooseServer, setServerKey } from '../setup/server';
+import { exportModel, importModel } from '../setup/transfer';
 import { Dashboard } from '../status/dashboard';
 import { showMenu } from './menu';
 import { diagnose, runBenchmark, showExplanation } from './reports';
@@ -72,6 +73,8 @@ export function registerCommands(
     chooseModel: async () => (await chooseModel(session)) && installer.requestChoice(),
     chooseDraftModel: async () => (await chooseDraftModel(session)) && installer.requestChoice(),
     removeModel: () => removeModel(session),
+    exportModel: () => exportModel(session),
+    importModel: async () => (await importModel(session)) && session.settings.enabled && session.supervisor.reload(),
     chooseDrafters: () => chooseDrafters(session),
     chooseDraftLength: () => chooseDraftLength(session),
     advanced: () => showAdvanced(session),

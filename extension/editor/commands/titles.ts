@@ -9,6 +9,8 @@ export const COMMAND_TITLES = {
   chooseModel: 'Choose Model',
   chooseDraftModel: 'Choose Draft Model',
   removeModel: 'Remove Model',
+  exportModel: 'Export Model',
+  importModel: 'Import Model',
   chooseDrafters: 'Choose Drafters',
   chooseDraftLength: 'Choose Draft Length',
   advanced: 'Advanced',

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { DaemonConnection } from '../../client/connection';
+import { describeProgress } from '../../client/progress';
 import type { EngineState } from '../../client/supervisor';
 import { messageOf } from '../../errors';
 import { formatBytes } from '../../install/catalog';
@@ -7,6 +8,7 @@ import {
   Describe,
   type DownloadFacts,
   Install,
+  ListLocalModels,
   type ModelSpec,
   Progress,
   Reconsider,
@@ -15,6 +17,7 @@ import {
 import type { Options } from '../../protocol/options';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
+import { drawbacksOf } from './pickers';
 
 /** Sources that the user answered "Not Now" for. */
 const DECLINED = 'declinedDownloads';
@@ -42,6 +45,7 @@ export class Installer {
   /** The user chose Repair, which is consent to download the same model again. */
   private isRepairing = false;
   private hasReconsidered = false;
+  private hasOfferedLocal = false;
   /** The last settings whose models were all installed, and whether the user has picked other models since. */
   private usable: Options | undefined;
   private hasChosen = false;
@@ -125,6 +129,7 @@ export class Installer {
     const { globalState } = this.session.context;
     const declined = globalState.get<string[]>(DECLINED, []);
     if (!isRequested && models.every(({ source }) => declined.includes(source))) return false;
+    if (!isOffer && (await this.takesLocalModel(models))) return false;
     const facts = await this.session.withDaemon((connection) => connection.request(Describe, { models }));
     if (facts.length === 0) return true;
     const answer = await vscode.window.showInformationMessage(
@@ -138,6 +143,31 @@ export class Installer {
     await globalState.update(DECLINED, answer === 'Not Now' ? [...others, ...sources] : others);
     if (answer === 'Choose Model') void vscode.commands.executeCommand('foredraft.chooseModel');
     return answer === 'Download';
+  }
+
+  /** On the first run, offers a model that is on this machine already. Gives false if the download is to be asked about. */
+  private async takesLocalModel(models: readonly ModelSpec[]): Promise<boolean> {
+    const { session } = this;
+    const { globalState } = session.context;
+    const { options } = session.settings;
+    if (options.model !== 'auto' || globalState.get(SET_UP) || this.hasOfferedLocal) return false;
+    const [best] = await session.withDaemon((connection) => connection.request(ListLocalModels, options));
+    if (!best) return false;
+    const use = `Use ${best.name}`;
+    const answer = await vscode.window.showInformationMessage(
+      [`Foredraft can use ${best.name} from ${best.owner}, with no download.`, ...drawbacksOf(best)].join(' '),
+      use,
+      'Download Another',
+      'Not Now',
+    );
+    this.hasOfferedLocal = answer === 'Download Another';
+    if (answer === use) await writeSetting('model', best.source);
+    if (answer === 'Not Now')
+      await globalState.update(
+        DECLINED,
+        models.map(({ source }) => source),
+      );
+    return !this.hasOfferedLocal;
   }
 
   /** Gives false if it was cancelled. */
@@ -174,19 +204,11 @@ export class Installer {
   ): Promise<void> {
     const { session } = this;
     let shown = 0;
-    connection.listen(Progress, ({ source, stage, share }) => {
-      const inModel = { waiting: 0, downloading: share / 2, converting: 0.5 + share / 2, checking: 1 }[stage];
-      const percent = Math.max(
-        shown,
-        (100 * (models.findIndex((model) => model.source === source) + inModel)) / models.length,
-      );
-      const detail = stage === 'downloading' || stage === 'converting' ? ` (${Math.floor(share * 100)}%)` : '';
-      progress.report({
-        message: `${stage === 'waiting' ? 'another window is installing' : stage} ${source}${detail}`,
-        increment: percent - shown,
-      });
-      shown = percent;
-      session.installing &&= { stage, share };
+    connection.listen(Progress, (step) => {
+      const { message, percent } = describeProgress(step, models);
+      progress.report({ message, increment: Math.max(0, percent - shown) });
+      shown = Math.max(shown, percent);
+      session.installing &&= step;
       session.changed();
     });
     for (const model of models) {

@@ -1,14 +1,45 @@
 import * as vscode from 'vscode';
-import { catalogModel, formatBytes, isHubId, presetDownloadBytes, PRESETS } from '../../install/catalog';
+import { catalogModel, formatBytes, hubFileOf, isHubId, presetDownloadBytes, PRESETS } from '../../install/catalog';
 import { LISTED_DRAFTERS, usesDrafter } from '../../protocol/drafters';
-import { EstimateLines, type InstalledModel, ListModels, RemoveModel } from '../../protocol/messages';
+import {
+  EstimateLines,
+  type InstalledModel,
+  ListLocalModels,
+  ListModels,
+  type LocalModel,
+  RemoveModel,
+} from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 
 const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
+const GGUF_FILE = 'A GGUF file…';
 
-function installedModels(session: Session): Promise<InstalledModel[]> {
+/** An item stands for its `source`, or without one for its label. */
+type SourceItem = vscode.QuickPickItem & { source?: string };
+
+export function drawbacksOf({ isInstruct, canInfill, suits }: LocalModel): string[] {
+  return [
+    ...(isInstruct ? ['It is tuned for chat, and a base model completes code better.'] : []),
+    ...(canInfill ? [] : ['It cannot infill, so it sees little of the code after the cursor.']),
+    ...(suits ? [] : ['It will be slow on this machine.']),
+  ];
+}
+
+function localItems(models: readonly LocalModel[]): SourceItem[] {
+  const items = models.map((model) => ({
+    label: model.name,
+    source: model.source,
+    description: `${model.owner}, ${(model.weightCount / 1e9).toFixed(1)}B weights`,
+    detail: drawbacksOf(model)
+      .map((drawback) => `$(warning) ${drawback}`)
+      .join(' '),
+  }));
+  return [{ label: 'On this machine', kind: vscode.QuickPickItemKind.Separator }, ...items];
+}
+
+export function installedModels(session: Session): Promise<InstalledModel[]> {
   return session.withDaemon((connection) => connection.request(ListModels, {}));
 }
 
@@ -16,9 +47,11 @@ function usableSources(models: readonly InstalledModel[]): string[] {
   return models.filter(({ problem }) => !problem).map(({ source }) => source);
 }
 
-function marked(items: vscode.QuickPickItem[], current: string): vscode.QuickPickItem[] {
+function marked(items: SourceItem[], current: string): SourceItem[] {
   return items.map((item) =>
-    item.label === current ? { ...item, description: `${item.description ?? ''} (current)`.trim() } : item,
+    (item.source ?? item.label) === current
+      ? { ...item, description: `${item.description ?? ''} (current)`.trim() }
+      : item,
   );
 }
 
@@ -27,37 +60,43 @@ async function pickSource(
   session: Session,
   key: 'model' | 'draftModel',
   title: string,
-  items: vscode.QuickPickItem[],
+  items: SourceItem[],
   others: string[],
 ): Promise<boolean> {
   const all = [
     ...items,
+    { label: 'Others', kind: vscode.QuickPickItemKind.Separator },
     ...[...new Set(others)].map((label) => ({ label, description: 'installed' })),
-    { label: HUB_ID, detail: 'Any Llama or Qwen2 checkpoint in safetensors' },
+    { label: HUB_ID, detail: 'Any Llama, Qwen2 or Granite model, in safetensors or as a GGUF file' },
+    { label: GGUF_FILE, detail: 'It is read once, and never changed' },
     { label: FOLDER, detail: 'With config.json, tokenizer.json and safetensors weights' },
   ];
-  let choice = (await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title }))?.label;
+  const picked = await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title });
+  let choice = picked?.source ?? picked?.label;
   if (choice === HUB_ID) {
     const validateInput = (text: string): string | undefined =>
-      isHubId(text.trim()) ? undefined : 'Expected OWNER/NAME';
+      isHubId(text.trim()) || hubFileOf(text.trim()) ? undefined : 'Expected OWNER/NAME, or OWNER/NAME/FILE.gguf';
     choice = (
       await vscode.window.showInputBox({ title, prompt: 'The id of the model on Hugging Face', validateInput })
     )?.trim();
-  } else if (choice === FOLDER) {
-    choice = (await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))?.[0]
-      ?.fsPath;
+  } else if (choice === FOLDER || choice === GGUF_FILE) {
+    const kind =
+      choice === FOLDER ? { canSelectFiles: false, canSelectFolders: true } : { filters: { GGUF: ['gguf'] } };
+    choice = (await vscode.window.showOpenDialog({ title, ...kind }))?.[0]?.fsPath;
   }
   if (choice) await writeSetting(key, choice);
   return Boolean(choice);
 }
 
 export async function chooseModel(session: Session): Promise<boolean> {
-  const [sources, lineMs] = await session.withDaemon((connection) =>
-    Promise.all([
-      connection.request(ListModels, {}).then(usableSources),
-      connection.request(EstimateLines, session.settings.options),
-    ]),
-  );
+  const { options } = session.settings;
+  const looking = session.withDaemon(async (connection) => ({
+    sources: usableSources(await connection.request(ListModels, {})),
+    lineMs: await connection.request(EstimateLines, options),
+    local: await connection.request(ListLocalModels, options),
+  }));
+  vscode.window.setStatusBarMessage('$(loading~spin) Looking for models', looking);
+  const { sources, lineMs, local } = await looking;
   const presets = PRESETS.map((preset) => {
     const { name, target, note } = preset;
     const bytes = presetDownloadBytes(preset, sources);
@@ -68,8 +107,9 @@ export async function chooseModel(session: Session): Promise<boolean> {
     };
   });
   const auto = { label: 'auto', detail: 'The largest model that is quick on this machine' };
-  const others = sources.filter((source) => !PRESETS.some(({ target }) => target === source));
-  return pickSource(session, 'model', 'Foredraft: Model', [auto, ...presets], others);
+  const listed = [...PRESETS.map(({ target }) => target), ...local.map(({ source }) => source)];
+  const others = sources.filter((source) => !listed.includes(source));
+  return pickSource(session, 'model', 'Foredraft: Model', [auto, ...presets, ...localItems(local)], others);
 }
 
 export async function chooseDraftModel(session: Session): Promise<boolean> {

@@ -15,31 +15,37 @@ const PREFILL_MS = 4000;
 const LEAST_CONTEXT_SIZE = 512;
 const RECONSIDER_MS = 7 * 24 * 3600_000;
 
-function bytesOf(id: string | undefined): number {
+/** A model's weights: how many, and their bytes in memory. */
+interface Size {
+  count: number;
+  bytes: number;
+}
+
+function sizeOf(id: string | undefined): Size {
   const count = id ? catalogModel(id)!.weightCount : 0;
-  return modelBytes(count, defaultWeights(count));
+  return { count, bytes: modelBytes(count, defaultWeights(count)) };
 }
 
-/** An estimate. A plain pass's time goes into fetching weights, so it follows their bytes. */
-export function lineMs({ target }: Preset, { stepMsPerBillion, backend }: MachineSpeed): number {
+/** A plain pass's time goes into fetching weights, so it follows their bytes. */
+function lineMsOf({ bytes }: Size, { stepMsPerBillion, backend }: MachineSpeed): number {
   const passes = PLAIN_PASSES_A_LINE[backend === 'stock' ? 'stock' : 'own'];
-  return (passes * stepMsPerBillion * bytesOf(target)) / modelBytes(1e9, 'int4');
+  return (passes * stepMsPerBillion * bytes) / modelBytes(1e9, 'int4');
 }
 
-/** Prefill's time goes into arithmetic, so it follows their number. */
-function prefillMs(
-  { target, leastContextSize = LEAST_CONTEXT_SIZE }: Preset,
-  { prefillMsPerBillion }: MachineSpeed,
-): number {
-  return (leastContextSize * prefillMsPerBillion * catalogModel(target)!.weightCount) / 1e9;
+/** An estimate. */
+export function lineMs({ target }: Preset, speed: MachineSpeed): number {
+  return lineMsOf(sizeOf(target), speed);
 }
 
-/** The largest of `presets` that fits the memory, and should prefill a file and write a line in time; else the smallest. */
+/** Whether a model should prefill a file and write a line in time. Prefill's time goes into arithmetic, so it follows the weights' number. */
+export function isQuick(size: Size, speed: MachineSpeed, contextSize = LEAST_CONTEXT_SIZE): boolean {
+  return lineMsOf(size, speed) <= LINE_MS && (contextSize * speed.prefillMsPerBillion * size.count) / 1e9 <= PREFILL_MS;
+}
+
+/** The largest of `presets` that fits the memory and is quick; else the smallest. */
 export function choosePreset(presets: readonly Preset[], speed: MachineSpeed, memoryBytes: number): Preset {
-  const suits = (preset: Preset): boolean =>
-    lineMs(preset, speed) <= LINE_MS &&
-    prefillMs(preset, speed) <= PREFILL_MS &&
-    bytesOf(preset.target) + bytesOf(preset.draft) <= memoryBytes;
+  const suits = ({ target, draft, leastContextSize }: Preset): boolean =>
+    isQuick(sizeOf(target), speed, leastContextSize) && sizeOf(target).bytes + sizeOf(draft).bytes <= memoryBytes;
   return presets.findLast(suits) ?? presets[0];
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf } from '../../errors';
 import { type HubConnection, HubRefusal, TransientError } from './http';
 
@@ -18,6 +18,10 @@ function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+function cutOff(error: unknown): TransientError {
+  return new TransientError(`the connection was cut or stalled (${messageOf((error as Error).cause ?? error)})`);
+}
+
 async function isIntact(path: string, { bytes, checksum }: RemoteFile): Promise<boolean> {
   if (!existsSync(path) || (bytes !== undefined && sizeOf(path) !== bytes)) return false;
   if (!checksum) return true;
@@ -27,7 +31,7 @@ async function isIntact(path: string, { bytes, checksum }: RemoteFile): Promise<
 }
 
 /** Where Hugging Face's own tools keep their downloads. */
-function sharedCache(): string {
+export function sharedCache(): string {
   const { HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
   return HF_HUB_CACHE || join(HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface'), 'hub');
 }
@@ -82,10 +86,34 @@ export class Repository {
     return (await this.hub.request('GET', this.pathOf(name), what, { signal: this.signal })).json();
   }
 
+  /** The bytes from `start` up to `end`, or fewer where the file ends. */
+  readRange(name: string, start: number, end: number): Promise<Uint8Array> {
+    const { signal } = this;
+    const what = `${this.id}/${name}`;
+    return this.hub.retrying(what, signal, async () => {
+      const { status, body } = await this.hub.request('GET', this.pathOf(name), what, {
+        range: `bytes=${start}-${end - 1}`,
+        signal,
+      });
+      const skipped = status === 206 ? 0 : start; // HTTP lets a server send the whole file instead
+      const chunks: Uint8Array[] = [];
+      let bytes = 0;
+      try {
+        for await (const chunk of body as AsyncIterable<Uint8Array>) {
+          chunks.push(chunk);
+          if ((bytes += chunk.length) >= skipped + end - start) break;
+        }
+      } catch (error) {
+        throw cutOff(error);
+      }
+      return Buffer.concat(chunks).subarray(skipped, skipped + end - start);
+    });
+  }
+
   /** Puts the file, checked, into `folder`. It goes on from where an earlier try stopped. */
   async download(file: RemoteFile, folder: string, onBytes?: (bytes: number) => void): Promise<void> {
     const path = join(folder, file.name);
-    mkdirSync(folder, { recursive: true });
+    mkdirSync(dirname(path), { recursive: true });
     if (await isIntact(path, file)) return;
     rmSync(path, { force: true });
     if (await this.linkFromSharedCache(file, path)) return;
@@ -116,7 +144,7 @@ export class Repository {
       const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
       for (let bytes = sizeOf(part); reader;) {
         const { done, value } = await reader.read().catch((error: unknown) => {
-          throw new TransientError(`the connection was cut or stalled (${messageOf((error as Error).cause ?? error)})`);
+          throw cutOff(error);
         });
         if (done) break;
         await output.writeFile(value);
@@ -140,6 +168,6 @@ export class Repository {
   }
 
   private pathOf(name: string): string {
-    return `${this.id}/resolve/${this.revision}/${encodeURIComponent(name)}`;
+    return `${this.id}/resolve/${this.revision}/${name.split('/').map(encodeURIComponent).join('/')}`;
   }
 }

@@ -11,7 +11,7 @@ import { Scratch } from '../../runtime/scratch';
 import { StockBackend } from '../../runtime/stock/backend';
 import { chainPass } from '../../speculation/model';
 import type { Checkpoint } from '../checkpoint/checkpoint';
-import { readValues } from '../checkpoint/safetensors';
+import { readValues } from '../checkpoint/tensor';
 import { WeightsWriter } from './weights-writer';
 
 /** Holds the layer that is being run. */

@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import calibrationText from '../../../models/calibration.txt?raw';
 import { type Projection, PROJECTIONS } from '../../model/architecture';
-import { type Manifest, TOKENIZER_FILE, WEIGHTS_FILE, writeManifest } from '../../model/manifest';
-import { Tokenizer } from '../../model/tokenizer';
+import { type Manifest, WEIGHTS_FILE, writeManifest } from '../../model/manifest';
 import type { KernelChoice } from '../../runtime/kernels';
-import { writeAtomically } from '../../store/files';
 import type { Checkpoint } from '../checkpoint/checkpoint';
-import { readValues } from '../checkpoint/safetensors';
+import { readValues } from '../checkpoint/tensor';
 import { balanceLayer, cacheScales, type LayerBalance, valueScales } from './balance';
 import { Calibration, type LayerProfile } from './calibrate';
-import { type Recipe, recipeFor } from './recipe';
+import { givenWeights, type Recipe, recipeFor } from './recipe';
 import { WeightsWriter } from './weights-writer';
 
 export interface ConversionOptions extends Pick<Manifest, 'source' | 'revision' | 'weights'> {
@@ -60,7 +57,7 @@ async function writeLayer(
     await writer.addMatrix(
       `${layer}.${name}`,
       { ...layers[layer].projections[name], ...scaling },
-      recipe.format(name, profile),
+      recipe.format(name, layers[layer].projections[name].weight, profile),
     );
   }
   if (recipe.int8Cache && profile) {
@@ -74,8 +71,8 @@ async function writeLayer(
 export async function convert(checkpoint: Checkpoint, folder: string, options: ConversionOptions): Promise<void> {
   const { source, revision, weights, threads, kernels, signal, onProgress } = options;
   const { architecture } = checkpoint;
-  const recipe = recipeFor(architecture, weights);
-  const tokenizer = Tokenizer.read(checkpoint.folder, architecture);
+  const recipe = recipeFor(checkpoint, weights);
+  const tokenizer = checkpoint.copyTokenizer(folder);
   const tokens = [...tokenizer.startTokens, ...tokenizer.encode(calibrationText)].slice(0, architecture.contextLength);
   const calibration = recipe.calibrated
     ? new Calibration(checkpoint, tokens, { folder, threads, kernels, signal })
@@ -101,6 +98,12 @@ export async function convert(checkpoint: Checkpoint, folder: string, options: C
   } finally {
     writer.close();
   }
-  writeAtomically(join(folder, TOKENIZER_FILE), readFileSync(join(checkpoint.folder, TOKENIZER_FILE)));
-  await writeManifest(folder, { source, revision, weights, architecture, ...writer.tensors });
+  await writeManifest(folder, {
+    source,
+    revision,
+    weights,
+    givenWeights: givenWeights(checkpoint),
+    architecture,
+    ...writer.tensors,
+  });
 }

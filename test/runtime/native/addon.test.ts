@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openCheckpoint } from '../../../extension/install/checkpoint/checkpoint';
+import { openFolder } from '../../../extension/install/checkpoint/folder';
 import { WeightsWriter } from '../../../extension/install/quantization/weights-writer';
 import { chooseKernels, STOCK, testKernels } from '../../../extension/runtime/kernels';
 import { addon, openNativeSession } from '../../../extension/runtime/native/addon';
@@ -31,7 +31,7 @@ test.each([
 });
 
 test.each(TINY)('every instruction set stores the matrices of %s as the TypeScript does', async (name) => {
-  const { weight } = openCheckpoint(checkpoint(name)).layers[0].projections.down;
+  const { weight } = openFolder(checkpoint(name)).layers[0].projections.down;
   const [outputs, inputs] = weight.shape;
   const stored = async (kernels) => {
     const random = seeded(1);

@@ -1,0 +1,116 @@
+// Installed models as one tar file, to carry to a machine without a network. It holds `archive.json`, and then for each
+// model N its `N/manifest.json`, `N/tokenizer.json` and `N/weights.bin`.
+import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { extract, pack } from 'tar-stream';
+import * as z from 'zod';
+import { codeOf, InputError, messageOf } from '../errors';
+import { modelFolder } from '../model/folders';
+import { MANIFEST_FILE, readManifest, TOKENIZER_FILE, verifyFiles, WEIGHTS_FILE } from '../model/manifest';
+import { chooseKernels } from '../runtime/kernels';
+import { defaultThreads } from '../runtime/threads';
+import { NewerFormatError, readVersioned } from '../store/files';
+import { storeHome } from '../store/home';
+import { withLock } from '../store/lock';
+import { checkAnswer } from './install';
+import { deleteModelFolder, withModelLock } from './model-store';
+
+const FORMAT = 1;
+const INDEX = 'archive.json';
+const FILES = [MANIFEST_FILE, TOKENIZER_FILE, WEIGHTS_FILE];
+const MOST_MODELS = 16;
+/** The largest tokenizers take a tenth of this. */
+const MOST_JSON_BYTES = 200e6;
+
+const indexSchema = z.object({ models: z.int().min(1).max(MOST_MODELS) });
+
+function entriesOf(count: number): string[] {
+  return Array.from({ length: count }, (_, model) => FILES.map((file) => `${model}/${file}`)).flat();
+}
+
+/** The file appears whole or not at all. The packed weights stay behind, since a load makes them. */
+export async function exportModels(folders: readonly string[], path: string): Promise<void> {
+  for (const folder of folders) await verifyFiles(folder);
+  const archive = pack();
+  const fill = async (): Promise<void> => {
+    archive.entry({ name: INDEX }, JSON.stringify({ format: FORMAT, models: folders.length }));
+    for (const [model, folder] of folders.entries()) {
+      for (const file of FILES) {
+        const entry = archive.entry({ name: `${model}/${file}`, size: statSync(join(folder, file)).size });
+        await pipeline(createReadStream(join(folder, file), { highWaterMark: 1 << 20 }), entry);
+      }
+    }
+    archive.finalize();
+  };
+  const partial = `${path}.${process.pid}.partial`;
+  try {
+    await Promise.all([pipeline(archive, createWriteStream(partial, { flush: true })), fill()]);
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
+/** Only the expected names are ever written, each once, so no name in the file leads out of `folder`. */
+async function unpack(path: string, folder: string): Promise<void> {
+  const expected = new Set([INDEX, ...entriesOf(MOST_MODELS)]);
+  const entries = extract();
+  const write = async (): Promise<void> => {
+    for await (const entry of entries) {
+      const { name, type, size = 0 } = entry.header;
+      const isTooLarge = name.endsWith('.json') && size > MOST_JSON_BYTES;
+      if (type !== 'file' || isTooLarge || !expected.delete(name))
+        throw new InputError(`it holds ${JSON.stringify(name)}, which is no part of a model`);
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      await pipeline(entry, createWriteStream(join(folder, name), { flush: true }));
+    }
+  };
+  await Promise.all([write(), pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), entries)]);
+}
+
+/** Gives the models' folders, once each has been checked as after a conversion. */
+async function unpackChecked(path: string, staging: string): Promise<string[]> {
+  try {
+    await unpack(path, staging);
+    const { models } = readVersioned(join(staging, INDEX), FORMAT, indexSchema);
+    const folders = Array.from({ length: models }, (_, model) => join(staging, String(model)));
+    for (const folder of folders) {
+      await verifyFiles(folder);
+      await checkAnswer(folder, defaultThreads(), chooseKernels('auto'));
+    }
+    return folders;
+  } catch (error) {
+    if (codeOf(error)?.startsWith('E') && !codeOf(error)!.startsWith('ERR_')) throw error; // the disk's fault
+    const cause = messageOf(error).replaceAll(join(staging, '/'), '').replace(/\.$/, '');
+    if (error instanceof NewerFormatError) throw new NewerFormatError(`${path}: ${cause}.`);
+    throw new InputError(
+      `${path} is truncated, damaged or not from "foredraft models export": ${cause}. Nothing was imported.`,
+    );
+  }
+}
+
+/** Gives the folders that the models now have in the store. */
+export function importModels(path: string): Promise<string[]> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${path} is not a file.`);
+  const staging = join(storeHome(), 'downloads', 'import');
+  return withLock(join(storeHome(), 'locks', 'import'), {}, async () => {
+    rmSync(staging, { recursive: true, force: true });
+    try {
+      const folders: string[] = [];
+      for (const checked of await unpackChecked(path, staging)) {
+        const { source, weights } = readManifest(checked);
+        const folder = modelFolder(source, weights);
+        mkdirSync(dirname(folder), { recursive: true });
+        await withModelLock(source, {}, () => {
+          deleteModelFolder(folder);
+          return Promise.resolve(renameSync(checked, folder));
+        });
+        folders.push(folder);
+      }
+      return folders;
+    } finally {
+      rmSync(staging, { recursive: true, force: true });
+    }
+  });
+}

@@ -1,0 +1,123 @@
+// The models that other programs keep on this machine.
+import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { type Architecture, weightCount } from '../model/architecture';
+import { templateOf } from '../model/infilling';
+import { TOKENIZER_FILE } from '../model/manifest';
+import { readTokenizerFile } from '../model/tokenizer-file';
+import { isQuick } from './auto/preset';
+import { type Machine, machineSpeed } from './auto/record';
+import { catalogModel } from './catalog';
+import type { Checkpoint } from './checkpoint/checkpoint';
+import { openFolder } from './checkpoint/folder';
+import { modelBytes, plannableBytes } from './footprint';
+import { openGguf } from './gguf/checkpoint';
+import { isGgufName, partsOf } from './gguf/parts';
+import { sharedCache } from './hub/repository';
+import { ollamaModels, ollamaSource } from './ollama';
+import { usualWeights } from './quantization/recipe';
+import { pathOf } from './sources';
+
+export interface LocalModel {
+  source: string;
+  name: string;
+  /** The program that keeps it. */
+  owner: string;
+  weightCount: number;
+  isInstruct: boolean;
+  canInfill: boolean;
+  /** It fits the memory, and should be quick enough here. */
+  suits: boolean;
+}
+
+type Candidate = Pick<LocalModel, 'source' | 'name' | 'owner'>;
+
+/** Hugging Face's cache is the deepest: MODEL/snapshots/COMMIT/FOLDER/FILE. */
+const DEEPEST = 5;
+const INSTRUCT_NAME = /instruct|chat|\bit\b/i;
+const END_OF_TURN = /im_end|eot|end_of_turn/i;
+
+function llamaCache(): string {
+  const { LLAMA_CACHE, XDG_CACHE_HOME, LOCALAPPDATA = '' } = process.env;
+  const caches: Record<string, string> = { darwin: join(homedir(), 'Library', 'Caches'), win32: LOCALAPPDATA };
+  return LLAMA_CACHE || join(caches[process.platform] ?? (XDG_CACHE_HOME || join(homedir(), '.cache')), 'llama.cpp');
+}
+
+/** A folder that is missing or closed to us holds nothing. */
+function orNone<T>(list: () => T[]): T[] {
+  try {
+    return list();
+  } catch {
+    return [];
+  }
+}
+
+function* candidatesIn(folder: string, owner: string, depth = 1): Generator<Candidate> {
+  const entries: Dirent[] = orNone(() => readdirSync(folder, { withFileTypes: true }));
+  const id = /models--([^\\/]+)/.exec(folder)?.[1].replace('--', '/');
+  for (const entry of entries) {
+    const source = join(folder, entry.name);
+    if (isGgufName(source) && partsOf(source)[0] === source) yield { source, name: entry.name, owner };
+    // A preset's files are taken from that cache anyway.
+    else if (entry.name === TOKENIZER_FILE && !catalogModel(id ?? ''))
+      yield { source: folder, name: id ?? basename(folder), owner };
+    else if (entry.isDirectory() && depth < DEEPEST && !/^(datasets|spaces)--|^blobs$/.test(entry.name))
+      yield* candidatesIn(source, owner, depth + 1);
+  }
+}
+
+function candidates(): Candidate[] {
+  const folders = [
+    [join(homedir(), '.lmstudio', 'models'), 'LM Studio'],
+    [join(homedir(), '.cache', 'lm-studio', 'models'), 'LM Studio'],
+    [llamaCache(), 'llama.cpp'],
+    [sharedCache(), "Hugging Face's cache"],
+  ];
+  return [
+    ...orNone(ollamaModels).map(({ name }) => ({ source: ollamaSource(name), name, owner: 'Ollama' })),
+    ...folders.flatMap(([folder, owner]) => [...candidatesIn(folder, owner)]),
+  ];
+}
+
+async function inspect(
+  path: string,
+): Promise<{ checkpoint: Checkpoint; controls: Map<number, string>; title: string }> {
+  if (statSync(path).isFile()) {
+    const checkpoint = await openGguf(path);
+    return { checkpoint, controls: checkpoint.vocabulary.controls, title: checkpoint.title };
+  }
+  const checkpoint = openFolder(path);
+  const { controlIds } = readTokenizerFile(join(path, TOKENIZER_FILE));
+  return { checkpoint, controls: new Map([...controlIds].map(([spelling, id]) => [id, spelling])), title: '' };
+}
+
+function endsTurns({ endTokens }: Architecture, controls: Map<number, string>): boolean {
+  return END_OF_TURN.test(controls.get(endTokens[0]) ?? '');
+}
+
+/** Those that Foredraft can run, the best for completion first. */
+export async function localModels(machine: Machine, signal?: AbortSignal): Promise<LocalModel[]> {
+  const models: LocalModel[] = [];
+  for (const candidate of candidates()) {
+    signal?.throwIfAborted();
+    const found = await Promise.resolve(candidate.source)
+      .then(pathOf)
+      .then(inspect)
+      .catch(() => undefined);
+    if (!found) continue;
+    const { checkpoint, controls, title } = found;
+    const count = weightCount(checkpoint.architecture);
+    const bytes = modelBytes(count, usualWeights(checkpoint));
+    const spellings = new Set(controls.values());
+    models.push({
+      ...candidate,
+      weightCount: count,
+      isInstruct: INSTRUCT_NAME.test(`${candidate.name} ${title}`) || endsTurns(checkpoint.architecture, controls),
+      canInfill: templateOf((spelling) => spellings.has(spelling)) !== undefined,
+      suits: bytes <= plannableBytes(machine) && isQuick({ count, bytes }, await machineSpeed(machine)),
+    });
+  }
+  const rankOf = ({ suits, canInfill, isInstruct }: LocalModel): number => 4 * +suits + 2 * +canInfill + +!isInstruct;
+  return models.sort((a, b) => rankOf(b) - rankOf(a) || (a.weightCount - b.weightCount) * (a.suits ? -1 : 1));
+}

@@ -1,0 +1,78 @@
+// Ollama's folder of models. It is only ever read.
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../errors';
+import { parseAs, readJson } from '../store/files';
+import { expandPath } from '../store/home';
+
+export const OLLAMA = 'ollama:';
+const MODEL_LAYER = 'application/vnd.ollama.image.model';
+
+const manifestSchema = z.object({
+  layers: z.array(z.object({ mediaType: z.string(), digest: z.string().regex(/^sha256:[0-9a-f]{64}$/) })).nullable(),
+});
+
+interface OllamaModel {
+  /** As `ollama list` shows it, but for a host. */
+  name: string;
+  host: string;
+  root: string;
+  manifest: string;
+}
+
+/** On Linux, the service has a home of its own. */
+function roots(): string[] {
+  const moved = process.env.OLLAMA_MODELS;
+  return moved ? [expandPath(moved)] : [homedir(), '/usr/share/ollama'].map((home) => join(home, '.ollama', 'models'));
+}
+
+/** Manifests lie at HOST/NAMESPACE/MODEL/TAG. */
+export function ollamaModels(): OllamaModel[] {
+  const below = (root: string, parts: string[]): string[][] => {
+    if (parts.length === 4) return [parts];
+    const entries = readdirSync(join(root, 'manifests', ...parts), { withFileTypes: true });
+    return entries
+      .filter((entry) => !entry.name.startsWith('.') && (parts.length === 3 || !entry.isFile()))
+      .flatMap(({ name }) => below(root, [...parts, name]));
+  };
+  return roots()
+    .filter((root) => existsSync(join(root, 'manifests')))
+    .flatMap((root) =>
+      below(root, []).map(([host, namespace, model, tag]) => ({
+        name: `${namespace === 'library' ? '' : `${namespace}/`}${model}:${tag}`,
+        host,
+        root,
+        manifest: join(root, 'manifests', host, namespace, model, tag),
+      })),
+    );
+}
+
+/** With its tag, and in lower case, since Ollama's names ignore that. */
+export function ollamaSource(name: string): string {
+  return `${OLLAMA}${/:[^/]*$/.test(name) ? name : `${name}:latest`}`.toLowerCase();
+}
+
+export function findOllamaModel(source: string): OllamaModel | undefined {
+  return ollamaModels().find(({ name, host }) =>
+    [name, `library/${name}`, `${host}/${name}`, `${host}/library/${name}`].map(ollamaSource).includes(source),
+  );
+}
+
+/** The GGUF file of a source that starts with `ollama:`. */
+export function ollamaFile(source: string): string {
+  const found = findOllamaModel(source);
+  if (!found) {
+    const names = ollamaModels().map(({ name }) => name);
+    const cure =
+      names.length > 0
+        ? `It has ${names.join(', ')}`
+        : `It has none in ${roots().join(' or ')}; OLLAMA_MODELS names another folder`;
+    throw new InputError(`Ollama has no model ${source.slice(OLLAMA.length)}. ${cure}.`);
+  }
+  const { layers } = parseAs(manifestSchema, readJson(found.manifest), found.manifest);
+  const layer = layers?.find(({ mediaType }) => mediaType === MODEL_LAYER);
+  if (!layer) throw new InputError(`${source} has no weights on this machine.`);
+  return join(found.root, 'blobs', layer.digest.replace(':', '-'));
+}

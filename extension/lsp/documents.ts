@@ -1,0 +1,68 @@
+// The editor's open documents, as the client's types have them.
+import { fileURLToPath } from 'node:url';
+import type { Position, TextDocumentContentChangeEvent, TextDocumentItem } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { EditorDocument } from '../client/editor-document';
+import { changeBetween, type TextChange } from '../documents/changes';
+
+/** A document that is no file is known by what follows its scheme. */
+export function pathOf(uri: string): string {
+  return /^file:\/\/(\/|localhost)/i.test(uri) || (process.platform === 'win32' && /^file:/i.test(uri))
+    ? fileURLToPath(uri)
+    : uri.replace(/^[\w+.-]+:/, '') || 'untitled';
+}
+
+export class OpenDocument implements EditorDocument {
+  readonly uri: string;
+  readonly path: string;
+  readonly languageId: string;
+  readonly isContext = true;
+  /** Our own count, since the editor's need not rise with each change. */
+  version = 1;
+  private readonly text: TextDocument;
+
+  constructor({ uri, languageId, text }: TextDocumentItem) {
+    [this.uri, this.path, this.languageId] = [uri, pathOf(uri), languageId];
+    this.text = TextDocument.create(uri, languageId, 0, text);
+  }
+
+  get length(): number {
+    return this.text.getText().length;
+  }
+
+  slice(start: number, end: number): string {
+    const text = this.text.getText();
+    return text.slice(start, text.startsWith('\r\n', end - 1) ? end - 1 : end);
+  }
+
+  /** A position past the end of its line or of the text stands for that end. */
+  clamp(position: Position): Position {
+    return this.text.positionAt(this.text.offsetAt(position));
+  }
+
+  lineAfter(position: Position): string {
+    return this.text
+      .getText({ start: position, end: { line: position.line + 1, character: 0 } })
+      .replace(/[\r\n]+$/, '');
+  }
+
+  /** Takes changes by range or as whole text. Gives them by offset, and the place where the last one ends. */
+  apply(events: readonly TextDocumentContentChangeEvent[]): { changes: TextChange[]; end: Position } {
+    const { text } = this;
+    const changes = events.map((event): TextChange => {
+      const [start, end] =
+        'range' in event && event.range
+          ? [event.range.start, event.range.end].map((own) => text.offsetAt(own)).sort((a, b) => a - b)
+          : [];
+      const change =
+        start === undefined
+          ? changeBetween(text.getText(), event.text)
+          : { offset: start, length: end - start, text: event.text };
+      TextDocument.update(text, [start === undefined ? { text: event.text } : event], 0);
+      return change;
+    });
+    this.version++;
+    const last = changes[changes.length - 1];
+    return { changes, end: text.positionAt(last.offset + last.text.length) };
+  }
+}

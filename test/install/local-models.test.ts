@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { changeRecord } from '../../extension/install/auto/record';
+import { localModels } from '../../extension/install/local-models';
+import { folderWith } from '../support/files';
+import { ggufFile, ollamaFiles } from '../support/gguf';
+import { checkpoint, options } from '../support/models';
+
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`${folder}/${name}`, bytes]));
+
+test('the usable models of other programs are listed, a base model that infills first', async () => {
+  const bytes = readFileSync(ggufFile());
+  const plain = Buffer.from(bytes.toString('latin1').replace('<|fim_middle|>', '<|fim_middlE|>'), 'latin1');
+  const files = ['config.json', 'tokenizer.json', 'model.safetensors'];
+  const parts = [1, 2].map((part) => `granite-Q4_0-0000${part}-of-00002`);
+  const home = folderWith({
+    ...under('ollama', ollamaFiles('library/coder/1b-instruct')),
+    '.lmstudio/models/me/plain/plain.gguf': plain,
+    '.lmstudio/models/me/cut/cut.gguf': bytes.subarray(0, 9000),
+    ...under('llama', Object.fromEntries(parts.map((part) => [`${part}.gguf`, readFileSync(ggufFile(part))]))),
+    ...under(
+      'hub/models--me--tiny/snapshots/1',
+      Object.fromEntries(files.map((name) => [name, readFileSync(`${checkpoint('llama-float32')}/${name}`)])),
+    ),
+  });
+  const variables = {
+    HOME: '',
+    USERPROFILE: '',
+    OLLAMA_MODELS: '/ollama',
+    LLAMA_CACHE: '/llama',
+    HF_HUB_CACHE: '/hub',
+  };
+  for (const [name, folder] of Object.entries(variables)) vi.stubEnv(name, home + folder);
+  changeRecord({ stepMsPerBillion: 40 });
+  const found = await localModels(options());
+  expect(
+    found.map(({ name, owner, isInstruct, canInfill, suits }) => [name, owner, isInstruct, canInfill, suits]),
+  ).toEqual([
+    [`${parts[0]}.gguf`, 'llama.cpp', false, true, true],
+    ['coder:1b-instruct', 'Ollama', true, true, true],
+    ['plain.gguf', 'LM Studio', false, false, true],
+    ['me/tiny', "Hugging Face's cache", false, false, true],
+  ]);
+  expect(found[1].source).toBe('ollama:coder:1b-instruct');
+});
