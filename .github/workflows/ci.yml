@@ -8,7 +8,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest, windows-11-arm]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -27,11 +27,16 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm run check:training
+        if: matrix.os == 'ubuntu-latest'
       - run: npm test
+        env:
+          FOREDRAFT_SKIP_TRAINING: ${{ matrix.os == 'windows-11-arm' && '1' || '' }} # PyPI has no PyTorch for it
       - name: Infill with Qwen2.5-Coder-0.5B, in both templates
         run: npm test -- test/engine/qwen.test.ts
         env:
           FOREDRAFT_TEST_QWEN: '1'
+      - name: Accept a suggestion in desktop VS Code
+        run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} npm run test:desktop
       - run: npm run package
       - uses: actions/upload-artifact@v4
         with:

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import type { Engine } from '../engine/engine';
-import { threadsOf } from '../runtime/threads';
+import { tunedThreads } from '../install/auto/record';
 import type { DraftCounts } from '../speculation/request';
 import { PLAIN, type Run, type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
 
@@ -83,7 +83,7 @@ export function speedReport(engine: Engine, { runs, prefill }: Pick<SpeedBench, 
   return {
     model: `${engine.models.manifest.source} (${engine.models.manifest.weights})`,
     processor: cpus()[0]?.model ?? 'unknown',
-    threads: threadsOf(engine.options),
+    threads: tunedThreads(engine.options),
     prefillTokensPerSecond: (prefill.tokens / prefill.ms) * 1000,
     peakMemoryMB: peakMemoryMB(),
     rows,

@@ -42,6 +42,7 @@ async function openSource(options: Options, folder: string | undefined): Promise
   if (options.server) {
     const workspace = openWorkspace(options, folder);
     const generator = await connectToServer(options, serverKey());
+    await generator.awaitModel();
     return {
       completer: serverCompleter(generator, new RelatedCode(workspace), options),
       readWorkspace: () => inSlices(workspace.scan()),

@@ -60,5 +60,6 @@ export async function doctor(): Promise<void> {
   for (const { folder, source, weights, bytes } of listModels()) {
     lines.push(`model: ${source} (${weights}): ${await checkModel(folder, bytes).catch(problem)}`);
   }
+  if (listModels().length === 0) lines.push('model: none is installed. "foredraft models pull auto" installs one.');
   await print(lines.join('\n'));
 }

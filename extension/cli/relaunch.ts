@@ -2,14 +2,28 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { allocatorEnvironment } from '../protocol/allocator';
+import { flagsForAddressLimit } from '../protocol/node-flags';
 
-/** Runs the same command in a process whose allocator keeps to a memory limit, if it has one and this does not. Gives whether it did. */
+const RELAUNCHED = 'FOREDRAFT_RELAUNCHED';
+
+/** The launcher's channel closes however it ends, and this process then ends too. */
+function followLauncher(): void {
+  delete process.env[RELAUNCHED];
+  process.on('disconnect', () => process.kill(process.pid, 'SIGTERM'));
+  process.channel?.unref();
+}
+
+/** Runs the same command in a process that keeps to a limit on memory or on addresses, if it has one and this does not. Gives whether it did. */
 export async function relaunchForLimit(): Promise<boolean> {
-  const added = allocatorEnvironment();
-  if (!added || !process.argv.some((word) => /^--memory-limit(?!=auto$)/.test(word))) return false;
-  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
-    stdio: 'inherit',
-    env: { ...process.env, ...added },
+  if (process.env[RELAUNCHED]) return (followLauncher(), false);
+  const added = process.argv.some((word) => /^--memory-limit(?!=auto$)/.test(word))
+    ? allocatorEnvironment()
+    : undefined;
+  const flags = flagsForAddressLimit();
+  if (!added && flags.length === 0) return false;
+  const child = spawn(process.execPath, [...flags, ...process.execArgv, ...process.argv.slice(1)], {
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    env: { ...process.env, ...added, [RELAUNCHED]: '1' },
   });
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(name, () => child.kill(name));
   const [status, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];

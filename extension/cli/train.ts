@@ -1,4 +1,4 @@
-import { copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { corpusOf } from '../documents/workspace/corpus';
@@ -11,7 +11,7 @@ import { readStoredModel, requireSameTokenizer } from '../model/stored-model';
 import type { Tokenizer } from '../model/tokenizer';
 import type { Options } from '../protocol/options';
 import { threadsOf } from '../runtime/threads';
-import { parseAs, readJson } from '../store/files';
+import { parseAs, readJson, renameSurely } from '../store/files';
 import { isGgufName } from '../install/gguf/parts';
 import { OLLAMA } from '../install/ollama';
 import { expandPath } from '../store/home';
@@ -93,7 +93,7 @@ export async function trainDraft(names: string[], flags: TrainFlags & { output: 
     try {
       cpSync(join(results, 'checkpoint'), partial, { recursive: true });
       copyFileSync(join(draftFolder!, TOKENIZER_FILE), join(partial, TOKENIZER_FILE));
-      renameSync(partial, folder);
+      renameSurely(partial, folder);
     } finally {
       rmSync(partial, { recursive: true, force: true });
     }

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { homedir } from 'node:os';
 import { allocatorEnvironment } from '../protocol/allocator';
+import { flagsForAddressLimit } from '../protocol/node-flags';
 
 export interface Launch {
   /** The daemon's bundle. */
@@ -16,7 +17,7 @@ export function forkOptions(env?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS
   return {
     cwd: homedir(),
     env: { ...process.env, ...allocatorEnvironment(), ...env, ORT_DISABLE_TELEMETRY: '1', ELECTRON_RUN_AS_NODE: '1' },
-    execArgv: [],
+    execArgv: flagsForAddressLimit(),
   };
 }
 

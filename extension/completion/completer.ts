@@ -14,6 +14,7 @@ import { leadingName, upToUnknownName } from './names/due-names';
 import type { KnownNames } from './names/known-names';
 import type { Outcome, Trigger } from './outcome';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './prompt/frame';
+import { cutLongLine, LINE_SHARES } from './prompt/long-line';
 import { type Names, promptFor, type Template } from './prompt/template';
 import { refusalAt } from './refusals';
 
@@ -105,7 +106,15 @@ export class Completer {
   }
 
   promptAt(cursor: Cursor, frame: Frame): Prompt {
-    return promptFor(cursor, frame, this.surroundings.namesOf(cursor.path), this.options.template, this.generator);
+    const names = this.surroundings.namesOf(cursor.path);
+    return promptFor(...this.fitLine(cursor, frame), names, this.options.template, this.generator);
+  }
+
+  /** A frame leaves little room for the cursor's own line. A long one is cut, and gets a small frame. */
+  fitLine(cursor: Cursor, frame: Frame): [Cursor, Frame] {
+    const { contextSize, count } = this;
+    const cut = cutLongLine(cursor, contextSize, count);
+    return cut ? [cut, this.frameAt(cursor, [], contextSize * LINE_SHARES.long)] : [cursor, frame];
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {

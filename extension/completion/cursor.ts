@@ -21,6 +21,8 @@ export interface Cursor {
   readonly above: readonly string[];
   /** The number of the cursor's line in the file, from 0. */
   readonly line: number;
+  /** The text is a window that slides over a file, so its line numbers say nothing. */
+  readonly isSliding?: boolean;
   readonly lineBefore: string;
   readonly lineAfter: string;
   readonly below: readonly string[];

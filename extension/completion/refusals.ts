@@ -6,7 +6,7 @@ import { isSomethingMissing } from './fit/gaps';
 import type { Outcome, Trigger } from './outcome';
 
 /** UTF-16 units. A longer line is minified code or data. */
-export const LONGEST_LINE = 2000;
+const LONGEST_LINE = 2000;
 const LONGEST_PARAGRAPH = 30_000;
 
 /** Whether the cursor is inside a credential or at its end, where the model would have nothing to go on. */

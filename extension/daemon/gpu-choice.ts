@@ -1,15 +1,26 @@
 // The daemon's side of `device: auto`.
 import { changeRecord } from '../install/auto/record';
+import { ENGINE_BYTES, machineBytes } from '../install/footprint';
 import { installedFolder, planModels } from '../install/plan';
+import { readManifest, WEIGHTS_FILE } from '../model/manifest';
 import type { GpuVerdict } from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { graphicsHardware } from '../runtime/gpu/adapters';
-import { earlierCrashes } from '../runtime/gpu/crashes';
+import { earlierCrashes, isGpuInUse } from '../runtime/gpu/crashes';
 import { tryGpu } from '../runtime/gpu/trial';
 import { readVerdicts, writeVerdict } from '../runtime/gpu/verdicts';
 import { chooseKernels } from '../runtime/kernels';
 import { threadsOf } from '../runtime/threads';
 import { isOnBattery } from './power';
+
+const LOSS_MS = 30 * 24 * 3600_000;
+
+/** Beside the engine that is running, the trial holds the weights once more for each device. */
+function hasRoomForTrial(folder: string, { memoryLimitMB }: Options): boolean {
+  const bytes = readManifest(folder).files[WEIGHTS_FILE].bytes;
+  const limit = memoryLimitMB === 'auto' ? machineBytes() / 2 : memoryLimitMB * 1e6;
+  return 2 * ENGINE_BYTES + 3 * bytes <= limit;
+}
 
 function settle(hardware: string, verdict: GpuVerdict): void {
   writeVerdict(hardware, verdict);
@@ -23,16 +34,17 @@ export async function judgeGpu(
   const hardware = await graphicsHardware();
   if (!hardware) return null;
   const known = readVerdicts()[hardware];
-  if (known) return known.use === 'ask' ? { hardware, ...known } : null;
+  if (known && Date.now() < (known.untilMs ?? Infinity)) return known.use === 'ask' ? { hardware, ...known } : null;
   const folder = installedFolder((await planModels(options)).targetSpec);
   // On battery both devices are throttled, and by different shares.
-  if (!folder || earlierCrashes() || (await isOnBattery())) return null;
+  if (!folder || !hasRoomForTrial(folder, options) || earlierCrashes() || isGpuInUse() || (await isOnBattery()))
+    return null;
   const verdict = await tryGpu(
     folder,
     { threads: threadsOf(options), kernels: chooseKernels(options.kernels) },
     signal,
   );
-  settle(hardware, verdict);
+  settle(hardware, verdict.use === 'no' ? { ...verdict, untilMs: Date.now() + LOSS_MS } : verdict);
   return { hardware, ...verdict };
 }
 

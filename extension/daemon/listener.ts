@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Endpoint, reach, readEndpoint, receives } from '../protocol/endpoint';
+import { renameSurely } from '../store/files';
 import { withLock } from '../store/lock';
 
 /** A socket's whole path may have 103 bytes on macOS. */
@@ -66,7 +67,7 @@ export async function listenForClients(record: string, onClient: (socket: Socket
       if (other) removeSocket(other);
       const partial = `${record}.${process.pid}.tmp`;
       writeFileSync(partial, JSON.stringify(await listen()), { mode: 0o600 });
-      renameSync(partial, record);
+      renameSurely(partial, record);
       return own!;
     });
   } catch {

@@ -1,3 +1,4 @@
+import { InputError } from '../errors';
 import { fallBackFromQwen, lineMs, reconsider } from '../install/auto/preset';
 import { machineSpeed } from '../install/auto/record';
 import { PRESETS } from '../install/catalog';
@@ -13,17 +14,34 @@ import { answerGpu, judgeGpu } from './gpu-choice';
 import type { Responder } from './responder';
 import type { ClientSession } from './session';
 
+/** A request that fails counts as a crash of the engine, and bad input is none. Gives the reason for that. */
+function reasonOf(error: unknown): string {
+  if (error instanceof InputError) return error.message;
+  throw error;
+}
+
 /** The messages about suggestions, and the documents and files behind them. */
 export function serveSession(client: Responder, session: ClientSession): void {
   const { documents, workspace } = session;
   client.serve(protocol.Load, (params) => session.load(params));
   client.serve(protocol.Configure, (options) => session.configure(options));
   client.serve(protocol.Complete, async (params, signal) => ({
-    outcome: await session.complete(params, signal),
+    outcome: await session
+      .complete(params, signal)
+      .catch((error: unknown) => ({ outcome: 'excluded' as const, reason: reasonOf(error) })),
     status: session.status,
   }));
-  client.serve(protocol.PredictEdit, (params, signal) => session.predictEdit(params, signal));
-  client.serve(protocol.Idle, (params, signal) => session.idle(params, signal).then(() => session.status));
+  client.serve(protocol.PredictEdit, (params, signal) =>
+    session
+      .predictEdit(params, signal)
+      .catch((error: unknown) => ({ outcome: 'none' as const, reason: reasonOf(error) })),
+  );
+  client.serve(protocol.Idle, (params, signal) =>
+    session
+      .idle(params, signal)
+      .catch(reasonOf)
+      .then(() => session.status),
+  );
   client.hear(protocol.DocumentPiece, ({ id, changes }) => documents.addPiece(id, changes));
   client.hear(protocol.OpenDocument, (params) => documents.open(params));
   client.hear(protocol.EditDocument, (params) => documents.edit(params));

@@ -6,7 +6,7 @@ import { SECTION, type Settings } from '../client/settings';
 import type { Attempt, ClientState, EditAttempt } from '../client/state';
 import { Supervisor } from '../client/supervisor';
 import type { InstallProgress, TypedOutcome } from '../protocol/messages';
-import { areInlineSuggestionsOn, proxyEnvironment, readSettings } from './settings';
+import { areInlineSuggestionsOn, openQuestions, proxyEnvironment, readSettings } from './settings';
 import { secretNameOf } from './setup/server';
 
 /** In the editor's global state: when a snooze ends, in milliseconds since 1970. */
@@ -16,7 +16,7 @@ const SNOOZED_UNTIL = 'snoozedUntilMs';
 export class Session implements ClientState, vscode.Disposable {
   readonly supervisor: Supervisor;
   readonly history: History;
-  settings: Settings = readSettings();
+  settings: Settings;
   /** A second engine would take the cores that the benchmark is measuring. */
   isBenchmarking = false;
   /** Present while a model is being installed. The share is of the stage. */
@@ -29,6 +29,7 @@ export class Session implements ClientState, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly watching: vscode.Disposable;
+  private readonly asked = new Set<string>();
   private channel: vscode.LogOutputChannel | undefined;
   private snoozedUntil: Date | undefined;
   private snoozing: NodeJS.Timeout | undefined;
@@ -36,6 +37,7 @@ export class Session implements ClientState, vscode.Disposable {
   private inlineSwitch: { scope: string; isOn: boolean } | undefined;
 
   constructor(readonly context: vscode.ExtensionContext) {
+    this.settings = readSettings(context.globalState);
     this.history = new History(context.globalState);
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
     this.supervisor.keyFor = (server): Thenable<string | undefined> => context.secrets.get(secretNameOf(server));
@@ -56,6 +58,7 @@ export class Session implements ClientState, vscode.Disposable {
       }),
     );
     this.reportProblems([]);
+    this.askAboutRemoteSettings();
     this.snoozeUntil(context.globalState.get(SNOOZED_UNTIL, 0));
   }
 
@@ -67,7 +70,7 @@ export class Session implements ClientState, vscode.Disposable {
   get launch(): Launch {
     return {
       entry: this.context.asAbsolutePath('dist/engine.js'),
-      env: proxyEnvironment(),
+      env: proxyEnvironment(this.context.extension.extensionKind === vscode.ExtensionKind.Workspace),
       log: (message) => this.log.warn(message),
     };
   }
@@ -134,14 +137,28 @@ export class Session implements ClientState, vscode.Disposable {
 
   private takeSettings(): void {
     const old = this.settings;
-    this.settings = readSettings();
+    this.settings = readSettings(this.context.globalState);
     this.inlineSwitch = undefined;
     this.reportProblems(old.problems);
+    this.askAboutRemoteSettings();
     if (JSON.stringify(old.options) !== JSON.stringify(this.settings.options)) this.history.beginRecent();
     if (!this.settings.enabled) void this.supervisor.unload();
     this.supervisor.setOptions(this.settings.options);
     if (this.settings.enabled && !old.enabled) this.supervisor.wake();
     this.changed();
+  }
+
+  /** Until the answer, the user's own value holds. A modal dialog shows plain text, where a notification would make links of it. */
+  private askAboutRemoteSettings(): void {
+    const { globalState } = this.context;
+    for (const { question, answerKey } of openQuestions(globalState)) {
+      if (this.asked.has(answerKey)) continue;
+      this.asked.add(answerKey);
+      void vscode.window.showWarningMessage(question, { modal: true }, 'Keep Mine', 'Allow').then(async (answer) => {
+        if (answer) await globalState.update(answerKey, answer === 'Allow');
+        this.takeSettings();
+      });
+    }
   }
 
   private reportProblems(known: readonly string[]): void {

@@ -1,12 +1,13 @@
 import { MOST_TOKENS } from '../completion/completer';
 import { MOST_GROWTH } from '../completion/prompt/frame';
+import { tunedThreads } from '../install/auto/record';
 import { type Manifest, readManifest } from '../model/manifest';
 import { readStoredModel, requireSameTokenizer, type StoredModel } from '../model/stored-model';
 import type { Options } from '../protocol/options';
 import { type GpuState, loadOnDevice } from '../runtime/device';
 import { chooseKernels, prepareModels } from '../runtime/kernels';
 import type { OnnxModel } from '../runtime/model';
-import { threadsOf } from '../runtime/threads';
+import { PAGE_SLOTS } from '../runtime/native/paged-cache';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import { ModelRunner } from '../speculation/model-runner';
 import { ASIDE_TOKENS, Scheduler } from '../speculation/scheduler';
@@ -49,6 +50,8 @@ export const CONTEXT_SIZES = [512, 1024, 2048];
 const WINDOWS_AT_ONCE = 4;
 /** With several users, a cached prompt is copied instead of cut if cutting would drop more tokens than this. */
 const MOST_LOST_TOKENS = 64;
+/** A generous limit reserves no more than this. */
+const MOST_CACHED_TOKENS = 1 << 16;
 
 export async function loadModels(
   { targetFolder, draftFolder }: ModelFolders,
@@ -56,24 +59,30 @@ export async function loadModels(
   { clients, isLenient, say = (): void => undefined }: LoadOptions = {},
 ): Promise<LoadedModels> {
   const folders = draftFolder ? [targetFolder, draftFolder] : [targetFolder];
-  const threads = threadsOf(options);
+  const threads = tunedThreads(options);
   const contextSize = options.contextTokens === 'auto' ? Math.max(...CONTEXT_SIZES) : options.contextTokens;
   const kernels = await prepareModels(folders, chooseKernels(options.kernels));
-  const [footprint, draftFootprint] = folders.map((folder) => footprintOf(readManifest(folder), contextSize, kernels));
+  const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
+  const [footprint, draftFootprint] = folders.map((folder) =>
+    footprintOf(readManifest(folder), expectedLength, kernels),
+  );
   const shares = shareMemory(options, footprint, draftFootprint, clients);
   const { sequences, residentLayers } = shares;
   const isStreamed = residentLayers !== undefined;
   const target = readStoredModel(targetFolder);
   if (draftFolder) requireSameTokenizer(target, draftFolder);
 
-  const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
-  const caching = { sequences, expectedLength, mostLostTokens: clients && MOST_LOST_TOKENS };
-  const running = { threads, kernels, cachedTokens: sequences * expectedLength + ASIDE_TOKENS };
+  const mostTokens =
+    shares.mostSequences && Math.min(MOST_CACHED_TOKENS, Math.floor(shares.mostSequences * expectedLength));
+  const caching = { sequences, expectedLength, mostTokens, mostLostTokens: clients && MOST_LOST_TOKENS };
+  // A cache that grew would be in memory twice while it is copied, and room that is never written costs nothing.
+  const cachedTokens = (mostTokens ? mostTokens + sequences * PAGE_SLOTS : sequences * expectedLength) + ASIDE_TOKENS;
+  const running = { threads, kernels, cachedTokens };
   const { model, gpu } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
     ...running,
     ...DrafterSources.targetOptions(target, options),
     residentLayers,
-    batchTokens: shares.batchContexts * contextSize,
+    batchTokens: shares.batchContexts * expectedLength,
   });
   const runner = ModelRunner.withPrefixCache(model, { ...caching, isStreamed });
 

@@ -5,6 +5,7 @@ import { keepingTo } from '../model/constraint';
 import { Healer, type Healing } from '../model/healing';
 import { type InfillTemplate, templateOf } from '../model/infilling';
 import { textOf, type Tokenizer } from '../model/tokenizer';
+import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import type { Speculator } from '../speculation/drafter';
 import { range, sharedPrefixLength } from '../speculation/model';
 import type { GenerationRequest, GenerationResult, PassRecord, Rules } from '../speculation/request';
@@ -55,6 +56,11 @@ export class LocalGenerator implements TextGenerator {
     const { tokenizer, scheduler, speculator } = this;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
+    const room = this.isAside ? Infinity : scheduler.target.cache.mostTokens - WIDEST_DRAFT;
+    if (prompt.length >= room)
+      throw new InputError(
+        `The prompt has ${prompt.length} tokens, and the memory limit leaves room for ${room}, output included.`,
+      );
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
     const named: Rules['allowed'] = (output) => {
       const owedBytes = Math.max(0, healed.length - tokenizer.bytesOf(output).length);
@@ -64,7 +70,7 @@ export class LocalGenerator implements TextGenerator {
     const next: Rules['allowed'] = ({ length }) => (length < forced!.length ? [forced![length]] : undefined);
     const own = forced ? next : request.dueNames ? named : allowed;
     const rules: Rules = {
-      maxTokens: Math.min(request.maxTokens, this.contextLength - prompt.length),
+      maxTokens: Math.min(request.maxTokens, Math.min(this.contextLength, room) - prompt.length),
       allowed: request.avoid?.length ? avoiding(request.avoid, own, tokenizer.pieces.length) : own,
       weighed: allowed,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),

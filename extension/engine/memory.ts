@@ -19,6 +19,8 @@ export interface Footprint {
   layers: number;
   /** Of the head, which like a layer is streamed whole. */
   headBytes: number;
+  /** A shared pass copies its sequences' caches. */
+  copiesForBatches?: boolean;
 }
 
 export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: KernelChoice): Footprint {
@@ -28,6 +30,7 @@ export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: K
     cacheBytes: cachedTokens * perToken,
     layers: manifest.architecture.layers,
     headBytes: head,
+    copiesForBatches: !kernels.instructionSet,
   };
 }
 
@@ -39,6 +42,8 @@ export interface MemoryShares {
   sequences: number;
   /** What a pass over several sequences may take beside their caches, in full contexts. */
   batchContexts: number;
+  /** Under a limit, what the sequences may hold together, in full ones. */
+  mostSequences?: number;
   indexTokens: number;
 }
 
@@ -68,6 +73,7 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     draftFits,
     sequences: 1,
     batchContexts: 0,
+    mostSequences: 1,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };
 }
@@ -101,6 +107,14 @@ export function shareMemory(
   const left = room - indexBytes;
   const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
   const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
+  const batchBytes = target.copiesForBatches ? target.cacheBytes : 0;
   const batchContexts = Math.min(MOST_BATCH_CONTEXTS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
-  return { draftFits, sequences, batchContexts, indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN) };
+  const mostSequences = memoryLimitMB === 'auto' ? undefined : 1 + (left - batchBytes * batchContexts) / sequenceBytes;
+  return {
+    draftFits,
+    sequences,
+    batchContexts,
+    mostSequences,
+    indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
+  };
 }

@@ -1,6 +1,6 @@
 // Installed models as one tar file, to carry to a machine without a network. It holds `archive.json`, and then for each
 // model N its `N/manifest.json`, `N/tokenizer.json` and `N/weights.bin`.
-import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
@@ -10,7 +10,7 @@ import { modelFolder } from '../model/folders';
 import { MANIFEST_FILE, readManifest, TOKENIZER_FILE, verifyFiles, WEIGHTS_FILE } from '../model/manifest';
 import { chooseKernels } from '../runtime/kernels';
 import { defaultThreads } from '../runtime/threads';
-import { NewerFormatError, readVersioned } from '../store/files';
+import { NewerFormatError, readVersioned, renameSurely } from '../store/files';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 import { checkAnswer } from './install';
@@ -46,7 +46,7 @@ export async function exportModels(folders: readonly string[], path: string): Pr
   const partial = `${path}.${process.pid}.partial`;
   try {
     await Promise.all([pipeline(archive, createWriteStream(partial, { flush: true })), fill()]);
-    renameSync(partial, path);
+    renameSurely(partial, path);
   } finally {
     rmSync(partial, { force: true });
   }
@@ -104,7 +104,7 @@ export function importModels(path: string): Promise<string[]> {
         mkdirSync(dirname(folder), { recursive: true });
         await withModelLock(source, {}, () => {
           deleteModelFolder(folder);
-          return Promise.resolve(renameSync(checked, folder));
+          return Promise.resolve(renameSurely(checked, folder));
         });
         folders.push(folder);
       }

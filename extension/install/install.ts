@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, statfsSync } from 'node:fs';
+import { mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { codeOf, InputError } from '../errors';
 import { weightCount } from '../model/architecture';
 import { downloadFolder, modelFolder } from '../model/folders';
@@ -8,6 +8,7 @@ import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/ker
 import { OnnxModel } from '../runtime/model';
 import { extend } from '../speculation/model';
 import { argmax } from '../speculation/sampler';
+import { isUnwritable, renameSurely } from '../store/files';
 import { storeHome } from '../store/home';
 import { catalogModel, formatBytes } from './catalog';
 import { downloadCheckpoint, type Outline } from './download';
@@ -118,7 +119,7 @@ async function installLocked(
     await checkAnswer(partial, threads, kernels);
     signal?.throwIfAborted();
     deleteModelFolder(folder);
-    renameSync(partial, folder);
+    renameSurely(partial, folder);
   } finally {
     deleteModelFolder(partial);
   }
@@ -143,6 +144,11 @@ export async function install(spec: ModelSpec, options: InstallOptions): Promise
       ))
     );
   } catch (error) {
+    if (isUnwritable(error) && (error as NodeJS.ErrnoException).path?.startsWith(storeHome()))
+      throw new Error(
+        `${spec.source} is not installed, and the store ${storeHome()} cannot be written. Set FOREDRAFT_HOME to a folder that can.`,
+        { cause: error },
+      );
     if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
     throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, {
       cause: error,

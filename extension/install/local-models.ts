@@ -2,6 +2,7 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Architecture, weightCount } from '../model/architecture';
 import { templateOf } from '../model/infilling';
 import { TOKENIZER_FILE } from '../model/manifest';
@@ -35,7 +36,10 @@ type Candidate = Pick<LocalModel, 'source' | 'name' | 'owner'>;
 
 /** Hugging Face's cache is the deepest: MODEL/snapshots/COMMIT/FOLDER/FILE. */
 const DEEPEST = 5;
-const INSTRUCT_NAME = /instruct|chat|\bit\b/i;
+/** Granite's instruct models are those that are not called base. */
+const INSTRUCT_NAME = /instruct|chat|distill|granite|\b(it|r1)\b/i;
+const BASE_NAME = /(?<![a-z])base(?![a-z])/i;
+const CODE_NAME = /code|mellum/i;
 const END_OF_TURN = /im_end|eot|end_of_turn/i;
 
 function llamaCache(): string {
@@ -100,7 +104,7 @@ function endsTurns({ endTokens }: Architecture, controls: Map<number, string>): 
 export async function localModels(machine: Machine, signal?: AbortSignal): Promise<LocalModel[]> {
   const models: LocalModel[] = [];
   for (const candidate of candidates()) {
-    signal?.throwIfAborted();
+    await nextTurn(undefined, { signal }); // a large vocabulary holds the thread for most of a second
     const found = await Promise.resolve(candidate.source)
       .then(pathOf)
       .then(inspect)
@@ -109,15 +113,17 @@ export async function localModels(machine: Machine, signal?: AbortSignal): Promi
     const { checkpoint, controls, title } = found;
     const count = weightCount(checkpoint.architecture);
     const bytes = modelBytes(count, usualWeights(checkpoint));
+    const names = `${candidate.name} ${title}`;
     const spellings = new Set(controls.values());
     models.push({
       ...candidate,
       weightCount: count,
-      isInstruct: INSTRUCT_NAME.test(`${candidate.name} ${title}`) || endsTurns(checkpoint.architecture, controls),
+      isInstruct: !BASE_NAME.test(names) && (INSTRUCT_NAME.test(names) || endsTurns(checkpoint.architecture, controls)),
       canInfill: templateOf((spelling) => spellings.has(spelling)) !== undefined,
       suits: bytes <= plannableBytes(machine) && isQuick({ count, bytes }, await machineSpeed(machine)),
     });
   }
-  const rankOf = ({ suits, canInfill, isInstruct }: LocalModel): number => 4 * +suits + 2 * +canInfill + +!isInstruct;
+  const rankOf = ({ name, suits, canInfill, isInstruct }: LocalModel): number =>
+    8 * +suits + 4 * +canInfill + 2 * +CODE_NAME.test(name) + +!isInstruct;
   return models.sort((a, b) => rankOf(b) - rankOf(a) || (a.weightCount - b.weightCount) * (a.suits ? -1 : 1));
 }

@@ -9,6 +9,7 @@ import { expandPath } from '../store/home';
 
 export const OLLAMA = 'ollama:';
 const MODEL_LAYER = 'application/vnd.ollama.image.model';
+const ADAPTER_LAYER = 'application/vnd.ollama.image.adapter';
 
 const manifestSchema = z.object({
   layers: z.array(z.object({ mediaType: z.string(), digest: z.string().regex(/^sha256:[0-9a-f]{64}$/) })).nullable(),
@@ -72,6 +73,8 @@ export function ollamaFile(source: string): string {
     throw new InputError(`Ollama has no model ${source.slice(OLLAMA.length)}. ${cure}.`);
   }
   const { layers } = parseAs(manifestSchema, readJson(found.manifest), found.manifest);
+  if (layers?.some(({ mediaType }) => mediaType === ADAPTER_LAYER))
+    throw new InputError(`${source} has a LoRA adapter, which is not supported.`);
   const layer = layers?.find(({ mediaType }) => mediaType === MODEL_LAYER);
   if (!layer) throw new InputError(`${source} has no weights on this machine.`);
   return join(found.root, 'blobs', layer.digest.replace(':', '-'));

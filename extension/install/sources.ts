@@ -9,7 +9,7 @@ import { hubFileOf, isHubId, PRESETS } from './catalog';
 import type { Checkpoint } from './checkpoint/checkpoint';
 import { openFolder, weightFiles } from './checkpoint/folder';
 import { openGguf } from './gguf/checkpoint';
-import { partsOf } from './gguf/parts';
+import { isGgufName, partsOf } from './gguf/parts';
 import { listModels } from './model-store';
 import { findOllamaModel, OLLAMA, ollamaFile, ollamaSource } from './ollama';
 
@@ -17,15 +17,16 @@ import { findOllamaModel, OLLAMA, ollamaFile, ollamaSource } from './ollama';
 export function sourceOf(name: string): string {
   if (name.toLowerCase().startsWith(OLLAMA)) return ollamaSource(name.slice(OLLAMA.length));
   const path = expandPath(name);
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory()) return realpathSync(path);
+  const isThere = existsSync(path);
+  if (isThere && statSync(path).isDirectory()) return realpathSync(path);
   // A file keeps its own name, which leads to its other parts. In Hugging Face's cache it is a link to a checksum.
-  if (found) return partsOf(join(realpathSync(dirname(path)), basename(path)))[0];
+  if (isThere || (isGgufName(path) && existsSync(dirname(path))))
+    return partsOf(join(realpathSync(dirname(path)), basename(path)))[0];
   if (isHubId(name)) return name;
-  if (hubFileOf(name)) return existsSync(dirname(path)) ? path : partsOf(name)[0];
+  if (hubFileOf(name)) return partsOf(name)[0];
   // An imported model may have come from a path of another system.
   if (listModels().some(({ source }) => source === name)) return name;
-  if (/[\\/]|^[.~]|\.gguf$/i.test(name)) return path;
+  if (/[\\/]|^[.~]/.test(name)) return path;
   const presets = PRESETS.map((preset) => preset.name).join(', ');
   throw new InputError(
     PRESETS.some((preset) => preset.name === name)

@@ -12,13 +12,15 @@ export function pathOf(uri: string): string {
     : uri.replace(/^[\w+.-]+:/, '') || 'untitled';
 }
 
+/** Our own count, since the editor's need not rise with each change, and starts anew when a document is reopened. */
+let lastVersion = 0;
+
 export class OpenDocument implements EditorDocument {
   readonly uri: string;
   readonly path: string;
   readonly languageId: string;
   readonly isContext = true;
-  /** Our own count, since the editor's need not rise with each change. */
-  version = 1;
+  version = ++lastVersion;
   private readonly text: TextDocument;
 
   constructor({ uri, languageId, text }: TextDocumentItem) {
@@ -61,7 +63,7 @@ export class OpenDocument implements EditorDocument {
       TextDocument.update(text, [start === undefined ? { text: event.text } : event], 0);
       return change;
     });
-    this.version++;
+    this.version = ++lastVersion;
     const last = changes[changes.length - 1];
     return { changes, end: text.positionAt(last.offset + last.text.length) };
   }

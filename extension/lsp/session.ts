@@ -10,8 +10,11 @@ import type { Attempt, ClientState } from '../client/state';
 import { type EngineState, Supervisor } from '../client/supervisor';
 import { messageOf } from '../errors';
 import { Install, type ModelSpec, Progress, type TypedOutcome } from '../protocol/messages';
+import { loadingKey } from '../protocol/options';
 import { readJson, writeAtomically } from '../store/files';
 import { storeHome } from '../store/home';
+
+const RETRY_MS = 60_000;
 
 export interface Setup {
   /** The settings that the command line gives. The editor's outrank them. */
@@ -22,6 +25,9 @@ export interface Setup {
   daemon: string;
   serverKey?: string;
 }
+
+/** Why an install is stopped when other models are wanted. */
+const OUTDATED = new Error('The settings have changed.');
 
 /** What VS Code keeps in its global state. Stats are not worth an error, so a file that fails is passed over. */
 function storedHistory(): History {
@@ -51,8 +57,10 @@ export class LanguageSession implements ClientState {
   private readonly launch: Launch;
   private readonly said = new Set<string>();
   private configuring = Promise.resolve();
+  /** When the engine's state last changed. */
+  private changedAtMs = 0;
   private installing: AbortController | undefined;
-  /** An install has failed or was cancelled. It is tried again after a change of settings. */
+  /** An install has failed or was cancelled. It is tried again after a change of settings, or on request. */
   private hasGivenUp = false;
 
   constructor(
@@ -63,9 +71,7 @@ export class LanguageSession implements ClientState {
     this.launch = { entry: setup.daemon, log: (message) => connection.console.warn(message) };
     this.settings = parseSettings((key) => setup.flags[key]);
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
-    // The key is for the address on the command line alone, since an editor's settings may come from a project.
-    this.supervisor.keyFor = (server): Promise<string | undefined> =>
-      Promise.resolve(server === setup.flags.server ? setup.serverKey : undefined);
+    this.supervisor.keyFor = (): Promise<string | undefined> => Promise.resolve(setup.serverKey);
     this.supervisor.on('state', (state) => this.hear(state));
   }
 
@@ -85,7 +91,14 @@ export class LanguageSession implements ClientState {
   }
 
   private takeSettings(own: Record<string, unknown>): void {
-    this.settings = parseSettings((key) => own[key] ?? this.setup.flags[key]);
+    const { flags } = this.setup;
+    const old = this.settings;
+    // An editor's settings may come from a project, which must not choose where code is sent.
+    this.settings = parseSettings((key) => (key === 'server' ? flags[key] : (own[key] ?? flags[key])));
+    if (own.server && own.server !== flags.server)
+      this.sayOnce('the setting "server" is passed over. Name a server with --server.');
+    if (!this.settings.enabled || loadingKey(old.options) !== loadingKey(this.settings.options))
+      this.installing?.abort(OUTDATED);
     this.hasGivenUp = false;
     for (const problem of this.settings.problems) this.sayOnce(problem);
     if (!this.settings.enabled) void this.supervisor.unload();
@@ -113,6 +126,12 @@ export class LanguageSession implements ClientState {
     const { supervisor } = this;
     await this.configuring;
     if (!this.wants(languageId, isInvoked)) return;
+    // The model may have been repaired or pulled meanwhile, and some editors never invoke.
+    const isStuck = ['missing', 'failed'].includes(supervisor.state.kind) && !this.installing;
+    if (isStuck && (isInvoked || Date.now() - this.changedAtMs > RETRY_MS)) {
+      this.hasGivenUp &&= !isInvoked;
+      supervisor.reload();
+    }
     supervisor.wake();
     const isComing = (): boolean =>
       supervisor.state.kind === 'loading' || (supervisor.state.kind === 'missing' && !!this.installing);
@@ -135,6 +154,7 @@ export class LanguageSession implements ClientState {
   }
 
   private hear(state: EngineState): void {
+    this.changedAtMs = Date.now();
     this.changed();
     if (state.kind === 'failed')
       this.sayOnce(
@@ -166,7 +186,7 @@ export class LanguageSession implements ClientState {
       });
     } catch (error) {
       if (!control.signal.aborted) this.sayOnce(messageOf(error), MessageType.Error);
-      this.hasGivenUp = true;
+      this.hasGivenUp = control.signal.reason !== OUTDATED;
     }
     progress?.done();
     this.installing = undefined;

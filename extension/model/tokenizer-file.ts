@@ -8,8 +8,13 @@ interface Stage {
 }
 const stageSchema = z.looseObject({ type: z.string() }).nullish();
 
+const MOST_TOKENS = 1 << 20;
+
 const fileSchema = z.looseObject({
-  added_tokens: z.array(z.looseObject({ id: z.number().int(), content: z.string() })).default([]),
+  /** `isText` is our own, in a file that was made from GGUF. Any other added token is a control token. */
+  added_tokens: z
+    .array(z.looseObject({ id: z.int().min(0).max(MOST_TOKENS), content: z.string(), isText: z.boolean().optional() }))
+    .default([]),
   normalizer: stageSchema,
   pre_tokenizer: stageSchema,
   post_processor: stageSchema,
@@ -17,7 +22,6 @@ const fileSchema = z.looseObject({
   model: z.looseObject({ type: z.string().default('BPE'), vocab: z.unknown() }),
 });
 
-const MOST_TOKENS = 1 << 20;
 const isTokenId = (id: unknown): boolean => Number.isInteger(id) && Number(id) >= 0 && Number(id) <= MOST_TOKENS;
 /** `z.record` would copy the vocabulary, which takes a tenth of a second at each load. */
 const vocabularySchema = z.custom<Record<string, number>>(
@@ -57,7 +61,7 @@ function asSplits(stage: Stage): Stage[] {
 }
 
 /** Byte-level vocabularies spell a printable byte as itself and the others, in order, as U+0100 onwards. */
-const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => String.fromCharCode(byte)).filter(
+export const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => String.fromCharCode(byte)).filter(
   (byte) => !/[!-~¡-¬®-ÿ]/.test(byte),
 );
 
@@ -85,12 +89,13 @@ export function readTokenizerFile(path: string): TokenizerFile {
   const byteLevel = [...preTokenizers, ...stagesOf(file.decoder)].some(({ type }) => type === 'ByteLevel');
   const pieces: string[] = [];
   for (const token in vocabulary) pieces[vocabulary[token]] = byteLevel ? byteLevelPiece(token) : sentencePiece(token);
-  for (const { id } of file.added_tokens) pieces[id] = '';
-  const controlIds = new Map(file.added_tokens.map(({ content, id }) => [content, id]));
+  for (const { id, content, isText } of file.added_tokens)
+    pieces[id] = isText ? Buffer.from(content).toString('latin1') : '';
+  const controlIds = new Map(file.added_tokens.filter(({ isText }) => !isText).map(({ content, id }) => [content, id]));
   return {
     textDefinition: {
       ...file,
-      added_tokens: [],
+      added_tokens: file.added_tokens.filter(({ isText }) => isText),
       normalizer: file.normalizer ?? null,
       decoder: file.decoder ?? null,
       post_processor: null,

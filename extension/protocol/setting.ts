@@ -15,8 +15,8 @@ export interface Setting {
   manual?: string;
   /** The client acts on it, and the engine never hears of it. */
   isClientOnly?: boolean;
-  /** It names a model, a path, an address or a resource, so a repository's settings cannot set it. */
-  isMachineScoped?: boolean;
+  /** It names a model, a path, an address or a resource, so a repository cannot set it, and a remote machine may have to ask. */
+  isGuarded?: boolean;
   /** What a change takes. Without this, the running engine takes it up. */
   onChange?: 'reload' | 'reconnect';
   flag?: Flag;

@@ -5,6 +5,7 @@ import { Connection, type ConnectionOptions } from './connection';
 import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
 import { discover, type Served } from './discovery';
 import { healedEnds } from './healing';
+import { KeepLoaded } from './keep-loaded';
 import { ServerCounts } from './metrics';
 import { Reply } from './reply';
 import { spell } from './spelling';
@@ -31,6 +32,7 @@ export class RemoteGenerator implements TextGenerator {
   /** The server's cache cannot be seen from here, so every prompt counts as cached and gets the full context size. */
   readonly prefillTokenMs = 0;
   private readonly dialect: Dialect;
+  private readonly keepLoaded: KeepLoaded | undefined;
   private readonly serverCounts: ServerCounts | undefined;
   /** llama.cpp leaves its counters out until a request has drafted something. */
   private hasCountedDrafts = false;
@@ -39,7 +41,7 @@ export class RemoteGenerator implements TextGenerator {
   static async connect(options: ServerOptions, signal?: AbortSignal): Promise<RemoteGenerator> {
     const connection = new Connection(options);
     try {
-      return new RemoteGenerator(connection, await discover(connection, options, signal), options.infill);
+      return new RemoteGenerator(connection, await discover(connection, options, signal), options);
     } catch (error) {
       await connection.close();
       throw error;
@@ -49,8 +51,10 @@ export class RemoteGenerator implements TextGenerator {
   private constructor(
     private readonly connection: Connection,
     private readonly served: Served,
-    infill: ServerOptions['infill'],
+    options: ServerOptions,
   ) {
+    const { infill } = options;
+    if (served.engine === 'ollama') this.keepLoaded = new KeepLoaded(options, served.model);
     ({ engine: this.engine, model: this.model, contextLength: this.contextLength } = served);
     this.infilling =
       infill === 'auto'
@@ -58,6 +62,11 @@ export class RemoteGenerator implements TextGenerator {
         : INFILL_TEMPLATES.find(({ name }) => name === infill);
     this.dialect = DIALECTS[served.engine];
     this.serverCounts = this.dialect.metrics && new ServerCounts(connection, this.dialect.metrics);
+  }
+
+  /** Resolves once a server that loads models on demand has this one. */
+  async awaitModel(): Promise<void> {
+    await this.keepLoaded?.ask();
   }
 
   /** An estimate. */
@@ -71,6 +80,7 @@ export class RemoteGenerator implements TextGenerator {
 
   async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
     const startMs = performance.now();
+    void this.awaitModel();
     const { segments, heal } = request.prompt;
     const isOwn = this.served.engine === 'foredraft';
     // Several engines refuse an empty prompt.

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors';
 import { chainPass, extend, range } from '../speculation/model';
 import { graphicsHardware } from './gpu/adapters';
-import { earlierCrashes, withMark } from './gpu/crashes';
+import { earlierCrashes, markGpuUse } from './gpu/crashes';
 import { StandIn } from './gpu/stand-in';
 import { takenGpu } from './gpu/verdicts';
 import { type ModelOptions, OnnxModel } from './model';
@@ -91,10 +91,14 @@ export async function loadOnDevice(
     gpu = await loadOnWebGpu(folder, options);
     return (await objectionTo(gpu, cpu)) ?? (await warmShaders(gpu).then(() => undefined));
   };
-  const objection = earlierCrashes() ?? (await withMark(start).catch(failureOf));
+  const crashes = earlierCrashes();
+  if (crashes) return { model: cpu, gpu: () => fallenBack(crashes) };
+  const unmark = markGpuUse();
+  const objection = await start().catch(failureOf);
   await (objection ? gpu : cpu)?.release();
+  if (objection) unmark();
   if (objection) return { model: cpu, gpu: () => fallenBack(objection) };
-  const standIn = (gpu!.standIn = new StandIn(() => OnnxModel.load(folder, options)));
+  const standIn = (gpu!.standIn = new StandIn(() => OnnxModel.load(folder, options), unmark));
   const running = { note: `It runs on ${(await graphicsHardware()) ?? 'the GPU'}, through WebGPU.`, isFailure: false };
   return {
     model: gpu!,

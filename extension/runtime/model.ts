@@ -40,6 +40,8 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
   readonly contextLength: number;
   /** Takes over for good if a pass fails. */
   standIn: StandIn | undefined;
+  /** They may lie past a cut head, and a draft has to be able to end. */
+  private readonly endTokens: number[];
   private readonly embedding: Embedding;
   private readonly shortHead: ShortHead | undefined;
   /** Outputs are allocated once, and reused by later passes. */
@@ -54,6 +56,7 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     const { architecture, tensors, headRows } = plan;
     this.vocabularySize = architecture.vocabularySize;
     this.contextLength = architecture.contextLength;
+    this.endTokens = architecture.endTokens.filter((token) => token >= 0 && token < this.vocabularySize);
     this.embedding = new Embedding(path, tensors.matrices.embedding);
     if (headRows! < this.vocabularySize)
       this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
@@ -171,7 +174,7 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
 
     const rows = wanted.map((_, row) => logitsIn(outputs, row));
     if (!this.shortHead) return rows;
-    const text = parts.flatMap(({ sequence, pass }) => sequence.tokens.concat(pass.tokens));
+    const text = parts.flatMap(({ sequence, pass }) => sequence.tokens.concat(pass.tokens, this.endTokens));
     return this.shortHead.complete(
       rows,
       text,

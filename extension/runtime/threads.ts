@@ -68,6 +68,7 @@ export function threadsOf({ threads }: { threads: number | 'auto' }): number {
 
 /** Call it before a model loads: on Linux a thread takes its priority from the one that starts it. */
 export function lowerPriority(): void {
+  if (process.platform === 'win32') return; // Windows 10 would keep the process on the efficiency cores
   try {
     setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {

@@ -5,7 +5,7 @@ import { type Cursor, cursorOf, indentOf, isBlank } from '../completion/cursor';
 import { spelledControlAt } from '../completion/fit/extent';
 import { loopsInLine } from '../completion/fit/loops';
 import { unwantedIn } from '../completion/fit/unwanted';
-import type { Prompt } from '../completion/generator';
+import { canInfill, type Prompt } from '../completion/generator';
 import type { Chunk } from '../completion/prompt/frame';
 import { promptFor } from '../completion/prompt/template';
 import type { Engine } from '../engine/engine';
@@ -52,24 +52,31 @@ async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor)
 }
 
 /** Editors send far more than a CPU can prefill in time, so the text is cut to the context size, as Foredraft's own prompts are. */
-async function promptOf(engine: Engine, asked: z.infer<typeof requestSchema>, cursor: Cursor): Promise<Prompt> {
+async function promptOf(
+  engine: Engine,
+  { input_extra: extra }: z.infer<typeof requestSchema>,
+  whole: Cursor,
+): Promise<{ prompt: Prompt; isCut: boolean }> {
   const { completer, generator, options } = engine;
-  const chunks = asked.input_extra.length > 0 ? [] : await workspaceChunks(engine, cursor);
+  const chunks = extra.length > 0 ? [] : await workspaceChunks(engine, whole);
   let room = completer.contextSize * CHUNK_SHARE;
-  for (const { filename, text } of asked.input_extra.toReversed()) {
+  for (const { filename, text } of extra.toReversed()) {
     const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
     if (tokens > room) continue;
     room -= tokens;
     chunks.unshift({ name: filename, text });
   }
+  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, chunks));
+  const isCut =
+    frame.start > 0 ||
+    frame.chunks.length < extra.length ||
+    cursor.lineBefore + cursor.lineAfter !== whole.lineBefore + whole.lineAfter ||
+    (canInfill(generator) && frame.suffix.trim() !== whole.below.join('\n').trim());
   // The anchored template leaves the rest of the line to filters, which the client does not have.
-  return promptFor(
-    cursor,
-    completer.frameAt(cursor, chunks),
-    NAMES,
-    cursor.lineAfter ? 'standard' : options.template,
-    generator,
-  );
+  return {
+    prompt: promptFor(cursor, frame, NAMES, cursor.lineAfter ? 'standard' : options.template, generator),
+    isCut,
+  };
 }
 
 /** Before the first later line that is indented by fewer than `least` characters. */
@@ -140,12 +147,14 @@ function fieldsOf(answer: object, paths: readonly string[]): object {
 export async function infill(exchange: Exchange): Promise<void> {
   const { engine, response } = exchange;
   const asked = parseAs(requestSchema, exchange.body, 'Bad request');
-  const cursor = cursorOf({ path: NAMES.file, prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix });
+  const sides = { prefix: asked.input_prefix + asked.prompt, suffix: asked.input_suffix };
+  const cursor = { ...cursorOf({ path: NAMES.file, ...sides }), isSliding: true };
+  const { prompt, isCut } = await promptOf(engine, asked, cursor);
   const seed = asked.seed ?? engine.options.seed;
   const overtime = new AbortController();
   let firstTextMs: number | undefined;
   const request = {
-    prompt: await promptOf(engine, asked, cursor),
+    prompt,
     maxTokens: asked.n_predict < 0 ? MOST_TOKENS.block : asked.n_predict,
     sampling: {
       temperature: asked.temperature ?? engine.options.temperature,
@@ -176,7 +185,7 @@ export async function infill(exchange: Exchange): Promise<void> {
     tokens_predicted: stats.generatedTokens,
     tokens_evaluated: stats.promptTokens,
     tokens_cached: stats.promptTokens + stats.generatedTokens,
-    truncated: false,
+    truncated: isCut,
     generation_settings: { n_ctx: engine.generator.contextLength },
     timings: timingsOf(stats),
   };

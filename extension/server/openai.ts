@@ -1,6 +1,8 @@
 // OpenAI's /v1/completions and /v1/models.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { MOST_TOKENS } from '../completion/completer';
+import { cursorOf, linesAbove } from '../completion/cursor';
 import type { Segment, StatsSoFar, TextGenerator } from '../completion/generator';
 import { aroundHole } from '../completion/prompt/template';
 import type { Engine } from '../engine/engine';
@@ -36,10 +38,23 @@ function parseControls(text: string, { infilling }: TextGenerator): Segment[] {
   });
 }
 
-function segmentsOf(prompt: string, suffix: string | null | undefined, generator: TextGenerator): Segment[] {
-  return suffix && generator.infilling
-    ? aroundHole(generator.infilling, prompt, suffix)
-    : parseControls(prompt, generator);
+/** A request with a suffix is an editor's, and those send far more than a CPU can prefill in time. */
+function cutToContextSize({ completer }: Engine, prefix: string, suffix: string): [prefix: string, suffix: string] {
+  const { contextSize, generator } = completer;
+  if (prefix.length + suffix.length < contextSize * 16 && generator.countTokens(prefix + suffix) <= contextSize)
+    return [prefix, suffix];
+  const whole = { ...cursorOf({ path: '', prefix, suffix }), isSliding: true };
+  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, []));
+  return [linesAbove(cursor, frame.start) + cursor.lineBefore, cursor.lineAfter + frame.suffix];
+}
+
+function segmentsOf(prompt: string, suffix: string | null | undefined, engine: Engine): Segment[] {
+  const { generator } = engine;
+  const spelt = parseControls(prompt, generator);
+  // Some clients that spell the controls themselves send an empty suffix too.
+  if (suffix == null || (!suffix && spelt.some((part) => typeof part !== 'string'))) return spelt;
+  const sides = cutToContextSize(engine, prompt, suffix);
+  return suffix && generator.infilling ? aroundHole(generator.infilling, ...sides) : [sides[0]];
 }
 
 function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepted }: Stats): object {
@@ -68,8 +83,8 @@ export async function completions(exchange: Exchange): Promise<void> {
     ...soFar,
   });
   const request = {
-    prompt: { segments: segmentsOf(asked.prompt, asked.suffix, engine.generator), heal: asked.token_healing },
-    maxTokens: asked.max_tokens ?? USUAL_TOKENS,
+    prompt: { segments: segmentsOf(asked.prompt, asked.suffix, engine), heal: asked.token_healing },
+    maxTokens: asked.max_tokens ?? (asked.suffix == null ? USUAL_TOKENS : MOST_TOKENS.block),
     sampling: { temperature: asked.temperature ?? temperature, seed: asked.seed ?? seed },
   };
   const onPiece = (piece: string, soFar?: StatsSoFar): void => sendEvent(response, answer(piece, null, soFar));

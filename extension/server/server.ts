@@ -8,7 +8,7 @@ import { readJsonBody, Refusal, sendError, sendJson } from './http';
 import { infill } from './infill';
 import { Metrics } from './metrics';
 import { completions, modelList } from './openai';
-import type { Exchange } from './writing';
+import { type Exchange, IGNORED_FIELDS } from './writing';
 
 export interface ServerOptions extends Access {
   /** 0 takes a free one. */
@@ -33,6 +33,7 @@ export class CompletionServer {
   private readonly http: Server;
   private readonly metrics: Metrics;
   private readonly routes: Map<string, Route>;
+  private readonly unmentioned = new Set(IGNORED_FIELDS);
   private underWay = 0;
 
   private constructor(
@@ -54,7 +55,7 @@ export class CompletionServer {
       ['/infill', this.generating(infill)],
     ]);
     this.http = createServer({ requestTimeout: 60_000 }, (request, response) => void this.answer(request, response));
-    // A pass holds the thread, so a short wait could close a connection on which a request has just come.
+    // A pass on the stock operators holds the thread, so a short wait could close a connection on which a request has just come.
     this.http.keepAliveTimeout = 65_000;
   }
 
@@ -123,6 +124,8 @@ export class CompletionServer {
         throw new Refusal(429, 'queue_full', `${this.underWay} requests are under way. Try again.`, {
           'retry-after': '1',
         });
+      for (const field of this.unmentioned)
+        if (field in Object(body) && this.unmentioned.delete(field)) options.log?.(`The field ${field} is ignored.`);
       const generate: Exchange['generate'] = async (asked, signal) => {
         const result = await engine.generator.generate(
           { ...asked, maxTokens: Math.min(asked.maxTokens, options.mostTokens ?? Infinity) },

@@ -15,15 +15,33 @@ export interface Exchange {
 /** A stream gets an empty piece this often, so that a long prefill or a wait for room does not look like a hang. */
 const HEARTBEAT_MS = 1000;
 
+/** Fields of either API that shape sampling. They are accepted, and change nothing. */
+export const IGNORED_FIELDS = [
+  'logit_bias',
+  'frequency_penalty',
+  'presence_penalty',
+  'repeat_penalty',
+  'repetition_penalty',
+  'top_p',
+  'top_k',
+  'min_p',
+  'typical_p',
+  'samplers',
+  'grammar',
+];
+
 /** The fields that both APIs have. */
 export const samplingFields = {
   temperature: z.number().min(0).max(100).nullish(),
   // Some clients draw a seed of 64 bits.
   seed: z.number().refine(Number.isInteger, 'expected a whole number').nullish(),
   stop: z
-    .union([z.string().max(256), z.array(z.string().max(256)).max(64)])
+    .union([z.string(), z.array(z.string())], 'expected a string, or a list of strings')
     .nullish()
-    .transform((stop) => [stop ?? []].flat().filter(Boolean)),
+    .transform((stop) => [stop ?? []].flat())
+    .refine((stops) => stops.length <= 64, 'at most 64 stop strings are supported')
+    .refine((stops) => stops.every((stop) => stop.length <= 256), 'a stop string may have at most 256 characters')
+    .transform((stops) => stops.filter(Boolean)),
   stream: z.boolean().nullish(),
 };
 

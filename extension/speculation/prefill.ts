@@ -10,28 +10,33 @@ export class Prefill {
   ms = 0;
   private held: Sequence | undefined;
 
-  /** It is done once the prompt's first `end` tokens are cached. */
+  /** It is done once the prompt's first `end` tokens are cached. Its sequence may then grow by `growth`. */
   constructor(
     private readonly target: ModelRunner<PrefixCache>,
     readonly prompt: readonly number[],
     private readonly end: number,
     private readonly cache = target.cache,
+    private readonly growth = 0,
   ) {}
 
   get tokensLeft(): number {
     return this.end - (this.held?.tokens.length ?? this.cache.cachedLength(this.prompt));
   }
 
+  get isHolding(): boolean {
+    return this.held !== undefined;
+  }
+
   /** Whether it holds a sequence, or the prefix cache has one to spare. */
   get canProceed(): boolean {
-    return this.held !== undefined || this.cache.hasRoom;
+    return this.isHolding || this.cache.hasRoomFor(this.prompt.length + this.growth);
   }
 
   /** Takes a sequence from the prefix cache at the first call, and holds it until `release`. */
   hold(): Sequence {
     if (this.held) return this.held;
     const sequence = this.cache.take(this.prompt, this.end);
-    this.cache.hold(sequence);
+    this.cache.hold(sequence, this.prompt.length + this.growth);
     this.reusedTokens = sequence.tokens.length;
     return (this.held = sequence);
   }

@@ -17,13 +17,16 @@ export interface PrefixCacheOptions {
   sequences?: number;
   /** A sequence that would lose more tokens than this is copied instead of cut, as it may be another user's. */
   mostLostTokens?: number;
+  /** What its sequences may hold together. Idle ones are emptied, and requests wait, to keep to that. */
+  mostTokens?: number;
 }
 
 /** The prompts that a model has prefilled, each in a sequence of its own. The least recently used one is evicted. */
 export class PrefixCache<S extends CopyableSequence = CopyableSequence> implements SequenceCache {
   /** The most recently used first. */
   private readonly sequences: S[];
-  private readonly held = new Set<Sequence>();
+  /** With the length that each may reach. */
+  private readonly held = new Map<Sequence, number>();
 
   constructor(
     private readonly create: () => S,
@@ -36,9 +39,14 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
     return this.sequences[0];
   }
 
-  /** Whether `take` has a sequence to give: one that no request holds, or a new one. */
-  get hasRoom(): boolean {
-    return this.held.size < (this.options.sequences ?? 1);
+  get mostTokens(): number {
+    return this.options.mostTokens ?? Infinity;
+  }
+
+  /** Whether `take` has a sequence to give, one that no request holds or a new one, and that may reach `length`. */
+  hasRoomFor(length: number): boolean {
+    const promised = [...this.held.values()].reduce((sum, own) => sum + own, length);
+    return this.held.size === 0 || (this.held.size < (this.options.sequences ?? 1) && promised <= this.mostTokens);
   }
 
   cachedLength(tokens: readonly number[]): number {
@@ -57,6 +65,7 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
     if (taken === best) taken.truncate(Math.min(shared, most));
     else taken.copyFrom(best, Math.min(shared, most));
     this.markUsed(taken);
+    this.evictFor(taken, tokens.length);
     return taken;
   }
 
@@ -65,9 +74,10 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
     if (index >= 0) this.sequences.unshift(...this.sequences.splice(index, 1));
   }
 
-  /** Keeps `take` from changing the sequence, until it is released. */
-  hold(sequence: Sequence): void {
-    this.held.add(sequence);
+  /** Keeps `take` from changing the sequence, until it is released. It may grow to `length`. */
+  hold(sequence: Sequence, length = 0): void {
+    this.held.set(sequence, length);
+    this.evictFor(sequence, length);
   }
 
   release(sequence: Sequence): void {
@@ -76,6 +86,16 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
 
   clear(): void {
     for (const sequence of this.sequences) if (!this.held.has(sequence)) sequence.truncate(0);
+  }
+
+  private evictFor(growing: Sequence, length: number): void {
+    const others = this.sequences.filter((sequence) => sequence !== growing);
+    let total = others.reduce((sum, own) => sum + Math.max(own.tokens.length, this.held.get(own) ?? 0), length);
+    for (const sequence of others.reverse()) {
+      if (total <= this.mostTokens || this.held.has(sequence)) continue;
+      total -= sequence.tokens.length;
+      sequence.truncate(0);
+    }
   }
 
   /** An empty sequence, a new one while there is room, or else the least recently used. */

@@ -1,3 +1,4 @@
+import { WIDEST_DRAFT } from './controller/controller';
 import type { Speculator } from './drafter';
 import { Generation, type Proposal } from './generation';
 import type { CopyableSequence } from './model';
@@ -51,7 +52,13 @@ export class Scheduler {
       ? (this.aside ??= new PrefixCache(() => target.model.createSequence(ASIDE_TOKENS) as CopyableSequence, {}))
       : target.cache;
     // The prompt's last token is left to the pass that gives the first logits.
-    const prefill = new Prefill(target, request.prompt, request.prompt.length - 1, cache);
+    const prefill = new Prefill(
+      target,
+      request.prompt,
+      request.prompt.length - 1,
+      cache,
+      request.rules.maxTokens + WIDEST_DRAFT,
+    );
     return this.enqueue({ prefill, speculator, request, signal });
   }
 
@@ -139,7 +146,7 @@ export class Scheduler {
   private admit(): void {
     const mostGenerations = this.target.model.passAll ? this.mostGenerations : 1;
     for (const task of this.tasks.filter((task) => !task.generation && isReady(task))) {
-      if (!task.prefill.canProceed) continue;
+      if (!this.mayProceed(task)) continue;
       task.prefill.hold();
       if (!isReady(task)) continue; // an earlier task has evicted its prefix
       if (this.batch.length >= mostGenerations) return;
@@ -147,9 +154,15 @@ export class Scheduler {
     }
   }
 
+  /** No task takes room in the cache that an older one is waiting for. */
+  private mayProceed(task: Task): boolean {
+    const upToIt = this.tasks.slice(0, this.tasks.indexOf(task) + 1);
+    return task.prefill.isHolding || upToIt.every(({ prefill }) => prefill.canProceed);
+  }
+
   /** The oldest and the shortest prompt take turns, so that neither a long one nor a stream of short ones starves the rest. */
   private nextToPrefill(): Task | undefined {
-    const tasks = this.tasks.filter((task) => !task.generation && !isReady(task) && task.prefill.canProceed);
+    const tasks = this.tasks.filter((task) => !task.generation && !isReady(task) && this.mayProceed(task));
     const isOldestsTurn = this.prefillTurns++ % 2 === 0;
     return (isOldestsTurn ? tasks : tasks.toSorted((a, b) => a.prefill.tokensLeft - b.prefill.tokensLeft))[0];
   }

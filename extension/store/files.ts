@@ -7,13 +7,33 @@ import { codeOf, InputError, messageOf } from '../errors';
 /** A stored file that a later release wrote. It is left as it is. */
 export class NewerFormatError extends Error {}
 
+/** On Windows, a virus scanner or an indexer holds a new file for a moment, and a rename then fails with one of these. */
+const HELD_CODES = ['EPERM', 'EBUSY', 'EACCES'];
+const RENAME_WAITS_MS = [10, 50, 200, 500, 1000, 2000, 4000];
+
+export function renameSurely(from: string, to: string): void {
+  for (const waitMs of process.platform === 'win32' ? RENAME_WAITS_MS : []) {
+    try {
+      return renameSync(from, to);
+    } catch (error) {
+      if (!HELD_CODES.includes(codeOf(error) ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    }
+  }
+  renameSync(from, to);
+}
+
+export function isUnwritable(error: unknown): boolean {
+  return ['EROFS', 'EACCES', 'EPERM', 'ENOTDIR'].includes(codeOf(error) ?? '');
+}
+
 /** Readers see the old content or the new, never a part of it. */
 export function writeAtomically(path: string, ...parts: (string | NodeJS.ArrayBufferView)[]): void {
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${randomUUID()}.tmp`;
   try {
     for (const part of parts) writeFileSync(temporary, part, { flag: 'a', flush: true });
-    renameSync(temporary, path);
+    renameSurely(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
   }

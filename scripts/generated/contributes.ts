@@ -23,8 +23,9 @@ export function configuration(): object[] {
       `foredraft.${key}`,
       {
         ...jsonSchemaOf(setting),
-        markdownDescription: setting.description,
-        scope: setting.isMachineScoped ? 'machine' : undefined,
+        markdownDescription: setting.description + (setting.isGuarded ? ' It counts only in your user settings.' : ''),
+        // The scope `machine` would drop the user's own value in a remote window, so `editor/settings.ts` guards these.
+        ignoreSync: setting.isGuarded,
         order,
       },
     ]);

@@ -3,6 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { ClientSession } from '../../extension/daemon/session';
+import { ModelPool } from '../../extension/engine/model-pool';
 import { openedPlace, positionIn } from '../support/documents';
 import { checkpoint, options, tinyEngine } from '../support/models';
 import { seeded } from '../support/random';
@@ -100,4 +101,46 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
   expect(Math.min(...Object.values(counts)), JSON.stringify(counts)).toBeGreaterThan(300);
   expect(heldBytes() / earlyBytes).toBeLessThan(1.15);
   await session.close();
+});
+
+test('while several clients type, ask for edits, cancel and leave, each answer is that of a fresh engine and memory stays flat', async () => {
+  const fresh = await tinyEngine({ ...FIXED, drafters: [] });
+  const [pool, random] = [new ModelPool(), seeded(2)];
+  const join = async () => {
+    const session = new ClientSession(pool);
+    await session.load({ options: options({ ...FIXED, ...MODELS }), standIn: false });
+    const { generator, editGenerator } = session.local.engine;
+    return { session, file: fileIn(session, 'a.py'), records: [generator, editGenerator].map(recordGenerations) };
+  };
+  const act = async ({ session, file }) => {
+    const start = random.below(SOURCE.length - 300);
+    file.type(
+      file.before.length > 300 ? Infinity : 0,
+      `${SOURCE.slice(start, start + 9)}${random.pick(['', '\nx = total(1)\ny = '])}`,
+    );
+    const control = new AbortController();
+    if (random.next() < 0.3) setImmediate(() => control.abort());
+    const edits = [{ path: 'a.py', line: 0, old: ['w = total(1)'], now: ['w = total(1, 2)'] }];
+    await (random.next() < 0.2
+      ? session.predictEdit({ place: file.place, edits, problems: [], refused: [] }, control.signal)
+      : session.complete({ place: file.place, trigger: 'invoke', delayMs: 0 }, control.signal));
+  };
+  const clients = [await join(), await join(), await join()];
+  let [checked, earlyBytes] = [0, 0];
+  for (let round = 0; round < 600; round++) {
+    const acting = Promise.allSettled(clients.map(act));
+    const leaving = round % 10 === 9 ? random.below(clients.length) : -1;
+    await clients[leaving]?.session.close();
+    for (const [index, { reason }] of (await acting).entries()) if (index !== leaving) expect(reason).toBeUndefined();
+    for (const { request, result } of clients.flatMap(({ records }) => records.flatMap((own) => own.splice(0)))) {
+      if (request.sampling.temperature > 0 || result.finish === 'cancelled') continue;
+      fresh.clearCaches();
+      expect(result.tokens).toEqual((await fresh.generator.generate(request)).tokens);
+      checked++;
+    }
+    if (leaving >= 0) clients[leaving] = await join();
+    if (round === 299) earlyBytes = heldBytes();
+  }
+  expect([checked > 500, heldBytes() / earlyBytes < 1.15]).toEqual([true, true]);
+  for (const { session } of clients) await session.close();
 });

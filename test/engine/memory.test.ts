@@ -6,8 +6,8 @@ const draft = { weightBytes: 200e6, cacheBytes: 10e6, layers: 20, headBytes: 20e
 const shares = (memoryLimitMB, clients?) => shareMemory({ memoryLimitMB }, target, draft, clients);
 
 test('one memory limit covers weights, caches and index', () => {
-  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, batchContexts: 0, indexTokens: 0 });
-  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, batchContexts: 0, indexTokens: 1e6 });
+  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, mostSequences: 1, batchContexts: 0, indexTokens: 0 });
+  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, mostSequences: 2, batchContexts: 0, indexTokens: 1e6 });
   expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4, batchContexts: 5 });
 });
 

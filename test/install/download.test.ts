@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { InputError } from '../../extension/errors';
 import { downloadCheckpoint, downloadFacts } from '../../extension/install/download';
-import { HubRefusal } from '../../extension/install/hub/http';
+import { HubConnection, HubRefusal } from '../../extension/install/hub/http';
 import { folderWith } from '../support/files';
 import { checkpoint, checkpointCopy } from '../support/models';
 import { COMMIT, standInHub, standInProxy } from '../support/stand-in-hub';
@@ -154,4 +154,13 @@ test('a proxy from the environment carries every request', async () => {
   expectWhole(await download());
   expect(proxy.tunnels.size).toBe(2);
   proxy.close();
+});
+
+test("a rate limit is waited out for as long as the hub's header says", async () => {
+  hub.fault = ({ response }) => response.writeHead(429, { ratelimit: '"api";r=0;t=255' }).end();
+  const connection = new HubConnection({ endpoint: hub.url });
+  await expect(connection.request('HEAD', 'o/tiny/resolve/main/config.json', 'it', {})).rejects.toMatchObject({
+    retryAfterMs: 255_000,
+  });
+  await connection.close();
 });

@@ -15,7 +15,7 @@ test('the usable models of other programs are listed, a base model that infills 
   const files = ['config.json', 'tokenizer.json', 'model.safetensors'];
   const parts = [1, 2].map((part) => `granite-Q4_0-0000${part}-of-00002`);
   const home = folderWith({
-    ...under('ollama', ollamaFiles('library/coder/1b-instruct')),
+    ...under('ollama', { ...ollamaFiles('library/coder/1b-instruct'), ...ollamaFiles('library/coder/1b-base') }),
     '.lmstudio/models/me/plain/plain.gguf': plain,
     '.lmstudio/models/me/cut/cut.gguf': bytes.subarray(0, 9000),
     ...under('llama', Object.fromEntries(parts.map((part) => [`${part}.gguf`, readFileSync(ggufFile(part))]))),
@@ -37,10 +37,11 @@ test('the usable models of other programs are listed, a base model that infills 
   expect(
     found.map(({ name, owner, isInstruct, canInfill, suits }) => [name, owner, isInstruct, canInfill, suits]),
   ).toEqual([
-    [`${parts[0]}.gguf`, 'llama.cpp', false, true, true],
+    ['coder:1b-base', 'Ollama', false, true, true],
     ['coder:1b-instruct', 'Ollama', true, true, true],
-    ['plain.gguf', 'LM Studio', false, false, true],
+    [`${parts[0]}.gguf`, 'llama.cpp', true, true, true],
     ['me/tiny', "Hugging Face's cache", false, false, true],
+    ['plain.gguf', 'LM Studio', true, false, true],
   ]);
   expect(found[1].source).toBe('ollama:coder:1b-instruct');
 });

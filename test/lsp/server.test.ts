@@ -62,12 +62,14 @@ test('it follows changes by range and as whole text, counts an accept, and ends 
   expect((await ask({ line: 3, character: 16 }))[0].insertText).toBe(' pd');
   await change({ text: 'import numpy as np\r\nimport matplotlib.pyplot as\r\n' });
   expect((await ask({ line: 1, character: 27 }))[0].insertText).toBe(' plt');
+  await open('import os\nimport numpy as np\nimport pandas as');
+  expect((await ask({ line: 2, character: 16 }))[0].insertText).toBe(' pd');
   await connection.sendRequest('shutdown');
   await tell('exit');
   expect((await once(child, 'exit'))[0]).toBe(0);
   const again = await start(REAL, { env });
   expect(await again.connection.sendRequest('workspace/executeCommand', { command: 'foredraft.stats' })).toEqual({
-    shown: 3,
+    shown: 4,
     taken: 1,
   });
 });
@@ -86,12 +88,15 @@ test('a request that is cancelled, superseded, or for a secret or unknown file g
 });
 
 test("the editor's settings outrank the flags, and a wrong one is named", async () => {
-  const initializationOptions = { model: SMOLLM2, trigger: 'manual', maxLines: 'many' };
+  const initializationOptions = { model: SMOLLM2, trigger: 'manual', maxLines: 'many', server: 'http://127.0.0.1:9' };
   const { open, ask, tell, heard } = await start(['--model', 'never/asked'], { initializationOptions });
   await open(TEXT);
   expect([await ask(), (await ask(END, { triggerKind: 1 })).length]).toEqual([[], 1]);
   expect(heard).toContainEqual(
     expect.objectContaining({ message: expect.stringContaining('foredraft.maxLines is "many"') }),
+  );
+  expect(heard).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining('Name a server with --server') }),
   );
   await tell('workspace/didChangeConfiguration', { settings: { foredraft: { disabledLanguages: ['python'] } } });
   expect(await ask(END, { triggerKind: 1 })).toEqual([]);

@@ -49,13 +49,21 @@ export function standInExtension(id, source, manifest = {}) {
 export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 100 });
 
 /** code-server with the packaged VSIX, in a browser that reaches nothing else. CODE_SERVER names its conda prefix. */
-export async function openEditor({ files, settings, userSettings = {}, isTrusted = true, env = {}, extensions = {} }) {
+export async function openEditor({
+  files,
+  settings,
+  userSettings = {},
+  remoteSettings = {},
+  isTrusted = true,
+  env = {},
+  extensions = {},
+}) {
   const prefix = process.env.CODE_SERVER ?? resolve('.cache/code-server');
   const [folder, data, installed] = [join(folderWith(), 'project'), folderWith(), folderWith(extensions)];
   writeFiles(folder, files);
   writeFiles(data, {
-    'User/settings.json': JSON.stringify({ ...QUIET, ...userSettings }),
-    'Machine/settings.json': JSON.stringify(settings),
+    'User/settings.json': JSON.stringify({ ...QUIET, ...userSettings, ...settings }),
+    'Machine/settings.json': JSON.stringify(remoteSettings),
   });
   const node = join(prefix, 'bin/node');
   const args = [

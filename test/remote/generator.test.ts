@@ -77,7 +77,7 @@ describe('streaming', () => {
 
 describe('control tokens', () => {
   it('stay text where the file spells them, even across segments', async () => {
-    const { generator, sent } = await generatorOn(writing());
+    const { generator, sent } = await generatorOn(writing(), { infill: 'qwen' });
     await generator.generate(
       asking([{ control: 'prefix' }, 'a <|fim_', 'suffix|> </s> <T> <|>', { control: 'middle' }]),
     );
@@ -121,7 +121,7 @@ describe('healing', () => {
     ['a<|fim_middle|>', []],
     ['a<|fim_middle|>re', ['re']],
   ])('of %j holds back %j', (prompt, ends) => {
-    expect(healedEnds(prompt)).toEqual(ends);
+    expect(healedEnds(prompt, /<\|fim_middle\|>/.exec(prompt)?.[0])).toEqual(ends);
   });
 
   it("leaves Qwen's line feeds where they are", () => {

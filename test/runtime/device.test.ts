@@ -1,5 +1,5 @@
 // The choice of a device. A model on the CPU stands in for WebGPU's, and only it moves the clock.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { answerGpu, judgeGpu } from '../../extension/daemon/gpu-choice';
@@ -22,7 +22,10 @@ vi.mock('../../extension/runtime/gpu/adapters', async (original) => ({
 vi.mock('../../extension/daemon/power', () => ({ isOnBattery: async () => false }));
 
 const loadReally = OnnxModel.load.bind(OnnxModel);
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  rmSync(join(process.env.FOREDRAFT_HOME, 'gpu-starts'), { recursive: true, force: true });
+});
 
 async function onDevice({ passMs = 0, cpuMs = 0, failure = undefined, device = 'webgpu', kernels = STOCK }) {
   const folder = await installed('qwen2-tied');
@@ -53,6 +56,7 @@ async function loadWith(device) {
   const passesBefore = clock.passes;
   const [row] = await extend(model, model.createSequence(), tokens, 1);
   expect(argmax(row)).toBe(logits.at(-1)[0][0]);
+  await model.release();
   return { note: gpu?.().note, ranOnDevice: clock.passes > passesBefore };
 }
 
@@ -79,11 +83,13 @@ test('after two starts that ended the process, the device is left alone', async 
     mkdirSync(marks, { recursive: true });
     for (const pid of pids) writeFileSync(join(marks, pid), '');
   };
-  crash('1');
-  expect((await loadWith({})).ranOnDevice).toBe(true);
-  crash('2', '3');
+  crash('99999991');
+  const { model, gpu } = await onDevice({});
+  expect([gpu().isFailure, readdirSync(marks).length]).toEqual([false, 2]);
+  await model.release();
+  expect(readdirSync(marks)).toEqual([]);
+  crash('99999992', '99999993');
   expect(await loadWith({})).toEqual({ note: expect.stringContaining('crashed on it twice'), ranOnDevice: false });
-  rmSync(marks, { recursive: true });
 });
 
 test('a device that passes its self-test runs the model', async () => {
@@ -136,6 +142,7 @@ describe('the device auto', () => {
   test('waits for an answer where drafts change the logits', async () => {
     const fast = { device: 'auto', passMs: 10, cpuMs: 40 };
     await onDevice(fast);
+    expect(await judgeGpu({ ...settings, memoryLimitMB: 400 })).toBeNull();
     for (let window = 0; window < 2; window++) expect((await judgeGpu(settings)).use).toBe('ask');
     expect((await loadWith(fast)).ranOnDevice).toBe(false);
     answerGpu('Card, driver 1', true);

@@ -56,7 +56,7 @@ test('requests that join, leave and are cancelled at random get the answers that
       const found = answers[index];
       expect(found.output).toEqual(found.finish === 'cancelled' ? output.slice(0, found.output.length) : output);
     }
-    expect(decoder.target.cache.hasRoom).toBe(true);
+    expect(decoder.target.cache.hasRoomFor(0)).toBe(true);
   }
 });
 

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { type Cursor, isOnlyClosers } from '../cursor';
 
 /**
@@ -29,6 +30,8 @@ const ANCHOR_GRID = 8;
 /** A frame that is held may grow this far past its budget, and its anchor lie this many lines up. */
 export const MOST_GROWTH = 1.25;
 const FURTHEST_ANCHOR = 32;
+/** llama.vim and llama.vscode send 256 lines above the cursor. Well under that, a window starts where its file does. */
+const USUAL_WINDOW = 250;
 /** No token is longer on average, so a longer line cannot fit and need not be counted. */
 const MOST_CHARACTERS_A_TOKEN = 16;
 
@@ -49,6 +52,18 @@ function roundest(least: number, most: number): number {
   let number = most;
   while (number > 0 && (number & (number - 1)) >= least) number &= number - 1;
   return number;
+}
+
+/** A start and an anchor that the lines' text chooses, between `most` and `least` lines up, so that they slide with it. */
+function landmarks({ above, line }: Cursor, most: number, least: number): Pick<Frame, 'start' | 'anchor'> {
+  const hashAt = (up: number): number =>
+    crc32(above.slice(Math.max(0, above.length - up - 2), above.length - up).join('\n'));
+  const isWhole = most === above.length && above.length < USUAL_WINDOW;
+  let start = isWhole ? most : Math.min(least, Math.floor(most * (1 - START_SLACK)));
+  for (let up = start + 1; up <= Math.min(most, above.length - 2); up++) if (hashAt(up) < hashAt(start)) start = up;
+  let anchor = 0;
+  while (anchor < Math.min(start, FURTHEST_ANCHOR) && hashAt(anchor) % ANCHOR_GRID !== 0) anchor++;
+  return { start: line - start, anchor: line - anchor };
 }
 
 function suffixOf({ below }: Cursor, budget: number, count: CountTokens): string {
@@ -78,6 +93,7 @@ export function frameAt(
   const room = budget - count(suffix) - chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
   const counts = runningCounts(cursor.above.toReversed(), room, count);
   const needed = counts.filter((total) => total <= room * (1 - START_SLACK)).length;
+  if (cursor.isSliding) return { chunks, ...landmarks(cursor, counts.length, needed), suffix };
   const start = roundest(cursor.line - counts.length, cursor.line - needed);
   return { chunks, start, anchor: Math.max(start, cursor.line - (cursor.line % ANCHOR_GRID)), suffix };
 }

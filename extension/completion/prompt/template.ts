@@ -2,7 +2,6 @@ import { withoutCredentials } from '../../documents/credentials';
 import type { InfillTemplate } from '../../model/infilling';
 import { type Cursor, isOnlyClosers, linesAbove } from '../cursor';
 import type { Prompt, Segment, TextGenerator } from '../generator';
-import { LONGEST_LINE } from '../refusals';
 import type { Frame } from './frame';
 
 export type Template = 'anchored' | 'standard';
@@ -10,15 +9,6 @@ export type Template = 'anchored' | 'standard';
 export interface Names {
   repository: string;
   file: string;
-}
-
-/** A paragraph that is longer than a line may be loses its start, in steps of this many characters. */
-const PARAGRAPH_STEP = 512;
-
-function endOfParagraph(line: string): string {
-  return line.length <= LONGEST_LINE
-    ? line
-    : line.slice((Math.floor(line.length / PARAGRAPH_STEP) - 1) * PARAGRAPH_STEP);
 }
 
 /** Every prompt for a suggestion is made here, so none holds a credential. */
@@ -62,11 +52,11 @@ export function promptFor(
   template: Template,
   { infilling }: Pick<TextGenerator, 'infilling'>,
 ): Prompt {
-  const upToCursor = (line: number): string => linesAbove(cursor, line) + endOfParagraph(cursor.lineBefore);
+  const upToCursor = (line: number): string => linesAbove(cursor, line) + cursor.lineBefore;
   if (!infilling) return promptOf([...frame.chunks.map(({ text }) => `${text}\n`), upToCursor(frame.start)]);
 
   const isSteady = template === 'anchored' && isOnlyClosers(cursor.lineAfter);
-  const suffix = (isSteady ? '' : cursor.lineAfter.slice(0, LONGEST_LINE)) + frame.suffix;
+  const suffix = (isSteady ? '' : cursor.lineAfter) + frame.suffix;
   const [prefix, middle] =
     isSteady && !infilling.isSuffixFirst
       ? [linesAbove(cursor, frame.start, frame.anchor), upToCursor(frame.anchor)]

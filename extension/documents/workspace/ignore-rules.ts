@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { PathTest } from '../globs';
@@ -10,6 +10,7 @@ const FOREIGN_FOLDERS = new Set(['.git', '.hg', '.svn', 'node_modules', '__pycac
 
 function readRules(path: string): string {
   try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return ''; // reading a pipe or a device may never end
     const bytes = readFileSync(path);
     return decoderFor(bytes).decode(bytes);
   } catch {

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { withoutCredentials } from '../credentials';
 import { globMatcher } from '../globs';
@@ -31,6 +31,8 @@ export class Workspace {
   /** Grows whenever a file comes, goes or changes. */
   version = 0;
   private readonly onDisk = new Map<string, WorkspaceFile>();
+  /** For each folder above a file of `onDisk`, those of its entries that are or hold such a file. */
+  private readonly entries = new Map<string, Set<string>>();
   private readonly open = new Map<string, WorkspaceFile>();
   private rules: IgnoreRules[] = [];
   private isExcluded = globMatcher([]);
@@ -43,6 +45,7 @@ export class Workspace {
     this.rules = folders.map((folder) => new IgnoreRules(resolve(folder), this.isExcluded));
     this.pending = this.rules.map(({ root }) => root);
     this.onDisk.clear();
+    this.entries.clear();
     for (const path of this.open.keys()) if (!this.admitsOpen(path)) this.open.delete(path);
     this.version++;
   }
@@ -139,7 +142,7 @@ export class Workspace {
   read(file: WorkspaceFile): string | undefined {
     let { text } = file;
     try {
-      const bytes = text === undefined && readFileSync(file.path);
+      const bytes = text === undefined && statSync(file.path).isFile() && readFileSync(file.path);
       if (bytes) text = decoderFor(bytes, { fatal: true }).decode(bytes);
     } catch {
       return undefined;
@@ -163,20 +166,32 @@ export class Workspace {
       const stats = path === rules?.root ? undefined : lstatSync(path);
       const isFolder = stats?.isDirectory() ?? true;
       if (!rules?.admits(path, isFolder) || (!isFolder && (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES))) {
-        this.remove(path, isFolder);
+        this.remove(path);
       } else if (isFolder) {
         for (const name of readdirSync(path)) this.pending.push(join(path, name));
       } else if (this.onDisk.size < MOST_FILES && this.onDisk.get(path)?.changedMs !== stats!.mtimeMs) {
         this.onDisk.set(path, { path, bytes: stats!.size, changedMs: stats!.mtimeMs });
+        this.enter(path);
         this.version++;
       }
     } catch {
-      this.remove(path, !this.onDisk.has(path)); // gone or unreadable
+      this.remove(path); // gone or unreadable
     }
   }
 
-  private remove(path: string, isFolder: boolean): void {
-    const paths = isFolder ? [...this.onDisk.keys()].filter((known) => known.startsWith(path + sep)) : [path];
-    for (const known of paths) if (this.onDisk.delete(known)) this.version++;
+  private enter(path: string): void {
+    const folder = dirname(path);
+    const known = this.entries.get(folder);
+    if (known) return void known.add(path);
+    if (folder === path) return;
+    this.entries.set(folder, new Set([path]));
+    this.enter(folder);
+  }
+
+  private remove(path: string): void {
+    for (const entry of this.entries.get(path) ?? []) this.remove(entry);
+    this.entries.delete(path);
+    this.entries.get(dirname(path))?.delete(path);
+    if (this.onDisk.delete(path)) this.version++;
   }
 }

@@ -5,6 +5,7 @@ import { optionsSchema } from '../../protocol/options';
 import { modelFlags, runWithProgress } from '../commands/command-line';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
+import { chooseOnEnginesDisk } from './dialogs';
 
 const LOOKUPS = LISTED_DRAFTERS.filter(({ loads }) => !loads).map(({ name }) => name);
 const BEFORE_SELF = 'draftersBeforeSelf';
@@ -12,7 +13,7 @@ const BEFORE_SELF = 'draftersBeforeSelf';
 async function pickFolders(title: string): Promise<string[] | undefined> {
   if (!vscode.workspace.isTrusted) throw new Error('This reads a folder of code. Trust the workspace first.');
   const defaultUri = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri;
-  const picked = await vscode.window.showOpenDialog({
+  const picked = await chooseOnEnginesDisk({
     title,
     defaultUri,
     canSelectFiles: false,
@@ -70,7 +71,7 @@ async function buildDatastore(session: Session): Promise<void> {
 }
 
 async function chooseDatastore(session: Session): Promise<void> {
-  const [file] = (await vscode.window.showOpenDialog({ title: 'Foredraft: Datastore' })) ?? [];
+  const [file] = (await chooseOnEnginesDisk({ title: 'Foredraft: Datastore' })) ?? [];
   if (!file) return;
   const { drafters } = session.settings.options;
   await writeSetting('datastore', file.fsPath);

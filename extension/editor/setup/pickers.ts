@@ -11,6 +11,7 @@ import {
 } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
+import { chooseOnEnginesDisk } from './dialogs';
 
 const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
@@ -82,7 +83,7 @@ async function pickSource(
   } else if (choice === FOLDER || choice === GGUF_FILE) {
     const kind =
       choice === FOLDER ? { canSelectFiles: false, canSelectFolders: true } : { filters: { GGUF: ['gguf'] } };
-    choice = (await vscode.window.showOpenDialog({ title, ...kind }))?.[0]?.fsPath;
+    choice = (await chooseOnEnginesDisk({ title, ...kind }))?.[0]?.fsPath;
   }
   if (choice) await writeSetting(key, choice);
   return Boolean(choice);

@@ -6,6 +6,7 @@ import { formatBytes, PRESETS } from '../../install/catalog';
 import { runWithProgress } from '../commands/command-line';
 import type { Session } from '../session';
 import { installedModels } from './pickers';
+import { chooseOnEnginesDisk } from './dialogs';
 
 const filters = { 'Exported models': ['tar'] };
 
@@ -31,7 +32,7 @@ export async function exportModel(session: Session): Promise<void> {
 /** Gives whether a model was imported. */
 export async function importModel(session: Session): Promise<boolean> {
   const title = 'Foredraft: Import Model';
-  const [file] = (await vscode.window.showOpenDialog({ title, defaultUri: vscode.Uri.file(homedir()), filters })) ?? [];
+  const [file] = (await chooseOnEnginesDisk({ title, filters })) ?? [];
   const report = file && (await runWithProgress(session, title, ['models', 'import', file.fsPath]));
   if (!report) return false;
   const names = report.match(/^.*(?= is installed in )/gm)!.join(' and ');

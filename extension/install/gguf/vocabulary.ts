@@ -5,7 +5,9 @@ import { GPT2_PATTERN } from '../../model/tokenizer-file';
 import { parseAs } from '../../store/files';
 
 /** Of `tokenizer.ggml.token_type`. */
-const [NORMAL, UNUSED] = [1, 5];
+const [NORMAL, USER_DEFINED, UNUSED] = [1, 4, 5];
+/** A user-defined token of another shape is text, as DeepSeek-Coder's `ü` is. */
+const CONTROL_SHAPE = /^[<[].*[>\]]$/;
 
 interface PreTokenizer {
   /** Each cuts the pieces of the one before. */
@@ -20,11 +22,12 @@ function wordPattern(digits: string, punctuation = String.raw`[^\s\p{L}\p{N}]+[\
   return String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}${digits}| ?${punctuation}|\s*[\r\n]+|\s+(?!\S)|\s+`;
 }
 
+export const QWEN_PATTERN = wordPattern('');
 const DIGIT = String.raw`\p{N}`;
 
 /** By the values of `tokenizer.ggml.pre` that stand for it. */
 const PRE_TOKENIZERS: [names: string[], PreTokenizer][] = [
-  [['qwen2', 'deepseek-r1-qwen'], { patterns: [wordPattern('')] }],
+  [['qwen2', 'deepseek-r1-qwen'], { patterns: [QWEN_PATTERN] }],
   [['smollm', 'starcoder', 'refact'], { patterns: [DIGIT, GPT2_PATTERN] }],
   [['gpt-2', 'mellum'], { patterns: [GPT2_PATTERN] }],
   [['llama-bpe', 'llama3', 'llama-v3'], { patterns: [wordPattern('{1,3}')], ignoresMerges: true, addsStart: true }],
@@ -94,7 +97,8 @@ export function vocabularyOf(metadata: Record<string, unknown>, path: string): V
     ...special
   } = parseAs(vocabularySchema, entries, `${path}, its tokenizer`);
   const numbered = [...tokens.entries()];
-  const controls = new Map(numbered.filter(([token]) => types[token] !== NORMAL && types[token] !== UNUSED));
+  const added = numbered.filter(([token]) => types[token] !== NORMAL && types[token] !== UNUSED);
+  const controls = new Map(added.filter(([token, text]) => types[token] !== USER_DEFINED || CONTROL_SHAPE.test(text)));
   const start = (special.add_bos_token ?? addsStart) ? controls.get(special.bos_token_id ?? -1) : undefined;
   const splits = patterns.map((Regex) => ({ type: 'Split', pattern: { Regex }, behavior: 'Isolated', invert: false }));
   const bytes = { type: 'ByteLevel', add_prefix_space: false, trim_offsets: false, use_regex: false };
@@ -103,7 +107,12 @@ export function vocabularyOf(metadata: Record<string, unknown>, path: string): V
     endTokens: [...new Set([special.eos_token_id ?? [], special.eot_token_id ?? []].flat())],
     controls,
     tokenizerJson: () => ({
-      added_tokens: [...controls].map(([token, content]) => ({ id: token, content, special: true })),
+      added_tokens: added.map(([token, content]) => ({
+        id: token,
+        content,
+        special: controls.has(token),
+        isText: !controls.has(token),
+      })),
       pre_tokenizer: { type: 'Sequence', pretokenizers: [...splits, bytes] },
       post_processor: start && { type: 'TemplateProcessing', single: [{ SpecialToken: { id: start } }] },
       decoder: bytes,

@@ -37,7 +37,8 @@ export interface HubOptions {
 
 const TRIES = 5;
 const MOST_REDIRECTS = 8;
-const LONGEST_WAIT_MS = 60_000;
+/** The hub counts requests in windows of five minutes. */
+const LONGEST_WAIT_MS = 300_000;
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
 /** Node's own roots, the system's, and those that the usual variables name. */
@@ -69,6 +70,12 @@ function storageRefusal({ host }: URL, status: number, what: string): Error {
   return new Error(
     `The hub keeps ${what} at ${host}, which refused it (HTTP ${status}). A proxy or firewall may be blocking that host.`,
   );
+}
+
+/** The hub says when its window ends, as in `RateLimit: "api";r=0;t=55`. */
+function waitMsOf({ status, headers }: Response): number {
+  const windowEnd = status === 429 ? /;\s*t=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  return Number(windowEnd ?? headers.get('retry-after')) * 1000 || 0;
 }
 
 /** Requests to the hub, through the proxy that the environment names. */
@@ -127,11 +134,7 @@ export class HubConnection {
       else if (status === 401 && headers.authorization) this.token = undefined;
       else if (status !== 429 && status !== 408 && status < 500)
         throw isHub ? refusal(status, what) : storageRefusal(url, status, what);
-      else
-        throw new TransientError(
-          `${isHub ? 'the hub' : url.host} answered HTTP ${status}`,
-          Number(response.headers.get('retry-after')) * 1000 || 0,
-        );
+      else throw new TransientError(`${isHub ? 'the hub' : url.host} answered HTTP ${status}`, waitMsOf(response));
     }
     throw new Error(`The hub redirects ${what} in a circle.`);
   }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../errors';
+import { renameSurely } from '../../store/files';
 import { type HubConnection, HubRefusal, TransientError } from './http';
 
 export interface RemoteFile {
@@ -130,7 +131,7 @@ export class Repository {
       throw new TransientError("its bytes do not match the hub's checksum");
     };
     await this.hub.retrying(what, this.signal, attempt, () => furthest < (furthest = Math.max(furthest, sizeOf(part))));
-    renameSync(part, path);
+    renameSurely(part, path);
   }
 
   private async append({ name }: RemoteFile, part: string, onBytes?: (bytes: number) => void): Promise<void> {

@@ -27,7 +27,10 @@ export class StandIn {
   private model: Promise<OnnxModel> | undefined;
   private readonly twins = new WeakMap<CachedSequence, Twin>();
 
-  constructor(private readonly load: () => Promise<OnnxModel>) {}
+  constructor(
+    private readonly load: () => Promise<OnnxModel>,
+    private readonly onRelease: () => void,
+  ) {}
 
   takeOver(error: unknown): void {
     this.cause = messageOf(error).split('\n')[0].slice(-160);
@@ -61,6 +64,7 @@ export class StandIn {
   }
 
   async release(): Promise<void> {
+    this.onRelease();
     await (await this.model?.catch(() => undefined))?.release();
   }
 }

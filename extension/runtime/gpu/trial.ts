@@ -2,7 +2,7 @@
 import { chainPass, extend, range } from '../../speculation/model';
 import { failureOf, loadOnWebGpu, objectionTo } from '../device';
 import { type ModelOptions, OnnxModel } from '../model';
-import { withMark } from './crashes';
+import { markGpuUse } from './crashes';
 import type { GpuVerdict } from './verdicts';
 
 /** A usual suggestion prefills so many tokens, and then verifies drafts in so many passes of so many rows. */
@@ -61,12 +61,14 @@ async function race(gpu: OnnxModel, cpu: OnnxModel, signal?: AbortSignal): Promi
 export async function tryGpu(folder: string, options: ModelOptions, signal?: AbortSignal): Promise<GpuVerdict> {
   const cpu = await OnnxModel.load(folder, options);
   let gpu: OnnxModel | undefined;
+  const unmark = markGpuUse();
   try {
-    return await withMark(async () => race((gpu = await loadOnWebGpu(folder, options)), cpu, signal));
+    return await race((gpu = await loadOnWebGpu(folder, options)), cpu, signal);
   } catch (error) {
     signal?.throwIfAborted();
     return { use: 'no', reason: failureOf(error) };
   } finally {
     await Promise.all([cpu.release(), gpu?.release()]);
+    unmark();
   }
 }

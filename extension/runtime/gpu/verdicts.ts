@@ -14,6 +14,8 @@ const verdictSchema = z.object({
   use: z.enum(['yes', 'no', 'ask']),
   /** Why not. */
   reason: z.string().optional(),
+  /** A loss may be owed to that moment or that model, so it holds only until then. */
+  untilMs: z.number().optional(),
   /** How many times as fast as the CPU it was. */
   speedUp: z.object({ step: z.number().positive(), prefill: z.number().positive() }).optional(),
 });

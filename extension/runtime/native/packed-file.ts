@@ -1,6 +1,6 @@
 // A model's matrices as our operators read them, in a file that is mapped into memory. It lies beside the weights file,
 // and is made from it again whenever it is missing, damaged or of another format.
-import { closeSync, fsyncSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -16,7 +16,7 @@ import {
   verifyFiles,
   WEIGHTS_FILE,
 } from '../../model/manifest';
-import { readVersioned, writeVersioned } from '../../store/files';
+import { readVersioned, renameSurely, writeVersioned } from '../../store/files';
 import { withLock } from '../../store/lock';
 import { headOf } from '../backend';
 import { Scratch } from '../scratch';
@@ -115,7 +115,7 @@ async function rebuild(folder: string, manifest: Manifest): Promise<number> {
   try {
     const sum = await writePacked(manifest, folder, partial);
     // A process that has the old file mapped keeps it.
-    renameSync(partial, join(folder, PACKED_FILE));
+    renameSurely(partial, join(folder, PACKED_FILE));
     return sum;
   } finally {
     rmSync(partial, { force: true });

@@ -6,9 +6,22 @@ import { type CachePlan, KvRows } from './kv-rows';
 export class KvCache extends CachedSequence {
   rows: KvRows;
 
-  constructor(plan: CachePlan, capacity: number) {
+  constructor(
+    plan: CachePlan,
+    private readonly capacity: number,
+  ) {
     super();
     this.rows = new KvRows(plan, capacity);
+  }
+
+  /** One that loses most of its tokens lets go of their memory. */
+  override truncate(length: number): void {
+    if (length < this.tokens.length / 4 && length < this.capacity) {
+      const old = this.rows;
+      this.rows = new KvRows(old.plan, this.capacity);
+      this.rows.copy(0, old, 0, length);
+    }
+    super.truncate(length);
   }
 
   copyFrom(source: this, length: number): void {

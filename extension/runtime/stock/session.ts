@@ -1,7 +1,11 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type * as Ort from 'onnxruntime-node';
 import { messageOf } from '../../errors';
 import type { Session, SessionOptions, Tensors } from '../backend';
 import { OnnxWriter } from '../onnx-writer';
+
+/** A pass holds the thread, and a turn of the event loop accepts only one connection. */
+const TURNS_BEFORE_A_PASS = 48;
 
 /*
  * The Node binding writes into preallocated outputs, but then copies each into a new buffer, the whole KV cache
@@ -54,6 +58,7 @@ export async function openSessionOn(
     Object.fromEntries(Object.entries(tensors).map(([name, { data, dims }]) => [name, new ort.Tensor(data, dims)]));
   return {
     async run(inputs, outputs) {
+      for (let turn = 0; turn < TURNS_BEFORE_A_PASS; turn++) await nextTurn();
       if (path !== 'in-place') {
         const results = await session.run(wrap(inputs));
         for (const [name, { data }] of Object.entries(outputs)) data.set(results[name].data as never);

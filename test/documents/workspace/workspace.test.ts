@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { globMatcher } from '../../../extension/documents/globs';
 import { isSecret } from '../../../extension/documents/secrets';
 import { remoteSources } from '../../../extension/documents/workspace/remote';
@@ -188,4 +188,21 @@ test('of a remote folder, ignored and secret files are not even read', async () 
   for await (const { text } of remoteSources(join('/remote'), remote, ['*.gen.py'])) found.push(text);
   expect(found).toEqual(['out/', 'a', 'c']);
   expect([...read]).toEqual(['.gitignore', 'a.py', 'src/c.py']);
+});
+
+test('an ignored folder costs no look at the other files, and a deleted one takes only its own', () => {
+  const files = Array.from({ length: 20 }, (_, i) => [
+    [`p${i}/deep/a.py`, 'a = 1'],
+    [`p${i}/__pycache__/a.pyc`, ''],
+  ]);
+  const { folder, workspace, names } = open(Object.fromEntries(files.flat()));
+  const walk = vi.spyOn(workspace.onDisk, 'keys');
+  expect(names()).toHaveLength(20);
+  rmSync(join(folder, 'p1'), { recursive: true });
+  workspace.markChanged([join(folder, 'p1')]);
+  expect([names().length, workspace.fileAt(join(folder, 'p1/deep/a.py')), walk.mock.calls]).toEqual([
+    19,
+    undefined,
+    [],
+  ]);
 });

@@ -1,17 +1,19 @@
 // The files and blocks come from llama.cpp's own tools, by models/make_gguf_references.py.
 import { copyFileSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../../extension/errors';
 import { readValues } from '../../../extension/install/checkpoint/tensor';
 import { downloadFacts } from '../../../extension/install/download';
 import { openGguf } from '../../../extension/install/gguf/checkpoint';
+import { vocabularyOf } from '../../../extension/install/gguf/vocabulary';
 import { install } from '../../../extension/install/install';
 import { listModels } from '../../../extension/install/model-store';
 import { installedFolder } from '../../../extension/install/plan';
 import { sourceOf } from '../../../extension/install/sources';
 import { readManifest } from '../../../extension/model/manifest';
 import { readStoredModel, requireSameTokenizer } from '../../../extension/model/stored-model';
+import { textOf, Tokenizer } from '../../../extension/model/tokenizer';
 import { OnnxModel } from '../../../extension/runtime/model';
 import { extend } from '../../../extension/speculation/model';
 import { folderWith } from '../../support/files';
@@ -59,6 +61,30 @@ test("its tokenizer is the checkpoint's, so either may draft for the other", asy
   for (const { text, ids } of references()['qwen2-tied'].texts) expect(tokenizer.encode(text.normalize())).toEqual(ids);
   expect(tokenizer.controlIds).toEqual(tokenizerIn(await installed('qwen2-tied')).controlIds);
   requireSameTokenizer(readStoredModel(folder), await installed('qwen2-tied'));
+});
+
+test('a user-defined token is text unless it is shaped like a control token', () => {
+  const entries = {
+    model: 'gpt2',
+    pre: 'gpt-2',
+    tokens: ['f', 'r', 'ü', '<hole>'],
+    token_type: [1, 1, 4, 4],
+    merges: [],
+  };
+  const metadata = Object.fromEntries(Object.entries(entries).map(([key, value]) => [`tokenizer.ggml.${key}`, value]));
+  const folder = folderWith({ 'tokenizer.json': JSON.stringify(vocabularyOf(metadata, 'file').tokenizerJson()) });
+  const tokenizer = Tokenizer.read(folder, { vocabularySize: 4 });
+  expect([tokenizer.encode('für'), textOf(tokenizer.bytesOf([0, 2, 3]))]).toEqual([[0, 2, 1], 'fü']);
+});
+
+test('a file keeps its source once it is deleted, and a file named like an owner hides no hub id', () => {
+  const path = ggufCopy();
+  rmSync(path);
+  vi.spyOn(process, 'cwd')
+    .mockReturnValueOnce(join(path, '../..'))
+    .mockReturnValueOnce(folderWith({ Qwen: '' }));
+  expect([sourceOf(`${basename(dirname(path))}/model.gguf`), sourceOf('Qwen/Coder')]).toEqual([path, 'Qwen/Coder']);
+  vi.restoreAllMocks();
 });
 
 test.each(['auto', 'int8'])('Q4_0 keeps its values exactly with the weights %s', async (weights) => {

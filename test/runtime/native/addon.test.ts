@@ -8,7 +8,7 @@ import { addon, openNativeSession } from '../../../extension/runtime/native/addo
 import { OnnxWriter } from '../../../extension/runtime/onnx-writer';
 import { chainPass } from '../../../extension/speculation/model';
 import { folderWith } from '../../support/files';
-import { load, sequenceOf } from '../../support/logits';
+import { load, logitsAfter, sequenceOf } from '../../support/logits';
 import { checkpoint, TINY } from '../../support/models';
 import { seeded } from '../../support/random';
 
@@ -86,4 +86,33 @@ test('too few weights, a second pass at once and a released session are refused'
   expect(second.reason.message).toContain('one pass at a time');
   await session.release();
   await expect(run()).rejects.toThrow('released');
+});
+
+test('tensors with random values, sizes and shapes give a result or an error, and never a crash', async () => {
+  const model = await load('qwen2-tied', 'int8');
+  const random = seeded(9);
+  const run = model.session.run.bind(model.session);
+  const damages = [
+    ({ data }) =>
+      (data[random.below(data.length)] = (data instanceof BigInt64Array ? BigInt : Number)(
+        random.pick([-1, 0, 17, 999, 2 ** 31 - 1, -(2 ** 31)]),
+      )),
+    (tensor) => (tensor.data = tensor.data.subarray(1 + random.below(tensor.data.length))),
+    (tensor) => (tensor.dims = tensor.dims.map((size) => random.pick([size, 0, 1, -1, size + 1, 2 ** 40]))),
+    (tensor) => (
+      (tensor.data = tensor.data.subarray(0, tensor.data.length / tensor.dims.at(-1))),
+      (tensor.dims = tensor.dims.with(-1, 1))
+    ),
+    (tensor) => (tensor.data = random.pick([new Float64Array(4), new Uint8Array(0), 'text', undefined])),
+  ];
+  model.session.run = (inputs, outputs) => {
+    random.pick(damages)(random.pick([...Object.values(inputs), ...Object.values(outputs)]));
+    return run(inputs, outputs);
+  };
+  let refusals = 0;
+  for (let round = 0; round < 600; round++)
+    await model.pass(model.createSequence(), chainPass([4, 5, 6], 2)).catch(() => refusals++);
+  expect(refusals).toBeGreaterThan(300);
+  model.session.run = run;
+  expect(await logitsAfter(model, [4, 5])).toEqual(await logitsAfter(await load('qwen2-tied', 'int8'), [4, 5]));
 });
