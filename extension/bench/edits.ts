@@ -95,7 +95,7 @@ async function replay(
     const [kind, pending] = [isSuppressed ? 'suppress' : 'changes', hunks.slice(index + 1)];
     await score(kind, 'next edit', pending, () => predict(lines, log, hunk));
     if (!isSuppressed)
-      await score(kind, 'plain rule', pending, () => plainRule(engine.editGenerator, lines, hunks.slice(0, index + 1)));
+      await score(kind, 'plain rule', pending, () => plainRule(engine.generator, lines, hunks.slice(0, index + 1)));
   }
 }
 

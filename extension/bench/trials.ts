@@ -11,7 +11,7 @@ export interface Trial {
   line: string | undefined;
   truth: string;
   confidence?: number;
-  /** The file parses with the author's text, and not with the suggestion. */
+  /** The file parses with the author's text, and not with the suggestion, which is not the start of that text. */
   addsError?: boolean;
   /** At a first use: its definition is in the prompt, the suggestion starts with its name, and has one that does not exist. */
   isDefined?: boolean;
@@ -33,6 +33,8 @@ export async function trialOf({ cursor, truth }: Case, outcome: Outcome): Promis
     ...trial,
     line: (insertion.text.split('\n')[0] + cursor.lineAfter.slice(insertion.replaced)).trim(),
     addsError:
-      parses(cursor, cursor.lineBefore + truth + cursor.lineAfter) && !parses(cursor, linesWith(cursor, insertion)),
+      !truth.startsWith(insertion.text) &&
+      parses(cursor, cursor.lineBefore + truth + cursor.lineAfter) &&
+      !parses(cursor, linesWith(cursor, insertion)),
   };
 }

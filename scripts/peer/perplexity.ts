@@ -40,7 +40,7 @@ async function surprise(model: OnnxModel, tokens: number[]): Promise<number> {
 
 async function measure(
   folders: string[],
-  flags: { model: string; weights: string; kernels: 'auto' | 'stock'; gguf?: string[] },
+  flags: { model?: string; weights: string; kernels: 'auto' | 'stock'; gguf?: string[] },
 ): Promise<void> {
   const threads = defaultThreads();
   let passages: number[][] = [];
@@ -49,27 +49,32 @@ async function measure(
     for (const tokens of passages) total += await surpriseOf(tokens);
     console.log(`${name}\t${Math.exp(total / (passages.length * (PASSAGE_TOKENS - 1))).toFixed(3)}`);
   };
-  for (const weights of flags.weights.split(',')) {
-    const { targetFolder } = await fetchModels(optionsFrom({ model: flags.model, weights, draftModel: 'none' }));
+  const reportOwn = async (name: string, source: string, weights: string): Promise<void> => {
+    const { targetFolder } = await fetchModels(optionsFrom({ model: source, weights, draftModel: 'none' }));
     const tokenizer = Tokenizer.read(targetFolder, readManifest(targetFolder).architecture);
     passages = folders.map((folder) => passageOf(existingFolder(folder), tokenizer));
     const model = await OnnxModel.load(targetFolder, { threads, kernels: chooseKernels(flags.kernels) });
-    await report(`Foredraft ${weights}`, (tokens) => surprise(model, tokens));
+    await report(`Foredraft ${name}`, (tokens) => surprise(model, tokens));
     await model.release();
-  }
-  for (const targetFolder of flags.gguf ?? []) {
+  };
+  if (flags.model) for (const weights of flags.weights.split(',')) await reportOwn(weights, flags.model, weights);
+  for (const target of flags.gguf ?? []) {
+    await reportOwn(basename(target, '.gguf'), target, 'auto');
     const peer = new Peer();
-    await peer.ask('load', { targetFolder, threads, flashAttention: true, contextSize: 1024 });
-    await report(`llama.cpp ${basename(targetFolder, '.gguf')}`, (tokens) => peer.ask('surprise', { tokens }));
+    await peer.ask('load', { target, threads, flashAttention: true, contextSize: 1024 });
+    await report(`llama.cpp ${basename(target, '.gguf')}`, (tokens) => peer.ask('surprise', { tokens }));
     peer.close();
   }
 }
 
 void new Command('perplexity')
   .argument('<folders...>', 'one passage is taken from each')
-  .requiredOption('--model <name>')
+  .option('--model <name>')
   .option('--weights <list>', 'ours', 'float32,auto')
   .option('--kernels <name>', 'auto or stock', 'auto')
-  .option('--gguf <file>', 'may be repeated', (path, paths: string[] = []) => [...paths, path])
+  .option('--gguf <file>', 'run by Foredraft and by llama.cpp; may be repeated', (path, paths: string[] = []) => [
+    ...paths,
+    path,
+  ])
   .action(measure)
   .parseAsync();

@@ -1,5 +1,5 @@
 import { codeOf, extensionOf, isProse } from '../../documents/language';
-import { type Cursor, isBlank, statementAround } from '../cursor';
+import { type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
 import { scanBrackets } from './brackets';
@@ -14,6 +14,9 @@ export const LEADS_BLOCK =
 export const ENDS_STATEMENT = /[\w)\]"';]$/;
 /** By file extension: the languages in which a line end, and those in which a semicolon, ends a statement. */
 const ENDED_BY = { line: /^(pyi?|go|[cm]?[jt]sx?)$/, semicolon: /^(c|h|cc|cpp|cxx|hpp|cs|java|rs|php)$/ };
+
+/** A line that ends by opening a call, a list or an object, and not a block. */
+const OPENS_LITERAL = /([([]|(\w|[([=,:]\s*)\{)\s*$/;
 
 export type Joint = { insertion: Insertion; parses: boolean } | { problem: string };
 
@@ -40,6 +43,10 @@ function surplusClosers(cursor: Cursor, lines: string): number[] {
   return ['()', '[]', '{}'].map(([opener, closer]) => code.split(closer).length - code.split(opener).length);
 }
 
+function headsNextLine(cursor: Cursor): boolean {
+  return depthOf(nextCode(cursor) ?? '') > depthOf(cursor.lineBefore);
+}
+
 /**
  * Whether the file would parse no more for the brackets that the insertion opens, or fails to open for closers that wait below.
  * A block may be left open, since that is how people write one.
@@ -48,11 +55,11 @@ function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
   const lines = linesWith(cursor, insertion);
   const hasErrors = (own: string): boolean => Object.values(errorsWith(cursor, own) ?? {}).some((count) => count !== 0);
   if (!hasErrors(lines)) return false;
-  if (!hasErrors('')) return /[([]\s*$/.test(lines) || (insertion.text.includes('\n') && !lines.endsWith('{'));
+  const opensLiteral = OPENS_LITERAL.test(lines) && !LEADS_BLOCK.test(lines);
+  if (!hasErrors('')) return opensLiteral || (insertion.text.includes('\n') && !lines.endsWith('{'));
   const [waiting, left] = ['', lines].map((own) => surplusClosers(cursor, own));
-  return (
-    waiting.some((count) => count > 0) && waiting.every((count) => count >= 0) && left.some((count) => count !== 0)
-  );
+  if (!waiting.some((count) => count > 0) || waiting.some((count) => count < 0)) return false;
+  return left.some((count) => count !== 0) || (headsNextLine(cursor) && errorsWith(cursor, lines)!.here > 0);
 }
 
 function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
@@ -80,7 +87,10 @@ export function addsNothing({ lineAfter }: Cursor, { text, replaced }: Insertion
 /** Joins a model's text to what follows the cursor: in the first way that parses, or else that the bracket scanner allows. */
 export function joinText(cursor: Cursor, text: string): Joint {
   const { byGrammar, plain } = alignments(cursor, text);
-  const parsed = byGrammar.find((insertion) => parsesWith(cursor, insertion));
+  // A closer that waits below is an error with the insertion and without, so the grammar alone lets it pass.
+  const parsed = byGrammar.find(
+    (insertion) => parsesWith(cursor, insertion) && !(headsNextLine(cursor) && missesBrackets(cursor, insertion)),
+  );
   if (parsed) return { insertion: parsed, parses: true };
   const problems = plain.map((insertion) =>
     addsNothing(cursor, insertion) ? undefined : problemOf(cursor, insertion),

@@ -1,7 +1,7 @@
 import type { Cursor } from '../cursor';
 
 /** Shares of the context size. A line past `long` crowds out most of the frame, and each side is cut to its own. */
-export const LINE_SHARES = { long: 1 / 4, before: 5 / 8, after: 1 / 8 };
+export const LINE_SHARES = { long: 1 / 4, before: 1 / 4, after: 1 / 8 };
 /** The start of the line goes in steps of this share of its characters or so, and typing seldom moves it. */
 const STEP_SHARE = 1 / 4;
 /** No token is longer on average. */

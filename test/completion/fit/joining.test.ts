@@ -71,6 +71,11 @@ test.each([
     'x = f(alpha=1, beta=2, gamma=3, delta=4, epsilon=5, zeta=6, eta=7,',
   ],
   ['a.py', 'a = 1\nx = ▌\nb = 2', 'one two', 'filtered'],
+  ['a.ts', 'function min(): ▌\n  return 1;\n}\n', 'number;', 'filtered'],
+  ['a.ts', 'function min(): ▌\n  return 1;\n}\n', 'number {', 'function min(): number {\n  return 1;\n}\n'],
+  ['a.ts', 'function min(): A<B & ▌\n  return 1;\n}\n', '{', 'filtered'],
+  ['a.go', 'package a\nfunc f() {\n\tu := ▌\n\tg(u)\n}\n', 'url.URL{', 'filtered'],
+  ['a.go', 'package a\nfunc f() {\n\tif ▌\n\tg(u)\n}\n', 'ok {', 'package a\nfunc f() {\n\tif ok {\n\tg(u)\n}\n'],
   ['a.java', 'class A {\n  void f() {\n    int x = ▌\n  }\n}', '1 +;', 'filtered'],
 ])('in %s, %j with %j gives %j', async (path, document, script, expected) => {
   expect(await afterTab(path, document, script)).toBe(expected);
