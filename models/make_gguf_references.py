@@ -1,4 +1,4 @@
-"""Makes the tests' GGUF files from their tiny checkpoints, and blocks of each type with their values, by llama.cpp's tools.
+"""Makes the tests' GGUF files, and blocks of each type with their values, by llama.cpp's tools.
 
 pip install torch transformers sentencepiece
 python models/make_gguf_references.py LLAMA_CPP_SOURCE FOLDER_OF_ITS_PROGRAMS
@@ -23,7 +23,7 @@ gguf = importlib.import_module("gguf")
 
 
 def convert(name: str, outtype: str) -> Path:
-    """Every model gets the byte-level tokenizer. The converter knows those by checksum, so it is told this one's kind."""
+    """All get the byte-level tokenizer. The converter knows those by checksum, so it is told this one's kind."""
     model = importlib.import_module("conversion.base").TextModel
     model.get_vocab_base_pre = lambda *_: "qwen2"
     output = OUTPUT / f"{name}-{outtype}.gguf"

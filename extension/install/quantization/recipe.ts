@@ -8,7 +8,7 @@ import type { MatrixFormat } from './weights-writer';
 
 /** How a checkpoint is turned into stored weights. */
 export interface Recipe {
-  format(projection: Projection, weight: TensorLocation, profile?: LayerProfile): MatrixFormat;
+  format: (projection: Projection, weight: TensorLocation, profile?: LayerProfile) => MatrixFormat;
   /** Of the embedding and the head. */
   vocabularyFormat: MatrixFormat;
   /** Whether calibration text is run through the model, to balance its channels. */
