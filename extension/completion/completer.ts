@@ -14,7 +14,7 @@ import { leadingName, upToUnknownName } from './names/due-names';
 import type { KnownNames } from './names/known-names';
 import type { Outcome, Trigger } from './outcome';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './prompt/frame';
-import { cutLongLine, LINE_SHARES } from './prompt/long-line';
+import { cutLongLine, LINE_SHARE } from './prompt/long-line';
 import { type Names, promptFor, type Template } from './prompt/template';
 import { refusalAt } from './refusals';
 
@@ -114,7 +114,7 @@ export class Completer {
   fitLine(cursor: Cursor, frame: Frame): [Cursor, Frame] {
     const { contextSize, count } = this;
     const cut = cutLongLine(cursor, contextSize, count);
-    return cut ? [cut, this.frameAt(cursor, [], contextSize * LINE_SHARES.long)] : [cursor, frame];
+    return cut ? [cut, this.frameAt(cursor, [], contextSize * LINE_SHARE)] : [cursor, frame];
   }
 
   async readAhead(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Outcome> {

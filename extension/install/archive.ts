@@ -1,6 +1,7 @@
 // Installed models as one tar file, to carry to a machine without a network. It holds `archive.json`, and then for each
 // model N its `N/manifest.json`, `N/tokenizer.json` and `N/weights.bin`.
 import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
@@ -58,15 +59,19 @@ async function unpack(path: string, folder: string): Promise<void> {
   const entries = extract();
   const write = async (): Promise<void> => {
     for await (const entry of entries) {
+      entry.on('error', () => undefined); // reading it says so, also later
       const { name, type, size = 0 } = entry.header;
       const isTooLarge = name.endsWith('.json') && size > MOST_JSON_BYTES;
       if (type !== 'file' || isTooLarge || !expected.delete(name))
         throw new InputError(`it holds ${JSON.stringify(name)}, which is no part of a model`);
       mkdirSync(dirname(join(folder, name)), { recursive: true });
-      await pipeline(entry, createWriteStream(join(folder, name), { flush: true }));
+      await writeFile(join(folder, name), entry, { flush: true });
     }
   };
-  await Promise.all([write(), pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), entries)]);
+  // No file may still be appearing when the folder is removed.
+  const work = [write(), pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), entries)];
+  await Promise.allSettled(work);
+  for (const part of work) await part;
 }
 
 /** Gives the models' folders, once each has been checked as after a conversion. */

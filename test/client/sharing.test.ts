@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -128,7 +128,7 @@ test('windows that open and close at random all take leave, and no engine is lef
 
 test('another model, or another build, gets an engine of its own', async () => {
   const other = folderWith();
-  copyFileSync(ENTRY, join(other, 'engine.js'));
+  writeFileSync(join(other, 'engine.js'), `${readFileSync(ENTRY, 'utf8')}\n// another build`);
   for (const name of ['native', 'grammars']) cpSync(resolve('dist', name), join(other, name), { recursive: true });
   const all = [
     await open(),

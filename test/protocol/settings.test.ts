@@ -7,10 +7,10 @@ import { SETTINGS } from '../../extension/protocol/settings';
 const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
 const contributed = Object.assign({}, ...contributes.configuration.map(({ properties }) => properties));
 
-test('nothing that names a model, a path or a server can come from a repository, and a key is taken only for an edit on show', () => {
+test('whatever names a model, a path or a server is guarded, and a key is taken only for an edit on show', () => {
   const servers = Object.keys(SETTINGS).filter((key) => key.startsWith('server'));
   for (const key of ['model', 'draftModel', 'weights', 'draftWeights', 'device', 'datastore', ...servers])
-    expect(contributed[`foredraft.${key}`].scope).toBe('machine');
+    expect([SETTINGS[key].isGuarded, contributed[`foredraft.${key}`].ignoreSync]).toEqual([true, true]);
   for (const { when } of contributes.keybindings)
     expect(when).toMatch(/^foredraft\.edit\w+ && editorTextFocus && [^|]*$/);
 });

@@ -26,7 +26,8 @@ function endsInCode(line: string, comment: string): boolean {
 
 /** Where what is typed starts no name of the list, the user means something new. */
 function due(lead: RegExp, part: RegExp, typed: string, names: Names): DueName[] {
-  const fitting = names?.filter((name) => name.startsWith(typed)) ?? [];
+  // Every Python module has names such as `__dict__`, which are hardly ever the one that is meant.
+  const fitting = names?.filter((name) => name.startsWith(typed) && (typed !== '' || !name.startsWith('__'))) ?? [];
   return fitting.length > 0 ? [{ lead, part, rests: fitting.map((name) => name.slice(typed.length)) }] : [];
 }
 

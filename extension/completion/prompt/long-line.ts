@@ -1,7 +1,9 @@
 import type { Cursor } from '../cursor';
 
-/** Shares of the context size. A line past `long` crowds out most of the frame, and each side is cut to its own. */
-export const LINE_SHARES = { long: 1 / 4, before: 1 / 4, after: 1 / 8 };
+/** A longer line is cut, and has a frame of this share of the context size. What follows the cursor keeps half as much. */
+export const LINE_SHARE = 1 / 4;
+/** An ordinary line stays whole, however small the context size is. */
+const LEAST_LINE_TOKENS = 128;
 /** The start of the line goes in steps of this share of its characters or so, and typing seldom moves it. */
 const STEP_SHARE = 1 / 4;
 /** No token is longer on average. */
@@ -31,10 +33,11 @@ function startWithin(text: string, budget: number, count: CountTokens): string {
 /** The cursor with its line cut to the context size, if that line is a long one. */
 export function cutLongLine(cursor: Cursor, contextSize: number, count: CountTokens): Cursor | undefined {
   const { lineBefore, lineAfter } = cursor;
-  if (fits(lineBefore + lineAfter, contextSize * LINE_SHARES.long, count)) return undefined;
+  const budget = Math.max(LEAST_LINE_TOKENS, contextSize * LINE_SHARE);
+  if (fits(lineBefore + lineAfter, budget, count)) return undefined;
   return {
     ...cursor,
-    lineBefore: endWithin(lineBefore, contextSize * LINE_SHARES.before, count),
-    lineAfter: startWithin(lineAfter, contextSize * LINE_SHARES.after, count),
+    lineBefore: endWithin(lineBefore, budget, count),
+    lineAfter: startWithin(lineAfter, budget / 2, count),
   };
 }

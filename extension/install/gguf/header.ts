@@ -92,7 +92,7 @@ export function readHeader(path: string): Promise<Header> {
     throw new InputError(`${path} is a Git LFS pointer, not the weights. Run "git lfs pull" in its folder.`);
   if (!start.startsWith('GGUF'))
     throw new InputError(
-      `${path} is no GGUF file. Name one, or a folder with config.json, tokenizer.json and safetensors weights.`,
+      `${path} is a file, and no GGUF file. Name one, or a folder with config.json, tokenizer.json and safetensors weights.`,
     );
   return parseHeader(path, fileBytes, read);
 }

@@ -34,7 +34,7 @@ test('an explanation puts the work in plain words, and mentions drafts only if t
   expect(explained({ drafted: 8, accepted: 5 })).toEqual([
     'A suggestion was offered after 2288 ms.',
     'The model had begun on it before the last keystroke.',
-    'The model wrote 6 tokens (pieces of words) in 1 step. It went by 460 tokens of your code, and had read 459 of those beforehand.',
+    'The model wrote 6 tokens (pieces of words) in 1 pass. It went by 460 tokens of your code, and had read 459 of those beforehand.',
     expect.stringContaining('kept 5 of 8 guessed tokens'),
   ]);
   expect(explained({ drafted: 0, accepted: 0 }).join()).not.toContain('draft');
