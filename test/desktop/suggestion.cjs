@@ -2,15 +2,15 @@
 /* global require, exports */
 /* eslint-disable @typescript-eslint/no-require-imports */
 const { setTimeout: sleep } = require('node:timers/promises');
-const { commands, window, workspace } = require('vscode');
+const { commands, Range, window, workspace } = require('vscode');
 
 const START = 'import os\nimport sys\nimport numpy as';
 
 exports.run = async () => {
   const document = await workspace.openTextDocument({ language: 'python', content: START });
-  await window.showTextDocument(document);
-  await commands.executeCommand('cursorBottom');
-  for (let tries = 0; tries < 60 && document.getText() === START; tries++) {
+  for (let tries = 0; tries < 20 && document.getText() === START; tries++) {
+    const end = document.positionAt(START.length);
+    await window.showTextDocument(document, { selection: new Range(end, end) });
     await commands.executeCommand('editor.action.inlineSuggest.trigger');
     await sleep(2000);
     await commands.executeCommand('editor.action.inlineSuggest.commit');

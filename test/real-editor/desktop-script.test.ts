@@ -12,6 +12,6 @@ test("the desktop editor's test passes in this one", async () => {
     env: { FOREDRAFT_HOME: storeWithSmolLm2() },
     extensions: standInExtension('test.desktop', readFileSync('test/desktop/suggestion.cjs', 'utf8') + start),
   });
-  onTestFinished(() => editor.close());
-  expect(await editor.notification('Desktop:').innerText({ timeout: 130_000 })).toContain('passed');
+  onTestFinished(() => editor.page.screenshot({ path: '.cache/desktop.png' }).then(editor.close));
+  expect(await editor.notification('Desktop:').innerText({ timeout: 70_000 })).toContain('passed');
 });

@@ -110,7 +110,13 @@ export async function chooseModel(session: Session): Promise<boolean> {
   const auto = { label: 'auto', detail: 'The largest model that is quick on this machine' };
   const listed = [...PRESETS.map(({ target }) => target), ...local.map(({ source }) => source)];
   const others = sources.filter((source) => !listed.includes(source));
-  return pickSource(session, 'model', 'Foredraft: Model', [auto, ...presets, ...localItems(local)], others);
+  return pickSource(
+    session,
+    'model',
+    'Foredraft: Model',
+    [auto, ...localItems(local), { label: 'Presets', kind: vscode.QuickPickItemKind.Separator }, ...presets],
+    others,
+  );
 }
 
 export async function chooseDraftModel(session: Session): Promise<boolean> {
