@@ -14,6 +14,8 @@ type Names = readonly string[] | undefined;
 /** Characters before the end of the text in which an unfinished import statement is looked for. */
 const IMPORT_REACH = 2000;
 const WORD = /^[\w$\x80-\xff]*/;
+/** In an import's list only its end, a comment or a line's continuation may come instead of a name. A `(` would be left open. */
+const BEFORE_IMPORTED = /^\s*(?=[^\s){}#/\\])/;
 const PATH_SEGMENT = /^[^/'"?\n]*/;
 const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
 const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
@@ -71,7 +73,7 @@ export class DueNames {
     return [
       ...due(/^/, WORD, typed, begun),
       ...due(/^\./, WORD, '', this.membersOf(nameAtEnd(line), text)),
-      ...due(/^\s*(?=[\w*])/, WORD, '', this.importableAfter(text)),
+      ...due(BEFORE_IMPORTED, WORD, '', this.importableAfter(text)),
     ];
   }
 
