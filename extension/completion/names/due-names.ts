@@ -14,8 +14,8 @@ type Names = readonly string[] | undefined;
 /** Characters before the end of the text in which an unfinished import statement is looked for. */
 const IMPORT_REACH = 2000;
 const WORD = /^[\w$\x80-\xff]*/;
-/** In an import's list only its end, a comment or a line's continuation may come instead of a name. A `(` would be left open. */
-const BEFORE_IMPORTED = /^\s*(?=[^\s){}#/\\])/;
+/** Right after `import` a name has to come. Later in the list, its end or a comment may. */
+const BEFORE_IMPORTED = { first: /^/, later: /^\s*(?=[\w*])/ };
 const PATH_SEGMENT = /^[^/'"?\n]*/;
 const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
 const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
@@ -73,7 +73,7 @@ export class DueNames {
     return [
       ...due(/^/, WORD, typed, begun),
       ...due(/^\./, WORD, '', this.membersOf(nameAtEnd(line), text)),
-      ...due(BEFORE_IMPORTED, WORD, '', this.importableAfter(text)),
+      ...due(BEFORE_IMPORTED[/\bimport $/.test(line) ? 'first' : 'later'], WORD, '', this.importableAfter(text)),
     ];
   }
 
