@@ -15,7 +15,12 @@ vi.mock('vscode', () => ({
 
 test("in a remote window the user's own values hold, a repository's never count, and the remote machine's once allowed", () => {
   const answers = new Map();
-  expect(readSettings(answers).options).toMatchObject({ server: '', maxLines: 3, memoryLimitMB: 900, model: 'qwen-0.5b' });
+  expect(readSettings(answers).options).toMatchObject({
+    server: '',
+    maxLines: 3,
+    memoryLimitMB: 900,
+    model: 'qwen-0.5b',
+  });
   const [{ question, answerKey }, ...others] = openQuestions(answers);
   expect([question, others]).toEqual([expect.stringContaining('"/remote/path"'), []]);
   answers.set(answerKey, true);

@@ -19,7 +19,7 @@ export interface Checkpoint {
   finalNorm: TensorLocation;
   layers: CheckpointLayer[];
   /** Writes its tokenizer.json into a folder. */
-  copyTokenizer(folder: string): Tokenizer;
+  copyTokenizer: (folder: string) => Tokenizer;
 }
 
 interface Format {

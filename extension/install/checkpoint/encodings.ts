@@ -15,7 +15,7 @@ export interface Encoding {
   values: number;
   bytes: number;
   /** Reads the block at the byte `at`, whose first value is number `to`. Floats have none. */
-  unpack?(raw: Uint8Array, at: number, into: Unpacked, to: number): void;
+  unpack?: (raw: Uint8Array, at: number, into: Unpacked, to: number) => void;
   /** Where 32 values share a scale and have no offset: the fewest of our bits that hold them exactly. */
   exactBits?: 4 | 8;
 }
