@@ -9,7 +9,7 @@ export interface TextChange {
 export class StaleDocumentError extends Error {}
 
 export function requireFits(text: string, { offset, length }: TextChange): void {
-  if (!(offset >= 0 && length >= 0 && offset + length <= text.length))
+  if (![offset, length].every((count) => Number.isInteger(count) && count >= 0) || offset + length > text.length)
     throw new StaleDocumentError(`A change of ${length} units at ${offset} does not fit a text of ${text.length}.`);
 }
 
@@ -18,15 +18,20 @@ export function applyChange(text: string, change: TextChange): string {
   return text.slice(0, change.offset) + change.text + text.slice(change.offset + change.length);
 }
 
-/** The shortest single change from one text to another that splits no CRLF. */
+/** The same change, widened so that it neither splits a CRLF nor makes one at its ends. `TextDocument` counts lines wrongly after those. */
+export function overLineEnds(old: string, { offset, length, text }: TextChange): TextChange {
+  let start = offset;
+  while (old[start - 1] === '\r') start--;
+  const feed = old[offset + length] === '\n' ? '\n' : '';
+  return { offset: start, length: offset + length + feed.length - start, text: old.slice(start, offset) + text + feed };
+}
+
+/** The shortest single change from one text to another. */
 export function changeBetween(old: string, now: string): TextChange {
   const most = Math.min(old.length, now.length);
   let head = 0;
   while (head < most && old.charCodeAt(head) === now.charCodeAt(head)) head++;
   let tail = 0;
   while (tail < most - head && old.charCodeAt(old.length - 1 - tail) === now.charCodeAt(now.length - 1 - tail)) tail++;
-  while (old[head - 1] === '\r') head--;
-  const splitsLineEnd = (text: string): boolean => text.startsWith('\r\n', text.length - tail - 1);
-  while (tail > 0 && (splitsLineEnd(old) || splitsLineEnd(now))) tail--;
   return { offset: head, length: old.length - tail - head, text: now.slice(head, now.length - tail) };
 }

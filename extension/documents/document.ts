@@ -1,6 +1,6 @@
 import type { Tree } from '@vscode/tree-sitter-wasm';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { changeBetween, requireFits, type TextChange } from './changes';
+import { changeBetween, overLineEnds, requireFits, type TextChange } from './changes';
 import { EditHistory } from './edit-history';
 import { ImportScan } from './imports';
 import { parserFor } from './parsers';
@@ -41,12 +41,12 @@ export class Document {
     return this.lines.positionAt(offset);
   }
 
-  /** Each change is made in the text that the one before it left. None may split a CRLF. */
+  /** Each change is made in the text that the one before it left. */
   edit(changes: readonly TextChange[], version = this.version + 1): void {
     for (const change of changes) {
-      const { offset, length, text } = change;
       requireFits(this.text, change);
       this.history.record(this.text, change);
+      const { offset, length, text } = overLineEnds(this.text, change);
       this.imports.forgetFrom(this.text, offset);
       const range = { start: this.positionAt(offset), end: this.positionAt(offset + length) };
       this.syntax.follow(this.lines, offset, length, text.length, () =>

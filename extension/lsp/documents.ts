@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Position, TextDocumentContentChangeEvent, TextDocumentItem } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { EditorDocument } from '../client/editor-document';
-import { changeBetween, type TextChange } from '../documents/changes';
+import { changeBetween, overLineEnds, type TextChange } from '../documents/changes';
 
 /** A document that is no file is known by what follows its scheme. */
 export function pathOf(uri: string): string {
@@ -37,7 +37,7 @@ export class OpenDocument implements EditorDocument {
     return text.slice(start, text.startsWith('\r\n', end - 1) ? end - 1 : end);
   }
 
-  /** A position past the end of its line or of the text stands for that end. */
+  /** A position beyond an end of its line or of the text stands for that end. */
   clamp(position: Position): Position {
     return this.text.positionAt(this.text.offsetAt(position));
   }
@@ -60,7 +60,9 @@ export class OpenDocument implements EditorDocument {
         start === undefined
           ? changeBetween(text.getText(), event.text)
           : { offset: start, length: end - start, text: event.text };
-      TextDocument.update(text, [start === undefined ? { text: event.text } : event], 0);
+      const wide = overLineEnds(text.getText(), change);
+      const range = { start: text.positionAt(wide.offset), end: text.positionAt(wide.offset + wide.length) };
+      TextDocument.update(text, [{ range, text: wide.text }], 0);
       return change;
     });
     this.version = ++lastVersion;
