@@ -129,7 +129,7 @@ try {
   for (const [name, [platform, prepare]] of Object.entries(RUNS).filter(isAsked)) {
     const { operators, found } = runTrial(name, platform, prepare());
     assert.deepEqual(found, here.found);
-    console.log(`${name}: the same tokens as here, through one shared engine. Operators: ${operators}`);
+    console.log(`${name}: the same weights and tokens as here, through one shared engine. Operators: ${operators}`);
   }
   for (const [platform, inspect] of Object.entries(INSPECTIONS).filter(isAsked)) {
     const folder = join(distOf(platform), 'native');

@@ -1,8 +1,9 @@
 // Runs on the platform that is tried, with the bundles of its VSIX. Usage: node trial.mjs DIST CHECKPOINT RESULT [NODE]
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import { crc32 } from 'node:zlib';
 import type * as Client from '../../extension/client/connection';
 import { Complete, Load, type TypedOutcome } from '../../extension/protocol/messages';
 import { optionsSchema } from '../../extension/protocol/options';
@@ -10,7 +11,14 @@ import { optionsSchema } from '../../extension/protocol/options';
 export interface TrialResult {
   operators: string;
   /** What must be the same on every platform. */
-  found: { tokens: unknown; suggestions: string[]; isShared: boolean; cancelled: string; notes: unknown[] };
+  found: {
+    weights: number;
+    tokens: unknown;
+    suggestions: string[];
+    isShared: boolean;
+    cancelled: string;
+    notes: unknown[];
+  };
 }
 
 const [dist, model, resultFile] = process.argv.slice(2, 5).map((path) => resolve(path));
@@ -39,6 +47,8 @@ const request = JSON.stringify({ prompt: 'def total(orders):', maxTokens: 16 });
 const { tokens } = JSON.parse(cli(['generate', '--stdin', '--model', model, '--weights', 'int4'], `${request}\n`)) as {
   tokens: number[];
 };
+const models = join(process.env.FOREDRAFT_HOME!, 'models');
+const weights = crc32(readFileSync(join(models, readdirSync(models)[0], 'weights.bin')));
 const { DaemonConnection } = createRequire(import.meta.url)(join(dist, 'engine-client.js')) as typeof Client;
 const options = optionsSchema.parse({ model, weights: 'int4', contextTokens: 64, maxLines: 1, timeBudgetMs: 600_000 });
 const clients: Client.DaemonConnection[] = [];
@@ -55,7 +65,7 @@ for (const text of ['x = ', 'import ']) {
 const cancelled = (await complete(clients[1], 'y = ', AbortSignal.timeout(500)))!.outcome;
 const result: TrialResult = {
   operators: /^operators: (.*)/m.exec(cli(['doctor']))![1],
-  found: { tokens, suggestions, isShared: clients[0].pid === clients[1].pid, cancelled, notes },
+  found: { weights, tokens, suggestions, isShared: clients[0].pid === clients[1].pid, cancelled, notes },
 };
 for (const client of clients) await client.stop();
 writeFileSync(resultFile, JSON.stringify(result));

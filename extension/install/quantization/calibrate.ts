@@ -32,6 +32,19 @@ export interface LayerProfile {
   firstTokenSurge: number;
 }
 
+/** The stock operator for this rounds by the processor, and a checkpoint is to convert to the same bytes everywhere. */
+function rmsNormed(rows: Float32Array, weights: Float32Array, epsilon: number): Float32Array {
+  const width = weights.length;
+  const normed = new Float32Array(rows.length);
+  for (let start = 0; start < rows.length; start += width) {
+    let squares = 0;
+    for (let i = start; i < start + width; i++) squares += rows[i] * rows[i];
+    const scale = 1 / Math.sqrt(squares / width + epsilon);
+    for (let i = 0; i < width; i++) normed[start + i] = rows[start + i] * scale * weights[i];
+  }
+  return normed;
+}
+
 class ChannelStatistics {
   readonly peaks: Float32Array;
   private readonly sums: Float64Array;
@@ -40,14 +53,19 @@ class ChannelStatistics {
   private firstPeak = 0;
   private laterPeak = 0;
 
-  constructor(readonly width: number) {
+  /** They are of what `transform` makes of the rows. */
+  constructor(
+    readonly width: number,
+    private readonly transform = (rows: Float32Array): Float32Array => rows,
+  ) {
     this.peaks = new Float32Array(width);
     this.sums = new Float64Array(width);
     this.squares = new Float64Array(width);
   }
 
   /** A text's first token has activations up to hundreds of times the others', which would drown them. */
-  add(values: Float32Array, startsText: boolean): void {
+  add(rows: Float32Array, startsText: boolean): void {
+    const values = this.transform(rows);
     const { width, peaks, sums, squares } = this;
     for (let start = 0; start < values.length; start += width) {
       let peak = 0;
@@ -99,18 +117,23 @@ export class Calibration {
 
   /** Layers must be asked for in order. */
   async profile(layer: number): Promise<LayerProfile> {
-    const { width, mlpWidth, heads, kvHeads, headWidth } = this.checkpoint.architecture;
+    const { width, mlpWidth, heads, kvHeads, headWidth, normEpsilon } = this.checkpoint.architecture;
+    const afterNorm = (name: 'attentionNorm' | 'mlpNorm'): ChannelStatistics => {
+      const weights = readValues(this.checkpoint.layers[layer][name], 0, width);
+      return new ChannelStatistics(width, (rows) => rmsNormed(rows, weights, normEpsilon));
+    };
     const watched = {
-      [`${layer}.attentionNorm.out`]: new ChannelStatistics(width),
+      hidden: afterNorm('attentionNorm'),
       [`${layer}.attended`]: new ChannelStatistics(heads * headWidth),
-      [`${layer}.mlpNorm.out`]: new ChannelStatistics(width),
+      [`${layer}.middle`]: afterNorm('mlpNorm'),
       [`${layer}.gated`]: new ChannelStatistics(mlpWidth),
       [`${layer}.k.out`]: new ChannelStatistics(kvHeads * headWidth),
       [`${layer}.v.out`]: new ChannelStatistics(kvHeads * headWidth),
     };
     mkdirSync(this.scratch);
     try {
-      await this.run({ ...(await this.writeLayer(layer)), exposed: Object.keys(watched) }, watched);
+      const exposed = Object.keys(watched).filter((name) => name !== 'hidden');
+      await this.run({ ...(await this.writeLayer(layer)), exposed }, watched);
     } finally {
       rmSync(this.scratch, { recursive: true, force: true });
     }
@@ -163,7 +186,7 @@ export class Calibration {
         const pass = chainPass(tokens, tokens.length);
         const hidden = this.hidden.subarray(start * width, (start + tokens.length) * width);
         const outputs: Tensors = {};
-        for (const name of ['residual', ...Object.keys(watched)]) {
+        for (const name of ['residual', ...plan.exposed!]) {
           const channels = watched[name]?.width ?? width;
           outputs[name] = {
             data: this.outputs.array(name.replace(/^\d+/, ''), Float32Array, tokens.length * channels),
@@ -175,8 +198,9 @@ export class Calibration {
         await session.run({ ...cache.inputs, ...inputs }, { ...cache.outputs, ...outputs });
         sequence.endPass(pass);
         sequence.keep(pass.wanted);
+        const seen: Tensors = { ...inputs, ...outputs };
+        for (const name in watched) watched[name].add(seen[name].data as Float32Array, start === 0);
         hidden.set(outputs.residual.data as Float32Array);
-        for (const name in watched) watched[name].add(outputs[name].data as Float32Array, start === 0);
       }
     } finally {
       await session.release();

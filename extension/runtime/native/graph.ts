@@ -57,8 +57,7 @@ class NativeWriter extends OnnxWriter {
     const [output, norm] = [`${layer}.qkv`, `${layer}.attentionNorm`];
     const names = ['q', 'k', 'v'].map((name) => `${layer}.${name}`);
     if (!this.plan.exposed?.includes(`${layer}.k.out`)) return this.linear(output, hidden, names, { norm });
-    const normed = this.normed(hidden, norm);
-    const parts = names.map((name) => this.linear(`${name}.out`, normed, [name], {}));
+    const parts = names.map((name) => this.linear(`${name}.out`, hidden, [name], { norm }));
     return this.node('Concat', parts, output, { axis: -1n });
   }
 
