@@ -24,7 +24,6 @@ export class LocalGenerator implements TextGenerator {
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (_, text) => text.length + 32,
   });
-  private healer: Healer | undefined;
 
   constructor(
     private readonly scheduler: Scheduler,
@@ -131,7 +130,7 @@ export class LocalGenerator implements TextGenerator {
     if (!heal) return { prompt: tokens.length > 0 ? tokens : [lead], bytes: '', allowed: () => undefined };
     // Healing leaves the first token alone, so a prompt of a few tokens gets one in front.
     const isShort = tokens.length <= 2 && (tokens.length === 0 || tokenizer.isText(tokens[0]));
-    return (this.healer ??= new Healer(tokenizer)).heal(isShort ? [lead, ...tokens] : tokens);
+    return new Healer(tokenizer).heal(isShort ? [lead, ...tokens] : tokens);
   }
 
   private traceOf({ passes }: GenerationResult): TraceToken[][] {

@@ -1,9 +1,10 @@
 import type { Allowed } from '../speculation/sampler';
+import type { Verdict } from './token-trie';
 import type { Tokenizer } from './tokenizer';
 
 /** A name from a closed list, which the text may go on with. Its patterns are matched against bytes, as latin1. */
 export interface DueName {
-  /** What comes before the name. Text that does not start so goes elsewhere, and is free. */
+  /** What comes before the name: one mark, or spaces. Text that does not start so goes elsewhere, and is free. */
   lead: RegExp;
   /** Takes as much of a text's start as belongs to a name. */
   part: RegExp;
@@ -16,15 +17,18 @@ export function bytesOf(text: string): string {
 }
 
 /** Gives the test of whether the bytes that come next keep to the list. */
-export function keepsTo({ lead, part, rests }: DueName): (added: string) => boolean {
+export function keepsTo({ lead, part, rests }: DueName): (added: string) => Verdict {
   const whole = new Set(rests.map(bytesOf));
-  const starts = new Set([...whole].flatMap((rest) => [...rest].map((_, length) => rest.slice(0, length))));
+  const starts = new Set<string>();
+  for (const rest of whole) for (let length = 0; length <= rest.length; length++) starts.add(rest.slice(0, length));
   return (added) => {
     const led = lead.exec(added);
-    if (!led) return true;
+    if (!led) return { passes: true, isFinal: /\S/.test(added) };
     const text = added.slice(led[0].length);
     const [name] = part.exec(text)!;
-    return whole.has(name) || (name === text && starts.has(name));
+    const isEnded = name !== text;
+    const passes = (isEnded ? whole : starts).has(name);
+    return { passes, isFinal: isEnded || !passes };
   };
 }
 
@@ -36,13 +40,16 @@ export function keepingTo(
   due: readonly DueName[],
   allowed: Allowed,
   owedBytes: number,
-  { pieces }: Pick<Tokenizer, 'pieces'>,
+  { pieces, trie }: Pick<Tokenizer, 'pieces' | 'trie'>,
 ): Allowed {
   if (due.length === 0) return allowed;
   const tests = due.map(keepsTo);
-  const left = (allowed ?? [...pieces.keys()]).filter((token) => {
-    const added = pieces[token] ? pieces[token].slice(owedBytes) : '\n';
-    return tests.every((test) => test(added));
-  });
+  const judge = (added: string): Verdict => {
+    const verdicts = tests.map((test) => test(added));
+    return verdicts.find(({ passes }) => !passes) ?? verdicts.find(({ isFinal }) => !isFinal) ?? verdicts[0];
+  };
+  const left = allowed
+    ? allowed.filter((token) => judge(pieces[token] ? pieces[token].slice(owedBytes) : '\n').passes)
+    : trie.passing(judge).concat(judge('\n').passes ? trie.textless : []);
   return left.length > 0 ? left : allowed;
 }

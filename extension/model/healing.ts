@@ -17,13 +17,7 @@ export interface Healing {
  * training, so it takes them back and lets the model choose tokens that cover the same text and more.
  */
 export class Healer {
-  /** Ids of the text tokens, sorted by their bytes. */
-  private readonly sorted: number[];
-
-  constructor(private readonly tokenizer: Tokenizer) {
-    const { pieces } = tokenizer;
-    this.sorted = [...pieces.keys()].filter((id) => pieces[id]).sort((a, b) => (pieces[a] < pieces[b] ? -1 : 1));
-  }
+  constructor(private readonly tokenizer: Tokenizer) {}
 
   /** Takes back the last token, and as many before it as one token could span. One token always stays. */
   heal(tokens: readonly number[]): Healing {
@@ -31,7 +25,7 @@ export class Healer {
     let kept = tokens.length;
     for (let start = kept - 1; start >= Math.max(1, tokens.length - MOST_HEALED_TOKENS); start--) {
       if (!tokenizer.isText(tokens[start])) break;
-      if (start === tokens.length - 1 || this.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0)
+      if (start === tokens.length - 1 || tokenizer.trie.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0)
         kept = start;
     }
     const bytes = tokenizer.bytesOf(tokens.slice(kept));
@@ -41,22 +35,10 @@ export class Healer {
       bytes,
       allowed: (output) => {
         const owed = bytes.slice(tokenizer.bytesOf(output.slice(0, bytes.length)).length);
-        if (owed && !known.has(owed)) known.set(owed, [...this.startingWith(owed), ...this.firstParts(owed)]);
+        if (owed && !known.has(owed)) known.set(owed, [...tokenizer.trie.startingWith(owed), ...this.firstParts(owed)]);
         return known.get(owed);
       },
     };
-  }
-
-  private startingWith(bytes: string): number[] {
-    const { pieces } = this.tokenizer;
-    let [start, end] = [0, this.sorted.length];
-    while (start < end) {
-      const middle = (start + end) >> 1;
-      if (pieces[this.sorted[middle]] < bytes) start = middle + 1;
-      else end = middle;
-    }
-    while (end < this.sorted.length && pieces[this.sorted[end]].startsWith(bytes)) end++;
-    return this.sorted.slice(start, end);
   }
 
   /**
@@ -70,6 +52,6 @@ export class Healer {
     const natural = isUtf8(raw)
       ? ['', 'x'].map((next) => tokenizer.encode(`${raw.toString()}${next}`)[0]).filter(fits)
       : [];
-    return natural.length > 0 ? natural : this.startingWith(owed[0]).filter(fits);
+    return natural.length > 0 ? natural : tokenizer.trie.startingWith(owed[0]).filter(fits);
   }
 }

@@ -4,6 +4,7 @@ import { Tokenizer as Library } from '@huggingface/tokenizers';
 import { InputError } from '../errors';
 import type { Architecture } from './architecture';
 import { TOKENIZER_FILE } from './manifest';
+import { TokenTrie } from './token-trie';
 import { readTokenizerFile, type TokenizerFile } from './tokenizer-file';
 
 /** The library needs 20 s and 800 MB for one word of 1 MB, so a run of one kind of character is cut at this length. */
@@ -29,6 +30,7 @@ export class Tokenizer {
   readonly startTokens: readonly number[];
   private readonly library: Library;
   private knownDigest: string | undefined;
+  private knownTrie: TokenTrie | undefined;
 
   private constructor(file: TokenizerFile) {
     this.pieces = file.pieces;
@@ -47,6 +49,10 @@ export class Tokenizer {
 
   get digest(): string {
     return (this.knownDigest ??= vocabularyDigest(this.pieces));
+  }
+
+  get trie(): TokenTrie {
+    return (this.knownTrie ??= new TokenTrie(this.pieces));
   }
 
   /** Never gives a control token, whatever the text spells. */

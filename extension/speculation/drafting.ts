@@ -3,7 +3,7 @@ import { chanceFrom, logOdds } from './controller/chances';
 import type { Controller, PassLoad } from './controller/controller';
 import type { Drafters, ModelDrafter, Speculator } from './drafter';
 import type { GenerationRequest } from './request';
-import { argmax, probabilityOf, restrict, topTokens } from './sampler';
+import { argmax, probabilityOf, restrict, testOf, topTokens } from './sampler';
 import { type DraftNode, likeliestPath } from './tree';
 
 /** A generation is expected to give as many tokens again as it has, and at least these. */
@@ -90,15 +90,15 @@ export class Drafting {
     if (node.lookedUp || this.drafters.lookups.length === 0) return node.children;
     node.lookedUp = true;
     const tokens = this.tokensTo(node);
-    const allowed = node.allowed && new Set(node.allowed);
+    const isAllowed = testOf(node.allowed);
     for (const drafter of this.drafters.lookups) {
       if (drafter.isSlow && node.children.some(({ votes }) => votes[0].chance > FAIRLY_SURE)) continue;
-      for (const { token, chance } of drafter.propose(tokens, this.request.hints, (id) => allowed?.has(id) ?? true)) {
+      for (const { token, chance } of drafter.propose(tokens, this.request.hints, isAllowed)) {
         node.addVote(token, { drafter: drafter.name, chance });
       }
     }
     this.controller.chances.estimate(node, this.request.sampler.isGreedy);
-    if (allowed?.size === 1 && node.children.length === 1) node.children[0].chance = 1; // there is no other choice
+    if (node.allowed?.length === 1 && node.children.length === 1) node.children[0].chance = 1; // there is no other choice
     return node.children;
   }
 

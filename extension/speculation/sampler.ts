@@ -67,6 +67,14 @@ export function probabilityOf(logits: Logits, token: number): number {
   return total > 0 ? 1 / total : 0;
 }
 
+/** A list may hold nearly the whole vocabulary, of which a `Set` takes milliseconds to make. */
+export function testOf(allowed: Allowed): (token: number) => boolean {
+  if (!allowed) return () => true;
+  const marks = new Uint8Array(allowed.reduce((most, token) => Math.max(most, token), 0) + 1);
+  for (const token of allowed) marks[token] = 1;
+  return (token) => marks[token] === 1;
+}
+
 export function restrict(logits: Float32Array, allowed: Allowed): Float32Array {
   if (!allowed) return logits;
   const restricted = new Float32Array(logits.length).fill(-Infinity);

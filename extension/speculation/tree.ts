@@ -14,8 +14,6 @@ export class DraftNode {
   readonly votes: Vote[] = [];
   /** Generation would end with this token. Its parent's row decides it, so it is never worth a row of its own. */
   readonly isLast: boolean;
-  /** The tokens that may follow. */
-  readonly allowed: Allowed;
   /** The probability that the target chooses this token, once it has chosen its parent. */
   chance = 1;
   /** Whether the lookup drafters, and the draft model, have been asked what follows it. */
@@ -23,6 +21,7 @@ export class DraftNode {
   consulted = false;
   /** The draft model's free draw of the next token, and the distribution q that it came from. */
   sampled?: { token: number; q: Float64Array };
+  private ruled?: { allowed: Allowed };
 
   constructor(
     private readonly rules: Rules,
@@ -31,7 +30,11 @@ export class DraftNode {
     readonly parent?: DraftNode,
   ) {
     this.isLast = finishAfter(output, rules) !== undefined;
-    this.allowed = this.isLast ? undefined : rules.allowed(output);
+  }
+
+  /** The tokens that may follow. Most nodes are never asked. */
+  get allowed(): Allowed {
+    return (this.ruled ??= { allowed: this.isLast ? undefined : this.rules.allowed(this.output) }).allowed;
   }
 
   get token(): number {

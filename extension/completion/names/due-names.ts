@@ -44,6 +44,7 @@ function spellingsOf(file: string): string[] {
  */
 export class DueNames {
   private readonly lists = new Map<string, Names>();
+  private readonly inString = new Map<string, boolean>();
   private readonly around: { before: string; after: string };
 
   constructor(private readonly scope: Scope) {
@@ -90,7 +91,7 @@ export class DueNames {
       /^[ \t]*(import|from)\b.*|^.*\brequire\(.*/gm,
       '',
     );
-    return code.match(DOTTED_NAME)?.includes(receiver) || this.endsInLongString(text) ? undefined : names;
+    return code.match(DOTTED_NAME)?.includes(receiver) || this.lastLineIsInString(text) ? undefined : names;
   }
 
   private importableAfter(text: string): Names {
@@ -116,9 +117,14 @@ export class DueNames {
     return found?.isComplete ? found.names : undefined;
   }
 
-  private endsInLongString(text: string): boolean {
-    const outline = /"""|'''|`/.test(text) ? syntaxFor(this.scope.cursor)?.(text) : undefined;
-    return outline?.open.some((at) => outline.code[at] === '"') ?? false;
+  /** The lines before it are parsed once, and not for each drafted token. */
+  private lastLineIsInString(text: string): boolean {
+    const lines = text.slice(0, text.lastIndexOf('\n') + 1);
+    if (!this.inString.has(lines)) {
+      const outline = /"""|'''|`/.test(lines) ? syntaxFor(this.scope.cursor)?.(lines) : undefined;
+      this.inString.set(lines, outline?.open.some((at) => outline.code[at] === '"') ?? false);
+    }
+    return this.inString.get(lines)!;
   }
 
   private listed(key: string, list: () => Names): Names {
@@ -131,7 +137,8 @@ export class DueNames {
 export function upToUnknownName(text: string, dueAfter: (written: string) => readonly DueName[]): string {
   const starts = [0, ...[...text.matchAll(/[.,/({ ]/g)].map(({ index }) => index + 1)];
   const strays = (at: number): boolean =>
-    at < text.length && !dueAfter(text.slice(0, at)).every((due) => keepsTo(due)(bytesOf(`${text.slice(at)}\n`)));
+    at < text.length &&
+    !dueAfter(text.slice(0, at)).every((due) => keepsTo(due)(bytesOf(`${text.slice(at)}\n`)).passes);
   const at = starts.find(strays);
   return at === undefined ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n', at)));
 }
