@@ -87,8 +87,9 @@ interface Tasks<C extends Case> {
 }
 
 const OTHER = 'other release';
+const ASKED = 'on request';
 
-/** The ends of lines are asked on request, so that each threshold can be laid over the answers. All else is automatic. */
+/** The trigger is automatic. The ends of lines are also asked on request, so that each threshold can be laid over the answers. */
 async function measure<C extends Case>(
   engine: Engine,
   other: OtherRelease | undefined,
@@ -105,8 +106,9 @@ async function measure<C extends Case>(
   for (const [index, item] of cases.entries()) {
     onProgress?.(`${name}: ${index + 1} of ${cases.length}`);
     if (hasBaseline) add('healing alone', await healingAlone(engine, item));
-    const own = await trialOf(item, await completer.complete(item.cursor, hasBaseline ? 'invoke' : 'automatic'));
+    const own = await trialOf(item, await completer.complete(item.cursor, 'automatic'));
     add(hasBaseline ? 'pipeline' : 'automatic', judge(item, own));
+    if (hasBaseline) add(ASKED, await trialOf(item, await completer.complete(item.cursor, 'invoke')));
     if (other)
       add(OTHER, { ...judge(item, await trialOf(item, await other.complete(item.cursor))), isDefined: undefined });
   }
@@ -153,13 +155,10 @@ export async function measureQuality(engine: Engine, suite: Suite): Promise<Qual
     return [...modes].flatMap(([mode, trials]) => {
       const above = (least: number): Trial[] =>
         trials.map((trial) => ((trial.confidence ?? 0) >= least ? trial : { line: undefined, truth: trial.truth }));
-      if (mode !== 'pipeline') return rowOf(tasks, mode, trials, baselines);
-      return [
-        rowOf(tasks, mode, above(own), baselines),
-        ...THRESHOLDS.filter((least) => least !== own).map((least) =>
-          rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
-        ),
-      ];
+      if (mode !== ASKED) return rowOf(tasks, mode, trials, baselines);
+      return THRESHOLDS.filter((least) => least !== own).map((least) =>
+        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
+      );
     });
   });
 }

@@ -55,6 +55,8 @@ export interface WriteOptions {
 
 export const MOST_TOKENS = { line: 64, block: 256 };
 const FURTHER_TRIES = 2;
+/** A name that leaves its line unfinished comes alone only if it is likelier than not. */
+const SURE_NAME = 0.5;
 const SECOND_TRY_TEMPERATURE = 0.8;
 /** Of the context size. */
 export const CHUNK_SHARE = 0.3;
@@ -193,13 +195,18 @@ export class Completer {
     )
       return outcome;
     const alone = { ...writing, text: text.slice(0, text.length - name.followedBy), confidence: name.confidence };
-    const shorter = this.outcomeOf(cursor, trigger, alone);
+    const shorter = this.outcomeOf(cursor, trigger, alone, name.confidence < SURE_NAME);
     return shorter.outcome === 'suggested' ? shorter : outcome;
   }
 
-  private outcomeOf(cursor: Cursor, trigger: Trigger, { text, finish, stats, trace, confidence }: Writing): Outcome {
+  private outcomeOf(
+    cursor: Cursor,
+    trigger: Trigger,
+    { text, finish, stats, trace, confidence }: Writing,
+    isDoubtful = false,
+  ): Outcome {
     // Where only a syntax error shows that something is missing, a suggestion that comes unasked has to mend it.
-    const mustParse = trigger === 'automatic' && !isOpenPlace(cursor);
+    const mustParse = isDoubtful || (trigger === 'automatic' && !isOpenPlace(cursor));
     const outcome: Outcome =
       finish === 'cancelled' && !text ? { outcome: 'cancelled' } : suggestionFrom(cursor, text, mustParse);
     const isUnsure =

@@ -47,6 +47,13 @@ function headsNextLine(cursor: Cursor): boolean {
   return depthOf(nextCode(cursor) ?? '') > depthOf(cursor.lineBefore);
 }
 
+/** Whether the line heads a block that is written already, and leaves an error in that or in the line that ends it. */
+function misheadsBlock(cursor: Cursor, insertion: Insertion): boolean {
+  if (!headsNextLine(cursor)) return false;
+  const end = cursor.below.findIndex((line) => !isBlank(line) && depthOf(line) <= depthOf(cursor.lineBefore));
+  return (errorsWith(cursor, linesWith(cursor, insertion), end < 0 ? Infinity : end + 1)?.here ?? 0) > 0;
+}
+
 /**
  * Whether the file would parse no more for the brackets that the insertion opens, or fails to open for closers that wait below.
  * A block may be left open, since that is how people write one.
@@ -59,7 +66,7 @@ function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
   if (!hasErrors('')) return opensLiteral || (insertion.text.includes('\n') && !lines.endsWith('{'));
   const [waiting, left] = ['', lines].map((own) => surplusClosers(cursor, own));
   if (!waiting.some((count) => count > 0) || waiting.some((count) => count < 0)) return false;
-  return left.some((count) => count !== 0) || (headsNextLine(cursor) && errorsWith(cursor, lines)!.here > 0);
+  return left.some((count) => count !== 0);
 }
 
 function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
@@ -74,7 +81,7 @@ function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
   if (isProse(cursor)) return undefined;
   if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion) || leavesStringOpen(cursor, insertion))
     return 'it would unbalance brackets or quotes';
-  return addsSyntaxError(cursor, insertion) || missesBrackets(cursor, insertion)
+  return addsSyntaxError(cursor, insertion) || missesBrackets(cursor, insertion) || misheadsBlock(cursor, insertion)
     ? 'it would add a syntax error'
     : undefined;
 }
@@ -88,9 +95,9 @@ export function addsNothing({ lineAfter }: Cursor, { text, replaced }: Insertion
 export function joinText(cursor: Cursor, text: string): Joint {
   const { byGrammar, plain } = alignments(cursor, text);
   // A closer that waits below is an error with the insertion and without, so the grammar alone lets it pass.
-  const parsed = byGrammar.find(
-    (insertion) => parsesWith(cursor, insertion) && !(headsNextLine(cursor) && missesBrackets(cursor, insertion)),
-  );
+  const strandsBlock = (insertion: Insertion): boolean =>
+    headsNextLine(cursor) && (missesBrackets(cursor, insertion) || misheadsBlock(cursor, insertion));
+  const parsed = byGrammar.find((insertion) => parsesWith(cursor, insertion) && !strandsBlock(insertion));
   if (parsed) return { insertion: parsed, parses: true };
   const problems = plain.map((insertion) =>
     addsNothing(cursor, insertion) ? undefined : problemOf(cursor, insertion),

@@ -49,8 +49,11 @@ function countErrors(root: Node, start: number, end: number): SyntaxErrors {
   return errors;
 }
 
-/** The errors of the document with `lines` in place of the cursor's line. Undefined without a syntax tree, and in prose, where any text parses. */
-export function errorsWith(cursor: Cursor, lines: string): SyntaxErrors | undefined {
+/**
+ * The errors of the document with `lines` in place of the cursor's line. `linesBelow` more count as here. Undefined without a
+ * syntax tree, and in prose, where any text parses.
+ */
+export function errorsWith(cursor: Cursor, lines: string, linesBelow = 0): SyntaxErrors | undefined {
   if (!parserFor(cursor) || isProse(cursor)) return undefined;
   if (!surroundings.has(cursor)) surroundings.set(cursor, textAround(cursor));
   const { before, after } = surroundings.get(cursor)!;
@@ -60,7 +63,8 @@ export function errorsWith(cursor: Cursor, lines: string): SyntaxErrors | undefi
   }
   trial.setText(before + lines + after);
   const tree = trial.syntaxTreeAt(before.length);
-  return tree && countErrors(tree.rootNode, before.length, before.length + lines.length);
+  const here = [lines, ...cursor.below.slice(0, linesBelow)].join('\n');
+  return tree && countErrors(tree.rootNode, before.length, before.length + here.length);
 }
 
 /** The cursor's line once the insertion is made. */
