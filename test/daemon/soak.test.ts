@@ -13,7 +13,9 @@ const SOURCE = readFileSync('models/calibration.txt', 'utf8');
 const FIXED = { contextTokens: 48, maxLines: 1, minConfidence: 0, threads: 1 };
 const MODELS = { model: checkpoint(), draftModel: checkpoint(), draftWeights: 'int4' };
 
-function heldBytes() {
+/** A generator's cache of encodings has a limit of its own, which takes longer than a test to reach. */
+function heldBytes(...generators) {
+  for (const { encodings } of generators) encodings.clear();
   setFlagsFromString('--expose-gc');
   runInNewContext('gc')();
   return process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers;
@@ -55,6 +57,7 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
   const session = new ClientSession();
   await session.load({ options: options({ ...FIXED, ...MODELS }), standIn: false });
   const generations = recordGenerations(session.local.engine.generator);
+  const generators = [fresh.generator, session.local.engine.generator];
   const random = seeded(1);
   const files = ['a.py', 'b.ts', 'c.go'].map((path) => fileIn(session, path));
   const counts = { written: 0, cancelled: 0, typedThrough: 0, readAhead: 0, accepted: 0 };
@@ -96,10 +99,10 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
       counts.readAhead += Number(request.maxTokens === 0);
       counts.accepted += result.stats.accepted;
     }
-    if (keystroke === KEYSTROKES / 2) earlyBytes = heldBytes();
+    if (keystroke === KEYSTROKES / 2) earlyBytes = heldBytes(...generators);
   }
   expect(Math.min(...Object.values(counts)), JSON.stringify(counts)).toBeGreaterThan(300);
-  expect(heldBytes() / earlyBytes).toBeLessThan(1.15);
+  expect(heldBytes(...generators) / earlyBytes).toBeLessThan(1.15);
   await session.close();
 });
 
@@ -139,8 +142,8 @@ test('while several clients type, ask for edits, cancel and leave, each answer i
       checked++;
     }
     if (leaving >= 0) clients[leaving] = await join();
-    if (round === 299) earlyBytes = heldBytes();
+    if (round === 299) earlyBytes = heldBytes(fresh.generator);
   }
-  expect([checked > 500, heldBytes() / earlyBytes < 1.15]).toEqual([true, true]);
+  expect([checked > 500, heldBytes(fresh.generator) / earlyBytes < 1.15]).toEqual([true, true]);
   for (const { session } of clients) await session.close();
 });

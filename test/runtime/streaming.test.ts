@@ -5,6 +5,7 @@ import { searchSkips } from '../../extension/runtime/skip-search';
 import { SkippingModel } from '../../extension/runtime/skipping';
 import { openStreamed } from '../../extension/runtime/streaming';
 import { extend } from '../../extension/speculation/model';
+import { argmax } from '../../extension/speculation/sampler';
 import { BACKENDS, load } from '../support/logits';
 import { installed, references, SMOLLM2 } from '../support/models';
 import { seeded } from '../support/random';
@@ -44,14 +45,21 @@ test.each(Object.keys(BACKENDS))(
     const cache = model.createSequence();
     await extend(model, cache, tokens.slice(0, -2), 0);
     const expected = (await model.pass(cache, { tokens: tokens.slice(-2), parents: [-1, 0], wanted: [1] }))[0].slice();
-    const draftWith = async (blocks) => {
-      const skipping = new SkippingModel(model, blocks, () => cache);
-      const overlay = skipping.createSequence();
-      await extend(skipping, overlay, tokens.slice(-2, -1), 0);
-      return (await extend(skipping, overlay, tokens.slice(-1), 1))[0].slice();
+    const inSteps = async (own, sequence) => {
+      await extend(own, sequence, tokens.slice(-2, -1), 0);
+      return (await extend(own, sequence, tokens.slice(-1), 1))[0].slice();
     };
+    const draftWith = (blocks) => {
+      const skipping = new SkippingModel(model, blocks, () => cache);
+      return inSteps(skipping, skipping.createSequence());
+    };
+    // A drafting pass has no padding row, so on the stock operators it rounds in a way of its own.
+    const other = model.createSequence();
+    await extend(model, other, tokens.slice(0, -2), 0);
+    const unpadded = await inSteps({ pass: (own, pass) => model.pass(own, pass, undefined, new Set()) }, other);
     const gapTo = (row) => row.reduce((sum, logit, i) => sum + Math.abs(logit - expected[i]), 0) / row.length;
-    expect(gapTo(await draftWith([]))).toBeLessThan(0.3);
+    expect(await draftWith([])).toEqual(unpadded);
+    expect(argmax(unpadded)).toBe(argmax(expected));
     expect(gapTo(await draftWith(model.skippable))).toBeGreaterThan(1);
     expect(gapTo((await extend(model, cache, tokens.slice(-2), 1))[0])).toBe(0);
     await model.release();
