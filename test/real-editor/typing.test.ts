@@ -200,7 +200,13 @@ test("a snippet's tab stop keeps its Tab", async () => {
   await editor.command('Snippets: Insert Snippet');
   await editor.pick('subtraction');
   await editor.type('return ');
-  await expectExplanation('suggestion was offered');
+  // Opening the palette cancels a request that is still under way, so it is made again.
+  await eventually(async () => {
+    await page.keyboard.press('Backspace');
+    await editor.type(' ');
+    await page.waitForTimeout(1000);
+    expect(await explanation()).toContain('suggestion was offered');
+  });
   await editor.type('a');
   await page.waitForTimeout(500);
   expect(await editor.ghost()).toBe('');
