@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
 import { InputError } from '../errors';
 import { keepingTo } from '../model/constraint';
-import { Healer, type Healing } from '../model/healing';
+import { heal, type Healing } from '../model/healing';
 import { type InfillTemplate, templateOf } from '../model/infilling';
 import { textOf, type Tokenizer } from '../model/tokenizer';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
@@ -117,7 +117,7 @@ export class LocalGenerator implements TextGenerator {
     return tokens;
   }
 
-  private tokensOf({ segments, heal }: Prompt): Healing {
+  private tokensOf({ segments, heal: isHealed }: Prompt): Healing {
     const { tokenizer } = this;
     const parts: (string | number)[] = [...tokenizer.startTokens];
     for (const segment of segments) {
@@ -127,10 +127,10 @@ export class LocalGenerator implements TextGenerator {
     }
     const tokens = parts.flatMap((part) => (typeof part === 'string' ? this.encode(part) : part));
     const lead = this.endTokens[0] ?? 0;
-    if (!heal) return { prompt: tokens.length > 0 ? tokens : [lead], bytes: '', allowed: () => undefined };
+    if (!isHealed) return { prompt: tokens.length > 0 ? tokens : [lead], bytes: '', allowed: () => undefined };
     // Healing leaves the first token alone, so a prompt of a few tokens gets one in front.
     const isShort = tokens.length <= 2 && (tokens.length === 0 || tokenizer.isText(tokens[0]));
-    return new Healer(tokenizer).heal(isShort ? [lead, ...tokens] : tokens);
+    return heal(tokenizer, isShort ? [lead, ...tokens] : tokens);
   }
 
   private traceOf({ passes }: GenerationResult): TraceToken[][] {

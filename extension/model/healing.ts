@@ -15,43 +15,38 @@ export interface Healing {
 /**
  * Token healing. A prompt that ends inside a word or an indentation ends in tokens that the model never saw there in
  * training, so it takes them back and lets the model choose tokens that cover the same text and more.
+ * It takes back the last token, and as many before it as one token could span. One token always stays.
  */
-export class Healer {
-  constructor(private readonly tokenizer: Tokenizer) {}
-
-  /** Takes back the last token, and as many before it as one token could span. One token always stays. */
-  heal(tokens: readonly number[]): Healing {
-    const { tokenizer } = this;
-    let kept = tokens.length;
-    for (let start = kept - 1; start >= Math.max(1, tokens.length - MOST_HEALED_TOKENS); start--) {
-      if (!tokenizer.isText(tokens[start])) break;
-      if (start === tokens.length - 1 || tokenizer.trie.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0)
-        kept = start;
-    }
-    const bytes = tokenizer.bytesOf(tokens.slice(kept));
-    const known = new Map<string, Allowed>();
-    return {
-      prompt: tokens.slice(0, kept),
-      bytes,
-      allowed: (output) => {
-        const owed = bytes.slice(tokenizer.bytesOf(output.slice(0, bytes.length)).length);
-        if (owed && !known.has(owed)) known.set(owed, [...tokenizer.trie.startingWith(owed), ...this.firstParts(owed)]);
-        return known.get(owed);
-      },
-    };
+export function heal(tokenizer: Tokenizer, tokens: readonly number[]): Healing {
+  let kept = tokens.length;
+  for (let start = kept - 1; start >= Math.max(1, tokens.length - MOST_HEALED_TOKENS); start--) {
+    if (!tokenizer.isText(tokens[start])) break;
+    if (start === tokens.length - 1 || tokenizer.trie.startingWith(tokenizer.bytesOf(tokens.slice(start))).length > 0)
+      kept = start;
   }
+  const bytes = tokenizer.bytesOf(tokens.slice(kept));
+  const known = new Map<string, Allowed>();
+  return {
+    prompt: tokens.slice(0, kept),
+    bytes,
+    allowed: (output) => {
+      const owed = bytes.slice(tokenizer.bytesOf(output.slice(0, bytes.length)).length);
+      if (owed && !known.has(owed))
+        known.set(owed, [...new Set([...tokenizer.trie.startingWith(owed), ...firstParts(tokenizer, owed)])]);
+      return known.get(owed);
+    },
+  };
+}
 
-  /**
-   * Tokens that cover a part of `owed`. Only those that the tokenizer itself would start with are offered, at the end
-   * of a text or before a word: a likely shorter one would lead the model into a spelling that it has never seen.
-   */
-  private firstParts(owed: string): number[] {
-    const { tokenizer } = this;
-    const fits = (id: number): boolean => tokenizer.isText(id) && owed.startsWith(tokenizer.pieces[id]);
-    const raw = Buffer.from(owed, 'latin1');
-    const natural = isUtf8(raw)
-      ? ['', 'x'].map((next) => tokenizer.encode(`${raw.toString()}${next}`)[0]).filter(fits)
-      : [];
-    return natural.length > 0 ? natural : tokenizer.trie.startingWith(owed[0]).filter(fits);
-  }
+/**
+ * Tokens that cover a part of `owed`. Only those that the tokenizer itself would start with are offered, at the end
+ * of a text or before a word: a likely shorter one would lead the model into a spelling that it has never seen.
+ */
+function firstParts(tokenizer: Tokenizer, owed: string): number[] {
+  const fits = (id: number): boolean => tokenizer.isText(id) && owed.startsWith(tokenizer.pieces[id]);
+  const raw = Buffer.from(owed, 'latin1');
+  const natural = isUtf8(raw)
+    ? ['', 'x'].map((next) => tokenizer.encode(`${raw.toString()}${next}`)[0]).filter(fits)
+    : [];
+  return natural.length > 0 ? natural : tokenizer.trie.startingWith(owed[0]).filter(fits);
 }

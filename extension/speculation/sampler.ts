@@ -6,7 +6,7 @@ export interface Sampling {
   seed?: number;
 }
 
-/** The only tokens that may be chosen, or undefined for any. */
+/** The only tokens that may be chosen, each once, or undefined for any. */
 export type Allowed = readonly number[] | undefined;
 
 /** Draws an index with a chance in proportion to its weight. All unseeded randomness comes through it. */

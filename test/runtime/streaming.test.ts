@@ -59,6 +59,7 @@ test.each(Object.keys(BACKENDS))(
     const unpadded = await inSteps({ pass: (own, pass) => model.pass(own, pass, undefined, new Set()) }, other);
     const gapTo = (row) => row.reduce((sum, logit, i) => sum + Math.abs(logit - expected[i]), 0) / row.length;
     expect(await draftWith([])).toEqual(unpadded);
+    if (backend === 'ours') expect(gapTo(unpadded)).toBe(0);
     expect(argmax(unpadded)).toBe(argmax(expected));
     expect(gapTo(await draftWith(model.skippable))).toBeGreaterThan(1);
     expect(gapTo((await extend(model, cache, tokens.slice(-2), 1))[0])).toBe(0);
