@@ -114,25 +114,6 @@ test('a benchmark that fails after it has printed its progress is a failure, wit
   await second.page.close();
 });
 
-test('the stats and the dashboard survive a reload, and the dashboard fits a narrow pane', async () => {
-  await editor.command('Foredraft: Show Dashboard');
-  const dashboard = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
-  await dashboard.getByText(/These stats cover the last/).waitFor();
-  await editor.page.waitForTimeout(6500); // the stats are saved after a pause
-  await editor.reload();
-  await dashboard.getByText(/These stats cover the last/).waitFor();
-  await editor.page.setViewportSize({ width: 860, height: 900 });
-  const widths = () => dashboard.locator('html').evaluate((page) => [page.scrollWidth, page.clientWidth]);
-  await eventually(async () => expect((await widths())[1]).toBeLessThan(300));
-  await editor.page.screenshot({ path: '.cache/narrow.png' });
-  expect(new Set(await widths()).size).toBe(1);
-  await editor.page.setViewportSize({ width: 1100, height: 620 });
-  await editor.page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
-  await editor.command('View: Join All Editor Groups');
-  await editor.command('Foredraft: Restart Engine');
-  await editor.expectStatus(/\/pass/);
-});
-
 test('a snooze holds through a benchmark and a reload, and ends when it is turned on', async () => {
   await editor.command('Foredraft: Snooze');
   await editor.pick('60 minutes');
@@ -142,7 +123,6 @@ test('a snooze holds through a benchmark and a reload, and ends when it is turne
   await editor.notification('Foredraft benchmark').getByRole('button', { name: 'Cancel' }).click();
   await editor.expectStatus(/off/);
   await editor.reload();
-  await editor.command('View: Join All Editor Groups'); // a reload may bring back an earlier layout
   await editor.expectStatus(/off/);
   expect(await editor.tooltip()).toMatch(/snoozed\suntil\s\d/);
   await editor.menu('Turn On');
@@ -162,6 +142,26 @@ test('Turn On says that this language is off, and offers it', async () => {
     .click();
   await editor.notification('not for python').getByRole('button', { name: 'Turn On for python' }).click();
   await editor.expectStatus(/ready|pass/);
+});
+
+// No later test may reload: the editor can bring back a dashboard that was closed, which then takes the focus from any menu.
+test('the stats and the dashboard survive a reload, and the dashboard fits a narrow pane', async () => {
+  await editor.command('Foredraft: Show Dashboard');
+  const dashboard = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  await dashboard.getByText(/These stats cover the last/).waitFor();
+  await editor.page.waitForTimeout(4500); // the stats are saved after a pause
+  await editor.reload();
+  await dashboard.getByText(/These stats cover the last/).waitFor();
+  await editor.page.setViewportSize({ width: 860, height: 900 });
+  const widths = () => dashboard.locator('html').evaluate((page) => [page.scrollWidth, page.clientWidth]);
+  await eventually(async () => expect((await widths())[1]).toBeLessThan(300));
+  await editor.page.screenshot({ path: '.cache/narrow.png' });
+  expect(new Set(await widths()).size).toBe(1);
+  await editor.page.setViewportSize({ width: 1100, height: 620 });
+  await editor.page.locator('.tab', { hasText: 'Foredraft Dashboard' }).locator('.codicon-close').click();
+  await editor.command('View: Join All Editor Groups');
+  await editor.command('Foredraft: Restart Engine');
+  await editor.expectStatus(/\/pass/);
 });
 
 test('the model that was running comes back if another is chosen and not downloaded', async () => {

@@ -162,6 +162,7 @@ async function openWindow(browser, url, folder) {
       return page.locator('.monaco-hover:visible', { hasText: /^Foredraft/ }).innerText();
     },
     async reload() {
+      await page.waitForTimeout(2000); // the editor stores extension state a moment later
       await page.reload();
       await status.waitFor({ timeout: 90_000 });
     },

@@ -25,9 +25,7 @@ const answer = (text, name) => editor.notification(text).getByRole('button', { n
 test("the first run names size and licence before any request, ignores the repository's model, and remembers Not Now", async () => {
   await answer(/Qwen2\.5-Coder.*[MG]B, licence Apache-2\.0/, 'Not Now');
   await editor.expectStatus(/no model/);
-  await editor.page.waitForTimeout(2000); // the editor stores extension state a moment later
-  await editor.page.reload();
-  await editor.status.waitFor({ timeout: 60_000 });
+  await editor.reload();
   await editor.expectStatus(/no model/);
   await editor.open('a.py');
   await editor.type('y = 2');

@@ -70,7 +70,6 @@ test("the remote machine's server is not used unless the user allows it, and the
   setOnRemote(`${address}/refused`);
   await dialog().getByText(`send your code to "${address}/refused"`).waitFor();
   await dialog().getByRole('button', { name: 'Keep Mine' }).click();
-  await editor.page.waitForTimeout(2000); // the editor stores extension state a moment later
   await editor.reload();
   await editor.open('a.py');
   await editor.type('y = ');
