@@ -1,16 +1,14 @@
 import { basename, join } from 'node:path';
-import { EditLog } from '../edits/edit-log';
-import { applied, type Hunk } from '../edits/hunks';
+import type { Hunk } from '../edits/hunks';
+import type { EditRequest } from '../edits/predictor';
 import type { Engine } from '../engine/engine';
-import { InputError } from '../errors';
 import { lot } from './cases';
-import { type Change, changesIn, isAuthors } from './changes';
+import { type Change, isAuthors } from './changes';
 import { plainRule } from './plain-rule';
+import { changesUpTo, requestAfter, stepsOf } from './replay';
 import { percent, quantile } from './report';
 import type { Suite } from './suite';
 
-/** A file with more hunks is a rewrite, and would crowd out the others. */
-const MOST_HUNKS = 20;
 /** Of each run of new lines, the pauses that are tried. */
 const PAUSES = 3;
 
@@ -47,7 +45,7 @@ async function replay(
   change: Change,
   add: (kind: string, mode: string, trial: Trial) => void,
 ): Promise<void> {
-  const { before, hunks, given, isSuppressed } = change;
+  const { before, given, isSuppressed } = change;
   const offered = new Set<string>();
   let lines = before;
   const score = async (
@@ -68,34 +66,19 @@ async function replay(
       ms: performance.now() - startMs,
     });
   };
-  const predict = async (
-    lines: readonly string[],
-    { edits, isLeading }: EditLog,
-    last: Hunk,
-  ): Promise<Hunk | undefined> => {
-    const line = last.line + Math.max(0, last.now.length - 1);
-    const outcome = await engine.editPredictor.predict({
-      file: { path, lines },
-      line,
-      edits: isLeading ? edits : [],
-      staysInFile: true,
-    });
+  const predict = async (request: EditRequest): Promise<Hunk | undefined> => {
+    const outcome = await engine.editPredictor.predict(request);
     return outcome.outcome === 'suggested' ? outcome.edit : undefined;
   };
-  const log = new EditLog();
-  for (const [index, hunk] of hunks.entries()) {
-    for (const typed of hunk.old.length === 0 && !isSuppressed ? pausesIn(hunk) : []) {
-      const alone = new EditLog();
-      alone.record({ path, ...typed }, true);
-      await score('new code', 'next edit', [], () => predict(applied(lines, typed), alone, typed));
-    }
-    lines = applied(lines, hunk);
-    log.record({ path, ...hunk }, true);
-    if (index + 1 < given) continue;
-    const [kind, pending] = [isSuppressed ? 'suppress' : 'changes', hunks.slice(index + 1)];
-    await score(kind, 'next edit', pending, () => predict(lines, log, hunk));
-    if (!isSuppressed)
-      await score(kind, 'plain rule', pending, () => plainRule(engine.generator, lines, hunks.slice(0, index + 1)));
+  for (const { earlier, request, made, pending } of stepsOf(path, change)) {
+    const hunk = made.at(-1)!;
+    for (const typed of hunk.old.length === 0 && !isSuppressed ? pausesIn(hunk) : [])
+      await score('new code', 'next edit', [], () => predict(requestAfter(typed, earlier)));
+    lines = request.file.lines;
+    if (made.length < given) continue;
+    const kind = isSuppressed ? 'suppress' : 'changes';
+    await score(kind, 'next edit', pending, () => predict(request));
+    if (!isSuppressed) await score(kind, 'plain rule', pending, () => plainRule(engine.generator, lines, made));
   }
 }
 
@@ -108,9 +91,7 @@ export async function measureEdits(engine: Engine, { folders, cursors, onProgres
   };
   for (const folder of folders) {
     let steps = 0;
-    for (const change of changesIn(folder)) {
-      if (steps >= cursors) break;
-      if (change.hunks.length > MOST_HUNKS) continue;
+    for (const change of changesUpTo(folder, cursors)) {
       onProgress?.(`${basename(folder)}: ${steps} of at most ${cursors} changes`);
       steps += change.hunks.length;
       await replay(engine, join(folder, change.path), change, (kind, mode, trial) => {
@@ -118,7 +99,6 @@ export async function measureEdits(engine: Engine, { folders, cursors, onProgres
         addTo(kind, mode, trial);
       });
     }
-    if (steps === 0) throw new InputError(`${folder} has no change of a source file to measure on.`);
   }
   return [...groups.values()]
     .sort((a, b) => a.tasks.localeCompare(b.tasks))
