@@ -2,6 +2,7 @@
 import { hasCredential } from '../documents/credentials';
 import { hunksBetween } from './diff';
 import type { FileHunk, Hunk } from './hunks';
+import { type Template, templateOf } from './templates';
 import { callAround, isSolid, isWord, similarity, tokensOf } from './tokens';
 
 /** Within a line, `added` took the place of `removed`. */
@@ -21,6 +22,7 @@ export interface Substitution {
 export interface Example extends FileHunk {
   /** None unless one line was changed. */
   substitutions: readonly Substitution[];
+  template?: Template;
   /** How many edits came after it. */
   age: number;
 }
@@ -88,11 +90,34 @@ export function examplesIn(edits: readonly FileHunk[]): Example[] {
         const [old, now] = [edit.old[at], edit.now[paired ?? -1]];
         const substitutions = now === undefined ? [] : substitutionsIn(old, now);
         return substitutions.length > 0
-          ? { path: edit.path, line: edit.line + paired!, old: [old], now: [now], substitutions, age }
+          ? {
+              path: edit.path,
+              line: edit.line + paired!,
+              old: [old],
+              now: [now],
+              substitutions,
+              template: templateOf(old, now),
+              age,
+            }
           : [];
       });
     })
     .filter(({ old, now }) => [...old, ...now].every(isShowable));
+}
+
+/** A parameter and the arguments for it are one change, however each is spelt. */
+function keyOf({ removed, added, callee }: Substitution): string {
+  if (callee && removed.length === 0 && added.includes(',')) return `${callee} gains`;
+  if (callee && added.length === 0 && removed.includes(',')) return `${callee} loses`;
+  return `${removed.join('')}\n${added.join('')}`;
+}
+
+/** Whether the user did one thing in both. */
+export function isSameChange(first: Example, second: Example): boolean {
+  if (first.substitutions.length > 0)
+    return first.substitutions.some((one) => second.substitutions.some((other) => keyOf(one) === keyOf(other)));
+  const [own, other] = [first, second].map(({ old, now }) => [...old, ...now].join(' '));
+  return second.substitutions.length === 0 && first.now.length === second.now.length && similarity(own, other) > 0.7;
 }
 
 /** Whether the line may stand in a prompt. One line of a private key is known only by its run of base64. */

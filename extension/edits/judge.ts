@@ -2,9 +2,7 @@
 import { tokenHunks } from './examples';
 import type { Rewriting } from './rewriting';
 import type { Candidate } from './search';
-import { oddsOf } from './signs';
 import { similarity } from './tokens';
-import WEIGHTS from './weights.json';
 
 export interface Verdict {
   now: readonly string[];
@@ -54,13 +52,14 @@ export async function judge(
     // A server writes what it likes, whatever it is told. Where that is the rule's text, even odds are assumed.
     const { now, probability: own = 0.5 } = await rewrite(true);
     const probability = isText(now, place.now) ? own : 0;
-    const confidence = chanceFrom(oddsOf({ place: place.odds, model: logOdds(probability) }, WEIGHTS.rule));
+    const confidence = chanceFrom(0.8 + 0.95 * place.odds + 0.3 * logOdds(probability));
     if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY) return { now: place.now, confidence };
     if (place.now.length === 0 || probability > 0.5) return undefined; // the model would write the same
   }
   const { now, probability = 0, finish } = await rewrite(false);
   if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
-  const signs = { model: logOdds(probability), analogy: analogyOf(place, now) };
-  const confidence = hasRule ? chanceFrom(oddsOf(signs, WEIGHTS.model)) : probability;
+  const confidence = hasRule
+    ? chanceFrom(-1.8 + 0.85 * logOdds(probability) + 1.8 * analogyOf(place, now))
+    : probability;
   return confidence >= LEAST_CONFIDENCE ? { now, confidence } : undefined;
 }

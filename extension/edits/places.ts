@@ -1,10 +1,10 @@
 // The lines that are like the ones which were just changed.
 import { indentOf } from '../completion/cursor';
-import { type Example, hasWord, LONGEST_LINE, type Substitution } from './examples';
+import { type Example, hasWord, LONGEST_LINE } from './examples';
 import type { FileHunk, SourceFile } from './hunks';
 import { type Rename, renamerFor } from './renames';
-import { type Likeness, rewrite } from './rules';
-import { isWord, similarity, tokensOf } from './tokens';
+import { type Likeness, rewritesOf } from './rules';
+import { isSolid, isWord, similarity, tokensOf } from './tokens';
 
 /** A line that may have to change, with the rule's text for it as `now`. */
 export interface Place extends FileHunk {
@@ -18,37 +18,37 @@ export interface Place extends FileHunk {
 
 /** An edit is shown within a line, so it brings no more lines than this. */
 export const MOST_NEW_LINES = 3;
-const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.7 };
+const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55 };
 
-/** The words of which a line must have one, or a part of one, to be like the example. */
-function keysOf(substitutions: readonly Substitution[]): string[] {
-  return substitutions.flatMap(({ removed, before, after, callee }) => [
+/** The texts of which a line must have one to be like the example: its words and their parts, or its template's marks. */
+function keysOf({ substitutions, template }: Example): string[] {
+  const words = substitutions.flatMap(({ removed, before, after, callee }) => [
     ...(hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
       .filter(isWord)
       .flatMap((word) => [word, ...(word.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu) ?? [])]),
     ...(callee ? [callee] : []),
   ]);
+  const marks = template?.from.filter((item) => typeof item === 'string') ?? [];
+  return [...words, ...(hasWord(marks) ? [] : marks.filter(isSolid).slice(0, 1))];
 }
 
 function changedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
-  const keys = keysOf(example.substitutions);
-  return numbers.flatMap((line) => {
-    const text = lines[line];
-    const found = keys.some((key) => text.includes(key)) && rewrite(text, example.substitutions);
-    if (!found || found.text === text) return [];
-    const { likeness: kind, context, share } = found;
-    return {
-      path,
-      line,
-      old: [text],
-      now: [found.text],
-      example,
-      kind,
-      context,
-      share,
-      similarity: similarity(text, example.old[0]),
-    };
-  });
+  const keys = keysOf(example);
+  return numbers
+    .filter((line) => keys.some((key) => lines[line].includes(key)))
+    .flatMap((line) =>
+      rewritesOf(lines[line], example).map(({ text, likeness: kind, context, share }) => ({
+        path,
+        line,
+        old: [lines[line]],
+        now: [text],
+        example,
+        kind,
+        context,
+        share,
+        similarity: similarity(lines[line], example.old[0]),
+      })),
+    );
 }
 
 /** The same lines again, or one line that is like a deleted one. */

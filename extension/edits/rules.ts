@@ -1,9 +1,10 @@
 // What an example would make of another line, without a model.
-import { hasWord, type Substitution } from './examples';
-import { callAround, closerOf, commasIn, isSolid, isWord, tokensOf } from './tokens';
+import { type Example, hasWord, type Substitution } from './examples';
+import { fill } from './templates';
+import { balanceOf, callAround, closerOf, commasIn, isSolid, isWord, tokensOf } from './tokens';
 
-/** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, or a part of a word. */
-export type Likeness = 'tokens' | 'call' | 'context' | 'part';
+/** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, a part of a word, or its template. */
+export type Likeness = 'tokens' | 'call' | 'context' | 'part' | 'template';
 
 export interface Rewrite {
   text: string;
@@ -115,7 +116,7 @@ function sitesInWords(tokens: readonly string[], { removed, added }: Substitutio
 }
 
 /** The line with those of the substitutions made that it has a place for. */
-export function rewrite(line: string, substitutions: readonly Substitution[]): Rewrite | undefined {
+function substituted(line: string, substitutions: readonly Substitution[]): Rewrite | undefined {
   const tokens = tokensOf(line.trim());
   const found = substitutions
     .map(
@@ -140,4 +141,19 @@ export function rewrite(line: string, substitutions: readonly Substitution[]): R
     context: Math.max(...sites.map(({ context }) => context)),
     share: found.length / substitutions.length,
   };
+}
+
+/** What the example's substitutions and its template make of the line. Neither may leave other brackets or quotes open than the example did. */
+export function rewritesOf(line: string, { substitutions, template, old, now }: Example): Rewrite[] {
+  const shift = (from: string, to: string): string => {
+    const [before, after] = [from, to].map(balanceOf);
+    return `${after[0] - before[0]} ${after[1] ^ before[1]}`;
+  };
+  const all = [
+    substituted(line, substitutions),
+    template && { text: fill(line, template), likeness: 'template' as const, context: 0, share: 1 },
+  ];
+  return all.filter(
+    (one): one is Rewrite => one !== undefined && one.text !== line && shift(line, one.text) === shift(old[0], now[0]),
+  );
 }

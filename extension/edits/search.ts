@@ -1,16 +1,17 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
-import type { Example } from './examples';
+import { type Example, isSameChange } from './examples';
 import type { FileHunk, SourceFile } from './hunks';
+import { oddsOf } from './odds';
 import type { Problem } from './outcome';
 import { faultyLines, type Place, placesLike, usesOfRenamed } from './places';
 import { type Rename, renameIn } from './renames';
-import { isSameChange, oddsOf, signsOf } from './signs';
+import { type Signs, signsOf, signsOfExample } from './signs';
 
 /** The examples that places are sought for, the lines on each side in which they are, and the nearest places that are weighed. */
-const MOST = { examples: 6, lines: 3000, places: 24 };
+const MOST = { examples: 8, lines: 3000, places: 16 };
 
 /** Likely places whose log odds differ by less than this are taken in their order: down from the cursor, and then up. */
-const AS_LIKELY = 1;
+const AS_LIKELY = 2;
 
 export interface Candidate extends Place {
   /** The log odds that the user is about to change it so. */
@@ -42,42 +43,69 @@ function renameAmong(same: readonly Example[], { examples, fileAt }: Search): Re
   return undefined;
 }
 
-/** The places of `target`, which is the user's file or another, the likeliest first and one for each line. */
-export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
+function textOf({ line, now }: Place): string {
+  return `${line} ${now.join('\n')}`;
+}
+
+/** Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it. */
+export function placesIn(target: SourceFile, search: Search): (Place & { signs: Signs })[] {
   const { file, line, edits, examples, problems, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
   const from = isOwn ? line : 0;
   const first = Math.max(0, from - MOST.lines);
   const near = Array.from({ length: Math.min(lines.length, from + MOST.lines) - first }, (_, at) => first + at);
-  const candidates = examples.slice(-MOST.examples).flatMap((example) => {
+  const found = examples.slice(-MOST.examples).map((example) => {
     // What the user has changed since then is as they want it.
     const settled = edits.slice(-1 - example.age).filter((edit) => edit.path === path);
     const numbers = near.filter((at) => settled.every((edit) => at < edit.line || at >= edit.line + edit.now.length));
     const same = examples.filter((other) => other === example || isSameChange(example, other));
     const rename = renameAmong(same, search);
+    const home = fileAt(example.path)?.lines;
     const uses = rename ? usesOfRenamed(example, rename, target, numbers) : [];
-    const faulty = isOwn ? numbers.filter((at) => problems.some((problem) => problem.line === at)) : [];
-    const all = [
-      ...uses,
-      ...placesLike(example, target, numbers, fileAt(example.path)?.lines),
-      ...faultyLines(example, target, faulty),
-    ];
-    const rivals = [...new Map(all.toReversed().map((place) => [place.line, place])).values()];
-    const distance = (place: Place): number => Math.abs(place.line - from);
-    return rivals
+    const used = new Set(uses.map((place) => place.line));
+    const like = placesLike(example, target, numbers, home).filter((place) => !used.has(place.line));
+    const isFaulty = (at: number): boolean =>
+      problems.some((problem) => problem.line === at) && !used.has(at) && like.every((place) => place.line !== at);
+    const all = [...uses, ...like, ...faultyLines(example, target, isOwn ? numbers.filter(isFaulty) : [])];
+    return { example, same, rename, home, all };
+  });
+  const proposals = found.flatMap(({ all }) => all);
+  const searched = near.map((at) => lines[at]);
+  const distance = (place: Place): number => Math.abs(place.line - from);
+  return found.flatMap(({ example, all, ...known }) => {
+    const [rivals, places] = [(place: Place): unknown => place.line, textOf].map((keyOf) => [
+      ...new Map(all.toReversed().map((place) => [keyOf(place), place])).values(),
+    ]);
+    if (places.length === 0) return [];
+    const around = {
+      ...known,
+      edits,
+      examples,
+      rivals,
+      proposals,
+      lines,
+      searched,
+      from,
+      problems: isOwn ? problems : [],
+    };
+    const shared = signsOfExample(example, around);
+    return places
       .toSorted((a, b) => distance(a) - distance(b))
       .slice(0, MOST.places)
-      .map((place) => {
-        const signs = signsOf(place, { edits, same, rivals, from, problems: isOwn ? problems : [], rename });
-        return { ...place, odds: oddsOf(signs) };
-      });
+      .map((place) => ({ ...place, signs: { ...shared, ...signsOf(place, around) } }));
   });
-  const ranked = candidates
+}
+
+/** The likeliest first, and one for each line. */
+export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
+  const from = target === search.file ? search.line : 0;
+  const ranked = placesIn(target, search)
+    .map((place) => ({ ...place, odds: oddsOf(place.signs) }))
     .sort((a, b) => b.odds - a.odds)
     .filter((one, index, all) => all.findIndex((other) => other.line === one.line) === index);
   const isAsLikely = ({ odds }: Candidate): boolean => odds >= Math.max(0, ranked[0].odds - AS_LIKELY);
-  const wayTo = (place: Place): number => (place.line >= from ? place.line - from : lines.length + from - place.line);
+  const wayTo = ({ line }: Place): number => (line >= from ? line - from : target.lines.length + from - line);
   return [
     ...ranked.filter(isAsLikely).sort((a, b) => wayTo(a) - wayTo(b)),
     ...ranked.filter((one) => !isAsLikely(one)),

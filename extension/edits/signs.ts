@@ -1,37 +1,39 @@
-// What is known of a place before the model is asked, and what that says.
+// What is known of a place before the model is asked. The trees in `odds.ts` are fitted on these names.
+import { depthOf } from '../completion/cursor';
 import { codeOf } from '../documents/language';
 import { SIGNATURE } from './declarations';
-import type { Example, Substitution } from './examples';
+import { type Example, LONGEST_LINE } from './examples';
 import type { FileHunk } from './hunks';
 import type { Problem } from './outcome';
 import type { Place } from './places';
 import type { Rename } from './renames';
+import { rewritesOf } from './rules';
 import { isWord, similarity, tokensOf } from './tokens';
-import WEIGHTS from './weights.json';
 
 const DEBUGGING = /^\s*(print(ln|f)?!?|dbg!|console\.\w+|debugger|breakpoint|fmt\.Print\w*|System\.out\.\w+)\b/;
+const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/;
 const COMMENT = /^\s*(#|\/\/|\/?\*|--|""")/;
+/** The lines on each side of a place in which its new words are looked for. */
+const NEARBY = 20;
+/** What stands for the age of an example that there is not, the uses of no word, and the distance to another file. */
+const NONE = { age: 12, uses: 99, distance: 50 };
 
-/** A parameter and the arguments for it are one change, however each is spelt. */
-function keyOf({ removed, added, callee }: Substitution): string {
-  if (callee && removed.length === 0 && added.includes(',')) return `${callee} gains`;
-  if (callee && added.length === 0 && removed.includes(',')) return `${callee} loses`;
-  return `${removed.join('')}\n${added.join('')}`;
-}
-
-export function isSameChange(first: Example, second: Example): boolean {
-  if (first.substitutions.length > 0)
-    return first.substitutions.some((one) => second.substitutions.some((other) => keyOf(one) === keyOf(other)));
-  const [own, other] = [first, second].map(({ old, now }) => [...old, ...now].join(' '));
-  return second.substitutions.length === 0 && first.now.length === second.now.length && similarity(own, other) > 0.7;
-}
+export type Signs = Record<string, number>;
 
 export interface Surroundings {
   edits: readonly FileHunk[];
+  examples: readonly Example[];
   /** The examples of the same change, the place's own among them. */
   same: readonly Example[];
-  /** All the places of its example in the file. */
+  /** All the places of its example in the file, one for each line. */
   rivals: readonly Place[];
+  /** The places of all examples. */
+  proposals: readonly Place[];
+  /** Of the place's file: all, and those that were searched. */
+  lines: readonly string[];
+  searched: readonly string[];
+  /** Of the example's file. */
+  home?: readonly string[];
   /** The line from which distances are measured. */
   from: number;
   problems: readonly Problem[];
@@ -39,78 +41,138 @@ export interface Surroundings {
   rename?: Rename;
 }
 
-/** Each is near the range from 0 to 1. */
-export function signsOf(
-  place: Place,
-  { edits, same, rivals, from, problems, rename }: Surroundings,
-): Record<string, number> {
-  const { example, kind, line } = place;
-  const { substitutions } = example;
-  const isHere = example.path === place.path;
-  const [removed, added] = (['removed', 'added'] as const).map((side) =>
-    substitutions.flatMap((one) => one[side].filter(isWord)),
-  );
-  const made = same.filter(({ path }) => path === place.path).map((one) => one.line);
-  const isPassed = (other: Place): boolean => made.some((one) => one < other.line) && other.line < from;
-  const edit = edits[edits.length - 1 - example.age];
-  const code = tokensOf(codeOf(example.old[0] ?? '', example));
-  const isAbove = line < from;
-  const isFresh = example.age === 0;
-  const hasProblem = Number(problems.some((problem) => problem.line === line));
-  const signature = kind === 'call' && !SIGNATURE.test(place.old[0]) && same.find(({ old }) => SIGNATURE.test(old[0]));
-  // What follows from a declaration does so whatever the line looks like. It is taken down from the cursor, and then up.
-  if (kind === 'rename' || signature) {
-    const isNearer = ({ line: at }: Place): boolean => (isAbove ? at >= from || at > line : at >= from && at < line);
-    const isOptional = signature && signature.substitutions.some((one) => /=|\?:/.test(one.added.join('')));
-    return {
-      use: 1,
-      isOrphan: Number(kind === 'rename' && (rename!.isDeclarationChanged || made.length > 1)),
-      isBrokenCall: Number(Boolean(signature) && !isOptional),
-      useAge: Math.log(1 + example.age),
-      usesNearer: Math.log(1 + rivals.filter((other) => other.kind === kind && isNearer(other)).length),
-      hasProblem,
-    };
-  }
+function wordsOf(lines: readonly string[]): string[] {
+  return lines.flatMap(tokensOf).filter(isWord);
+}
+
+function wordsOnlyIn(own: readonly string[], other: readonly string[]): string[] {
+  const others = wordsOf(other);
+  return wordsOf(own).filter((word) => !others.includes(word));
+}
+
+/** On how many of the lines the rarest of the first few words is. */
+function usesOf(words: readonly string[], lines: readonly string[]): number {
+  return Math.min(NONE.uses, ...words.slice(0, 6).map((word) => lines.filter((text) => text.includes(word)).length));
+}
+
+function lettersOf(words: readonly string[]): string {
+  return words.join('').toLowerCase().split('').join(' ');
+}
+
+function neighbourLikeness(own = '', other = ''): number {
+  return similarity(own.slice(0, LONGEST_LINE), other.slice(0, LONGEST_LINE));
+}
+
+/** How the example's rules do on the other lines that the user has changed. */
+function recordOf(example: Example, examples: readonly Example[]): Signs {
+  const trials = examples
+    .filter((other) => other !== example && other.substitutions.length > 0)
+    .map((other) => ({ other, texts: rewritesOf(other.old[0], example).map(({ text }) => text) }))
+    .filter(({ texts }) => texts.length > 0);
+  const hits = trials.filter(({ other, texts }) => texts.includes(other.now[0]));
   return {
-    [kind]: 1,
-    similarity: place.similarity,
-    isSame: Number(place.similarity === 1),
-    context: Math.min(place.context, 4) / 4,
-    share: place.share,
-    isFresh: Number(isFresh),
-    age: Math.log(1 + example.age),
-    repeats: Math.log(same.length),
-    freshRepeat: Number(isFresh && same.length > 1),
-    rivals: Math.log(rivals.length),
-    passedOver: Math.log(
-      1 + rivals.filter((other) => isPassed(other) && other.similarity >= place.similarity - 0.1).length,
-    ),
-    distance: isHere ? Math.log(1 + Math.abs(line - from)) / 4 : 1,
-    isAbove: Number(isAbove),
-    isPassed: Number(isPassed(place)),
-    isOutOfScope: Number(rename !== undefined),
-    swapsWord: Number(removed.length === 1 && added.length === 1),
-    removesOnly: Number(removed.length > 0 && added.length === 0),
-    swapsCallee: Number(kind === 'tokens' && substitutions.every(({ after }) => after[0] === '(')),
-    isDebugging: Number(kind === 'deletion' && [place, example].every(({ old }) => DEBUGGING.test(old[0]))),
-    changes: Math.log(Math.max(1, substitutions.length)),
-    keeps: substitutions.length > 0 ? similarity(example.old[0], example.now[0]) : 0,
-    isUneven: Number(substitutions.length > 0 && edit.old.length !== edit.now.length),
-    isLiteral: Number(
-      removed.length > 0 &&
-        removed.every((word) => !code.includes(word) || /^(\d|true$|false$|null$|none$)/i.test(word)),
-    ),
-    isComment: Number(COMMENT.test(place.old[0] ?? place.now[0])),
-    hasProblem,
+    hits: hits.length,
+    misses: trials.length - hits.length,
+    sinceHit: Math.min(NONE.age, ...hits.map(({ other }) => other.age)),
   };
 }
 
-export function oddsOf(
-  signs: Record<string, number>,
-  weights: Record<string, number | undefined> = WEIGHTS.place,
-): number {
-  return Object.entries(signs).reduce(
-    (sum, [name, value]) => sum + value * (weights[name] ?? 0),
-    weights.constant ?? 0,
-  );
+/** Those that all the places of an example share. */
+export function signsOfExample(example: Example, { edits, examples, same, rivals, searched }: Surroundings): Signs {
+  const { substitutions, old, now, age } = example;
+  const [removed, added] = (['removed', 'added'] as const).map((side) => substitutions.flatMap((one) => one[side]));
+  const edit = edits[edits.length - 1 - age];
+  const lost = wordsOnlyIn(old, now);
+  const imports = searched.filter((text) => IMPORT.test(text));
+  return {
+    ...recordOf(example, examples),
+    age,
+    repeats: same.length,
+    sinceSame: Math.min(NONE.age, ...same.filter((other) => other !== example).map((other) => other.age)),
+    rivals: rivals.length,
+    addedWords: added.filter(isWord).length,
+    removedLength: removed.join('').length,
+    addedLength: added.join('').length,
+    respelling: similarity(lettersOf(removed.filter(isWord)), lettersOf(added.filter(isWord))),
+    lostUses: usesOf(lost, searched),
+    lostImports: usesOf(lost, imports),
+    gainedUses: usesOf(wordsOnlyIn(now, old), searched),
+    keeps: substitutions.length > 0 ? similarity(old[0], now[0]) : 0,
+    editOld: edit.old.length,
+    editNew: edit.now.length,
+  };
+}
+
+/** Whether the place follows from a declaration that has changed. */
+function signsOfUse({ kind, old, path }: Place, { same, rename }: Surroundings): Signs {
+  const signature = kind === 'call' && !SIGNATURE.test(old[0]) && same.find((one) => SIGNATURE.test(one.old[0]));
+  const isOptional = signature && signature.substitutions.some((one) => /=|\?:/.test(one.added.join('')));
+  const isUnderWay = same.filter((one) => one.path === path).length > 1;
+  return {
+    isUse: Number(kind === 'rename' || Boolean(signature)),
+    isOrphan: Number(kind === 'rename' && (rename!.isDeclarationChanged || isUnderWay)),
+    isBrokenCall: Number(Boolean(signature) && !isOptional),
+    isOutOfScope: Number(kind !== 'rename' && rename !== undefined),
+  };
+}
+
+/** Where it lies from the cursor, and which like places the user has left as they were on the way there. */
+function signsOfPosition(place: Place, { same, rivals, from }: Surroundings): Signs {
+  const { example, line, path } = place;
+  const isPassed = (other: Place): boolean =>
+    other.line < from && same.some((one) => one.path === path && one.line < other.line);
+  const isAbove = line < from;
+  const isNearer = ({ line: at }: Place): boolean => (isAbove ? at >= from || at > line : at >= from && at < line);
+  const [nearer, passed] = [rivals.filter(isNearer), rivals.filter(isPassed)];
+  return {
+    distance: example.path === path ? Math.abs(line - from) : NONE.distance,
+    isAbove: Number(isAbove),
+    isPassed: Number(isPassed(place)),
+    nearer: nearer.length,
+    nearerOfKind: nearer.filter(({ kind }) => kind === place.kind).length,
+    passed: passed.length,
+    passedAlike: passed.filter((other) => other.similarity >= place.similarity - 0.1).length,
+  };
+}
+
+/** How many examples would write the same on its line, and how many something else. */
+function signsOfAgreement({ line, now }: Place, { proposals }: Surroundings): Signs {
+  const here = proposals.filter((other) => other.line === line);
+  const agreeing = here.filter((other) => other.now.join('\n') === now.join('\n'));
+  return {
+    votes: new Set(agreeing.map(({ example }) => example)).size,
+    dissent: new Set(here.filter((other) => !agreeing.includes(other)).map(({ example }) => example)).size,
+    byTemplate: Number(agreeing.some(({ kind }) => kind === 'template')),
+  };
+}
+
+export function signsOf(place: Place, around: Surroundings): Signs {
+  const { same, lines, home = [], problems } = around;
+  const { example, kind, line, old, now } = place;
+  const text = old[0] ?? now[0];
+  const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
+  const gained = wordsOnlyIn(now, old);
+  const growthOf = (hunk: FileHunk): number => hunk.now.join('').length - hunk.old.join('').length;
+  const codeWordsOf = (own: string): string => wordsOf([codeOf(own, place)]).join();
+  return {
+    ...signsOfUse(place, around),
+    ...signsOfPosition(place, around),
+    ...signsOfAgreement(place, around),
+    [kind]: 1,
+    similarity: place.similarity,
+    likestSame: Math.max(...same.map((one) => similarity(text, one.old[0] ?? one.now[0]))),
+    context: place.context,
+    share: place.share,
+    above: neighbourLikeness(lines[line - 1], home[example.line - 1]),
+    below: neighbourLikeness(lines[line + old.length], home[example.line + example.now.length]),
+    indent: Math.abs(depthOf(text) - depthOf(example.old[0] ?? example.now[0])),
+    length: text.trim().length,
+    newLength: (now[0] ?? '').length,
+    growth: growthOf(place) - growthOf(example),
+    gainedNearby: gained.length > 0 ? gained.filter((word) => nearby.includes(word)).length / gained.length : -1,
+    keepsCodeWords: Number(old.length > 0 && now.length > 0 && codeWordsOf(old[0]) === codeWordsOf(now[0])),
+    isComment: Number(COMMENT.test(text)),
+    isDebugging: Number(kind === 'deletion' && [place, example].every((one) => DEBUGGING.test(one.old[0]))),
+    hasProblem: Number(problems.some((problem) => problem.line === line)),
+  };
 }

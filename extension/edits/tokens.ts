@@ -22,6 +22,28 @@ export function similarity(first: string, second: string): number {
   return total > 0 ? (2 * shared) / total : 0;
 }
 
+/** For each bracket and quote that is closed on the line, where the other one is. Within a string there are none. */
+export function partnersIn(tokens: readonly string[]): (number | undefined)[] {
+  const partners = tokens.map((): number | undefined => undefined);
+  const open: number[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const isEnd = (token: string, index: number): boolean =>
+      index > at && token === tokens[at] && tokens[index - 1] !== '\\';
+    const end = /^["'`]$/.test(tokens[at]) ? tokens.findIndex(isEnd) : -1;
+    if (end >= 0 || /^[([{]$/.test(tokens[at])) open.push(at);
+    if (end >= 0) at = end;
+    const opener = end >= 0 || /^[)\]}]$/.test(tokens[at]) ? open.pop() : undefined;
+    if (opener !== undefined) [partners[opener], partners[at]] = [at, opener];
+  }
+  return partners;
+}
+
+/** How many more brackets the line opens than it closes, and whether it leaves a quote open. */
+export function balanceOf(line: string): [brackets: number, quotes: number] {
+  const count = (marks: RegExp): number => line.match(marks)?.length ?? 0;
+  return [count(/[([{]/g) - count(/[)\]}]/g), (count(/"/g) % 2) + 2 * (count(/'/g) % 2)];
+}
+
 /** The name before the innermost bracket that is open at `index`, and where that bracket is. */
 export function callAround(tokens: readonly string[], index: number): { name: string; opener: number } | undefined {
   for (let at = index - 1, depth = 0; at >= 0; at--) {

@@ -1,0 +1,52 @@
+"""Fits the trees that give a place its odds of being the next edit.
+
+Usage: python models/fit_next_edit.py PLACES.jsonl > extension/edits/trees.json
+It needs `lightgbm`. scripts/edit-places.ts writes the places.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+TREES = 150
+PARAMETERS = {
+    "objective": "binary",
+    "num_leaves": 16,
+    "learning_rate": 0.06,
+    "min_data_in_leaf": 80,
+    "feature_fraction": 0.5,
+    "lambda_l2": 20,
+    "use_missing": False,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+# extension/edits/odds.ts weighs these itself.
+JUDGED = {"hasProblem", "isDebugging", "isOutOfScope", "nearerOfKind"}
+
+Tree = float | list[Any]
+
+
+def tree_of(node: dict[str, Any], signs: list[str]) -> Tree:
+    if "leaf_value" in node:
+        return round(node["leaf_value"], 3)
+    branches = [tree_of(node[side], signs) for side in ("left_child", "right_child")]
+    return [signs[node["split_feature"]], round(node["threshold"], 3), *branches]
+
+
+def fit(places: list[dict[str, Any]]) -> list[Tree]:
+    signs = sorted({sign for place in places for sign in place["signs"]} - JUDGED)
+    rows = np.array([[place["signs"].get(sign, 0) for sign in signs] for place in places])
+    labels = [place["isRight"] for place in places]
+    booster = lightgbm.train(PARAMETERS, lightgbm.Dataset(rows, labels), TREES)
+    return [tree_of(tree["tree_structure"], signs) for tree in booster.dump_model()["tree_info"]]
+
+
+if __name__ == "__main__":
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8-sig").splitlines()
+    trees = fit([json.loads(line) for line in lines])
+    print("[\n" + ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees) + "\n]")

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { examplesIn } from '../../extension/edits/examples';
+import { sumOf } from '../../extension/edits/odds';
+import { rewritesOf } from '../../extension/edits/rules';
+
+function textsFor(old, now, line) {
+  const [example] = examplesIn([{ path: 'a.py', line: 0, old: [old], now: [now] }]);
+  return rewritesOf(line, example).map(({ text }) => text);
+}
+
+test.each([
+  ['a: Optional[int] = 1', 'a: int | None = 1', '  b: Optional[Dict[str, int]],', '  b: Dict[str, int] | None,'],
+  ['x = Union[A, B]', 'x = A | B', 'def f(y: Union[str, List[int]]):', 'def f(y: str | List[int]):'],
+  ['assertEqual(got, want)', 'assert got == want', 'assertEqual(f(a, b), "x, y")', 'assert f(a, b) == "x, y"'],
+  ['if (list.indexOf(a) !== -1) {', 'if (list.includes(a)) {', 'ok = b.indexOf(c.d) !== -1;', 'ok = b.includes(c.d);'],
+  ['return value', 'return str(value)', '    return other.name', '    return str(other.name)'],
+])('a change around what stays, from %j to %j, is made around other parts', (old, now, line, expected) => {
+  expect(textsFor(old, now, line)).toContain(expected);
+});
+
+test.each([
+  ['a line that is wrapped already', 'return value', 'return str(value)', 'return str(other)'],
+  ['a bracket that would stay open', 'a: Optional[int] = 1', 'a: int | None = 1', 'b: Optional['],
+])('no rule rewrites %s', (_, old, now, line) => {
+  expect(textsFor(old, now, line)).toEqual([]);
+});
+
+test('trees are summed, with a threshold on the lower side and an absent sign as 0', () => {
+  const trees = [0.5, ['age', 1, ['votes', 0.5, -1, 2], -3]];
+  expect([{ age: 1, votes: 1 }, { age: 2, votes: 1 }, {}].map((signs) => sumOf(trees, signs))).toEqual([
+    2.5, -2.5, -0.5,
+  ]);
+});
