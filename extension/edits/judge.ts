@@ -10,9 +10,11 @@ export interface Verdict {
 }
 
 /** The chance of being exactly right from which an edit is shown. docs/next-edit.md says how it and the weights were chosen. */
-export const LEAST_CONFIDENCE = 0.68;
+const LEAST_CONFIDENCE = 0.45;
 /** Below this the model overrules a place, however likely that is. */
 const LEAST_PROBABILITY = 5e-4;
+/** Where the model gives the rule's text more than this, its own is seldom better. */
+const PLAUSIBLE = 0.01;
 
 function logOdds(probability: number): number {
   return Math.log(Math.max(LEAST_PROBABILITY, probability) / Math.max(1e-3, 1 - probability));
@@ -39,7 +41,7 @@ function analogyOf({ example, old }: Pick<Candidate, 'example' | 'old'>, now: re
 }
 
 /**
- * The model first judges the rule's text, which takes one pass. Only if that falls short does it write the place itself.
+ * The model first judges the rule's text, which takes one pass. Only if it finds that implausible does it write the place itself.
  * Undefined where neither is sure enough.
  */
 export async function judge(
@@ -52,14 +54,14 @@ export async function judge(
     // A server writes what it likes, whatever it is told. Where that is the rule's text, even odds are assumed.
     const { now, probability: own = 0.5 } = await rewrite(true);
     const probability = isText(now, place.now) ? own : 0;
-    const confidence = chanceFrom(0.8 + 0.95 * place.odds + 0.3 * logOdds(probability));
+    const confidence = chanceFrom(0.7 + 0.75 * place.odds + 0.32 * logOdds(probability));
     if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY) return { now: place.now, confidence };
-    if (place.now.length === 0 || probability > 0.5) return undefined; // the model would write the same
+    if (place.now.length === 0 || probability > PLAUSIBLE) return undefined;
   }
   const { now, probability = 0, finish } = await rewrite(false);
   if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
   const confidence = hasRule
-    ? chanceFrom(-1.8 + 0.85 * logOdds(probability) + 1.8 * analogyOf(place, now))
+    ? chanceFrom(-0.5 + 0.85 * logOdds(probability) + 1.6 * analogyOf(place, now))
     : probability;
   return confidence >= LEAST_CONFIDENCE ? { now, confidence } : undefined;
 }

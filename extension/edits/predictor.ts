@@ -7,7 +7,7 @@ import { EditLog } from './edit-log';
 import { examplesIn, isShowable } from './examples';
 import { isUnfinished, isUnwanted } from './filters';
 import { applied, type FileHunk, type SourceFile } from './hunks';
-import { judge, LEAST_CONFIDENCE } from './judge';
+import { judge } from './judge';
 import { missingImport } from './missing-import';
 import { OtherFiles } from './other-files';
 import { editOf, type EditOutcome, type NextEdit, type Problem } from './outcome';
@@ -15,8 +15,10 @@ import { promptFor, rewriteAt, type Rewriting } from './rewriting';
 import { type Candidate, candidatesIn, type Search } from './search';
 
 /** A place with lower log odds than this is not worth the model's time, and it is asked about no more places than this. */
-const ASKED = { leastOdds: -1, mostPlaces: 2 };
+const ASKED = { leastOdds: -1.5, mostPlaces: 2 };
 const MOST_OTHER_FILES = 4;
+/** The share of the files with an import of a name that must agree on where it comes from. */
+const LEAST_AGREEMENT = 0.68;
 
 export interface EditRequest {
   /** The file that the user is in, and the cursor's line. */
@@ -63,7 +65,7 @@ export class EditPredictor {
       : { outcome: 'none' as const, reason: 'the last change is not finished' };
     const missing =
       outcome.outcome === 'none' && isSettled && missingImport(file, last, problems, () => this.others.near(file));
-    if (!missing || missing.agreement < LEAST_CONFIDENCE || !isWanted(missing.hunk, file)) return outcome;
+    if (!missing || missing.agreement < LEAST_AGREEMENT || !isWanted(missing.hunk, file)) return outcome;
     const stats = outcome.stats ?? noStats();
     return { outcome: 'suggested', edit: editOf(missing.hunk, file.lines), confidence: missing.agreement, stats };
   }
@@ -89,7 +91,7 @@ export class EditPredictor {
     for (const { target, place } of this.placesFor(search, staysInFile)) {
       await loadGrammar(target);
       if (place.kind === 'problem' ? !isShowable(place.old[0]) : !isWanted(place, target)) continue;
-      const prompt = promptFor(place, search.examples, ({ path, line }) => search.fileAt(path)?.lines[line - 1]);
+      const prompt = promptFor(place, ({ path, line }) => search.fileAt(path)?.lines[line - 1]);
       const verdict = await judge(place, async (isForced) => {
         const rewriting = await this.rewrite(prompt, place, isForced, signal);
         stats = stats ? addStats(stats, rewriting.stats) : rewriting.stats;

@@ -1,8 +1,8 @@
-// Has the model continue a diff of the last edits, at one more place.
+// Has the model continue the diff of an edit, at one more place.
 import { indentOf } from '../completion/cursor';
 import type { TextGenerator, TextResult } from '../completion/generator';
-import { type Example, isShowable } from './examples';
-import type { Hunk } from './hunks';
+import { isShowable } from './examples';
+import type { FileHunk, Hunk } from './hunks';
 import { MOST_NEW_LINES, type Place } from './places';
 
 /** A small model takes the idea from these, and they stay cached. */
@@ -25,7 +25,6 @@ const PRIMER = `@@
 -    return parse(load(base + name));
 +    return parse(await load(base + name, signal));
 `;
-const MOST_EXAMPLES = 3;
 const MOST_LINES_SHOWN = 4;
 const MOST_TOKENS = 96;
 
@@ -48,19 +47,10 @@ function headOf({ old }: Hunk, above: string | undefined): string {
   return `@@\n${old.length > 0 ? marked('-', old) : marked(' ', above !== undefined && isShowable(above) ? [above] : [])}`;
 }
 
-/** The latest examples of the place's sort, with its own among them, and then the place. */
-export function promptFor(
-  place: Place,
-  examples: readonly Example[],
-  lineAbove: (hunk: Place | Example) => string | undefined,
-): string {
-  const isAlike = (other: Example): boolean =>
-    Math.sign(other.old.length) === Math.sign(place.example.old.length) &&
-    Math.sign(other.now.length) === Math.sign(place.example.now.length);
-  const latest = examples.filter(isAlike).slice(-MOST_EXAMPLES);
-  const shown = latest.includes(place.example) ? latest : [...latest.slice(1), place.example];
-  const hunks = shown.map((example) => headOf(example, lineAbove(example)) + marked('+', example.now));
-  return PRIMER + hunks.join('') + headOf(place, lineAbove(place));
+/** The place's example, and then the place. More examples take half as long again to prefill, and judge no better. */
+export function promptFor(place: Place, lineAbove: (hunk: FileHunk) => string | undefined): string {
+  const { example } = place;
+  return PRIMER + headOf(example, lineAbove(example)) + marked('+', example.now) + headOf(place, lineAbove(place));
 }
 
 /** With `isForced` the model only judges the rule's text, which takes one pass. */
