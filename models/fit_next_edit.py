@@ -15,9 +15,9 @@ import numpy as np
 TREES = 150
 PARAMETERS = {
     "objective": "binary",
-    "num_leaves": 16,
-    "learning_rate": 0.06,
-    "min_data_in_leaf": 80,
+    "num_leaves": 31,
+    "learning_rate": 0.08,
+    "min_data_in_leaf": 200,
     "feature_fraction": 0.5,
     "lambda_l2": 20,
     "use_missing": False,

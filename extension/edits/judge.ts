@@ -54,7 +54,7 @@ export async function judge(
     // A server writes what it likes, whatever it is told. Where that is the rule's text, even odds are assumed.
     const { now, probability: own = 0.5 } = await rewrite(true);
     const probability = isText(now, place.now) ? own : 0;
-    const confidence = chanceFrom(0.7 + 0.75 * place.odds + 0.32 * logOdds(probability));
+    const confidence = chanceFrom(0.5 + 0.66 * place.odds + 0.28 * logOdds(probability));
     if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY) return { now: place.now, confidence };
     if (place.now.length === 0 || probability > PLAUSIBLE) return undefined;
   }

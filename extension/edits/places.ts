@@ -18,7 +18,9 @@ export interface Place extends FileHunk {
 
 /** An edit is shown within a line, so it brings no more lines than this. */
 export const MOST_NEW_LINES = 3;
-const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55 };
+const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55, analogy: 0.25 };
+/** In lines: how far an analogy is tried, on how many right below the cursor, and on how many of the nearest and of the likest. */
+const ANALOGY = { reach: 200, next: 2, alike: 4 };
 
 /** The texts of which a line must have one to be like the example: its words and their parts, or its template's marks. */
 function keysOf({ substitutions, template }: Example): string[] {
@@ -32,12 +34,40 @@ function keysOf({ substitutions, template }: Example): string[] {
   return [...words, ...(hasWord(marks) ? [] : marks.filter(isSolid).slice(0, 1))];
 }
 
-function changedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
+/** The lines that an analogy is tried on, since it gives a text for nearly any: the next few, and like ones nearby. */
+function linesForAnalogy(
+  lines: readonly string[],
+  example: Example,
+  numbers: readonly number[],
+  from: number,
+): number[] {
+  const near = numbers
+    .filter((line) => Math.abs(line - from) <= ANALOGY.reach && lines[line].trim())
+    .map((line) => ({ line, score: similarity(lines[line], example.old[0]) }));
+  const below = near.filter(({ line }) => line > from);
+  const isAlike = ({ score }: { score: number }): boolean => score >= LEAST_SIMILARITY.analogy;
+  return [
+    ...below.slice(0, example.age < 2 ? ANALOGY.next : 0),
+    ...below.filter(isAlike).slice(0, ANALOGY.alike),
+    ...near
+      .filter(isAlike)
+      .sort((a, b) => b.score - a.score)
+      .slice(0, ANALOGY.alike),
+  ].map(({ line }) => line);
+}
+
+function changedLines(
+  { path, lines }: SourceFile,
+  example: Example,
+  numbers: readonly number[],
+  from: number,
+): Place[] {
   const keys = keysOf(example);
+  const alike = new Set(linesForAnalogy(lines, example, numbers, from));
   return numbers
-    .filter((line) => keys.some((key) => lines[line].includes(key)))
+    .filter((line) => alike.has(line) || keys.some((key) => lines[line].includes(key)))
     .flatMap((line) =>
-      rewritesOf(lines[line], example).map(({ text, likeness: kind, context, share }) => ({
+      rewritesOf(lines[line], example, alike.has(line)).map(({ text, likeness: kind, context, share }) => ({
         path,
         line,
         old: [lines[line]],
@@ -156,15 +186,16 @@ export function usesOfRenamed(example: Example, rename: Rename, file: SourceFile
     .filter(({ old, now }) => old[0] !== now[0]);
 }
 
-/** Among the lines with these `numbers`. `own` are the lines of the example's file, where they are at hand. */
+/** Among the lines with these `numbers`, with the cursor on line `from`. `own` are the lines of the example's file, where they are at hand. */
 export function placesLike(
   example: Example,
   file: SourceFile,
   numbers: readonly number[],
+  from: number,
   own?: readonly string[],
 ): Place[] {
   const short = numbers.filter((line) => file.lines[line].length <= LONGEST_LINE);
-  if (example.substitutions.length > 0) return changedLines(file, example, short);
+  if (example.substitutions.length > 0) return changedLines(file, example, short, from);
   if (example.now.length === 0) return deletedLines(file, example, short);
   return own ? insertedLines(file, example, short, own) : [];
 }

@@ -123,7 +123,7 @@ export class EditPredictor {
         .map((place) => ({ target, place }));
     const own = placesIn(search.file);
     const isLikely = ({ place }: { place: Candidate }): boolean => place.odds >= 0;
-    yield* own.filter(isLikely);
+    yield* own.splice(0, own.findLastIndex(isLikely) + 1);
     const others = staysInFile ? [] : this.others.likeliest(search).slice(0, MOST_OTHER_FILES).flatMap(placesIn);
     yield* [...others.filter(isLikely), ...[...own, ...others].filter((one) => !isLikely(one))];
   }

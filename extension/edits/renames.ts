@@ -7,7 +7,8 @@ import { type Example, LONGEST_LINE } from './examples';
 import type { SourceFile } from './hunks';
 import { tokensOf } from './tokens';
 
-const RESERVED = /^(this|self|true|false|null|none|undefined|void|any|auto|string|str|number|int|bool|boolean|float)$/i;
+const RESERVED =
+  /^(this|self|true|false|null|none|undefined|void|any|auto|string|str|number|u?int\d*|bool|boolean|float\d*)$/i;
 const NAME = /^[\p{L}_$]/u;
 
 export interface Rename extends Declaration {

@@ -1,10 +1,11 @@
 // What an example would make of another line, without a model.
+import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from './examples';
 import { fill } from './templates';
 import { balanceOf, callAround, closerOf, commasIn, isSolid, isWord, tokensOf } from './tokens';
 
-/** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, a part of a word, or its template. */
-export type Likeness = 'tokens' | 'call' | 'context' | 'part' | 'template';
+/** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, a part of a word, its template, or its whole shape. */
+export type Likeness = 'tokens' | 'call' | 'context' | 'part' | 'template' | 'analogy';
 
 export interface Rewrite {
   text: string;
@@ -64,10 +65,16 @@ function asArgument(added: readonly string[]): string {
     .replace(/^(\w+)(\??:.*| [\w*.[\]]+)$/, '$1');
 }
 
+/** Whether a comma or the closing bracket ends the tokens. */
+function endsArgument(tokens: readonly string[], after: readonly string[]): boolean {
+  return tokens.findLast(isSolid) === ',' || after[0] === ')';
+}
+
 /** At the start or the end of each call of the function that has gained an argument there. */
 function sitesInCalls(tokens: readonly string[], { removed, added, before, after, callee }: Substitution): Site[] {
   const argument = asArgument(added);
-  if (!callee || removed.length > 0 || !(added.includes(',') || (before[0] === '(' && after[0] === ')'))) return [];
+  const isWhole = added[0] === ',' ? /^[),]$/.test(after[0]) : /^[(,]$/.test(before[0]) && endsArgument(added, after);
+  if (!callee || removed.length > 0 || !isWhole) return [];
   return [...tokens.keys()].flatMap((at) => {
     const closer = tokens[at] === callee && tokens[at + 1] === '(' ? closerOf(tokens, at + 1) : undefined;
     if (closer === undefined || tokens.slice(at, closer).join('').includes(argument)) return [];
@@ -83,9 +90,9 @@ function sitesOfLostArgument(
   { removed, added, before, after, callee }: Substitution,
 ): Site[] {
   const isWhole =
-    (removed[0] === ',' || /^[(,]$/.test(before[0])) &&
-    (removed.filter(isSolid).at(-1) === ',' || /^[),]$/.test(after[0]));
-  if (!callee || added.length > 0 || !isWhole || removed.filter((token) => token === ',').length > 1) return [];
+    (removed[0] === ',' || /^[(,]$/.test(before[0])) && (endsArgument(removed, after) || after[0] === ',');
+  const isOne = removed.filter((token) => token === ',').length === Number(before[0] !== '(' || after[0] !== ')');
+  if (!callee || added.length > 0 || !isWhole || !isOne) return [];
   const head = [...before.toReversed(), ...removed.filter(isSolid), ...after];
   const own = commasIn(head, callAround(head, before.length)!.opener);
   const position = own.filter((at) => at < before.length + Number(removed[0] === ',')).length;
@@ -143,15 +150,21 @@ function substituted(line: string, substitutions: readonly Substitution[]): Rewr
   };
 }
 
-/** What the example's substitutions and its template make of the line. Neither may leave other brackets or quotes open than the example did. */
-export function rewritesOf(line: string, { substitutions, template, old, now }: Example): Rewrite[] {
+/** What the example's substitutions, its template and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
+export function rewritesOf(
+  line: string,
+  { substitutions, template, old, now }: Example,
+  triesAnalogy = true,
+): Rewrite[] {
   const shift = (from: string, to: string): string => {
     const [before, after] = [from, to].map(balanceOf);
     return `${after[0] - before[0]} ${after[1] ^ before[1]}`;
   };
+  const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, old[0], now[0]) : undefined;
   const all = [
     substituted(line, substitutions),
     template && { text: fill(line, template), likeness: 'template' as const, context: 0, share: 1 },
+    analogy && { ...analogy, likeness: 'analogy' as const },
   ];
   return all.filter(
     (one): one is Rewrite => one !== undefined && one.text !== line && shift(line, one.text) === shift(old[0], now[0]),

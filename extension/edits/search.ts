@@ -10,8 +10,8 @@ import { type Signs, signsOf, signsOfExample } from './signs';
 /** The examples that places are sought for, the lines on each side in which they are, and the nearest places that are weighed. */
 const MOST = { examples: 8, lines: 3000, places: 16 };
 
-/** Likely places whose log odds differ by less than this are taken in their order: down from the cursor, and then up. */
-const AS_LIKELY = 2;
+/** Places with these log odds, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
+const IN_ORDER = { leastOdds: -0.8, margin: 3 };
 
 export interface Candidate extends Place {
   /** The log odds that the user is about to change it so. */
@@ -64,9 +64,9 @@ export function placesIn(target: SourceFile, search: Search): (Place & { signs: 
     const home = fileAt(example.path)?.lines;
     const uses = rename ? usesOfRenamed(example, rename, target, numbers) : [];
     const used = new Set(uses.map((place) => place.line));
-    const like = placesLike(example, target, numbers, home).filter((place) => !used.has(place.line));
-    const isFaulty = (at: number): boolean =>
-      problems.some((problem) => problem.line === at) && !used.has(at) && like.every((place) => place.line !== at);
+    const like = placesLike(example, target, numbers, from, home).filter((place) => !used.has(place.line));
+    const ruled = new Set([...uses, ...like].filter(({ kind }) => kind !== 'analogy').map((place) => place.line));
+    const isFaulty = (at: number): boolean => problems.some((problem) => problem.line === at) && !ruled.has(at);
     const all = [...uses, ...like, ...faultyLines(example, target, isOwn ? numbers.filter(isFaulty) : [])];
     return { example, same, rename, home, all };
   });
@@ -104,7 +104,8 @@ export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
     .map((place) => ({ ...place, odds: oddsOf(place.signs) }))
     .sort((a, b) => b.odds - a.odds)
     .filter((one, index, all) => all.findIndex((other) => other.line === one.line) === index);
-  const isAsLikely = ({ odds }: Candidate): boolean => odds >= Math.max(0, ranked[0].odds - AS_LIKELY);
+  const isAsLikely = ({ odds }: Candidate): boolean =>
+    odds >= Math.max(IN_ORDER.leastOdds, ranked[0].odds - IN_ORDER.margin);
   const wayTo = ({ line }: Place): number => (line >= from ? line - from : target.lines.length + from - line);
   return [
     ...ranked.filter(isAsLikely).sort((a, b) => wayTo(a) - wayTo(b)),

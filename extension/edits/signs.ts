@@ -59,6 +59,10 @@ function lettersOf(words: readonly string[]): string {
   return words.join('').toLowerCase().split('').join(' ');
 }
 
+function shapeOf(tokens: readonly string[]): string {
+  return tokens.map((token) => (isWord(token) ? 'x' : token)).join('');
+}
+
 function neighbourLikeness(own = '', other = ''): number {
   return similarity(own.slice(0, LONGEST_LINE), other.slice(0, LONGEST_LINE));
 }
@@ -89,7 +93,10 @@ export function signsOfExample(example: Example, { edits, examples, same, rivals
     age,
     repeats: same.length,
     sinceSame: Math.min(NONE.age, ...same.filter((other) => other !== example).map((other) => other.age)),
-    rivals: rivals.length,
+    stride: same.length > 1 ? Math.abs(same.at(-1)!.line - same.at(-2)!.line) : NONE.distance,
+    rivals: rivals.filter(({ kind }) => kind !== 'analogy').length,
+    substitutions: substitutions.length,
+    edits: edits.length,
     addedWords: added.filter(isWord).length,
     removedLength: removed.join('').length,
     addedLength: added.join('').length,
@@ -143,6 +150,7 @@ function signsOfAgreement({ line, now }: Place, { proposals }: Surroundings): Si
     votes: new Set(agreeing.map(({ example }) => example)).size,
     dissent: new Set(here.filter((other) => !agreeing.includes(other)).map(({ example }) => example)).size,
     byTemplate: Number(agreeing.some(({ kind }) => kind === 'template')),
+    byAnalogy: Number(agreeing.some(({ kind }) => kind === 'analogy')),
   };
 }
 
@@ -150,10 +158,11 @@ export function signsOf(place: Place, around: Surroundings): Signs {
   const { same, lines, home = [], problems } = around;
   const { example, kind, line, old, now } = place;
   const text = old[0] ?? now[0];
+  const [own, other] = [text, example.old[0] ?? example.now[0]].map((one) => tokensOf(one.trim()));
   const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
   const gained = wordsOnlyIn(now, old);
   const growthOf = (hunk: FileHunk): number => hunk.now.join('').length - hunk.old.join('').length;
-  const codeWordsOf = (own: string): string => wordsOf([codeOf(own, place)]).join();
+  const codeWordsOf = (one: string): string => wordsOf([codeOf(one, place)]).join();
   return {
     ...signsOfUse(place, around),
     ...signsOfPosition(place, around),
@@ -161,6 +170,11 @@ export function signsOf(place: Place, around: Surroundings): Signs {
     [kind]: 1,
     similarity: place.similarity,
     likestSame: Math.max(...same.map((one) => similarity(text, one.old[0] ?? one.now[0]))),
+    likeResult: now.length > 0 ? similarity(now[0], example.now[0]) - place.similarity : 0,
+    likeDone: old.length > 0 && now.length > 0 ? similarity(text, example.now[0]) - place.similarity : 0,
+    sameStart: Number(own[0] === other[0]),
+    sameEnd: Number(own.at(-1) === other.at(-1)),
+    shape: similarity(shapeOf(own), shapeOf(other)),
     context: place.context,
     share: place.share,
     above: neighbourLikeness(lines[line - 1], home[example.line - 1]),

@@ -3,9 +3,11 @@ import { examplesIn } from '../../extension/edits/examples';
 import { sumOf } from '../../extension/edits/odds';
 import { rewritesOf } from '../../extension/edits/rules';
 
-function textsFor(old, now, line) {
+function textsFor(old, now, line, likeness = /./) {
   const [example] = examplesIn([{ path: 'a.py', line: 0, old: [old], now: [now] }]);
-  return rewritesOf(line, example).map(({ text }) => text);
+  return rewritesOf(line, example)
+    .filter((rewrite) => likeness.test(rewrite.likeness))
+    .map(({ text }) => text);
 }
 
 test.each([
@@ -19,6 +21,25 @@ test.each([
 });
 
 test.each([
+  ['@route(A)', '@route(A)  # noqa', '  @route(B, c)', '  @route(B, c)  # noqa'],
+  ['def start(a):', 'def start(a, stream):', 'async def stop(b, c):', 'async def stop(b, c, stream):'],
+  ['super(A, self).open(x)', 'super().open(x)', 'super(B, self).close()', 'super().close()'],
+  ['if is_text(to):', 'if is_text(to) and to.value:', 'if is_text(a.b):', 'if is_text(a.b) and a.b.value:'],
+  ['_, file, _ := at(0)', 'pc, file, _ := at(0)', '_, file, _ = at(1)', 'pc, file, _ = at(1)'],
+])('an analogy carries the change from %j to %j over to a line of the same shape', (old, now, line, expected) => {
+  expect(textsFor(old, now, line, /analogy/)).toEqual([expected]);
+});
+
+test.each([
+  ['a type', 'def run(app: App):', 'def run(app: App[A, B]):', 'run(app)'],
+  ['types', 'def run(fn):', 'def run(fn: Callable[..., R]) -> Actor[P, R]:', 'run(fn)'],
+  ['the loss of two arguments', 'super(A, self).open()', 'super().open()', 'super(A, self).close()'],
+])('%s is not taken for one argument more or less', (_, old, now, line) => {
+  expect(textsFor(old, now, line, /call/)).toEqual([]);
+});
+
+test.each([
+  ['a line that has the new end already', 'f(a)', 'f(a)  # noqa', 'g(b)  # noqa'],
   ['a line that is wrapped already', 'return value', 'return str(value)', 'return str(other)'],
   ['a bracket that would stay open', 'a: Optional[int] = 1', 'a: int | None = 1', 'b: Optional['],
 ])('no rule rewrites %s', (_, old, now, line) => {
