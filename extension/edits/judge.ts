@@ -10,7 +10,7 @@ export interface Verdict {
 }
 
 /** The chance of being exactly right from which an edit is shown. docs/next-edit.md says how it and the weights were chosen. */
-const LEAST_CONFIDENCE = 0.45;
+const LEAST_CONFIDENCE = 0.4;
 /** Below this the model overrules a place, however likely that is. */
 const LEAST_PROBABILITY = 5e-4;
 /** Where the model gives the rule's text more than this, its own is seldom better. */
