@@ -21,9 +21,10 @@ export function isOnScreen(editor: vscode.TextEditor, edit: NextEdit): boolean {
 
 /** Draws an edit with decorations: in place, or as a hint at the cursor where the place cannot be seen. */
 export class EditDisplay implements vscode.Disposable {
+  /** A background would reach under the new text too. */
   private readonly removed = vscode.window.createTextEditorDecorationType({
     textDecoration: 'line-through',
-    backgroundColor: new vscode.ThemeColor('diffEditor.removedTextBackground'),
+    color: new vscode.ThemeColor('errorForeground'),
   });
   /** As `before` text it precedes a hint at the same place. */
   private readonly added = vscode.window.createTextEditorDecorationType({
