@@ -15,5 +15,5 @@ for (const folder of process.argv.slice(2))
       const { file, edits } = request;
       const search = { ...request, examples: examplesIn(edits), problems: [], fileAt: () => file };
       for (const place of placesIn(file, search).filter((one) => !changesOnlySpaces(one)))
-        console.log(JSON.stringify({ folder, isRight: isAuthors(place, pending), signs: place.signs }));
+        console.log(JSON.stringify({ isRight: isAuthors(place, pending), signs: place.signs }));
     }

@@ -1,6 +1,6 @@
 import type { TextGenerator } from '../completion/generator';
 import { type Hunk, trimmed } from '../edits/hunks';
-import { tokensOf } from '../edits/tokens';
+import { indexOfRun, tokensOf } from '../edits/tokens';
 
 const LEAST_PROBABILITY = 0.1;
 const EXAMPLES = 3;
@@ -18,14 +18,12 @@ export async function plainRule(
   const last = made.at(-1)!;
   if (!isOneLine(last)) return undefined;
   const { old: removed, now: added } = trimmed({ line: 0, old: tokensOf(last.old[0]), now: tokensOf(last.now[0]) });
-  const startIn = (tokens: readonly string[]): number =>
-    tokens.findIndex((_, start) => removed.every((token, index) => tokens[start + index] === token));
   const line = removed.join('').trim()
-    ? lines.findIndex((text, at) => at > last.line && startIn(tokensOf(text)) >= 0)
+    ? lines.findIndex((text, at) => at > last.line && indexOfRun(tokensOf(text), removed) >= 0)
     : -1;
   if (line < 0) return undefined;
   const tokens = tokensOf(lines[line]);
-  const now = tokens.toSpliced(startIn(tokens), removed.length, ...added).join('');
+  const now = tokens.toSpliced(indexOfRun(tokens, removed), removed.length, ...added).join('');
   const diff = made
     .filter(isOneLine)
     .slice(-EXAMPLES)

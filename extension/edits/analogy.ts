@@ -1,5 +1,5 @@
 // A three-way merge of tokens: an example's change, carried over to a line of the same shape.
-import { isSolid, isWord, tokensOf } from './tokens';
+import { hasRunAt, isSolid, isWord, tokensOf } from './tokens';
 
 /** Tokens from `start` up to `end` of one line, and those that another has in their place. */
 interface Gap {
@@ -66,7 +66,7 @@ function translated(tokens: readonly string[], old: readonly string[], differenc
   for (let at = 0; at < tokens.length;) {
     const found = differences.find(({ start, end }) => {
       const run = old.slice(start, end);
-      return run.some(isWord) && run.every((token, index) => tokens[at + index] === token);
+      return run.some(isWord) && hasRunAt(tokens, at, run);
     });
     text += found ? found.other.join('') : tokens[at];
     at += found ? found.end - found.start : 1;

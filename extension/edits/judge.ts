@@ -25,7 +25,7 @@ function chanceFrom(odds: number): number {
 }
 
 /** From 0 to 1: how much the model's change of the line is like the example's, in what it removes and in what it adds. */
-function analogyOf({ example, old }: Pick<Candidate, 'example' | 'old'>, now: readonly string[]): number {
+function likenessOfChange({ example, old }: Pick<Candidate, 'example' | 'old'>, now: readonly string[]): number {
   if (old.length !== 1 || now.length !== 1 || example.substitutions.length === 0) return 0;
   const [own, other] = [tokenHunks(old[0], now[0]), tokenHunks(example.old[0], example.now[0])];
   const [removed, added] = (['old', 'now'] as const).map((side) => {
@@ -61,7 +61,7 @@ export async function judge(
   const { now, probability = 0, finish } = await rewrite(false);
   if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
   const confidence = hasRule
-    ? chanceFrom(-0.5 + 0.85 * logOdds(probability) + 1.6 * analogyOf(place, now))
+    ? chanceFrom(-0.5 + 0.85 * logOdds(probability) + 1.6 * likenessOfChange(place, now))
     : probability;
   return confidence >= LEAST_CONFIDENCE ? { now, confidence } : undefined;
 }

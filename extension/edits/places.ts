@@ -1,5 +1,5 @@
 // The lines that are like the ones which were just changed.
-import { indentOf } from '../completion/cursor';
+import { indentOf, isBlank } from '../completion/cursor';
 import { type Example, hasWord, LONGEST_LINE } from './examples';
 import type { FileHunk, SourceFile } from './hunks';
 import { type Rename, renamerFor } from './renames';
@@ -42,7 +42,7 @@ function linesForAnalogy(
   from: number,
 ): number[] {
   const near = numbers
-    .filter((line) => Math.abs(line - from) <= ANALOGY.reach && lines[line].trim())
+    .filter((line) => Math.abs(line - from) <= ANALOGY.reach && !isBlank(lines[line]))
     .map((line) => ({ line, score: similarity(lines[line], example.old[0]) }));
   const below = near.filter(({ line }) => line > from);
   const isAlike = ({ score }: { score: number }): boolean => score >= LEAST_SIMILARITY.analogy;

@@ -115,7 +115,7 @@ export class EditPredictor {
     };
   }
 
-  /** The likeliest in the user's file, and only then those of other files, which are not read before. */
+  /** Those in the user's file up to its last likely one, and only then those of other files, which are not read before. */
   private *placesFor(search: Search, staysInFile: boolean): Generator<{ target: SourceFile; place: Candidate }> {
     const placesIn = (target: SourceFile): { target: SourceFile; place: Candidate }[] =>
       candidatesIn(target, search)
@@ -123,9 +123,10 @@ export class EditPredictor {
         .map((place) => ({ target, place }));
     const own = placesIn(search.file);
     const isLikely = ({ place }: { place: Candidate }): boolean => place.odds >= 0;
-    yield* own.splice(0, own.findLastIndex(isLikely) + 1);
+    const leading = own.findLastIndex(isLikely) + 1;
+    yield* own.slice(0, leading);
     const others = staysInFile ? [] : this.others.likeliest(search).slice(0, MOST_OTHER_FILES).flatMap(placesIn);
-    yield* [...others.filter(isLikely), ...[...own, ...others].filter((one) => !isLikely(one))];
+    yield* [...others.filter(isLikely), ...own.slice(leading), ...others.filter((one) => !isLikely(one))];
   }
 
   private async rewrite(prompt: string, place: Candidate, isForced: boolean, signal?: AbortSignal): Promise<Rewriting> {

@@ -2,7 +2,7 @@
 import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from './examples';
 import { fill } from './templates';
-import { balanceOf, callAround, closerOf, commasIn, isSolid, isWord, tokensOf } from './tokens';
+import { balanceOf, callAround, closerOf, commasIn, hasRunAt, isSolid, isWord, tokensOf } from './tokens';
 
 /** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, a part of a word, its template, or its whole shape. */
 export type Likeness = 'tokens' | 'call' | 'context' | 'part' | 'template' | 'analogy';
@@ -32,14 +32,10 @@ function agreeing(own: readonly string[], other: readonly string[]): string[] {
   return own.slice(0, count < 0 ? MOST_CONTEXT : count);
 }
 
-function hasAt(tokens: readonly string[], start: number, run: readonly string[]): boolean {
-  return run.every((token, index) => tokens[start + index] === token);
-}
-
 /** Where the line has the tokens that were removed. Marks alone, or nothing, need a word beside them that agrees too. */
 function sitesByTokens(tokens: readonly string[], { removed, added, before, after, isSpaced }: Substitution): Site[] {
   const sites = [...tokens.keys(), tokens.length].flatMap((start) => {
-    if (!hasAt(tokens, start, removed)) return [];
+    if (!hasRunAt(tokens, start, removed)) return [];
     const [left, right] = [tokens.slice(0, start).reverse(), tokens.slice(start + removed.length)].map((side) =>
       side.filter(isSolid),
     );

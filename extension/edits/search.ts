@@ -43,8 +43,9 @@ function renameAmong(same: readonly Example[], { examples, fileAt }: Search): Re
   return undefined;
 }
 
-function textOf({ line, now }: Place): string {
-  return `${line} ${now.join('\n')}`;
+/** Of the places that have the same key, the first. */
+function onePer(keyOf: (place: Place) => unknown, places: readonly Place[]): Place[] {
+  return [...new Map(places.toReversed().map((place) => [keyOf(place), place])).values()];
 }
 
 /** Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it. */
@@ -74,10 +75,9 @@ export function placesIn(target: SourceFile, search: Search): (Place & { signs: 
   const searched = near.map((at) => lines[at]);
   const distance = (place: Place): number => Math.abs(place.line - from);
   return found.flatMap(({ example, all, ...known }) => {
-    const [rivals, places] = [(place: Place): unknown => place.line, textOf].map((keyOf) => [
-      ...new Map(all.toReversed().map((place) => [keyOf(place), place])).values(),
-    ]);
-    if (places.length === 0) return [];
+    if (all.length === 0) return [];
+    const rivals = onePer((place) => place.line, all);
+    const places = onePer((place) => `${place.line} ${place.now.join('\n')}`, all);
     const around = {
       ...known,
       edits,

@@ -1,6 +1,6 @@
 // A change around or between parts that stay, as from `Optional[A]` to `A | None`, with those parts as holes.
 import { trimmed } from './hunks';
-import { isSolid, isWord, partnersIn, tokensOf } from './tokens';
+import { indexOfRun, isSolid, isWord, partnersIn, tokensOf } from './tokens';
 
 /** A token, or the number of a hole. */
 type Item = string | number;
@@ -51,10 +51,6 @@ class Line {
   solidBefore(index: number): string | undefined {
     return this.tokens.slice(0, index).findLast(isSolid);
   }
-}
-
-function indexOfRun(items: readonly Item[], run: readonly string[]): number {
-  return items.findIndex((_, start) => run.every((token, at) => items[start + at] === token));
 }
 
 /** Undefined where the change keeps no part of what it covers. */

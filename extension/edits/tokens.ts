@@ -13,6 +13,14 @@ export function isSolid(token: string): boolean {
   return /\S/.test(token);
 }
 
+export function hasRunAt<T>(items: readonly T[], start: number, run: readonly T[]): boolean {
+  return run.every((item, index) => items[start + index] === item);
+}
+
+export function indexOfRun<T>(items: readonly T[], run: readonly T[]): number {
+  return items.findIndex((_, start) => hasRunAt(items, start, run));
+}
+
 /** From 0 to 1: the share of their characters that lies in tokens which both lines have. */
 export function similarity(first: string, second: string): number {
   const [own, other] = [first, second].map((line) => tokensOf(line).filter(isSolid));
