@@ -5,7 +5,7 @@ import { extname, join } from 'node:path';
 import * as z from 'zod';
 import { hunksBetween } from '../edits/diff';
 import { applied, type Hunk, linesOf } from '../edits/hunks';
-import { similarity } from '../edits/tokens';
+import { indexOfRun, similarity } from '../edits/tokens';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
 import { CODE_FILES, lot } from './cases';
@@ -132,13 +132,12 @@ export function isAuthors(edit: Hunk, pending: readonly Hunk[]): boolean {
     growth += now.length - old.length;
     if (edit.line < line || edit.line + edit.old.length > line + old.length) return false;
     if (edit.now.length === 0) return now.length === 0;
-    const start = now.findIndex((_, at) => edit.now.every((text, index) => now[at + index] === text));
     const likeness = (text: string): number => Math.max(0, ...edit.old.map((own) => similarity(own, text)));
     // The new lines must be what the author made of these old ones, and not of others.
     const isPaired =
       edit.old.length > 0
         ? now.every((text) => likeness(text) <= Math.max(...edit.now.map(likeness)))
         : edit.now.every((text) => old.every((own) => similarity(own, text) < 0.4));
-    return start >= 0 && isPaired;
+    return indexOfRun(now, edit.now) >= 0 && isPaired;
   });
 }
