@@ -23,7 +23,7 @@ async function timed(name: string, job: () => unknown): Promise<void> {
 /** Real tokens from `folder`, over again if they are too few, which makes lookups no easier. */
 async function measureIndex({ models: { tokenizer } }: Engine, folder: string): Promise<void> {
   const workspace = new Workspace();
-  workspace.setFolders([folder], []);
+  workspace.setFolders([folder], [], { areNamed: true });
   Array.from(workspace.scan());
   const files: number[][] = [];
   let total = 0;

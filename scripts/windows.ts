@@ -22,7 +22,7 @@ async function main([model, ...names]: string[]): Promise<void> {
     if (!window.connection) throw new Error(`The engine is ${JSON.stringify(window.state)}.`);
     window.connection.documents.setFolders({ paths: [folder], excluded: [] });
     const workspace = new Workspace();
-    workspace.setFolders([folder], []);
+    workspace.setFolders([folder], [], { areNamed: true });
     const [{ cursor }] = casesIn(workspace, folder, { count: 1, extensions: CODE_FILES, hiddenLines: 1 });
     const text = [...cursor.above, cursor.lineBefore].join('\n');
     const file = { uri: cursor.path, path: cursor.path, languageId: '', version: 1, isContext: true };

@@ -26,7 +26,7 @@ export const HIDDEN_LINES = 24;
 
 /** Makes `folder` the engine's workspace, and gives cases in it. */
 export function enterFolder(engine: Engine, folder: string, picking: Picking): Case[] {
-  engine.workspace.setFolders([folder], engine.options.exclude);
+  engine.workspace.setFolders([folder], engine.options.exclude, { areNamed: true });
   return casesIn(engine.workspace, folder, picking);
 }
 

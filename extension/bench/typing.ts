@@ -217,7 +217,7 @@ export async function measureTyping(engine: Engine, { folders, cursors, onProgre
   const cases = folders.flatMap((folder) =>
     enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }),
   );
-  engine.workspace.setFolders(folders, engine.options.exclude);
+  engine.workspace.setFolders(folders, engine.options.exclude, { areNamed: true });
   const rows: TypingRow[] = [];
   for (const mode of ['full', 'baseline', 'without edits'] as const)
     rows.push(await replay(engine, cases, mode, onProgress));

@@ -1,4 +1,3 @@
-import { withoutCredentials } from '../documents/credentials';
 import type { DueName } from '../model/constraint';
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
@@ -241,7 +240,6 @@ export class Completer {
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
     const lead = cursor.lineBefore.slice(-NAME_LEAD);
     const names = due.flatMap(({ rests }) => rests.slice(0, MOST_DRAFTED_NAMES)).map((rest) => `${lead}${rest}\n`);
-    const nearby = [above, below, cursor.lineAfter, names.join('')].map(withoutCredentials);
-    return { path: cursor.path, nearby, deleted: cursor.deletions.map(withoutCredentials) };
+    return { path: cursor.path, nearby: [above, below, cursor.lineAfter, names.join('')], deleted: cursor.deletions };
   }
 }

@@ -1,3 +1,4 @@
+import { credentialsIn, redacted } from '../documents/credentials/redaction';
 import { Document } from '../documents/document';
 import { withLineFeeds } from '../documents/text';
 
@@ -13,7 +14,7 @@ export interface EditorAnswers {
   definitions: readonly { path: string; line: number }[];
 }
 
-/** A place in a document, with line feeds for line ends and no byte order mark. */
+/** A place in a document, with line feeds for line ends, no byte order mark, and its credentials redacted. */
 export interface Cursor {
   readonly path: string;
   readonly languageId?: string;
@@ -23,6 +24,8 @@ export interface Cursor {
   readonly line: number;
   /** The text is a window that slides over a file, so its line numbers say nothing. */
   readonly isSliding?: boolean;
+  /** It is inside a credential or at its end, where the model has nothing to go on. */
+  readonly isInCredential?: boolean;
   readonly lineBefore: string;
   readonly lineAfter: string;
   readonly below: readonly string[];
@@ -39,8 +42,10 @@ export interface Cursor {
 export function cursorAt(document: Document, offset: number): Cursor {
   const { path, languageId, text } = document;
   const start = Math.max(0, offset - CURSOR_REACH.before);
-  const before = text.slice(start, offset).replace(/^\uFEFF/, '');
-  const after = text.slice(offset, offset + CURSOR_REACH.after);
+  const end = Math.min(text.length, offset + CURSOR_REACH.after);
+  const credentials = credentialsIn(text, start, end);
+  const before = redacted(text, start, offset, credentials).replace(/^\uFEFF/, '');
+  const after = redacted(text, offset, end, credentials);
   const above = withLineFeeds(before).split('\n');
   const [lineAfter, ...below] = withLineFeeds(after).split('\n');
   if (below.at(-1) === '') below.pop(); // a final line end, or none, makes no difference
@@ -52,12 +57,13 @@ export function cursorAt(document: Document, offset: number): Cursor {
     languageId,
     above,
     line: (start > 0 ? document.positionAt(start).line : 0) + above.length,
+    isInCredential: credentials.some((span) => span.start < offset && offset <= span.end),
     lineBefore,
     lineAfter,
     below,
     eol: isCrlf ? '\r\n' : '\n',
     farImports: document.importsBefore(start),
-    deletions: document.history.deletions,
+    deletions: document.history.deletions.map((deleted) => redacted(deleted)),
   };
 }
 

@@ -1,4 +1,3 @@
-import { withoutCredentials } from '../documents/credentials';
 import { exclusionOf } from '../documents/exclusion';
 import { isProse } from '../documents/language';
 import type { Cursor } from './cursor';
@@ -8,12 +7,6 @@ import type { Outcome, Trigger } from './outcome';
 /** UTF-16 units. A longer line is minified code or data. */
 const LONGEST_LINE = 2000;
 const LONGEST_PARAGRAPH = 30_000;
-
-/** Whether the cursor is inside a credential or at its end, where the model would have nothing to go on. */
-function isInCredential({ lineBefore, lineAfter }: Cursor): boolean {
-  const line = withoutCredentials(lineBefore + lineAfter);
-  return !line.startsWith(lineBefore) && !line.endsWith(lineBefore.slice(-1) + lineAfter);
-}
 
 function isInConflict({ above, lineBefore }: Cursor): boolean {
   return [...above, lineBefore].findLast((line) => /^(<{7}|>{7})( |$)/.test(line))?.[0] === '<';
@@ -29,7 +22,7 @@ export function refusalAt(
   if (reason) return { outcome: 'excluded', reason };
   const longest = isProse(cursor) ? LONGEST_PARAGRAPH : LONGEST_LINE;
   if (cursor.lineBefore.length + cursor.lineAfter.length > longest) return { outcome: 'long-line' };
-  if (trigger !== 'idle' && isInCredential(cursor))
+  if (trigger !== 'idle' && cursor.isInCredential)
     return { outcome: 'excluded', reason: 'the cursor is in a credential' };
   if (trigger !== 'automatic') return undefined;
   if (!isSomethingMissing(cursor)) return { outcome: 'mid-line' };

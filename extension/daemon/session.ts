@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cursor } from '../completion/cursor';
 import { Turns } from '../completion/typing/turns';
 import { type TypedOutcome, Typing } from '../completion/typing/typing';
+import { redacted } from '../documents/credentials/redaction';
 import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
 import { linesOf } from '../edits/hunks';
@@ -211,8 +212,10 @@ export class ClientSession {
   }
 
   private withAnswers(cursor: Cursor, answers: EditorAnswers | undefined): Cursor {
-    const isWithheld = answers?.definitions.some(({ path }) => this.workspace.isWithheld(path));
-    if (answers && !isWithheld) this.told = { path: cursor.path, answers };
+    if (answers?.definitions.every(({ path }) => path === cursor.path || this.workspace.mayQuote(path))) {
+      const signatures = answers.signatures.map((signature) => redacted(signature));
+      this.told = { path: cursor.path, answers: { ...answers, signatures } };
+    }
     return this.told?.path === cursor.path ? { ...cursor, answers: this.told.answers } : cursor;
   }
 

@@ -14,6 +14,9 @@ export function isCell(document: vscode.TextDocument): boolean {
   return document.uri.scheme === 'vscode-notebook-cell';
 }
 
+/** The documents of remote and virtual folders that no rule leaves out. The engine cannot read those folders' rules itself. */
+export const admittedRemotely = new Set<string>();
+
 const adapted = new WeakMap<vscode.TextDocument, EditorDocument>();
 
 /** The same object for as long as the document is the same. */
@@ -31,7 +34,8 @@ export function documentOf(own: vscode.TextDocument): EditorDocument {
       return own.offsetAt(own.lineAt(own.lineCount - 1).range.end);
     },
     get isContext() {
-      return vscode.workspace.isTrusted && !isCell(own);
+      const isLocal = own.uri.scheme === 'file' || own.uri.scheme === 'untitled';
+      return vscode.workspace.isTrusted && (isLocal || admittedRemotely.has(own.uri.toString()));
     },
     slice: (start, end) => own.getText(new vscode.Range(own.positionAt(start), own.positionAt(end))),
   };

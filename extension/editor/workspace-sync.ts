@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { RemoteFiles } from '../documents/workspace/remote';
+import type { RemoteFiles, RemoteFolder } from '../documents/workspace/remote';
 import { FilesChanged, SetRemoteFile } from '../protocol/messages';
-import { documentOf, isSource } from './documents';
+import { admittedRemotely, documentOf, isCell, isSource } from './documents';
 import type { Session } from './session';
 
 const BATCH_MS = 300;
@@ -33,21 +33,36 @@ function filesUnder(root: vscode.Uri): RemoteFiles {
 export function syncWorkspace(session: Session, onChange: () => void): vscode.Disposable {
   const { supervisor } = session;
   const { workspace, window } = vscode;
+  let remoteFolders: RemoteFolder[] = [];
+  const admit = async (document: vscode.TextDocument): Promise<void> => {
+    const verdicts = await Promise.all(remoteFolders.map((folder) => folder.admits(document.uri.fsPath)));
+    if (!verdicts.includes(true)) return;
+    admittedRemotely.add(document.uri.toString());
+    supervisor.connection?.documents.close(documentOf(document)); // a request may have sent it as no context
+    offer(document);
+  };
   const offer = (document: vscode.TextDocument): void => {
-    if (isSource(document) && !session.settings.disabledLanguages.includes(document.languageId))
-      supervisor.connection?.documents.offer(documentOf(document));
+    if (!isSource(document) || isCell(document) || session.settings.disabledLanguages.includes(document.languageId))
+      return;
+    if (documentOf(document).isContext) supervisor.connection?.documents.offer(documentOf(document));
+    else if (remoteFolders.length > 0) void admit(document);
   };
   const sendAll = async (): Promise<void> => {
     const { connection } = supervisor;
     if (!connection) return;
     const folders = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
     const paths = folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
+    const excluded = [...editorExcludes(), ...session.settings.options.exclude];
+    admittedRemotely.clear();
     connection.documents.setFolders({ paths, excluded: editorExcludes() });
-    workspace.textDocuments.forEach(offer);
+    remoteFolders = [];
     for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
-      const { remoteSources } = await import('../documents/workspace/remote'); // a bundle of its own
-      const excluded = [...editorExcludes(), ...session.settings.options.exclude];
-      for await (const file of remoteSources(uri.fsPath, filesUnder(uri), excluded)) {
+      const { RemoteFolder } = await import('../documents/workspace/remote'); // a bundle of its own
+      remoteFolders.push(new RemoteFolder(uri.fsPath, filesUnder(uri), excluded));
+    }
+    workspace.textDocuments.forEach(offer);
+    for (const folder of remoteFolders) {
+      for await (const file of folder.sources()) {
         if (connection !== supervisor.connection) return;
         if (!workspace.textDocuments.some((document) => document.uri.fsPath === file.path))
           connection.notify(SetRemoteFile, file);
@@ -96,6 +111,10 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     // Other extensions open documents that the user never sees, and those are not to lead the context.
     window.onDidChangeVisibleTextEditors((editors) => editors.forEach(({ document }) => offer(document))),
     workspace.onDidChangeTextDocument(hearEdit),
+    // No watcher reports the rules of a remote folder.
+    workspace.onDidSaveTextDocument(
+      ({ uri }) => remoteFolders.length > 0 && uri.path.endsWith('/.gitignore') && sendAll(),
+    ),
     workspace.onDidCloseTextDocument((document) => supervisor.connection?.documents.close(documentOf(document))),
     {
       dispose(): void {

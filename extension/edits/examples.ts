@@ -1,5 +1,5 @@
 // An edit, taken apart into what could be done again elsewhere.
-import { hasCredential } from '../documents/credentials';
+import { isRedacted } from '../documents/credentials/redaction';
 import { hunksBetween } from './diff';
 import type { FileHunk, Hunk } from './hunks';
 import { type Template, templateOf } from './templates';
@@ -120,9 +120,9 @@ export function isSameChange(first: Example, second: Example): boolean {
   return second.substitutions.length === 0 && first.now.length === second.now.length && similarity(own, other) > 0.7;
 }
 
-/** Whether the line may stand in a prompt. One line of a private key is known only by its run of base64. */
+/** Whether a line of a redacted file may stand in a prompt or an edit. */
 export function isShowable(line: string): boolean {
-  return line.length <= LONGEST_LINE && !hasCredential(line) && !/(?=[a-z+/]*\d)[a-z\d+/]{56}/i.test(line);
+  return line.length <= LONGEST_LINE && !isRedacted(line);
 }
 
 export function hasWord(tokens: readonly string[]): boolean {

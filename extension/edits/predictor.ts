@@ -1,11 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { addStats, noStats, type TextGenerator, type TextResult } from '../completion/generator';
+import { redacted } from '../documents/credentials/redaction';
 import { exclusionOf } from '../documents/exclusion';
 import { loadGrammar } from '../documents/parsers';
 import type { Workspace } from '../documents/workspace/workspace';
 import { EditLog } from './edit-log';
 import { examplesIn, isShowable } from './examples';
-import { isUnfinished, isUnwanted } from './filters';
+import { isUnfinished, isUnwanted, touchesCredential } from './filters';
 import { applied, type FileHunk, type SourceFile } from './hunks';
 import { judge } from './judge';
 import { missingImport } from './missing-import';
@@ -47,9 +48,14 @@ export class EditPredictor {
   }
 
   async predict(request: EditRequest, signal?: AbortSignal): Promise<EditOutcome> {
-    const { file, problems = [], refused = [] } = request;
+    const { problems = [], refused = [] } = request;
+    const file = { ...request.file, lines: redacted(request.file.lines.join('\n')).split('\n') };
+    const fileAt: Search['fileAt'] = (path) => (path === file.path ? file : this.others.at(path));
     // What the workspace leaves out of other files' context stays out.
-    const edits = request.edits.filter(({ path }) => path === file.path || this.workspace.fileAt(path));
+    const edits = request.edits.filter((edit) => {
+      const edited = fileAt(edit.path);
+      return edited && !touchesCredential(edit, edited);
+    });
     const last = edits.at(-1);
     const excluded = exclusionOf(file.path, (path) => this.workspace.isWithheld(path));
     if (excluded ?? !last)
@@ -57,8 +63,7 @@ export class EditPredictor {
     await loadGrammar(file);
     const isWanted = (hunk: FileHunk, target: SourceFile): boolean => !isUnwanted(hunk, target, edits, refused);
 
-    const fileAt: Search['fileAt'] = (path) => (path === file.path ? file : this.others.at(path));
-    const search = { ...request, problems, examples: examplesIn(edits), edits, fileAt };
+    const search = { ...request, file, problems, examples: examplesIn(edits), edits, fileAt };
     const isSettled = !isUnfinished(last, file);
     const outcome = isSettled
       ? await this.fromExamples(search, isWanted, request.staysInFile ?? false, signal)

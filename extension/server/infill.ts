@@ -8,6 +8,7 @@ import { unwantedIn } from '../completion/fit/unwanted';
 import { canInfill, type Prompt } from '../completion/generator';
 import type { Chunk } from '../completion/prompt/frame';
 import { promptFor } from '../completion/prompt/template';
+import { redacted } from '../documents/credentials/redaction';
 import type { Engine } from '../engine/engine';
 import type { Stats } from '../speculation/request';
 import { parseAs } from '../store/files';
@@ -64,7 +65,7 @@ async function promptOf(
     const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
     if (tokens > room) continue;
     room -= tokens;
-    chunks.unshift({ name: filename, text });
+    chunks.unshift({ name: filename, text: redacted(text) });
   }
   const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, chunks));
   const isCut =

@@ -19,7 +19,7 @@ const PASSAGE_TOKENS = 512;
 
 function passageOf(folder: string, tokenizer: Tokenizer): number[] {
   const workspace = new Workspace();
-  workspace.setFolders([folder], []);
+  workspace.setFolders([folder], [], { areNamed: true });
   const cases = casesIn(workspace, folder, { count: 20, extensions: CODE_FILES, hiddenLines: 0 });
   const passages = cases.map(({ cursor }) => tokenizer.encode(cursor.below.join('\n').trim().slice(0, 4000)));
   return passages.find((tokens) => tokens.length >= PASSAGE_TOKENS)!.slice(0, PASSAGE_TOKENS);

@@ -1,4 +1,3 @@
-import { withoutCredentials } from '../../documents/credentials';
 import type { InfillTemplate } from '../../model/infilling';
 import { type Cursor, isOnlyClosers, linesAbove } from '../cursor';
 import type { Prompt, Segment, TextGenerator } from '../generator';
@@ -11,9 +10,8 @@ export interface Names {
   file: string;
 }
 
-/** Every prompt for a suggestion is made here, so none holds a credential. */
-function promptOf(segments: readonly Segment[]): Prompt {
-  return { segments: segments.map((part) => (typeof part === 'string' ? withoutCredentials(part) : part)), heal: true };
+function promptOf(segments: Segment[]): Prompt {
+  return { segments, heal: true };
 }
 
 /** The two sides of a hole, in the order in which the model was trained on them. */

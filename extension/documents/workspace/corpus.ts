@@ -13,7 +13,7 @@ export function* corpusOf(folders: readonly string[], excluded: readonly string[
   const seen = new Set<string>();
   for (const folder of folders) {
     const workspace = new Workspace();
-    workspace.setFolders([folder], excluded);
+    workspace.setFolders([folder], excluded, { areNamed: true });
     Array.from(workspace.scan());
     for (const file of workspace.filesNear(join(folder, '_')).toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
       const text = workspace.read(file);

@@ -1,61 +1,98 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
-import type { PathTest } from '../globs';
-import { isSecret } from '../secrets';
-import { decoderFor, hasSourceName } from '../text';
+import { homedir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
+import { realPathOf } from '../exclusion';
+import { decoderFor } from '../text';
+import {
+  type FolderRules,
+  type GitConfig,
+  isIgnored,
+  NO_RULES,
+  type Reading,
+  rulesInside,
+  topAbove,
+} from './git-ignore';
 
-/** Never source of the project's own, whether or not a .gitignore says so. */
-const FOREIGN_FOLDERS = new Set(['.git', '.hg', '.svn', 'node_modules', '__pycache__', '.venv']);
+const GIT_TIMEOUT_MS = 2000;
 
-function readRules(path: string): string {
+function readRules(path: string): string | undefined {
   try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return ''; // reading a pipe or a device may never end
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined; // reading a pipe or a device may never end
     const bytes = readFileSync(path);
     return decoderFor(bytes).decode(bytes);
   } catch {
-    return '';
+    return undefined;
   }
 }
 
-/** Which paths under one workspace folder are left out: by .gitignore files, the user's globs, and the secret list. */
-export class IgnoreRules {
-  private readonly byFolder = new Map<string, Ignore | undefined>();
+/** Only git knows all the files that its settings come from. `git config` runs nothing that a repository names. */
+function configOf(top: string): GitConfig {
+  const setting = (name: string, type: string): string | undefined => {
+    try {
+      const options = { encoding: 'utf8', stdio: 'pipe', timeout: GIT_TIMEOUT_MS, windowsHide: true } as const;
+      return execFileSync('git', ['-C', top, 'config', `--type=${type}`, '--get', name], options).trim();
+    } catch {
+      return undefined; // not set, or no git
+    }
+  };
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
+  return {
+    excludesFile: resolve(top, setting('core.excludesFile', 'path') ?? usual),
+    ignoresCase: setting('core.ignoreCase', 'bool') === 'true',
+  };
+}
 
+/** Which paths under one folder of the disk git ignores. */
+export class IgnoreRules {
+  private readonly byFolder = new Map<string, FolderRules>();
+  /** The texts of the files of rules that no watcher of the folder reports: those above it, and git's own. */
+  private readonly unwatched = new Map<string, string | undefined>();
+  /** `root` without links, as git sees it. */
+  private readonly realRoot: string;
+  private top: string;
+
+  /** With `isNamed` the user has asked for this very folder, so it is read even if its repository ignores it. */
   constructor(
     readonly root: string,
-    private readonly isExcluded: PathTest,
-    private readonly read = readRules,
-  ) {}
+    readonly isNamed = false,
+  ) {
+    this.realRoot = realPathOf(root);
+    this.top = this.read(topAbove(this.realRoot)) ?? this.realRoot;
+    if (isNamed && this.rulesOf(this.realRoot).isIgnored) {
+      this.top = this.realRoot;
+      this.byFolder.clear();
+    }
+  }
 
   contains(path: string): boolean {
-    return path.startsWith(this.root.endsWith(sep) ? this.root : this.root + sep);
+    return path.startsWith(join(this.root, sep));
   }
 
-  /** For an entry of a folder that is itself admitted. */
-  admitsEntry(path: string, isFolder: boolean): boolean {
-    if (isFolder ? FOREIGN_FOLDERS.has(basename(path)) : isSecret(path) || !hasSourceName(basename(path))) return false;
-    if (this.isExcluded(path, this.root)) return false;
-    // The nearest .gitignore that speaks of the path decides.
-    for (let folder = dirname(path); ; folder = dirname(folder)) {
-      const verdict = this.rulesOf(folder)?.test(
-        path.slice(folder.length).replaceAll(sep, '/').replace(/^\//, '') + (isFolder ? '/' : ''),
-      );
-      if (verdict?.ignored || verdict?.unignored) return verdict.unignored;
-      if (folder === this.root) return true;
+  /** Of a path that it `contains`. */
+  ignores(path: string, isFolder: boolean): boolean {
+    const real = join(this.realRoot, path.slice(this.root.length));
+    return isIgnored(this.rulesOf(dirname(real)), real, isFolder);
+  }
+
+  get isOutdated(): boolean {
+    return [...this.unwatched].some(([path, text]) => readRules(path) !== text);
+  }
+
+  private rulesOf(folder: string): FolderRules {
+    let rules = this.byFolder.get(folder);
+    rules ??= this.read(rulesInside(folder, folder === this.top ? NO_RULES : this.rulesOf(dirname(folder)), configOf));
+    this.byFolder.set(folder, rules);
+    return rules;
+  }
+
+  private read<T>(reading: Reading<T>): T {
+    for (let step = reading.next(); ;) {
+      if (step.done) return step.value;
+      const [path, text] = [step.value, readRules(step.value)];
+      const isInside = path.startsWith(join(this.realRoot, sep));
+      if (!isInside || (text !== undefined && path.endsWith(join('info', 'exclude')))) this.unwatched.set(path, text);
+      step = reading.next(text);
     }
-  }
-
-  admits(path: string, isFolder: boolean): boolean {
-    return path === this.root || (this.admits(dirname(path), true) && this.admitsEntry(path, isFolder));
-  }
-
-  private rulesOf(folder: string): Ignore | undefined {
-    if (!this.byFolder.has(folder)) {
-      const local = folder === this.root ? this.read(join(folder, '.git', 'info', 'exclude')) : '';
-      const rules = `${local}\n${this.read(join(folder, '.gitignore'))}`;
-      this.byFolder.set(folder, rules.trim() ? ignore({ allowRelativePaths: true }).add(rules) : undefined);
-    }
-    return this.byFolder.get(folder);
   }
 }

@@ -1,13 +1,17 @@
 import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { withoutCredentials } from '../credentials';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { redacted } from '../credentials/redaction';
+import { exclusionOf, realPathOf } from '../exclusion';
 import { globMatcher } from '../globs';
-import { isSecret } from '../secrets';
 import { decoderFor, hasSourceName, looksHandWritten, withLineFeeds } from '../text';
 import { IgnoreRules } from './ignore-rules';
+import { maybeSource } from './sources';
 
 const LARGEST_FILE_BYTES = 512 * 1024;
 export const MOST_FILES = 200_000;
+/** Where package managers put libraries. Git ignores these folders, but they hold nothing of the user's. */
+const LIBRARY = /[\\/](node_modules|(site|dist)-packages)([\\/]|$)/;
 
 export interface WorkspaceFile {
   path: string;
@@ -35,19 +39,21 @@ export class Workspace {
   private readonly entries = new Map<string, Set<string>>();
   private readonly open = new Map<string, WorkspaceFile>();
   private rules: IgnoreRules[] = [];
+  /** For open files outside the workspace, by their folder. */
+  private readonly outsideRules = new LRUCache<string, IgnoreRules>({ max: 32 });
   private isExcluded = globMatcher([]);
   /** Files and folders to look at, the next one last. */
   private pending: string[] = [];
   private sorted = { key: '', files: [] as WorkspaceFile[] };
 
-  setFolders(folders: readonly string[], excluded: readonly string[]): void {
+  /** With `areNamed` the user has asked for these very folders, so one is read even if its repository ignores it. */
+  setFolders(folders: readonly string[], excluded: readonly string[], { areNamed = false } = {}): void {
     this.isExcluded = globMatcher(excluded);
-    this.rules = folders.map((folder) => new IgnoreRules(resolve(folder), this.isExcluded));
+    this.rules = folders.map((folder) => new IgnoreRules(resolve(folder), areNamed));
     this.pending = this.rules.map(({ root }) => root);
     this.onDisk.clear();
     this.entries.clear();
-    for (const path of this.open.keys()) if (!this.admitsOpen(path)) this.open.delete(path);
-    this.version++;
+    this.dropUnadmitted();
   }
 
   /** The workspace folder that holds the path. */
@@ -71,9 +77,8 @@ export class Workspace {
     for (const path of paths) {
       const rules = this.rulesFor(path);
       if (!rules) continue;
-      const changesRules = basename(path) === '.gitignore' && rules.admits(dirname(path), true);
-      if (changesRules) this.rules[this.rules.indexOf(rules)] = new IgnoreRules(rules.root, this.isExcluded);
-      this.pending.push(changesRules ? dirname(path) : path);
+      if (basename(path) === '.gitignore' && this.admits(dirname(path), true)) this.renewRules(rules, dirname(path));
+      else this.pending.push(path);
     }
     this.pending = [...new Set(this.pending)];
   }
@@ -88,15 +93,21 @@ export class Workspace {
 
   /** Looks at what is pending, and yields after each entry. It may be left and taken up again. */
   *scan(): Generator<void> {
+    for (const rules of this.rules) if (rules.isOutdated) this.renewRules(rules, rules.root);
     for (let path = this.pending.pop(); path !== undefined; path = this.pending.pop()) {
       this.visit(path);
       yield;
     }
   }
 
-  /** Whether nothing of the file may reach a model. A library is ignored, but not withheld. */
+  /** Whether nothing of the file may reach a model, even while the user edits it. */
   isWithheld(path: string): boolean {
-    return isSecret(path) || (!/[\\/]node_modules([\\/]|$)/.test(path) && this.isExcluded(path, this.rootOf(path)));
+    return exclusionOf(path, (own) => !LIBRARY.test(own) && this.isExcluded(own, this.rootOf(own))) !== undefined;
+  }
+
+  /** Whether a prompt for another file may show the signatures that this one defines. */
+  mayQuote(path: string): boolean {
+    return !this.isWithheld(path) && [path, realPathOf(path)].every((own) => LIBRARY.test(own) || !this.isIgnored(own));
   }
 
   fileAt(path: string): WorkspaceFile | undefined {
@@ -105,8 +116,9 @@ export class Workspace {
 
   /** From a file's own folder up to its workspace folder. None for a file outside the workspace. */
   foldersAbove(path: string): string[] {
-    const root = this.rootOf(path);
-    return root === undefined || root === path ? [] : [dirname(path), ...this.foldersAbove(dirname(path))];
+    const [root, folders] = [this.rootOf(path), [] as string[]];
+    for (let at = path; root !== undefined && at !== root; at = dirname(at)) folders.push(dirname(at));
+    return folders;
   }
 
   /** What a folder of the workspace holds, ignored and generated files too, since code may import those. Hidden files are left out. */
@@ -138,7 +150,7 @@ export class Workspace {
       .map(({ file }) => file);
   }
 
-  /** The file's text without its credentials, or undefined if it is gone, binary, generated or in another encoding. */
+  /** The file's text with its credentials redacted, or undefined if it is gone, binary, generated or in another encoding. */
   read(file: WorkspaceFile): string | undefined {
     let { text } = file;
     try {
@@ -147,16 +159,47 @@ export class Workspace {
     } catch {
       return undefined;
     }
-    return text && looksHandWritten(text) ? withoutCredentials(withLineFeeds(text)) : undefined;
+    return text && looksHandWritten(text) ? redacted(withLineFeeds(text)) : undefined;
   }
 
   private rulesFor(path: string): IgnoreRules | undefined {
     return this.rules.findLast((rules) => rules.contains(path) || rules.root === path);
   }
 
+  /** Whether git ignores a file, in the workspace or outside it. An untitled one has no folder. */
+  private isIgnored(path: string): boolean {
+    if (!isAbsolute(path)) return false;
+    const own = this.rulesFor(path);
+    const rules = own ?? this.outsideRules.get(dirname(path)) ?? new IgnoreRules(dirname(path));
+    if (!own) this.outsideRules.set(dirname(path), rules);
+    return rules.ignores(path, false);
+  }
+
+  private admits(path: string, isFolder: boolean): boolean {
+    const rules = this.rulesFor(path);
+    if (!rules || path === rules.root) return rules !== undefined;
+    return maybeSource(path, isFolder, rules.root, this.isExcluded) && !rules.ignores(path, isFolder);
+  }
+
+  /** A link is admitted only if the file that it leads to is. */
   private admitsOpen(path: string): boolean {
-    const outside = (): boolean => !isSecret(path) && hasSourceName(basename(path)) && !this.isExcluded(path);
-    return this.rulesFor(path)?.admits(path, false) ?? outside();
+    const isAdmitted = (own: string): boolean =>
+      this.rulesFor(own) ? this.admits(own, false) : hasSourceName(basename(own)) && !this.isIgnored(own);
+    return !this.isWithheld(path) && [path, realPathOf(path)].every(isAdmitted);
+  }
+
+  /** What the new rules leave out goes at once. The next scan finds the rest of the folder again. */
+  private renewRules(old: IgnoreRules, folder: string): void {
+    this.rules = this.rules.map((rules) => (rules === old ? new IgnoreRules(old.root, old.isNamed) : rules));
+    this.remove(folder);
+    this.pending.push(folder);
+    this.dropUnadmitted();
+  }
+
+  private dropUnadmitted(): void {
+    this.outsideRules.clear();
+    for (const path of this.open.keys()) if (!this.admitsOpen(path)) this.open.delete(path);
+    this.version++;
   }
 
   /** Symbolic links are not followed: one may lead to a secret, or in a circle. */
@@ -165,7 +208,7 @@ export class Workspace {
     try {
       const stats = path === rules?.root ? undefined : lstatSync(path);
       const isFolder = stats?.isDirectory() ?? true;
-      if (!rules?.admits(path, isFolder) || (!isFolder && (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES))) {
+      if (!this.admits(path, isFolder) || (!isFolder && (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES))) {
         this.remove(path);
       } else if (isFolder) {
         for (const name of readdirSync(path)) this.pending.push(join(path, name));

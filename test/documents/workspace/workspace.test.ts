@@ -1,9 +1,11 @@
 import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import ignore from 'ignore';
 import { expect, test, vi } from 'vitest';
 import { globMatcher } from '../../../extension/documents/globs';
 import { isSecret } from '../../../extension/documents/secrets';
-import { remoteSources } from '../../../extension/documents/workspace/remote';
+import { corpusOf } from '../../../extension/documents/workspace/corpus';
+import { RemoteFolder } from '../../../extension/documents/workspace/remote';
 import { inSlices } from '../../../extension/documents/workspace/slices';
 import { Workspace } from '../../../extension/documents/workspace/workspace';
 import { workspaceDrafter } from '../../../extension/drafters/workspace/drafter';
@@ -182,10 +184,11 @@ test('of a remote folder, ignored and secret files are not even read', async () 
         ([name, isFolder]) => ({ name, isFolder }),
       );
     },
-    read: async (parts) => (read.add(parts.join('/')), Buffer.from(files[parts.join('/')])),
+    read: async (parts) =>
+      (parts.join('/') in files && (read.add(parts.join('/')), Buffer.from(files[parts.join('/')]))) || undefined,
   };
   const found = [];
-  for await (const { text } of remoteSources(join('/remote'), remote, ['*.gen.py'])) found.push(text);
+  for await (const { text } of new RemoteFolder(join('/remote'), remote, ['*.gen.py']).sources()) found.push(text);
   expect(found).toEqual(['out/', 'a', 'c']);
   expect([...read]).toEqual(['.gitignore', 'a.py', 'src/c.py']);
 });
@@ -205,4 +208,57 @@ test('an ignored folder costs no look at the other files, and a deleted one take
     undefined,
     [],
   ]);
+});
+
+test('a link counts as the file that it leads to', () => {
+  const { folder, workspace, names } = open(
+    { '.env': 'A=1', 'own.py': 'a', 'private/b.py': 'b', '.gitignore': '.git*\nown.py' },
+    ['private'],
+  );
+  const links = { 'config.sh': '.env', 'linked.py': 'own.py', shared: 'private' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(join(folder, target), join(folder, name));
+  const paths = ['config.sh', 'linked.py', 'shared/b.py'].map((name) => join(folder, name));
+  for (const path of paths) workspace.setOpen(path, 'text');
+  expect(names()).toEqual([]);
+  expect(paths.map((path) => workspace.isWithheld(path))).toEqual([true, false, true]);
+});
+
+test('a new rule takes effect at once, for open files too, wherever git finds it', () => {
+  const top = folderWith({ '.git/HEAD': '', 'sub/a.py': 'a', 'sub/b.py': 'b', 'sub/c.py': 'c' });
+  const [workspace, folder] = [new Workspace(), join(top, 'sub')];
+  const names = () =>
+    workspace
+      .filesNear(folder)
+      .map(({ path }) => workspace.nameOf(path))
+      .sort();
+  workspace.setFolders([folder], ['.gitignore']);
+  Array.from(workspace.scan());
+  workspace.setOpen(join(folder, 'a.py'), 'edited');
+  writeFiles(folder, { '.gitignore': 'a.py' });
+  workspace.markChanged([join(folder, '.gitignore')]);
+  expect(names()).not.toContain('a.py');
+  writeFiles(top, { '.git/info/exclude': 'b.py' });
+  Array.from(workspace.scan());
+  expect(names()).toEqual(['c.py']);
+});
+
+test('signatures may come from a library, and not from another ignored file', () => {
+  const { folder, workspace } = open({ '.gitignore': 'local.py\nnode_modules\nvenv' });
+  const names = ['a.py', 'local.py', 'node_modules/m/index.d.ts', 'venv/lib/site-packages/m.py', '.env'];
+  expect(names.map((name) => workspace.mayQuote(join(folder, name)))).toEqual([true, false, true, true, false]);
+});
+
+test('an ignored folder gives nothing as a workspace, and its files where it is named for a datastore', () => {
+  const folder = join(folderWith({ '.git/HEAD': '', '.gitignore': 'lib', 'lib/a.py': 'a' }), 'lib');
+  const workspace = new Workspace();
+  workspace.setFolders([folder], []);
+  Array.from(workspace.scan());
+  expect([workspace.filesNear(folder).length, [...corpusOf([folder], [])].length]).toEqual([0, 1]);
+});
+
+test('each folder of a deep tree is tested against the rules a few times, not once for each file below it', () => {
+  const files = Array.from({ length: 400 }, (_, depth) => [`${'d/'.repeat(depth)}a.py`, 'a']);
+  const tests = vi.spyOn(Object.getPrototypeOf(ignore()), 'test');
+  expect(open({ ...Object.fromEntries(files), '.gitignore': '.gitignore' }).names()).toHaveLength(400);
+  expect(tests.mock.calls.length).toBeLessThan(4 * 400);
 });
