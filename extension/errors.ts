@@ -9,3 +9,7 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** What ONNX Runtime needs on Windows. */
+export const VISUAL_CPP_CURE =
+  'Install or update the Microsoft Visual C++ Redistributable, 14.40 or later (https://aka.ms/vcredist)';

@@ -43,6 +43,7 @@ const { metafile } = await build({
   bundle: true,
   platform: 'node',
   target: 'node20',
+  external: ['win-export-certificate-and-key', '@mongodb-js/macos-export-certificate-and-key'], // optional addons of system-ca
   mainFields: ['module', 'main'],
   plugins: [editorApiOnce, rawText, nativeBinding, loadedLater],
   minifyWhitespace: true, // less to parse at activation; names stay, for stack traces

@@ -33,10 +33,14 @@ function updateTable(name, table) {
 const { listedDrafters } = await load('drafters.ts');
 update('extension/protocol/drafters.generated.json', () => asJson(listedDrafters()));
 
-const { commands, configuration } = await load('contributes.ts');
+const { commands, configuration, keybindings } = await load('contributes.ts');
 update('package.json', (text) => {
   const manifest = JSON.parse(text);
-  Object.assign(manifest.contributes, { commands: commands(), configuration: configuration() });
+  Object.assign(manifest.contributes, {
+    commands: commands(),
+    configuration: configuration(),
+    keybindings: keybindings(),
+  });
   return asJson(manifest);
 });
 

@@ -2,7 +2,7 @@ import { cpus } from 'node:os';
 import type { Engine } from '../engine/engine';
 import { tunedThreads } from '../install/auto/record';
 import type { DraftCounts } from '../speculation/request';
-import { PLAIN, type Run, type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
+import { ALL, PLAIN, type Run, type SpeedBench, type WorkloadName, WORKLOADS } from './speed';
 
 export interface Row {
   workload: WorkloadName;
@@ -93,6 +93,26 @@ export function speedReport(engine: Engine, { runs, prefill }: Pick<SpeedBench, 
 export function percent(part: number, whole: number): string {
   return whole > 0 ? `${Math.round((100 * part) / whole)}%` : '-';
 }
+
+/** The result in a sentence, for the first workload that all drafters ran together. */
+export function speedVerdict({ rows }: SpeedReport): string {
+  const drafted = rows.filter(({ mode }) => mode !== PLAIN);
+  const row = drafted.find(({ mode }) => mode === ALL) ?? drafted.at(0);
+  if (!row) return 'Only plain decoding was measured.';
+  const [equal, requests] = [sum(drafted, (own) => own.equal), sum(drafted, (own) => own.requests)];
+  return (
+    `With drafts, ${WORKLOADS[row.workload].about} came ${row.speedUp.toFixed(2)} times as fast as without. ` +
+    `${equal} of ${requests} drafted outputs were the same as without drafts.`
+  );
+}
+
+export const SPEED_COLUMNS = `drafters: what guessed the next tokens; plain is the model without drafts
+speed-up: plain decoding's time over this row's
+tokens/pass: what one run of the model gives; without drafts it is 1
+first token: the median wait for it
+equal: outputs that are the same as plain decoding's
+accepted by drafter: the share of each drafter's guesses that the model kept
+by depth: the same for the 1st, 2nd, 4th and 8th token of a draft`;
 
 export function speedTable({ rows }: SpeedReport): string[][] {
   const shares = (counts: [string, DraftCounts][]): string =>

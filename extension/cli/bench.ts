@@ -1,15 +1,19 @@
+import { join } from 'node:path';
 import { speedChart } from '../bench/chart';
 import { editsTable, measureEdits } from '../bench/edits';
 import { measureQuality, qualityTable } from '../bench/quality';
-import { speedReport, speedTable } from '../bench/report';
+import { SPEED_COLUMNS, speedReport, speedTable, speedVerdict } from '../bench/report';
 import { CLIENTS, measureServing, servingTable } from '../bench/serving';
 import { SpeedBench, type WorkloadName, WORKLOADS } from '../bench/speed';
 import { runSuite, type Suite } from '../bench/suite';
 import { measureTyping, typingTable } from '../bench/typing';
 import type { Engine } from '../engine/engine';
 import { writeAtomically } from '../store/files';
+import { storeHome } from '../store/home';
+import { withLock } from '../store/lock';
 import { existingFolder, type Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { outputFile } from './output-file';
 import { optionsFrom } from './setting-flags';
 import { say, startEngine } from './startup';
 import { formatTable } from './table';
@@ -24,6 +28,7 @@ type BenchFlags = Flags & {
   edits?: boolean;
   json?: boolean;
   chart?: string;
+  takeTurns?: boolean;
   workloads?: WorkloadName[];
   modes?: string[];
 };
@@ -35,11 +40,12 @@ async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Prom
   const { model, processor, threads, prefillTokensPerSecond, peakMemoryMB } = report;
   const summary = `${model} on ${processor}, ${threads} threads: prefill ${prefillTokensPerSecond.toFixed(0)} tokens/s, peak memory ${peakMemoryMB} MB`;
   const legend = [...new Set(speed.runs.map(({ workload }) => `${workload}: ${WORKLOADS[workload].about}`))].join('\n');
-  await print(flags.json ? toJson(report, 2) : [formatTable(speedTable(report)), legend, summary].join('\n\n'));
+  const parts = [speedVerdict(report), formatTable(speedTable(report)), SPEED_COLUMNS, legend, summary];
+  await print(flags.json ? toJson(report, 2) : parts.join('\n\n'));
   if (flags.chart) writeAtomically(flags.chart, speedChart(report));
 }
 
-export async function bench(names: string[], flags: BenchFlags): Promise<void> {
+async function measure(names: string[], flags: BenchFlags): Promise<void> {
   const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
   const engine = await startEngine(optionsFrom(flags), undefined, flags.serving ? Math.max(...CLIENTS) : undefined);
   const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : flags.edits ? 400 : 6);
@@ -58,4 +64,12 @@ export async function bench(names: string[], flags: BenchFlags): Promise<void> {
   else if (flags.edits) await show(await measureEdits(engine, suite), editsTable);
   else if (flags.serving) await show(await measureServing(engine, suite), servingTable);
   else await benchSpeed(engine, suite, flags);
+}
+
+/** Two at once would measure each other, so those that an editor's windows start take turns. */
+export function bench(names: string[], flags: BenchFlags): Promise<void> {
+  const chart = flags.chart && outputFile(flags.chart, 'a chart', '<svg');
+  const run = (): Promise<void> => measure(names, { ...flags, chart });
+  const onWait = (): void => say("waiting for another window's benchmark");
+  return flags.takeTurns ? withLock(join(storeHome(), 'locks', 'bench'), { onWait }, run) : run();
 }

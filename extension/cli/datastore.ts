@@ -1,36 +1,20 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { corpusOf } from '../documents/workspace/corpus';
 import { buildDatastore } from '../drafters/datastore/build';
 import { fileBytes, MAGIC } from '../drafters/datastore/format';
 import { usualDatastore, vocabularyOf } from '../drafters/datastore/location';
-import { InputError } from '../errors';
 import { formatBytes } from '../install/catalog';
 import { readStoredModel } from '../model/stored-model';
-import { expandPath } from '../store/home';
 import { existingFolder, type Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { outputFile } from './output-file';
 import { optionsFrom } from './setting-flags';
 import { fetchModels, say } from './startup';
 
 const PROGRESS_TOKENS = 1e6;
 
-/** Only an earlier datastore is ever replaced. */
-function requireReplaceable(path: string): void {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (!found) return;
-  const start = Buffer.alloc(MAGIC.length);
-  if (found.isFile()) {
-    const file = openSync(path, 'r');
-    readSync(file, start);
-    closeSync(file);
-  }
-  if (start.toString() !== MAGIC) throw new InputError(`${path} exists and is not a datastore. Name another file.`);
-}
-
 export async function buildCommand(names: string[], flags: Flags & { output?: string; json?: boolean }): Promise<void> {
   const folders = names.map(existingFolder);
-  const named = flags.output === undefined ? undefined : expandPath(flags.output);
-  if (named) requireReplaceable(named);
+  const named = flags.output === undefined ? undefined : outputFile(flags.output, 'a datastore', MAGIC);
   const options = optionsFrom({ ...flags, draftModel: 'none' });
   const stored = readStoredModel((await fetchModels(options)).targetFolder);
   const vocabulary = vocabularyOf(stored);

@@ -18,12 +18,13 @@ const requestSchema = z.object({
   cursor: z.number().int().nonnegative().optional(),
 });
 
-/** The edit as one range of the text as it was sent, with that text's line ends. */
+/** The edit as one range of the text as it was sent, with the line ends that its neighbours have there. */
 function spanOf({ line, parts }: NextEdit, text: string): { start: number; end: number; text: string } {
   const mark = text.startsWith('\uFEFF') ? 1 : 0;
   const document = new Document('', text.slice(mark));
   const offsetOf = (at: NextEdit['end']): number => mark + document.offsetAt({ ...at, line: line + at.line });
-  const eol = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const at = offsetOf(parts[0].start);
+  const eol = /\r\n?|\n/.exec(text.slice(at))?.[0] ?? /(\r\n?|\n)[^\r\n]*$/.exec(text.slice(0, at))?.[1] ?? '\n';
   const pieces = parts.map(
     (part, index) =>
       (index > 0 ? text.slice(offsetOf(parts[index - 1].end), offsetOf(part.start)) : '') +

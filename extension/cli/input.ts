@@ -1,7 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { decoderFor } from '../documents/text';
-import { InputError, messageOf } from '../errors';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import { DecodeStream } from 'encoding-sniffer';
+import { BY_MARK, decodeText } from '../documents/decoding';
+import { codeOf, InputError, messageOf } from '../errors';
 
 const LARGEST_SOURCE_BYTES = 64 * 2 ** 20;
 const LONGEST_REQUEST = 64 * 2 ** 20;
@@ -11,17 +13,16 @@ export function readSource(path: string): string {
   if (!stats) throw new InputError(`${path} does not exist.`);
   if (stats.isDirectory()) throw new InputError(`${path} is a folder, not a file.`);
   if (stats.size > LARGEST_SOURCE_BYTES) throw new InputError(`${path} is larger than the limit of 64 MB.`);
-  let bytes: Buffer;
+  let text: string;
   try {
-    bytes = readFileSync(path);
+    text = decodeText(readFileSync(path), { fatal: true });
   } catch (error) {
+    if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA')
+      throw new InputError(`${path} is binary, or not valid UTF-8 or UTF-16. Save it as UTF-8.`);
     throw new InputError(`Cannot read ${path}: ${messageOf(error)}`);
   }
-  const text = decoderFor(bytes).decode(bytes);
   if (text.includes('\0'))
     throw new InputError(`${path} is binary, or UTF-16 without a byte order mark. Save it as UTF-8.`);
-  if (text.includes('\uFFFD') && !bytes.includes('\uFFFD'))
-    throw new InputError(`${path} is not valid UTF-8 or UTF-16. Save it as UTF-8.`);
   return text;
 }
 
@@ -48,40 +49,25 @@ export function splitAt(text: string, line: number, column: number): { prefix: s
   return { prefix: text.slice(0, offset), suffix: text.slice(offset) };
 }
 
-/** The lines of a stream that are not blank. An overlong one comes as an error, without ever being held whole. */
-export async function* readLines(
-  stream: AsyncIterable<Buffer>,
-  longest = LONGEST_REQUEST,
-): AsyncGenerator<string | InputError> {
-  let decoder: ReturnType<typeof decoderFor> | undefined;
-  let start = Buffer.alloc(0);
-  let line = '';
-  let isOverlong = false;
-  // UTF-8 is held as bytes until its line is whole, so that a line in another encoding is refused and not misread.
-  const isHeldAsBytes = (): boolean => decoder?.encoding !== 'utf-16le' && decoder?.encoding !== 'utf-16be';
-  const decoded = (): string | InputError => {
-    if (!isHeldAsBytes()) return line;
-    const bytes = Buffer.from(line, 'latin1');
-    return isUtf8(bytes) ? bytes.toString() : new InputError('The line is not valid UTF-8. Send UTF-8.');
-  };
-  function* take(text: string): Generator<string | InputError> {
-    for (const [index, part] of text.split(/[\r\n]/).entries()) {
-      if (index > 0) {
-        if (isOverlong) yield new InputError(`The line is longer than the limit of ${longest} characters.`);
-        else if (line.replace(/^\xEF\xBB\xBF/, '').trim()) yield decoded();
-        [line, isOverlong] = ['', false];
-      }
-      isOverlong ||= line.length + part.length > longest;
-      line = isOverlong ? '' : line + part;
+/** The JSON lines of a stream that are not blank. A bad one comes as an error, and an overlong one is never held whole. */
+export async function* readLines(stream: Readable, longest = LONGEST_REQUEST): AsyncGenerator<string | InputError> {
+  // The decoder writes U+FFFD for bytes that are no text, which tells nothing once the sender has written one too.
+  let hasOwnReplacement = false;
+  stream.on('data', (bytes: Buffer) => (hasOwnReplacement ||= bytes.includes('\uFFFD')));
+  const texts: AsyncIterable<string> = stream.pipe(new DecodeStream(BY_MARK));
+  async function* bounded(): AsyncGenerator<string> {
+    let held = 0;
+    for await (const text of texts) {
+      const hasEnd = /[\r\n]/.test(text);
+      // From Node 24 on, readline also ends a line at these two, which a JSON string may hold.
+      if (hasEnd || held <= longest) yield text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+      held = hasEnd ? 0 : held + text.length;
     }
   }
-  for await (let chunk of stream) {
-    if (!decoder) {
-      chunk = start = Buffer.concat([start, chunk]);
-      if (start.length < 2) continue;
-      decoder = decoderFor(start);
-    }
-    yield* take(isHeldAsBytes() ? chunk.toString('latin1') : decoder.decode(chunk, { stream: true }));
+  for await (const line of createInterface({ input: Readable.from(bounded()) })) {
+    if (line.length > longest) yield new InputError(`The line is longer than the limit of ${longest} characters.`);
+    else if (line.includes('\uFFFD') && !hasOwnReplacement)
+      yield new InputError('The line is not valid UTF-8. Send UTF-8.');
+    else if (line.trim()) yield line;
   }
-  yield* take(`${decoder?.decode() ?? start.toString('latin1')}\n`);
 }

@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../errors';
 import { DamagedModelError } from '../model/manifest';
-import { relaunchForLimit } from './relaunch';
+import { followLauncher, relaunchForLimit } from './relaunch';
 
 process.stdout.on('error', (error) => {
   if (codeOf(error) === 'EPIPE') process.exit(0); // the reader, such as `head`, has all that it wants
@@ -10,6 +10,8 @@ process.stdout.on('error', (error) => {
   process.exit(1);
 });
 process.stderr.on('error', () => undefined); // work goes on when nobody reads its progress
+
+followLauncher();
 
 // The program is loaded only in the process that runs it, since some of its libraries start WebAssembly as they load.
 const running = relaunchForLimit().then(async (isDone) => isDone || (await import('./program')).program.parseAsync());

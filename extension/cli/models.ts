@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError } from '../errors';
-import { exportModels, importModels } from '../install/archive';
+import { ARCHIVE_START, exportModels, importModels } from '../install/archive';
 import { bestPreset } from '../install/auto/preset';
 import { changeRecord } from '../install/auto/record';
 import { catalogModel, formatBytes, presetDownloadBytes, PRESETS } from '../install/catalog';
@@ -13,8 +13,9 @@ import type { WeightType } from '../model/manifest';
 import { expandPath } from '../store/home';
 import type { Flags } from './arguments';
 import { print, toJson } from './json-lines';
+import { outputFile } from './output-file';
 import { optionsFrom } from './setting-flags';
-import { fetchModels } from './startup';
+import { fetchModels, say } from './startup';
 import { formatTable } from './table';
 
 export async function listCommand({ json }: { json?: boolean }): Promise<void> {
@@ -52,15 +53,14 @@ function notInstalled(name: string): InputError {
 
 /** A preset's draft model goes with it. */
 export async function exportCommand(name: string, file: string, { weights }: { weights?: WeightType }): Promise<void> {
-  const path = expandPath(file);
+  const path = outputFile(file, 'an earlier export', ARCHIVE_START);
   const { targetSpec, draftSpec } = await planModels(optionsFrom({ model: name }));
   const installed = listModels().filter(({ problem }) => !problem);
   const targets = installed.filter(
     (model) => model.source === targetSpec.source && model.weights === (weights ?? model.weights),
   );
   if (targets.length === 0) throw notInstalled(name);
-  const isFolder = (own: string): boolean | undefined => statSync(own, { throwIfNoEntry: false })?.isDirectory();
-  if (isFolder(path) || !isFolder(dirname(path)))
+  if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`${file} is not a file in a folder that exists.`);
   if (isGgufName(path))
     throw new InputError(`${file} is named as a GGUF file, and an export is a tar file. Choose another name.`);
@@ -73,7 +73,12 @@ export async function exportCommand(name: string, file: string, { weights }: { w
 }
 
 export async function importCommand(file: string): Promise<void> {
-  await printInstalled(await importModels(expandPath(file)));
+  let hasWaited = false;
+  const onWait = (): void => {
+    if (!hasWaited) say('waiting for another process that is installing a model, or 30 s for one that was killed');
+    hasWaited = true;
+  };
+  await printInstalled(await importModels(expandPath(file), onWait));
 }
 
 /** A preset's draft model goes with it, unless another installed preset uses it. */

@@ -92,6 +92,7 @@ addEngineFlags(
     .option('--workloads <list>', `only these of ${Object.keys(WORKLOADS).join(',')}`, listOf(Object.keys(WORKLOADS)))
     .option('--modes <list>', 'only these beside plain: all, branches, chains, DRAFTER or without-DRAFTER', listOf())
     .option('--json', 'print the report as JSON')
+    .addOption(new Option('--take-turns').hideHelp())
     .option('--chart <file>', 'write a chart, as SVG'),
 ).action(bench);
 

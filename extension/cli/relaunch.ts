@@ -6,16 +6,16 @@ import { flagsForAddressLimit } from '../protocol/node-flags';
 
 const RELAUNCHED = 'FOREDRAFT_RELAUNCHED';
 
-/** The launcher's channel closes however it ends, and this process then ends too. */
-function followLauncher(): void {
-  delete process.env[RELAUNCHED];
-  process.on('disconnect', () => process.kill(process.pid, 'SIGTERM'));
-  process.channel?.unref();
+/** A launcher, such as the editor, gives this process a channel that closes however the launcher ends. This process then ends too. */
+export function followLauncher(): void {
+  if (!process.channel) return;
+  process.on('disconnect', () => process.exit(128 + constants.signals.SIGTERM));
+  process.channel.unref();
 }
 
 /** Runs the same command in a process that keeps to a limit on memory or on addresses, if it has one and this does not. Gives whether it did. */
 export async function relaunchForLimit(): Promise<boolean> {
-  if (process.env[RELAUNCHED]) return (followLauncher(), false);
+  if (process.env[RELAUNCHED]) return (delete process.env[RELAUNCHED], false);
   const added = process.argv.some((word) => /^--memory-limit(?!=auto$)/.test(word))
     ? allocatorEnvironment()
     : undefined;

@@ -4,7 +4,7 @@ import {
   type MessageConnection,
   ResponseError,
 } from 'vscode-jsonrpc/node';
-import { Alive, ENGINE_GONE, type Notification, type Request } from '../protocol/messages';
+import { Alive, ENGINE_GONE, Fault, type Notification, type Request } from '../protocol/messages';
 import { type Channel, ownChannel } from './channel';
 import { DocumentSync } from './document-sync';
 import type { Launch } from './launch';
@@ -36,6 +36,7 @@ export class DaemonConnection {
     this.channel = sharingKey === undefined ? ownChannel(launch) : new SharedChannel(launch, sharingKey);
     this.connection = createMessageConnection(this.channel.reader, this.channel.writer);
     this.listen(Alive, () => void (this.silentChecks = 0));
+    this.listen(Fault, ({ description }) => launch.log?.(`A request got no answer, because of ${description}`));
     this.connection.listen();
     this.ended = this.channel.ended.then((cause) => {
       this.hasEnded = true;

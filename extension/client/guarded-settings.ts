@@ -11,6 +11,7 @@ const HARMLESS_NAMES: unknown[] = ['', 'auto', 'none', ...PRESETS.map(({ name })
 /** What these settings do with any other value. */
 const EFFECTS: Record<string, string | undefined> = {
   server: 'send your code to',
+  serverCloudHost: 'let the server pass your code on to',
   model: 'load the model',
   draftModel: 'load the draft model',
   datastore: 'read the datastore',

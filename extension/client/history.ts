@@ -4,6 +4,8 @@ import type { DraftCounts, Stats } from '../protocol/messages';
 const KEY = 'history';
 /** When the settings last changed, in milliseconds since 1970. Earlier entries do not count as recent. */
 const RECENT_SINCE = 'recentSinceMs';
+/** When any window last reset the stats. */
+const RESET_AT = 'resetAtMs';
 const FORMAT = 1;
 const MOST_ENTRIES = 500;
 /** The status bar's stats are over this many of the last generations. */
@@ -89,39 +91,61 @@ export function acceptanceText({ accepted, drafted }: DraftCounts): string {
   return drafted > 0 ? `${Math.round((100 * accepted) / drafted)}%` : '–';
 }
 
+/** What one window holds beside the storage. */
+interface Unshared {
+  resetAtMs: number;
+  /** What it has added since it last saved. Other windows share the storage, so a save merges. */
+  unsaved: Totals;
+  /** The last generations with the present settings. */
+  current: Entry[];
+  /** What a server counted over all of its users meanwhile. */
+  serverWide: DraftCounts[];
+}
+
 /** The stats of past suggestions, kept in the editor's own storage on this machine. */
 export class History {
-  /** What this window has added since it last saved. Other windows share the storage, so a save merges. */
-  private unsaved = nothing();
-  /** The last generations with the present settings. */
-  private current: Entry[];
-  /** What a server counted over all of its users meanwhile. */
-  private serverWide: DraftCounts[] = [];
+  private own: Unshared;
 
   constructor(private readonly storage: Storage) {
     const sinceMs = Number(storage.get(RECENT_SINCE) ?? 0);
-    this.current = this.all.entries.filter(({ atMs }) => atMs > sinceMs).slice(-RECENT);
+    this.own = { resetAtMs: this.resetAtMs, unsaved: nothing(), current: [], serverWide: [] };
+    this.own.current = this.all.entries.filter(({ atMs }) => atMs > sinceMs).slice(-RECENT);
+  }
+
+  get resetAtMs(): number {
+    return Number(this.storage.get(RESET_AT) ?? 0);
+  }
+
+  /** A reset in another window empties it too. */
+  private get state(): Unshared {
+    const { resetAtMs } = this;
+    if (this.own.resetAtMs !== resetAtMs) this.own = { resetAtMs, unsaved: nothing(), current: [], serverWide: [] };
+    return this.own;
   }
 
   get all(): Totals {
     const stored = storedSchema.safeParse(this.storage.get(KEY)).data ?? nothing();
-    const all = { ...nothing(), entries: [...stored.entries, ...this.unsaved.entries].slice(-MOST_ENTRIES) };
-    for (const key of COUNTS) all[key] = stored[key] + this.unsaved[key];
+    const all = { ...nothing(), entries: [...stored.entries, ...this.state.unsaved.entries].slice(-MOST_ENTRIES) };
+    for (const key of COUNTS) all[key] = stored[key] + this.state.unsaved[key];
     return all;
   }
 
   /** Without the entries, which take long to check for a figure that is drawn at each keystroke. */
   get editCounts(): Pick<Totals, 'editsShown' | 'editsTaken'> {
     const { editsShown = 0, editsTaken = 0 } = editCountsSchema.safeParse(this.storage.get(KEY)).data ?? {};
-    return { editsShown: editsShown + this.unsaved.editsShown, editsTaken: editsTaken + this.unsaved.editsTaken };
+    return {
+      editsShown: editsShown + this.state.unsaved.editsShown,
+      editsTaken: editsTaken + this.state.unsaved.editsTaken,
+    };
   }
 
   get recent(): HistoryStats {
-    return statsOf(this.current);
+    return statsOf(this.state.current);
   }
 
   get recentServerWide(): DraftCounts {
-    const sum = (key: keyof DraftCounts): number => this.serverWide.reduce((total, counts) => total + counts[key], 0);
+    const sum = (key: keyof DraftCounts): number =>
+      this.state.serverWide.reduce((total, counts) => total + counts[key], 0);
     return { drafted: sum('drafted'), accepted: sum('accepted') };
   }
 
@@ -129,34 +153,37 @@ export class History {
   add({ decodeMs, passes, byDrafter, draftCounts, drafted, accepted }: Stats, latencyMs: number): void {
     const own = draftCounts ? { decodeMs: 0, passes: 0, byDrafter: {} } : { decodeMs, passes, byDrafter };
     const entry = { atMs: Date.now(), latencyMs, ...own };
-    if (draftCounts === 'server-wide') this.serverWide = [...this.serverWide, { drafted, accepted }].slice(-RECENT);
-    this.unsaved.entries.push(entry);
-    this.current = [...this.current, entry].slice(-RECENT);
+    if (draftCounts === 'server-wide')
+      this.state.serverWide = [...this.state.serverWide, { drafted, accepted }].slice(-RECENT);
+    this.state.unsaved.entries.push(entry);
+    this.state.current = [...this.state.current, entry].slice(-RECENT);
   }
 
+  /** An acceptance is saved at once, since an editor stores nothing more once its window has begun to close. */
   count(what: (typeof COUNTS)[number]): void {
-    this.unsaved[what]++;
+    this.state.unsaved[what]++;
+    if (what === 'taken' || what === 'editsTaken') void this.save();
   }
 
   /** What came before says nothing about the drafters in use now. */
   beginRecent(): void {
-    this.current = [];
-    this.serverWide = [];
+    this.state.current = [];
+    this.state.serverWide = [];
     void this.store(RECENT_SINCE, Date.now());
   }
 
-  reset(): Promise<void> {
+  async reset(): Promise<void> {
     this.beginRecent();
-    return this.write(nothing());
+    await Promise.all([this.write(nothing()), this.store(RESET_AT, Date.now())]);
   }
 
   async save(): Promise<void> {
-    const { unsaved } = this;
+    const { unsaved } = this.state;
     if (unsaved.entries.length > 0 || COUNTS.some((key) => unsaved[key] > 0)) await this.write(this.all);
   }
 
   private write(totals: Totals): Promise<void> {
-    this.unsaved = nothing();
+    this.state.unsaved = nothing();
     return this.store(KEY, { format: FORMAT, ...totals });
   }
 

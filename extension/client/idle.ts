@@ -3,7 +3,7 @@ import { SETTLE_MS } from './debounce';
 import type { EditorPlace } from './editor-document';
 import type { ClientState } from './state';
 
-const SAVE_AFTER_MS = 5000;
+const SAVE_AFTER_MS = 1000;
 
 /** Gives the engine its idle work when the editor is quiet, and unloads it after a long silence. No timer repeats. */
 export class IdleWork {

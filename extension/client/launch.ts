@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { homedir } from 'node:os';
+import { VISUAL_CPP_CURE } from '../errors';
 import { allocatorEnvironment } from '../protocol/allocator';
 import { flagsForAddressLimit } from '../protocol/node-flags';
 
@@ -21,7 +22,13 @@ export function forkOptions(env?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS
   };
 }
 
-function causeOf(code: number | null, signal: string | null, errorOutput: string): string {
+/** 0xC0000005 on Windows. ONNX Runtime ends so as it loads, where the Visual C++ runtime is too old. */
+const ACCESS_VIOLATION = 3221225477;
+
+export function causeOf(code: number | null, signal: string | null, errorOutput: string): string {
+  if (errorOutput.includes('The engine is stuck.')) return 'it stopped responding';
+  if (code === ACCESS_VIOLATION)
+    return `it crashed with status ${code}. If that happens as a model loads: ${VISUAL_CPP_CURE}`;
   if (/out of memory|bad_alloc|allocation failed/i.test(errorOutput)) return 'it ran out of memory';
   if (signal === 'SIGKILL') return 'it was killed, most likely for lack of memory';
   const reason = /^\w*Error\b.*/m.exec(errorOutput)?.[0];

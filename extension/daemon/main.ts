@@ -17,8 +17,10 @@ import { listenForClients, withdraw } from './listener';
 import { serveSession, serveStore } from './requests';
 import { Responder } from './responder';
 import { ClientSession } from './session';
+import { Watchdog } from './watchdog';
 
 const pool = new ModelPool();
+const watchdog = new Watchdog();
 const clients = new Set<Responder>();
 const [record] = process.argv.slice(2);
 /** True until the endpoint is published. An earlier exit could leave the record locked, and the next daemon waiting. */
@@ -34,7 +36,7 @@ function serveClient(reader: MessageReader, writer: MessageWriter): () => void {
   const connection = createMessageConnection(reader, writer);
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
-  const client = new Responder(connection, gone.signal);
+  const client = new Responder(connection, gone.signal, watchdog);
   const session = new ClientSession(pool);
   clients.add(client);
   serveSession(client, session);

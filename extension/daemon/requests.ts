@@ -1,4 +1,5 @@
-import { InputError } from '../errors';
+import { StaleDocumentError } from '../documents/changes';
+import { InputError, messageOf } from '../errors';
 import { fallBackFromQwen, lineMs, reconsider } from '../install/auto/preset';
 import { machineSpeed } from '../install/auto/record';
 import { PRESETS } from '../install/catalog';
@@ -6,37 +7,47 @@ import { downloadFacts } from '../install/download';
 import { install } from '../install/install';
 import { localModels } from '../install/local-models';
 import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
-import { missingModels, planModels } from '../install/plan';
+import { installedFolder, missingModels, planModels } from '../install/plan';
 import { isLocal } from '../install/sources';
 import * as protocol from '../protocol/messages';
+import { PassError } from '../runtime/backend';
 import { threadsOf } from '../runtime/threads';
 import { answerGpu, judgeGpu } from './gpu-choice';
 import type { Responder } from './responder';
 import type { ClientSession } from './session';
 
-/** A request that fails counts as a crash of the engine, and bad input is none. Gives the reason for that. */
-function reasonOf(error: unknown): string {
-  if (error instanceof InputError) return error.message;
-  throw error;
+/** For the log, which holds nothing of the user's: what a message quotes is left out. */
+function describeFault(error: unknown): string {
+  const { name = 'Error', stack = '' } = Object(error) as Partial<Error>;
+  const frames = stack.match(/^ +at .*/gm)?.slice(0, 4) ?? [];
+  return [`${name}: ${messageOf(error).replace(/["'`/][^]*/, '…')}`, ...frames].join('\n');
 }
 
 /** The messages about suggestions, and the documents and files behind them. */
 export function serveSession(client: Responder, session: ClientSession): void {
   const { documents, workspace } = session;
+  /** Why a request got nothing. Only a failed pass is thrown on, and the client then starts another engine. */
+  const reasonOf = (error: unknown): string => {
+    if (error instanceof PassError || error instanceof StaleDocumentError) throw error;
+    if (error instanceof InputError) return error.message;
+    client.notify(protocol.Fault, { description: describeFault(error) });
+    return 'Foredraft met an error of its own, which its log shows';
+  };
   client.serve(protocol.Load, (params) => session.load(params));
   client.serve(protocol.Configure, (options) => session.configure(options));
-  client.serve(protocol.Complete, async (params, signal) => ({
-    outcome: await session
-      .complete(params, signal)
-      .catch((error: unknown) => ({ outcome: 'excluded' as const, reason: reasonOf(error) })),
+  client.serveBriskly(protocol.Complete, async (params, signal) => ({
+    outcome: await session.complete(params, signal).catch((error: unknown) => ({
+      outcome: error instanceof InputError ? ('excluded' as const) : ('filtered' as const),
+      reason: reasonOf(error),
+    })),
     status: session.status,
   }));
-  client.serve(protocol.PredictEdit, (params, signal) =>
+  client.serveBriskly(protocol.PredictEdit, (params, signal) =>
     session
       .predictEdit(params, signal)
       .catch((error: unknown) => ({ outcome: 'none' as const, reason: reasonOf(error) })),
   );
-  client.serve(protocol.Idle, (params, signal) =>
+  client.serveBriskly(protocol.Idle, (params, signal) =>
     session
       .idle(params, signal)
       .catch(reasonOf)
@@ -75,6 +86,11 @@ export function serveStore(client: Responder): void {
     } catch (error) {
       return { notice: fallBackFromQwen(options, error) };
     }
+  });
+  client.serve(protocol.PlanModels, async (options) => {
+    const plan = await planModels(options);
+    const specs = plan.draftSpec ? [plan.targetSpec, plan.draftSpec] : [plan.targetSpec];
+    return { missing: missingModels(plan), folders: specs.flatMap((spec) => installedFolder(spec) ?? []) };
   });
   client.serve(protocol.ListModels, listModels);
   client.serve(protocol.ListLocalModels, localModels);

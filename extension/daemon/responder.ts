@@ -3,6 +3,7 @@ import { StaleDocumentError } from '../documents/changes';
 import { messageOf } from '../errors';
 import { DamagedModelError } from '../model/manifest';
 import { Alive, DAMAGED_MODEL, type Notification, type Request, STALE_DOCUMENT } from '../protocol/messages';
+import type { Watchdog } from './watchdog';
 
 const ALIVE_MS = 1000;
 
@@ -15,6 +16,7 @@ export class Responder {
   constructor(
     private readonly connection: MessageConnection,
     private readonly gone: AbortSignal,
+    private readonly watchdog: Watchdog,
   ) {}
 
   notify<P>(type: Notification<P>, params: P): void {
@@ -25,7 +27,12 @@ export class Responder {
     this.connection.onNotification(type.method, listener);
   }
 
+  /** For a request that may hold the thread for long, as loading a model does. */
   serve<P, R>(type: Request<P, R>, answer: (params: P, signal: AbortSignal) => Promise<R> | R): void {
+    this.serveBriskly(type, (params, signal) => this.watchdog.patiently(() => answer(params, signal)));
+  }
+
+  serveBriskly<P, R>(type: Request<P, R>, answer: (params: P, signal: AbortSignal) => Promise<R> | R): void {
     this.connection.onRequest(type.method, async (params: P, token: CancellationToken) => {
       const control = new AbortController();
       const cancel = (): void => control.abort();

@@ -8,6 +8,7 @@ import type { ServerState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { ServerError } from '../remote/errors';
 import type { RemoteGenerator } from '../remote/generator';
+import { CloudRefusal } from '../remote/ollama-models';
 
 /** How long a server is left alone after each failure in a row, unless it names a time. */
 const PAUSES_MS = [1000, 5000, 15_000, 60_000];
@@ -45,7 +46,8 @@ export class ServerLink {
       if (!(error instanceof ServerError)) throw error;
       // Several requests may have waited on the one that failed.
       if (Date.now() < this.pausedUntilMs) return undefined;
-      this.state = { ...this.state, problem: error.message, needsKey: error.kind === 'unauthorized' };
+      const refusedHost = error instanceof CloudRefusal ? error.cloudHost : undefined;
+      this.state = { ...this.state, problem: error.message, needsKey: error.kind === 'unauthorized', refusedHost };
       this.pausedUntilMs =
         Date.now() + (error.retryAfterMs ?? PAUSES_MS[Math.min(this.failures++, PAUSES_MS.length - 1)]);
       // What comes back may serve another model.
@@ -64,7 +66,7 @@ export class ServerLink {
   /** The server has written something. */
   hearSuccess(): void {
     this.failures = 0;
-    this.state = { ...this.state, problem: undefined, needsKey: undefined };
+    this.state = { ...this.state, problem: undefined, needsKey: undefined, refusedHost: undefined };
   }
 
   async close(): Promise<void> {
@@ -76,7 +78,7 @@ export class ServerLink {
 
   private async connected(): Promise<Typing> {
     const generator = await (this.connecting ??= connectToServer(this.options, this.key));
-    this.state = { ...this.state, engine: generator.engine, model: generator.model };
+    this.state = { ...this.state, engine: generator.engine, model: generator.model, cloudHost: generator.cloudHost };
     const typing = { budgetMs: this.options.timeBudgetMs, reuse: true };
     return (this.typing ??= new Typing(serverCompleter(generator, this.related, this.options), this.turns, typing));
   }

@@ -1,9 +1,3 @@
-/** Text from a file's bytes: UTF-16 if its byte order mark says so, else UTF-8. The mark is dropped. */
-export function decoderFor(start: Uint8Array, options?: { fatal: boolean }): InstanceType<typeof TextDecoder> {
-  const mark = (start[0] << 8) | start[1];
-  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8', options);
-}
-
 export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, '\n');
 }

@@ -20,7 +20,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const session = (active = new Session(context));
   const suggester = new Suggester(session);
   const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined), answersAtCursor);
-  const advice = new Advice(session);
+  const installer = new Installer(session);
+  const advice = new Advice(session, installer);
   const gpuOffer = new GpuOffer(session, window.showInformationMessage);
   const restartIdle = (): void => [idle, gpuOffer].forEach((work) => work.restart());
   const edits = new NextEdits(session, restartIdle);
@@ -36,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     edits,
     showStatusBar(session),
     syncWorkspace(session, restartIdle),
-    registerCommands(session, new Installer(session), suggester, edits),
+    registerCommands(session, installer, suggester, edits),
     vscode.languages.registerInlineCompletionItemProvider(
       SOURCE_SCHEMES.map((scheme) => ({ scheme })),
       providerFor(suggester),

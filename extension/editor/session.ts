@@ -20,7 +20,7 @@ export class Session implements ClientState, vscode.Disposable {
   /** A second engine would take the cores that the benchmark is measuring. */
   isBenchmarking = false;
   /** Present while a model is being installed. The share is of the stage. */
-  installing: Pick<InstallProgress, 'stage' | 'share'> | undefined;
+  installing: Partial<InstallProgress> | undefined;
   working = 0;
   lastAttempt: Attempt | undefined;
   lastWritten: TypedOutcome | undefined;
@@ -31,14 +31,15 @@ export class Session implements ClientState, vscode.Disposable {
   private readonly watching: vscode.Disposable;
   private readonly asked = new Set<string>();
   private channel: vscode.LogOutputChannel | undefined;
-  private snoozedUntil: Date | undefined;
   private snoozing: NodeJS.Timeout | undefined;
+  private resetAtMs: number;
   /** Reading a setting for a document takes a millisecond or two, and every keystroke asks for this one. */
   private inlineSwitch: { scope: string; isOn: boolean } | undefined;
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.settings = readSettings(context.globalState);
     this.history = new History(context.globalState);
+    this.resetAtMs = this.history.resetAtMs;
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
     this.supervisor.keyFor = (server): Thenable<string | undefined> => context.secrets.get(secretNameOf(server));
     this.supervisor.on('state', (state) => {
@@ -52,6 +53,7 @@ export class Session implements ClientState, vscode.Disposable {
         (event) =>
           [SECTION, 'editor.inlineSuggest'].some((key) => event.affectsConfiguration(key)) && this.takeSettings(),
       ),
+      vscode.window.onDidChangeWindowState(() => this.catchUp()),
       context.secrets.onDidChange(({ key }) => {
         const { enabled, options } = this.settings;
         if (enabled && options.server && key === secretNameOf(options.server)) this.supervisor.reload();
@@ -59,7 +61,7 @@ export class Session implements ClientState, vscode.Disposable {
     );
     this.reportProblems([]);
     this.askAboutRemoteSettings();
-    this.snoozeUntil(context.globalState.get(SNOOZED_UNTIL, 0));
+    this.catchUp();
   }
 
   /** It opens a file, so it is made when there is something to say. */
@@ -97,8 +99,8 @@ export class Session implements ClientState, vscode.Disposable {
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
     if (this.isBenchmarking) return 'Foredraft is running its benchmark';
-    if (this.snoozedUntil)
-      return `Foredraft is snoozed until ${this.snoozedUntil.toLocaleTimeString(vscode.env.language, { timeStyle: 'short' })}`;
+    if (this.snoozeLeftMs > 0)
+      return `Foredraft is snoozed until ${new Date(Date.now() + this.snoozeLeftMs).toLocaleTimeString(vscode.env.language, { timeStyle: 'short' })}`;
     return languageId && this.settings.disabledLanguages.includes(languageId)
       ? `Foredraft is turned off for ${languageId}`
       : undefined;
@@ -109,11 +111,19 @@ export class Session implements ClientState, vscode.Disposable {
     return this.settings.trigger === 'manual' ? 'foredraft.trigger is "manual"' : this.whyOff(languageId);
   }
 
-  /** 0 ends a snooze. It outlasts a reload. */
+  /** 0 ends a snooze. It holds for every window, and outlasts a reload. */
   snooze(minutes: number): void {
-    const endMs = Date.now() + minutes * 60_000;
-    void this.context.globalState.update(SNOOZED_UNTIL, endMs);
-    this.snoozeUntil(endMs);
+    void this.context.globalState.update(SNOOZED_UNTIL, Date.now() + minutes * 60_000);
+    this.catchUp();
+  }
+
+  /** Takes up a snooze or a reset. The editor shares the global state among its windows, and tells of no change to it. */
+  catchUp(): void {
+    clearTimeout(this.snoozing);
+    if (this.snoozeLeftMs > 0) this.snoozing = setTimeout(() => this.catchUp(), this.snoozeLeftMs);
+    if (this.resetAtMs !== this.history.resetAtMs) this.lastAttempt = this.lastWritten = this.lastEdit = undefined;
+    this.resetAtMs = this.history.resetAtMs;
+    this.changed();
   }
 
   changed(): void {
@@ -127,12 +137,8 @@ export class Session implements ClientState, vscode.Disposable {
     this.channel?.dispose();
   }
 
-  private snoozeUntil(endMs: number): void {
-    clearTimeout(this.snoozing);
-    const leftMs = endMs - Date.now();
-    this.snoozedUntil = leftMs > 0 ? new Date(endMs) : undefined;
-    if (leftMs > 0) this.snoozing = setTimeout(() => this.snoozeUntil(0), leftMs);
-    this.changed();
+  private get snoozeLeftMs(): number {
+    return this.context.globalState.get(SNOOZED_UNTIL, 0) - Date.now();
   }
 
   private takeSettings(): void {

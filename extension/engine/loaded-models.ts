@@ -82,7 +82,6 @@ export async function loadModels(
     ...running,
     ...DrafterSources.targetOptions(target, options),
     residentLayers,
-    batchTokens: shares.batchContexts * expectedLength,
   });
   const runner = ModelRunner.withPrefixCache(model, { ...caching, isStreamed });
 

@@ -7,8 +7,6 @@ import type { Options } from '../protocol/options';
 import { bytesOn, type KernelChoice } from '../runtime/kernels';
 
 const MOST_SEQUENCES = 4;
-/** A back end that copies caches for a shared pass attends to all the copies, so more are slower than taking turns. */
-const MOST_BATCH_CONTEXTS = 5;
 /** What is spent on more caches and on the index where no limit is set. */
 const USUAL = { extraCacheBytes: 256e6, indexBytes: 64e6 };
 
@@ -19,8 +17,6 @@ export interface Footprint {
   layers: number;
   /** Of the head, which like a layer is streamed whole. */
   headBytes: number;
-  /** A shared pass copies its sequences' caches. */
-  copiesForBatches?: boolean;
 }
 
 export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: KernelChoice): Footprint {
@@ -30,7 +26,6 @@ export function footprintOf(manifest: Manifest, cachedTokens: number, kernels: K
     cacheBytes: cachedTokens * perToken,
     layers: manifest.architecture.layers,
     headBytes: head,
-    copiesForBatches: !kernels.instructionSet,
   };
 }
 
@@ -40,8 +35,6 @@ export interface MemoryShares {
   draftFits: boolean;
   /** How many sequences the prefix cache may hold. */
   sequences: number;
-  /** What a pass over several sequences may take beside their caches, in full contexts. */
-  batchContexts: number;
   /** Under a limit, what the sequences may hold together, in full ones. */
   mostSequences?: number;
   indexTokens: number;
@@ -72,15 +65,14 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     residentLayers: Math.floor((room - indexBytes) / layerBytes),
     draftFits,
     sequences: 1,
-    batchContexts: 0,
     mostSequences: 1,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };
 }
 
 /**
- * Divides memory: the target first, then the draft model, a second sequence, the index, more sequences and shared passes.
- * For `clients`, what is left after the index is halved between the prefix cache and shared passes.
+ * Divides memory: the target first, then the draft model, a second sequence, the index, and more sequences.
+ * For `clients`, what is left after the index is halved between the sequences that are kept and those being written.
  */
 export function shareMemory(
   { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
@@ -107,13 +99,10 @@ export function shareMemory(
   const left = room - indexBytes;
   const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
   const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
-  const batchBytes = target.copiesForBatches ? target.cacheBytes : 0;
-  const batchContexts = Math.min(MOST_BATCH_CONTEXTS, (left - (sequences - 1) * sequenceBytes) / target.cacheBytes);
-  const mostSequences = memoryLimitMB === 'auto' ? undefined : 1 + (left - batchBytes * batchContexts) / sequenceBytes;
+  const mostSequences = memoryLimitMB === 'auto' ? undefined : 1 + left / sequenceBytes;
   return {
     draftFits,
     sequences,
-    batchContexts,
     mostSequences,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };

@@ -1,7 +1,7 @@
 // The completion pipeline on another engine's server.
 import type { Completer } from '../completion/completer';
 import type { RelatedCode } from '../completion/prompt/related';
-import { trustedCertificates } from '../install/hub/http';
+import { trustedCertificates } from '../install/hub/certificates';
 import type { Options } from '../protocol/options';
 import { RemoteGenerator } from '../remote/generator';
 import { completerFor } from './completer';
@@ -14,6 +14,7 @@ export function connectToServer(options: Options, key: string | undefined): Prom
     url: options.server,
     engine: options.serverEngine,
     model: options.serverModel,
+    cloudHost: options.serverCloudHost,
     infill: options.serverInfill,
     timeoutMs: options.serverTimeoutMs,
     key,

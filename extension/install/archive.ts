@@ -1,8 +1,8 @@
 // Installed models as one tar file, to carry to a machine without a network. It holds `archive.json`, and then for each
 // model N its `N/manifest.json`, `N/tokenizer.json` and `N/weights.bin`.
-import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
 import * as z from 'zod';
@@ -11,14 +11,18 @@ import { modelFolder } from '../model/folders';
 import { MANIFEST_FILE, readManifest, TOKENIZER_FILE, verifyFiles, WEIGHTS_FILE } from '../model/manifest';
 import { chooseKernels } from '../runtime/kernels';
 import { defaultThreads } from '../runtime/threads';
+import { explainedIn, explainedInStore } from '../store/disk-errors';
 import { NewerFormatError, readVersioned, renameSurely } from '../store/files';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
+import { withScratch } from '../store/scratch';
 import { checkAnswer } from './install';
 import { deleteModelFolder, withModelLock } from './model-store';
 
 const FORMAT = 1;
 const INDEX = 'archive.json';
+/** A tar file starts with the name of its first entry. */
+export const ARCHIVE_START = `${INDEX}\0`;
 const FILES = [MANIFEST_FILE, TOKENIZER_FILE, WEIGHTS_FILE];
 const MOST_MODELS = 16;
 /** The largest tokenizers take a tenth of this. */
@@ -28,6 +32,18 @@ const indexSchema = z.object({ models: z.int().min(1).max(MOST_MODELS) });
 
 function entriesOf(count: number): string[] {
   return Array.from({ length: count }, (_, model) => FILES.map((file) => `${model}/${file}`)).flat();
+}
+
+/** An export that was killed has left its unfinished file. */
+function removeLeftovers(path: string): void {
+  for (const name of readdirSync(dirname(path))) {
+    const [, own, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
+    try {
+      if (own === basename(path)) process.kill(Number(pid), 0);
+    } catch (error) {
+      if (codeOf(error) === 'ESRCH') rmSync(join(dirname(path), name));
+    }
+  }
 }
 
 /** The file appears whole or not at all. The packed weights stay behind, since a load makes them. */
@@ -45,12 +61,13 @@ export async function exportModels(folders: readonly string[], path: string): Pr
     archive.finalize();
   };
   const partial = `${path}.${process.pid}.partial`;
-  try {
+  removeLeftovers(path);
+  await withScratch(partial, async () => {
     await Promise.all([pipeline(archive, createWriteStream(partial, { flush: true })), fill()]);
     renameSurely(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  }).catch((error: unknown) => {
+    throw explainedIn(dirname(path), error);
+  });
 }
 
 /** Only the expected names are ever written, each once, so no name in the file leads out of `folder`. */
@@ -95,27 +112,28 @@ async function unpackChecked(path: string, staging: string): Promise<string[]> {
   }
 }
 
-/** Gives the folders that the models now have in the store. */
-export function importModels(path: string): Promise<string[]> {
+/** Gives the folders that the models now have in the store. `onWait` is called for as long as another process holds it up. */
+export function importModels(path: string, onWait?: () => void): Promise<string[]> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${path} is not a file.`);
   const staging = join(storeHome(), 'downloads', 'import');
-  return withLock(join(storeHome(), 'locks', 'import'), {}, async () => {
+  const moveIn = async (): Promise<string[]> => {
     rmSync(staging, { recursive: true, force: true });
-    try {
-      const folders: string[] = [];
-      for (const checked of await unpackChecked(path, staging)) {
-        const { source, weights } = readManifest(checked);
-        const folder = modelFolder(source, weights);
-        mkdirSync(dirname(folder), { recursive: true });
-        await withModelLock(source, {}, () => {
-          deleteModelFolder(folder);
-          return Promise.resolve(renameSurely(checked, folder));
-        });
-        folders.push(folder);
-      }
-      return folders;
-    } finally {
-      rmSync(staging, { recursive: true, force: true });
+    const folders: string[] = [];
+    for (const checked of await unpackChecked(path, staging)) {
+      const { source, weights } = readManifest(checked);
+      const folder = modelFolder(source, weights);
+      mkdirSync(dirname(folder), { recursive: true });
+      await withModelLock(source, { onWait }, () => {
+        deleteModelFolder(folder);
+        return Promise.resolve(renameSurely(checked, folder));
+      });
+      folders.push(folder);
     }
-  });
+    return folders;
+  };
+  return withLock(join(storeHome(), 'locks', 'import'), { onWait }, () => withScratch(staging, moveIn)).catch(
+    (error: unknown) => {
+      throw explainedInStore(error, 'Nothing was imported');
+    },
+  );
 }

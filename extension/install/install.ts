@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, statfsSync } from 'node:fs';
-import { codeOf, InputError } from '../errors';
+import { InputError } from '../errors';
 import { weightCount } from '../model/architecture';
 import { downloadFolder, modelFolder } from '../model/folders';
 import { readManifest, WEIGHT_TYPES } from '../model/manifest';
@@ -8,9 +8,12 @@ import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/ker
 import { OnnxModel } from '../runtime/model';
 import { extend } from '../speculation/model';
 import { argmax } from '../speculation/sampler';
-import { isUnwritable, renameSurely } from '../store/files';
+import { explainedInStore } from '../store/disk-errors';
+import { renameSurely } from '../store/files';
 import { storeHome } from '../store/home';
+import { withScratch } from '../store/scratch';
 import { catalogModel, formatBytes } from './catalog';
+import { requireFinished } from './checkpoint/unfinished';
 import { downloadCheckpoint, type Outline } from './download';
 import { machineBytes, modelBytes } from './footprint';
 import type { HubOptions } from './hub/http';
@@ -98,6 +101,7 @@ async function installLocked(
         onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
       });
   const checkpoint = await openCheckpoint(path);
+  requireFinished(checkpoint);
   const usual = usualWeights(checkpoint);
   const weights = spec.weights === 'auto' ? usual : spec.weights;
   const folder = modelFolder(source, weights);
@@ -105,7 +109,7 @@ async function installLocked(
   deleteModelFolder(partial);
   requireRoom(spec, { ...checkpoint, usual }, 0, mayStream);
   mkdirSync(partial, { recursive: true });
-  try {
+  await withScratch(partial, async () => {
     await convert(checkpoint, partial, {
       source,
       revision,
@@ -120,9 +124,7 @@ async function installLocked(
     signal?.throwIfAborted();
     deleteModelFolder(folder);
     renameSurely(partial, folder);
-  } finally {
-    deleteModelFolder(partial);
-  }
+  });
   rmSync(downloadFolder(source), { recursive: true, force: true });
   // Another form from before the source changed would be taken for current once the source is gone.
   for (const other of isLocal(source) ? WEIGHT_TYPES : [])
@@ -144,14 +146,6 @@ export async function install(spec: ModelSpec, options: InstallOptions): Promise
       ))
     );
   } catch (error) {
-    if (isUnwritable(error) && (error as NodeJS.ErrnoException).path?.startsWith(storeHome()))
-      throw new Error(
-        `${spec.source} is not installed, and the store ${storeHome()} cannot be written. Set FOREDRAFT_HOME to a folder that can.`,
-        { cause: error },
-      );
-    if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
-    throw new Error(`The disk of ${storeHome()} is full. Make room, or set FOREDRAFT_HOME to another disk.`, {
-      cause: error,
-    });
+    throw explainedInStore(error, `${spec.source} is not installed`);
   }
 }

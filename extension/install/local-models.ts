@@ -1,12 +1,13 @@
 // The models that other programs keep on this machine.
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Architecture, weightCount } from '../model/architecture';
 import { templateOf } from '../model/infilling';
 import { TOKENIZER_FILE } from '../model/manifest';
 import { readTokenizerFile } from '../model/tokenizer-file';
+import { readJson } from '../store/files';
 import { isQuick } from './auto/preset';
 import { type Machine, machineSpeed } from './auto/record';
 import { catalogModel } from './catalog';
@@ -15,7 +16,7 @@ import { openFolder } from './checkpoint/folder';
 import { modelBytes, plannableBytes } from './footprint';
 import { openGguf } from './gguf/checkpoint';
 import { isGgufName, partsOf } from './gguf/parts';
-import { sharedCache } from './hub/repository';
+import { sharedCache } from './hub/home';
 import { ollamaModels, ollamaSource } from './ollama';
 import { usualWeights } from './quantization/recipe';
 import { pathOf } from './sources';
@@ -71,10 +72,18 @@ function* candidatesIn(folder: string, owner: string, depth = 1): Generator<Cand
   }
 }
 
+/** A pointer file names its home, and a setting there may name another folder for models. */
+function lmStudioFolders(): string[] {
+  const pointed = orNone(() => [readFileSync(join(homedir(), '.lmstudio-home-pointer'), 'utf8').trim()]);
+  const homes = [...pointed, join(homedir(), '.lmstudio'), join(homedir(), '.cache', 'lm-studio')];
+  const chosenIn = (home: string): string[] =>
+    orNone(() => [resolve((readJson(join(home, 'settings.json')) as { downloadsFolder: string }).downloadsFolder)]);
+  return [...new Set(homes.flatMap((home) => [...chosenIn(home), resolve(home, 'models')]))];
+}
+
 function candidates(): Candidate[] {
   const folders = [
-    [join(homedir(), '.lmstudio', 'models'), 'LM Studio'],
-    [join(homedir(), '.cache', 'lm-studio', 'models'), 'LM Studio'],
+    ...lmStudioFolders().map((folder) => [folder, 'LM Studio']),
     [llamaCache(), 'llama.cpp'],
     [sharedCache(), "Hugging Face's cache"],
   ];

@@ -1,11 +1,10 @@
 // Ollama's folder of models. It is only ever read.
 import { existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors';
 import { parseAs, readJson } from '../store/files';
-import { expandPath } from '../store/home';
+import { ollamaFolders } from './ollama-folders';
 
 export const OLLAMA = 'ollama:';
 const MODEL_LAYER = 'application/vnd.ollama.image.model';
@@ -23,12 +22,6 @@ interface OllamaModel {
   manifest: string;
 }
 
-/** On Linux, the service has a home of its own. */
-function roots(): string[] {
-  const moved = process.env.OLLAMA_MODELS;
-  return moved ? [expandPath(moved)] : [homedir(), '/usr/share/ollama'].map((home) => join(home, '.ollama', 'models'));
-}
-
 /** Manifests lie at HOST/NAMESPACE/MODEL/TAG. */
 export function ollamaModels(): OllamaModel[] {
   const below = (root: string, parts: string[]): string[][] => {
@@ -38,7 +31,7 @@ export function ollamaModels(): OllamaModel[] {
       .filter((entry) => !entry.name.startsWith('.') && (parts.length === 3 || !entry.isFile()))
       .flatMap(({ name }) => below(root, [...parts, name]));
   };
-  return roots()
+  return ollamaFolders()
     .filter((root) => existsSync(join(root, 'manifests')))
     .flatMap((root) =>
       below(root, []).map(([host, namespace, model, tag]) => ({
@@ -69,7 +62,7 @@ export function ollamaFile(source: string): string {
     const cure =
       names.length > 0
         ? `It has ${names.join(', ')}`
-        : `It has none in ${roots().join(' or ')}; OLLAMA_MODELS names another folder`;
+        : `It has none in ${ollamaFolders().join(' or ')}; OLLAMA_MODELS names another folder`;
     throw new InputError(`Ollama has no model ${source.slice(OLLAMA.length)}. ${cure}.`);
   }
   const { layers } = parseAs(manifestSchema, readJson(found.manifest), found.manifest);

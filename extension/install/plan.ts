@@ -4,7 +4,7 @@ import { type Manifest, WEIGHT_TYPES, type WeightType } from '../model/manifest'
 import { usesDrafter } from '../protocol/drafters';
 import type { Options } from '../protocol/options';
 import { autoPreset } from './auto/preset';
-import { PRESETS } from './catalog';
+import { hubFileOf, isHubId, PRESETS } from './catalog';
 import { installedManifest } from './model-store';
 import { defaultWeights } from './quantization/recipe';
 import { isPresent, localRevision, sourceOf } from './sources';
@@ -39,14 +39,14 @@ export async function planModels(options: Options, choose = autoPreset): Promise
 
 /** The model's folder in the store, if it is installed and as new as its source. It never asks the network. */
 export function installedFolder({ source, weights }: ModelSpec): string | undefined {
-  const isCurrent = (manifest: Manifest | undefined): boolean =>
-    manifest !== undefined &&
-    (weights !== 'auto' ||
-      manifest.weights === (manifest.givenWeights ?? defaultWeights(weightCount(manifest.architecture)))) &&
-    (!isPresent(source) || manifest.revision === localRevision(source));
-  const found = (weights === 'auto' ? WEIGHT_TYPES : [weights]).find((type) =>
-    isCurrent(installedManifest(source, type)),
-  );
+  const forms = (weights === 'auto' ? WEIGHT_TYPES : [weights])
+    .flatMap((type) => installedManifest(source, type) ?? [])
+    .filter(({ revision }) => !isPresent(source) || revision === localRevision(source));
+  const isUsual = ({ weights: own, givenWeights, architecture }: Manifest): boolean =>
+    own === (givenWeights ?? defaultWeights(weightCount(architecture)));
+  // `auto` takes an unusual form only where the usual one cannot be made, as after an import.
+  const canConvert = (): boolean => isHubId(source) || hubFileOf(source) !== undefined || isPresent(source);
+  const found = (forms.find(isUsual) ?? forms.find(() => weights !== 'auto' || !canConvert()))?.weights;
   return found && modelFolder(source, found);
 }
 

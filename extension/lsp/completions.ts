@@ -27,6 +27,10 @@ export class Completions {
   private latest = new AbortController();
   /** An editor may ask twice at one place, which the suggester would take for a dismissal. */
   private answered: { at: string; items: InlineCompletionItem[] } | undefined;
+  /** The last answer, as what each item would leave at `start` of a document of `length` units. */
+  private offers: { uri: string; start: number; text: string; length: number }[] = [];
+  /** The last change was taken for an acceptance, so a command that follows it is no second one. */
+  private isCounted = false;
 
   constructor(private readonly session: LanguageSession) {
     this.suggester = new Suggester(session);
@@ -37,13 +41,24 @@ export class Completions {
     const { settings } = this.session;
     const { signal } = this.supersede();
     this.suggester.hearEdit(document, false);
+    // Some editors never run an item's command. A single character may have been typed.
+    const isAccepted = this.offers.some(
+      ({ uri, start, text, length }) =>
+        uri === document.uri &&
+        text.length > 1 &&
+        length === document.length &&
+        document.slice(start, start + text.length) === text,
+    );
+    [this.offers, this.isCounted] = [[], isAccepted];
+    if (isAccepted) this.suggester.hearAcceptance();
     void this.session.prepareFor(document.languageId);
     if (settings.trigger === 'automatic' && !this.session.whyOff(document.languageId))
       void this.suggester.startEarly({ document, position }, signal);
   }
 
   hearAcceptance(): void {
-    this.suggester.hearAcceptance();
+    if (!this.isCounted) this.suggester.hearAcceptance();
+    [this.offers, this.isCounted] = [[], false];
   }
 
   supersede(): AbortController {
@@ -67,6 +82,15 @@ export class Completions {
     if (signal.aborted) return [];
     const items = suggestions.flatMap((suggestion) => this.itemOf(suggestion, document, position) ?? []);
     if (items.length > 0) this.answered = { at, items };
+    this.offers = items.map(({ insertText, range }) => {
+      const [start, text] = [document.offsetAt(range!.start), insertText as string];
+      return {
+        uri: document.uri,
+        start,
+        text,
+        length: document.length - (document.offsetAt(position) - start) + text.length,
+      };
+    });
     return items;
   }
 

@@ -15,6 +15,11 @@ export function pathOf(uri: string): string {
 /** Our own count, since the editor's need not rise with each change, and starts anew when a document is reopened. */
 let lastVersion = 0;
 
+/** The library logs what a handler throws, and goes on with the next message. */
+function requireText(text: unknown): void {
+  if (typeof text !== 'string') throw new Error('The message has no "text".');
+}
+
 export class OpenDocument implements EditorDocument {
   readonly uri: string;
   readonly path: string;
@@ -24,6 +29,7 @@ export class OpenDocument implements EditorDocument {
   private readonly text: TextDocument;
 
   constructor({ uri, languageId, text }: TextDocumentItem) {
+    requireText(text);
     [this.uri, this.path, this.languageId] = [uri, pathOf(uri), languageId];
     this.text = TextDocument.create(uri, languageId, 0, text);
   }
@@ -42,6 +48,10 @@ export class OpenDocument implements EditorDocument {
     return this.text.positionAt(this.text.offsetAt(position));
   }
 
+  offsetAt(position: Position): number {
+    return this.text.offsetAt(position);
+  }
+
   lineAfter(position: Position): string {
     return this.text
       .getText({ start: position, end: { line: position.line + 1, character: 0 } })
@@ -51,6 +61,7 @@ export class OpenDocument implements EditorDocument {
   /** Takes changes by range or as whole text. Gives them by offset, and the place where the last one ends. */
   apply(events: readonly TextDocumentContentChangeEvent[]): { changes: TextChange[]; end: Position } {
     const { text } = this;
+    for (const event of events) requireText(event.text);
     const changes = events.map((event): TextChange => {
       const [start, end] =
         'range' in event && event.range

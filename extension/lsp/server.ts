@@ -7,6 +7,8 @@ import {
   MessageType,
   ProposedFeatures,
   type ServerCapabilities,
+  StreamMessageReader,
+  StreamMessageWriter,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import { version } from '../../package.json';
@@ -23,7 +25,7 @@ const STATS_COMMAND = 'foredraft.stats';
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-  inlineCompletionProvider: {},
+  inlineCompletionProvider: true,
   executeCommandProvider: { commands: [ACCEPTED_COMMAND, STATS_COMMAND] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
@@ -35,7 +37,8 @@ function sectionOf(settings: unknown): Record<string, unknown> {
 }
 
 class LanguageServer {
-  readonly connection = createConnection(ProposedFeatures.all, process.stdin, process.stdout);
+  private readonly reader = new StreamMessageReader(process.stdin);
+  readonly connection = createConnection(ProposedFeatures.all, this.reader, new StreamMessageWriter(process.stdout));
   private readonly session: LanguageSession;
   private readonly completions: Completions;
   private readonly idleWork: (IdleWork | GpuOffer)[];
@@ -60,6 +63,15 @@ class LanguageServer {
 
   private hearLifecycle(): void {
     const { connection, session } = this;
+    let hasShutDown = false;
+    process.stdin.on('end', () => process.exit(hasShutDown ? 0 : 1));
+    this.reader.onError((error) => {
+      // A body that is no JSON has a length, so the next message can be found. After a bad header none can.
+      if (error instanceof SyntaxError)
+        return connection.console.error('A message is not valid JSON, and was passed over.');
+      console.error(`foredraft: a message has no valid Content-Length header (${error.message.split('\n')[0]}).`);
+      process.exit(2);
+    });
     connection.onInitialize((editor) => {
       this.editor = editor;
       this.folderUris = editor.workspaceFolders?.map(({ uri }) => uri) ?? (editor.rootUri ? [editor.rootUri] : []);
@@ -87,6 +99,7 @@ class LanguageServer {
     connection.onShutdown(() => {
       this.completions.supersede();
       for (const work of this.idleWork) work.dispose();
+      hasShutDown = true;
       return session.end();
     });
   }

@@ -59,6 +59,10 @@ export interface ServerState {
   /** Known once it has answered. */
   engine?: string;
   model?: string;
+  /** The host to which it passes the model's prompts on. */
+  cloudHost?: string;
+  /** Such a host, to which the user has not agreed. */
+  refusedHost?: string;
   /** Why it gives no suggestions now. */
   problem?: string;
   needsKey?: boolean;
@@ -174,6 +178,8 @@ export const Retire: Request<object, void> = { method: 'retire' };
 export const Describe: Request<{ models: ModelSpec[] }, DownloadFacts[]> = { method: 'describe' };
 /** Gives a notice instead if the hub refused Qwen and `auto` will now choose again. */
 export const Install: Request<{ model: ModelSpec; options: Options }, { notice?: string }> = { method: 'install' };
+/** The models that the options come down to: those that are missing, and the folders of the others. */
+export const PlanModels: Request<Options, { missing: ModelSpec[]; folders: string[] }> = { method: 'planModels' };
 export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
 /** The usable models that other programs keep on this machine, the best first. */
 export const ListLocalModels: Request<Options, LocalModel[]> = { method: 'listLocalModels' };
@@ -188,6 +194,8 @@ export const AnswerGpu: Request<{ hardware: string; isWanted: boolean }, void> =
 export const RemoveModel: Request<{ source: string; weights: WeightType }, void> = { method: 'removeModel' };
 export const RemoveDamaged: Request<Options, void> = { method: 'removeDamaged' };
 
+/** From the daemon: an exception has cost a request its answer. */
+export const Fault: Notification<{ description: string }> = { method: 'fault' };
 export const SetFolders: Notification<Folders> = { method: 'setFolders' };
 export const FilesChanged: Notification<{ paths: string[] }> = { method: 'filesChanged' };
 /** A file of a folder that only the editor can reach. */

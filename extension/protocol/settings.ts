@@ -253,10 +253,20 @@ export const SETTINGS = {
   serverModel: {
     section: 'Server',
     schema: z._default(trimmed, ''),
-    description: "The model to ask for. Without one, the server's first.",
+    description:
+      "The model to ask for. Without one, the server's first; of Ollama's, the first on its own machine that can infill, or else write.",
     isGuarded: true,
     onChange: 'reconnect',
     flag: { commands: 'suggest', value: 'name' },
+  },
+  serverCloudHost: {
+    section: 'Server',
+    schema: z._default(trimmed, ''),
+    description:
+      'The host to which Ollama may pass your code on, where `serverModel` names a cloud model. The editor asks for it.',
+    isGuarded: true,
+    onChange: 'reconnect',
+    flag: { commands: 'suggest', value: 'host' },
   },
   serverInfill: {
     section: 'Server',

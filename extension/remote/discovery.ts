@@ -3,6 +3,7 @@ import { INFILL_TEMPLATES, tokensOf } from '../model/infilling';
 import type { Connection } from './connection';
 import type { EngineName } from './dialects';
 import { ServerError } from './errors';
+import { bestLocal, CloudRefusal, cloudHostOf, type Tag, tagsSchema } from './ollama-models';
 
 /** What a server says of itself and of one model. */
 export interface Served {
@@ -11,13 +12,15 @@ export interface Served {
   contextLength: number;
   /** The spellings of the model's control tokens, as far as they are known. */
   controlTokens: readonly string[];
+  /** The host to which the server passes the model's prompts, if it does. */
+  cloudHost?: string;
 }
 
 type Facts = Partial<Pick<Served, 'contextLength' | 'controlTokens'>>;
 /** Asks for what only some servers have, and gives undefined where this one has not. */
 type Probe = <T>(schema: z.ZodType<T>, path: string, body?: object) => Promise<T | undefined>;
 
-/** For a server that does not say. Ollama and LM Studio load a model with this much unless told otherwise. */
+/** For a server that does not say. Ollama and LM Studio load a model with at least this much unless told otherwise. */
 const ASSUMED_CONTEXT = 4096;
 const MOST_NAMED_MODELS = 8;
 const ALL_TOKENS = [...new Set(INFILL_TEMPLATES.flatMap(tokensOf))];
@@ -98,25 +101,43 @@ const QUESTIONS: Partial<Record<EngineName, (probe: Probe, model: string) => Pro
   },
 };
 
+export interface Wanted {
+  engine: EngineName | 'auto';
+  /** Empty for the server's first. */
+  model: string;
+  /** The host to which the server may pass prompts on. */
+  cloudHost?: string;
+}
+
+/** Older releases of Ollama tell a model's capabilities only in `/api/show`. */
+async function tagsOf(probe: Probe, ids: readonly string[], needsCapabilities: boolean): Promise<Tag[]> {
+  const tags = (await probe(tagsSchema, '/api/tags'))?.models;
+  const completed = async (name: string): Promise<Tag> => {
+    const tag = tags?.find((one) => one.name === name);
+    if (!tag || tag.capabilities || !needsCapabilities || cloudHostOf(tag)) return tag ?? { name };
+    return { ...tag, ...(await probe(z.object({ capabilities: names }), '/api/show', { model: name })) };
+  };
+  return Promise.all(ids.map(completed));
+}
+
 /** Finds the model, and the engine unless it is given. */
-export async function discover(
-  connection: Connection,
-  wanted: { engine: EngineName | 'auto'; model: string },
-  signal?: AbortSignal,
-): Promise<Served> {
+export async function discover(connection: Connection, wanted: Wanted, signal?: AbortSignal): Promise<Served> {
   const listed = modelsSchema.safeParse(await connection.json({ path: '/v1/models', signal })).data;
   if (!listed) throw connection.notUnderstood();
   const models = listed.data ?? [];
-  const entry = wanted.model
-    ? models.find(({ id, aliases = [] }) => [id, id.replace(/:latest$/, ''), ...aliases].includes(wanted.model))
-    : models.at(0);
-  if (!entry) {
+  const candidates = wanted.model
+    ? models
+        .filter(({ id, aliases = [] }) => [id, id.replace(/:latest$/, ''), ...aliases].includes(wanted.model))
+        .slice(0, 1)
+    : models;
+  if (candidates.length === 0) {
     const others = models.slice(0, MOST_NAMED_MODELS).map(({ id }) => id);
     const cure = others.length > 0 ? ` "${wanted.model}". Choose one of: ${others.join(', ')}.` : '. Load one there.';
     throw new ServerError('refused', `The server at ${connection.host} has no model${cure}`);
   }
 
-  const named = wanted.engine === 'auto' ? OWNERS.get(entry.owned_by) : wanted.engine;
+  const owner = OWNERS.get(candidates[0].owned_by);
+  const named = wanted.engine === 'auto' ? owner : wanted.engine;
   const probe: Probe = async (schema, path, body) => {
     try {
       return schema.safeParse(await connection.json({ path, body, signal })).data;
@@ -128,9 +149,17 @@ export async function discover(
       throw error;
     }
   };
+  // Whatever the setting says, a server that does not name itself may be Ollama.
+  const ids = candidates.map(({ id }) => id);
+  const tags = owner ? [{ name: ids[0] }] : await tagsOf(probe, ids, !wanted.model);
+  const tag = wanted.model ? tags[0] : bestLocal(tags, connection.host);
+  const [entry, cloudHost] = [candidates[ids.indexOf(tag.name)], cloudHostOf(tag)];
+  if (cloudHost && cloudHost !== wanted.cloudHost) throw new CloudRefusal(tag.name, cloudHost);
+
   const served = (engine: EngineName, facts: Facts = {}): Served => ({
     engine,
     model: entry.id,
+    cloudHost,
     contextLength: facts.contextLength ?? entry.max_model_len ?? ASSUMED_CONTEXT,
     controlTokens:
       facts.controlTokens ??

@@ -1,9 +1,11 @@
+import { createParser } from 'eventsource-parser';
+
 /** Stands for the `[DONE]` that ends an OpenAI stream. */
 export const DONE = Symbol('done');
-/** Stands for a line that is neither a server-sent event nor JSON. */
+/** Stands for a text that is neither a server-sent event nor JSON. */
 export const GARBLED = Symbol('garbled');
 
-const MOST_LINE_CHARACTERS = 1 << 20;
+const MOST_EVENT_CHARACTERS = 1 << 20;
 
 export function jsonIn(text: string): unknown {
   try {
@@ -13,26 +15,24 @@ export function jsonIn(text: string): unknown {
   }
 }
 
-/** The values in a stream of server-sent events or of JSON lines. Every engine puts each on a line of its own. */
+/**
+ * The values in a stream of server-sent events. The parser reports any other line as an error, and that is how Ollama's
+ * JSON lines come, and a gateway's complaint.
+ */
 export async function* eventsIn(body: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
+  const texts: string[] = [];
+  const parser = createParser({
+    maxBufferSize: MOST_EVENT_CHARACTERS,
+    onEvent: ({ data }) => data && texts.push(data),
+    onError: ({ line = '' }) => texts.push(line),
+  });
+  const valueOf = (text: string): unknown => (text === '[DONE]' ? DONE : jsonIn(text));
   const decoder = new TextDecoder();
-  let rest = '';
   for await (const bytes of body) {
-    const lines = (rest + decoder.decode(bytes, { stream: true })).split('\n');
-    rest = lines.pop()!;
-    yield* lines.flatMap(eventsOn);
-    if (rest.length > MOST_LINE_CHARACTERS) {
-      yield GARBLED;
-      return;
-    }
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    yield* texts.splice(0).map(valueOf);
   }
-  // An event that lacks its end was cut off, which the caller finds out by missing the last one.
-  const isStarted = /^(data:|\{)/.test(rest);
-  yield* eventsOn(rest).filter((event) => event !== GARBLED || !isStarted);
-}
-
-function eventsOn(line: string): unknown[] {
-  const data = line.replace(/^data:/, '').trim();
-  if (!data || /^(event|id|retry)?:/.test(line)) return [];
-  return [data === '[DONE]' ? DONE : jsonIn(data)];
+  parser.feed('\n\n');
+  // JSON that lacks its end was cut off, which the caller finds out by missing the last event.
+  yield* texts.filter((text) => !text.startsWith('{') || jsonIn(text) !== GARBLED).map(valueOf);
 }

@@ -2,18 +2,15 @@ import type { TextGenerator, TextRequest, TextResult } from '../completion/gener
 import { INFILL_TEMPLATES, type InfillTemplate, type TemplateName, templateOf, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { Connection, type ConnectionOptions } from './connection';
-import { type Ask, type Dialect, DIALECTS, type EngineName } from './dialects';
-import { discover, type Served } from './discovery';
+import { type Ask, type Dialect, DIALECTS } from './dialects';
+import { discover, type Served, type Wanted } from './discovery';
 import { healedEnds } from './healing';
 import { KeepLoaded } from './keep-loaded';
 import { ServerCounts } from './metrics';
 import { Reply } from './reply';
 import { spell } from './spelling';
 
-export interface ServerOptions extends ConnectionOptions {
-  engine: 'auto' | Exclude<EngineName, 'openai-compatible'>;
-  /** Empty for the server's first. */
-  model: string;
+export interface ServerOptions extends ConnectionOptions, Wanted {
   /** `auto` goes by what the server says, or else by the model's name. */
   infill: 'auto' | TemplateName | 'none';
 }
@@ -27,6 +24,7 @@ const TOKEN = / ?[A-Za-z][a-z]{0,7}(?:(?<![a-z])[A-Z]{1,2}(?![a-z]))?| ?[!-/:-@[
 export class RemoteGenerator implements TextGenerator {
   readonly engine: string;
   readonly model: string;
+  readonly cloudHost: string | undefined;
   readonly infilling: InfillTemplate | undefined;
   readonly contextLength: number;
   /** The server's cache cannot be seen from here, so every prompt counts as cached and gets the full context size. */
@@ -55,7 +53,7 @@ export class RemoteGenerator implements TextGenerator {
   ) {
     const { infill } = options;
     if (served.engine === 'ollama') this.keepLoaded = new KeepLoaded(options, served.model);
-    ({ engine: this.engine, model: this.model, contextLength: this.contextLength } = served);
+    ({ engine: this.engine, model: this.model, cloudHost: this.cloudHost, contextLength: this.contextLength } = served);
     this.infilling =
       infill === 'auto'
         ? templateOf((spelling) => served.controlTokens.includes(spelling))

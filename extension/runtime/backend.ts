@@ -17,6 +17,9 @@ export interface SessionOptions {
   threads: number;
 }
 
+/** The operators or their device have failed, so the process that holds them cannot be trusted. */
+export class PassError extends Error {}
+
 export interface Session {
   /**
    * Writes into the given outputs, which must be all of the graph's. One may be an input too. A session that can stop
@@ -56,8 +59,6 @@ export interface Graph {
 export interface PassTensors {
   inputs: Tensors;
   outputs: Tensors;
-  /** To be called once the pass has run. */
-  finish?(): void;
 }
 
 /** `S` is the kind of sequence that its cache holds. */
@@ -68,10 +69,10 @@ export interface Backend<S extends CachedSequence = CachedSequence> {
   readonly topCount: number;
   /** Its sessions may be run without `logits` among the outputs, which saves fetching them. */
   readonly canOmitLogits?: boolean;
+  /** Whether one pass can serve several sequences. */
+  readonly sharesPasses: boolean;
   graphOf(plan: GraphPlan): Graph;
   createSequence(expectedLength: number): S;
-  /** Whether one pass can serve all of these. */
-  fits(parts: readonly Part<S>[]): boolean;
   /** Makes room in the caches, and gives the tensors that place the rows there and lead them round `skipped` blocks. */
   prepare(parts: readonly Part<S>[], skipped?: ReadonlySet<string>): PassTensors;
 }

@@ -1,7 +1,17 @@
 import { join } from 'node:path';
+import { messageOf } from '../errors';
 import { readManifest, WEIGHTS_FILE } from '../model/manifest';
 import { type LanguageModel, type Logits, type Part, type Pass, range } from '../speculation/model';
-import { type Backend, type GraphPlan, headOf, indices, type Session, type TensorData, type Tensors } from './backend';
+import {
+  type Backend,
+  type GraphPlan,
+  headOf,
+  indices,
+  PassError,
+  type Session,
+  type TensorData,
+  type Tensors,
+} from './backend';
 import type { CachedSequence } from './cached-sequence';
 import { Embedding } from './embedding';
 import { GpuBackend } from './gpu/backend';
@@ -111,7 +121,7 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
   }
 
   async passAll(parts: readonly Part<CachedSequence>[], signal?: AbortSignal): Promise<Logits[][]> {
-    if (this.backend.fits(parts)) {
+    if (this.backend.sharesPasses) {
       const rows = await this.run(parts, signal);
       return parts.map(({ pass }) => rows.splice(0, pass.wanted.length));
     }
@@ -168,8 +178,12 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     const outputs = this.outputsFor(computed.length);
     const fetched = { ...cache.outputs, ...outputs };
     if (canOmitLogits && parts.every(({ pass }) => pass.isTopEnough || pass.wanted.length === 0)) delete fetched.logits;
-    await this.session.run({ ...cache.inputs, hidden, wantedRows: indices(computed) }, fetched, signal);
-    cache.finish?.();
+    await this.session
+      .run({ ...cache.inputs, hidden, wantedRows: indices(computed) }, fetched, signal)
+      .catch((error: unknown) => {
+        signal?.throwIfAborted();
+        throw new PassError(messageOf(error), { cause: error });
+      });
     for (const { sequence, pass } of parts) sequence.endPass(pass);
 
     const rows = wanted.map((_, row) => logitsIn(outputs, row));

@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism, constants, cpus, setPriority } from 'node:os';
 import { posix } from 'node:path';
+import { addon } from './native/addon';
 
 export interface Processors {
-  /** Physical cores; on Apple silicon, the performance ones. */
+  /** Physical cores; on Apple silicon, without the efficiency ones. */
   cores: number;
   /** Logical processors that this process may run on. */
   allowed: number;
@@ -37,14 +38,17 @@ export function cgroupQuota(read: (path: string) => string = readOrEmpty): numbe
   return Math.min(...shares.filter((share) => share > 0));
 }
 
+/** From what `sysctl hw` prints. A chip may have two kinds of fast cores, so the levels go by their names. */
+export function fastAppleCores(listing: string): number {
+  return [...listing.matchAll(/^hw\.perflevel(\d+)\.physicalcpu: (\d+)/gm)]
+    .filter(([, level]) => !listing.includes(`hw.perflevel${level}.name: Efficiency`))
+    .reduce((sum, [, , cores]) => sum + Number(cores), 0);
+}
+
 function countCores(): number {
-  const ask = (command: string, ...args: string[]): number =>
-    Number(execFileSync(command, args, { encoding: 'utf8', timeout: 5000, windowsHide: true, stdio: 'pipe' }));
-  if (process.platform === 'darwin') return ask('/usr/sbin/sysctl', '-n', 'hw.perflevel0.physicalcpu');
-  if (process.platform === 'win32') {
-    const query = '(Get-CimInstance Win32_Processor | Measure-Object NumberOfCores -Sum).Sum';
-    return ask('powershell.exe', '-NoProfile', '-Command', query);
-  }
+  if (process.platform === 'win32') return addon().physicalCores();
+  if (process.platform === 'darwin')
+    return fastAppleCores(execFileSync('/usr/sbin/sysctl', ['hw'], { encoding: 'utf8', timeout: 5000, stdio: 'pipe' }));
   const root = '/sys/devices/system/cpu';
   const siblings = readdirSync(root).map((name) => readOrEmpty(`${root}/${name}/topology/thread_siblings_list`));
   return new Set(siblings.filter(Boolean)).size;

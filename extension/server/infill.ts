@@ -31,7 +31,8 @@ const requestSchema = z.object({
 const NO_SEED = [-1, 0xffffffff];
 /** The lines by which the request's file is known, and how many of the latest files are searched for them. */
 const SAMPLE = { lines: 8, characters: 12, files: 64 };
-const NAMES = { repository: 'project', file: 'file' };
+/** A request names no file. */
+export const NAMES = { repository: 'project', file: 'file' };
 
 /** A request names no file, so it is taken to come from the workspace's file that holds its last lines, if one does. */
 async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor): Promise<Chunk[]> {

@@ -3,13 +3,15 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { MOST_TOKENS } from '../completion/completer';
 import { cursorOf, linesAbove } from '../completion/cursor';
-import type { Segment, StatsSoFar, TextGenerator } from '../completion/generator';
-import { aroundHole } from '../completion/prompt/template';
+import type { Prompt, Segment, StatsSoFar, TextGenerator } from '../completion/generator';
+import { aroundHole, promptFor } from '../completion/prompt/template';
+import { REDACTED, redacted } from '../documents/credentials/redaction';
 import type { Engine } from '../engine/engine';
 import { type Control, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { parseAs } from '../store/files';
 import { sendEvent, sendJson } from './http';
+import { NAMES } from './infill';
 import { atStop, type Exchange, samplingFields, write } from './writing';
 
 const ONE_PROMPT = 'expected a string, or a list of one string';
@@ -38,23 +40,43 @@ function parseControls(text: string, { infilling }: TextGenerator): Segment[] {
   });
 }
 
-/** A request with a suffix is an editor's, and those send far more than a CPU can prefill in time. */
-function cutToContextSize({ completer }: Engine, prefix: string, suffix: string): [prefix: string, suffix: string] {
-  const { contextSize, generator } = completer;
-  if (prefix.length + suffix.length < contextSize * 16 && generator.countTokens(prefix + suffix) <= contextSize)
-    return [prefix, suffix];
-  const whole = { ...cursorOf({ path: '', prefix, suffix }), isSliding: true };
-  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, []));
-  return [linesAbove(cursor, frame.start) + cursor.lineBefore, cursor.lineAfter + frame.suffix];
+/** The two sides of a prompt that spells a hole in the usual order, and nothing else. */
+function sidesOf(spelt: readonly Segment[]): [prefix: string, suffix: string] | undefined {
+  const shape = spelt.map((part) => (typeof part === 'string' ? 'text' : part.control));
+  const texts = ['', '', '', ''];
+  spelt.forEach((part, index) => {
+    if (typeof part === 'string') texts[shape.slice(0, index).filter((kind) => kind !== 'text').length] += part;
+  });
+  const isHole = shape.filter((kind) => kind !== 'text').join() === 'prefix,suffix,middle' && !texts[0] && !texts[3];
+  return isHole ? [texts[1], texts[2]] : undefined;
 }
 
-function segmentsOf(prompt: string, suffix: string | null | undefined, engine: Engine): Segment[] {
-  const { generator } = engine;
-  const spelt = parseControls(prompt, generator);
+/**
+ * A request for a hole is an editor's. Those send far more than a CPU can prefill in time, and in their template each
+ * keystroke would have the suffix prefilled again. The anchored one leaves out the rest of the line, so it needs none there.
+ */
+function promptAtHole({ completer, options }: Engine, prefix: string, suffix: string, heal: boolean): Prompt {
+  const { contextSize, generator } = completer;
+  const whole = { ...cursorOf({ path: NAMES.file, prefix, suffix }), isSliding: true };
+  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, []));
+  if (suffix && generator.infilling && options.template === 'anchored' && !cursor.lineAfter)
+    return promptFor(cursor, frame, NAMES, 'anchored', generator);
+  const text = prefix + suffix;
+  const [before, after] =
+    text.length < contextSize * 16 && generator.countTokens(text) <= contextSize
+      ? [redacted(text, 0, prefix.length), redacted(text, prefix.length)]
+      : [linesAbove(cursor, frame.start) + cursor.lineBefore, cursor.lineAfter + frame.suffix];
+  return { segments: suffix && generator.infilling ? aroundHole(generator.infilling, before, after) : [before], heal };
+}
+
+function promptOf({ prompt, suffix, token_healing: heal }: z.infer<typeof requestSchema>, engine: Engine): Prompt {
+  const segments = parseControls(prompt, engine.generator);
   // Some clients that spell the controls themselves send an empty suffix too.
-  if (suffix == null || (!suffix && spelt.some((part) => typeof part !== 'string'))) return spelt;
-  const sides = cutToContextSize(engine, prompt, suffix);
-  return suffix && generator.infilling ? aroundHole(generator.infilling, ...sides) : [sides[0]];
+  if (suffix || (suffix === '' && segments.every((part) => typeof part === 'string')))
+    return promptAtHole(engine, prompt, suffix, heal);
+  // Foredraft's own client heals, and has chosen its template itself.
+  const sides = heal ? undefined : sidesOf(segments);
+  return sides?.[1] ? promptAtHole(engine, ...sides, heal) : { segments, heal };
 }
 
 function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepted }: Stats): object {
@@ -83,7 +105,7 @@ export async function completions(exchange: Exchange): Promise<void> {
     ...soFar,
   });
   const request = {
-    prompt: { segments: segmentsOf(asked.prompt, asked.suffix, engine), heal: asked.token_healing },
+    prompt: promptOf(asked, engine),
     maxTokens: asked.max_tokens ?? (asked.suffix == null ? USUAL_TOKENS : MOST_TOKENS.block),
     sampling: { temperature: asked.temperature ?? temperature, seed: asked.seed ?? seed },
   };
@@ -91,7 +113,7 @@ export async function completions(exchange: Exchange): Promise<void> {
   const { text, rest, finish, stats, confidence } = await write(
     exchange,
     request,
-    [atStop(asked.stop)],
+    [atStop([...asked.stop, REDACTED])],
     asked.stream ? onPiece : undefined,
   );
   const reason = finish === 'length' ? 'length' : 'stop';

@@ -1,27 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import stubborn from 'stubborn-fs';
 import type * as z from 'zod';
 import { codeOf, InputError, messageOf } from '../errors';
 
 /** A stored file that a later release wrote. It is left as it is. */
 export class NewerFormatError extends Error {}
 
-/** On Windows, a virus scanner or an indexer holds a new file for a moment, and a rename then fails with one of these. */
-const HELD_CODES = ['EPERM', 'EBUSY', 'EACCES'];
-const RENAME_WAITS_MS = [10, 50, 200, 500, 1000, 2000, 4000];
-
-export function renameSurely(from: string, to: string): void {
-  for (const waitMs of process.platform === 'win32' ? RENAME_WAITS_MS : []) {
-    try {
-      return renameSync(from, to);
-    } catch (error) {
-      if (!HELD_CODES.includes(codeOf(error) ?? '')) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
-    }
-  }
-  renameSync(from, to);
-}
+/** On Windows a virus scanner or an indexer holds a new file for a moment, so a rename is tried for this long. */
+export const renameSurely = stubborn.retry.renameSync({ timeout: 8000 });
 
 export function isUnwritable(error: unknown): boolean {
   return ['EROFS', 'EACCES', 'EPERM', 'ENOTDIR'].includes(codeOf(error) ?? '');

@@ -52,8 +52,10 @@ async function runPython(python: string, args: string[]): Promise<void> {
     if (child.exitCode === null && child.signalCode === null) process.kill(hasGroup ? -child.pid! : child.pid!);
   };
   for (const signal of SIGNALS) process.on(signal, stop);
+  process.on('exit', stop);
   const [status] = (await once(child, 'close')) as [number | null];
   for (const signal of SIGNALS) process.off(signal, stop);
+  process.off('exit', stop);
   if (isStopped) throw new Error('Training was stopped. The same command goes on where it stopped.');
   const cause = status === null ? 'it was killed, most likely for lack of memory' : messages.trim().split('\n').at(-1);
   if (status !== 0) throw new Error(`Training failed: ${cause}`);

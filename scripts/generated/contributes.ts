@@ -32,3 +32,36 @@ export function configuration(): object[] {
     return { title, properties: Object.fromEntries(properties) };
   });
 }
+
+/**
+ * Among extensions, the binding that stands later in its list wins. VSCodeVim has Tab in place 10, and vscode-neovim in place 11.
+ * So ours follow entries without a key, which the editor counts and then drops.
+ */
+const PLACES_BEFORE = 20;
+
+export function keybindings(): object[] {
+  const isPlain =
+    'editorTextFocus && !editorReadonly && !editorHasSelection && !editorHasMultipleSelections && !inSnippetMode && ' +
+    '!inlineSuggestionVisible && !inlineEditIsVisible && !suggestWidgetVisible';
+  const dismisses =
+    `foredraft.editVisible && ${isPlain} && !parameterHintsVisible && !findWidgetVisible && !referenceSearchVisible && ` +
+    '!markersNavigationVisible';
+  // Outside Vim's Normal mode, Escape leaves that mode as well.
+  const leaving = (command: string, mode: string): object => ({
+    command: 'runCommands',
+    args: { commands: ['foredraft.dismissEdit', command] },
+    key: 'escape',
+    when: `${dismisses} && ${mode}`,
+  });
+  return [
+    ...Array.from({ length: PLACES_BEFORE }, () => ({ command: 'foredraft.acceptEdit', key: '' })),
+    {
+      command: 'foredraft.acceptEdit',
+      key: 'tab',
+      when: `foredraft.editTakesTab && ${isPlain} && !editorTabMovesFocus`,
+    },
+    { command: 'foredraft.dismissEdit', key: 'escape', when: dismisses },
+    leaving('extension.vim_escape', "vim.active && vim.mode != 'Normal'"),
+    leaving('vscode-neovim.escape', "neovim.init && neovim.mode != 'normal'"),
+  ];
+}

@@ -170,6 +170,13 @@ test('lines are read whole across chunks, from UTF-16 too, and an overlong one i
   expect(lines).toEqual(['🙂', 'The line is longer than the limit of 20 characters.', 'last']);
 });
 
+test('a line may hold a line separator, and a replacement character of its own', async () => {
+  const text = JSON.stringify('a\u2028b\uFFFD');
+  for await (const line of readLines(Readable.from([Buffer.from(text)])))
+    expect(JSON.parse(line)).toBe(JSON.parse(text));
+  expect.assertions(1);
+});
+
 test('a line in Latin-1 is refused, and its UTF-8 neighbour read', async () => {
   const bytes = Buffer.concat([Buffer.from('\uFEFF\né\n'), Buffer.from('é\n', 'latin1')]);
   const lines = [];

@@ -13,8 +13,12 @@ test('edit answers each line, with offsets in the text as it was sent', async ()
   const saved = [(text) => text, (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`];
   const requests = [...saved, saved[0]].map((save) => ({ path: 'a.py', versions: [OLD, NOW].map(save) }));
   const imported = { path: 'a.py', versions: ['import os\r\n', 'import os\r\nprint(json.dumps(1))\r\n'] };
+  const mixed = { path: 'a.py', versions: imported.versions.map((text) => `# a\n${text}`) };
   const bad = [{ versions: [] }, { versions: ['a'], cursor: 2 }];
-  const { lines, status } = await real(['edit', '--stdin'], [...requests, imported, { versions: [OLD] }, ...bad]);
+  const { lines, status } = await real(
+    ['edit', '--stdin'],
+    [...requests, imported, mixed, { versions: [OLD] }, ...bad],
+  );
   for (const [index, save] of saved.entries()) {
     const start = save(NOW).indexOf('count');
     expect(lines[index]).toEqual({
@@ -26,7 +30,8 @@ test('edit answers each line, with offsets in the text as it was sent', async ()
   }
   expect(lines[0].stats.accepted).toBeGreaterThan(0);
   expect(made(imported.versions[1], lines[3].edit)).toBe('import os\r\nimport json\r\nprint(json.dumps(1))\r\n');
-  expect(lines.slice(4)).toEqual([
+  expect(lines[4].edit.text).toBe('\r\nimport json');
+  expect(lines.slice(5)).toEqual([
     { outcome: 'none', reason: expect.stringContaining('no change') },
     { outcome: 'error', message: expect.stringContaining('versions') },
     { outcome: 'error', message: expect.stringContaining('"cursor" is 2') },

@@ -45,3 +45,20 @@ test("windows add to each other's stats, and do not undo a reset", async () => {
   await two.save();
   expect(two.all.shown).toBe(0);
 });
+
+test('an acceptance is stored at once, with the stats before it', () => {
+  const storage = memento();
+  const history = new History(storage);
+  history.add(stats(2, 10, 6), 300);
+  history.count('taken');
+  expect(new History(storage).all).toMatchObject({ taken: 1, entries: [{ passes: 2 }] });
+});
+
+test('a reset in one window takes the recent and the unsaved stats of another', async () => {
+  const storage = memento();
+  const [one, two] = [new History(storage), new History(storage)];
+  two.add(stats(2, 10, 6), 300);
+  await one.reset();
+  await two.save();
+  expect([two.recent.generations, one.all.entries]).toEqual([0, []]);
+});

@@ -6,18 +6,18 @@ const draft = { weightBytes: 200e6, cacheBytes: 10e6, layers: 20, headBytes: 20e
 const shares = (memoryLimitMB, clients?) => shareMemory({ memoryLimitMB }, target, draft, clients);
 
 test('one memory limit covers weights, caches and index', () => {
-  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, mostSequences: 1, batchContexts: 0, indexTokens: 0 });
-  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, mostSequences: 2, batchContexts: 0, indexTokens: 1e6 });
-  expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4, batchContexts: 5 });
+  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, mostSequences: 1, indexTokens: 0 });
+  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, mostSequences: 2, indexTokens: 1e6 });
+  expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4 });
 });
 
 test('a server parks more prompts, within the same limit', () => {
   expect(shares(8000, 16).sequences).toBe(32);
   for (const limit of [1500, 1700, 2000, 3000]) {
-    const { draftFits, sequences, batchContexts, indexTokens } = shares(limit, 16);
+    const { draftFits, sequences, indexTokens } = shares(limit, 16);
     const perSequence = target.cacheBytes + (draftFits ? draft.cacheBytes : 0);
     const weights = target.weightBytes + (draftFits ? draft.weightBytes : 0);
-    const used = 250e6 + weights + sequences * perSequence + batchContexts * target.cacheBytes + indexTokens * 22;
+    const used = 250e6 + weights + sequences * perSequence + indexTokens * 22;
     expect(used).toBeLessThanOrEqual(limit * 1e6);
   }
 });

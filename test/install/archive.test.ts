@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { extract, pack } from 'tar-stream';
@@ -7,8 +8,9 @@ import { InputError } from '../../extension/errors';
 import { importModels } from '../../extension/install/archive';
 import { listModels } from '../../extension/install/model-store';
 import { foredraft } from '../support/command-line';
-import { folderWith } from '../support/files';
+import { folderWith, writeFiles } from '../support/files';
 import { ggufCopy } from '../support/gguf';
+import { SMOLLM2, storeWithSmolLm2 } from '../support/models';
 import { seeded } from '../support/random';
 
 const SAMPLE = 'test/fixtures/formats/archive-1.tar';
@@ -109,4 +111,100 @@ test('an archive that is cut or damaged at random is imported whole, or refused 
     expect(listModels().map(({ problem }) => problem)).toEqual(folders.map(() => undefined));
   }
   expect(refusals).toBeGreaterThan(40);
+});
+
+/** A limit on the size of files stands for a full disk, once its signal is caught. */
+const SURVIVES = '--import=data:text/javascript,process.on("SIGXFSZ",()=>{})';
+const TINY = 'ollama:sample:tiny';
+
+test('an export replaces only an earlier export, and a chart and a datastore keep to their own kind too', async () => {
+  freshStore();
+  await importModels(SAMPLE);
+  const cwd = folderWith({ 'notes.py': 'my work', 'old.tar': readFileSync(SAMPLE) });
+  execFileSync('mkfifo', [join(cwd, 'pipe')]);
+  symlinkSync('old.tar', join(cwd, 'link'));
+  const commands = [
+    ['models', 'export', TINY],
+    ['bench', '--chart'],
+    ['datastore', 'build', '.', '--output'],
+  ];
+  for (const command of commands)
+    for (const name of ['notes.py', 'pipe', 'link', 'new/'])
+      expect(await foredraft([...command, name], { cwd })).toMatchObject({
+        status: 2,
+        stderr: expect.stringMatching(/Name a.* file/),
+      });
+  writeFiles(cwd, { [`old.tar.${spawnSync('true').pid}.partial`]: 'of an export that was killed' });
+  expect((await foredraft(['models', 'export', TINY, 'old.tar'], { cwd })).status).toBe(0);
+  expect(readdirSync(cwd).sort()).toEqual(['link', 'notes.py', 'old.tar', 'pipe']);
+  expect([readFileSync(join(cwd, 'notes.py'), 'utf8'), lstatSync(join(cwd, 'link')).isSymbolicLink()]).toEqual([
+    'my work',
+    true,
+  ]);
+});
+
+test.each(['SIGINT', 'SIGTERM'])('an export or an import that %s ends leaves nothing', async (signal) => {
+  const [folder, store] = [folderWith(), folderWith()];
+  const file = join(folder, 'model.tar');
+  const endedOnWriting = async (args, env, watched) => {
+    let watcher;
+    const { status } = await foredraft(args, {
+      env,
+      onStart: (child) => (watcher = watch(watched, () => child.kill(signal))),
+    });
+    watcher.close();
+    return [status, readdirSync(watched)];
+  };
+  const [exporting, env] = [['models', 'export', SMOLLM2, file], { FOREDRAFT_HOME: storeWithSmolLm2() }];
+  expect(await endedOnWriting(exporting, env, folder)).toEqual([null, []]);
+  await foredraft(exporting, { env });
+  mkdirSync(join(store, 'downloads'));
+  expect(await endedOnWriting(['models', 'import', file], { FOREDRAFT_HOME: store }, join(store, 'downloads'))).toEqual(
+    [null, []],
+  );
+});
+
+test('a full or unwritable disk is named, with its cure', async () => {
+  freshStore();
+  const onFullDisk = (...args) =>
+    spawnSync(
+      'sh',
+      ['-c', 'ulimit -f 20; exec "$@"', 'sh', process.execPath, SURVIVES, 'dist/cli.js', 'models', ...args],
+      {
+        encoding: 'utf8',
+      },
+    ).stderr;
+  expect(onFullDisk('import', SAMPLE)).toMatch(/is full\. Make room, or set FOREDRAFT_HOME/);
+  await importModels(SAMPLE);
+  const folder = folderWith();
+  expect([onFullDisk('export', TINY, join(folder, 'a.tar')), readdirSync(folder)]).toEqual([
+    expect.stringContaining(`${folder} is full`),
+    [],
+  ]);
+  process.env.FOREDRAFT_HOME = join(folderWith({ file: '' }), 'file', 'store');
+  await expect(importModels(SAMPLE)).rejects.toThrow(/Nothing was imported, and the store .* cannot be written/);
+});
+
+test('an import says that it waits for the lock of one that was killed', async () => {
+  const env = { FOREDRAFT_HOME: folderWith({ 'locks/import.lock/.keep': '' }) };
+  const onStart = (child) =>
+    child.stderr.once('data', () => rmSync(join(env.FOREDRAFT_HOME, 'locks/import.lock'), { recursive: true }));
+  expect(await foredraft(['models', 'import', SAMPLE], { env, onStart })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^waiting.*\n$/),
+  });
+});
+
+test('an imported model in an unusual form runs where no form is named', async () => {
+  const [model, file] = [ggufCopy(undefined, 'granite-f16'), join(folderWith(), 'model.tar')];
+  const [here, there] = [0, 1].map(() => ({ env: { FOREDRAFT_HOME: folderWith() } }));
+  await foredraft(['models', 'pull', model, '--weights', 'int4'], here);
+  await foredraft(['models', 'export', model, file], here);
+  rmSync(model);
+  expect((await foredraft(['models', 'import', file], there)).stdout).toContain('(int4)');
+  const { lines } = await foredraft(['generate', '--stdin', '--model', model], {
+    ...there,
+    input: [{ prompt: 'def', maxTokens: 2 }],
+  });
+  expect(lines[0].tokens).toHaveLength(2);
 });

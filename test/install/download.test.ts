@@ -164,3 +164,20 @@ test("a rate limit is waited out for as long as the hub's header says", async ()
   });
   await connection.close();
 });
+
+test('a renamed model is found under its new name, and checked against its checksum there', async () => {
+  hub.fault = ({ id, revision, name, isStorage, method, response }) =>
+    id === 'o/old'
+      ? response.writeHead(307, { location: `/o/tied/resolve/${revision}/${name}` }).end()
+      : isStorage && method === 'GET' && response.end(Buffer.alloc(WEIGHTS.length));
+  await expect(download('o/old')).rejects.toThrow("do not match the hub's checksum");
+});
+
+test('the token that `hf auth login` has stored is used, unless HF_TOKEN is set', async () => {
+  vi.stubEnv('HF_HOME', folderWith({ token: 'hf_stored\r\n' }));
+  for (const token of ['', 'hf_named']) {
+    vi.stubEnv('HF_TOKEN', token);
+    await downloadFacts('o/tied', { hub: { endpoint: hub.url } });
+    expect(hub.requests.at(-1).headers.authorization).toBe(`Bearer ${token || 'hf_stored'}`);
+  }
+});

@@ -17,6 +17,7 @@ import { install } from '../../extension/install/install';
 import { listModels } from '../../extension/install/model-store';
 import { foredraft } from '../support/command-line';
 import { folderWith } from '../support/files';
+import { ggufCopy } from '../support/gguf';
 import { checkpoint, checkpointCopy } from '../support/models';
 import { standInHub } from '../support/stand-in-hub';
 
@@ -137,3 +138,16 @@ test('a folder may have spaces, other letters, ~ and links, is converted again w
     true,
   ]);
 });
+
+test.each([300, 20_000])(
+  'a GGUF or safetensors file whose last %i bytes are zeros is refused as damaged',
+  async (count) => {
+    const zeroed = (bytes) => bytes.fill(0, bytes.length - count);
+    const folder = checkpointCopy();
+    writeFileSync(join(folder, 'model.safetensors'), zeroed(readFileSync(join(folder, 'model.safetensors'))));
+    for (const source of [ggufCopy(zeroed), folder])
+      await expect(install({ source, weights: 'auto' }, { threads: 1 })).rejects.toThrow(
+        /is damaged: .* ends in zeros/,
+      );
+  },
+);

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { changeRecord } from '../../extension/install/auto/record';
 import { localModels } from '../../extension/install/local-models';
@@ -44,4 +45,25 @@ test('the usable models of other programs are listed, a base model that infills 
     ['plain.gguf', 'LM Studio', true, false, true],
   ]);
   expect(found[1].source).toBe('ollama:coder:1b-instruct');
+});
+
+test("models are found where LM Studio's pointer and setting lead, and where Ollama's service keeps them", async () => {
+  const [bytes, chosen] = [readFileSync(ggufFile()), folderWith({ 'me/chosen.gguf': readFileSync(ggufFile()) })];
+  const studio = folderWith({
+    'models/pointed.gguf': bytes,
+    'settings.json': JSON.stringify({ downloadsFolder: chosen }),
+  });
+  const service = join(folderWith(under('my models', ollamaFiles('library/served/base'))), 'my models');
+  const home = folderWith({
+    '.lmstudio-home-pointer': `${studio}\r\n`,
+    systemctl: `#!/bin/sh\necho 'PATH=/bin "OLLAMA_MODELS=${service}"'`,
+  });
+  chmodSync(join(home, 'systemctl'), 0o755);
+  for (const name of ['HOME', 'PATH', 'LLAMA_CACHE', 'HF_HUB_CACHE']) vi.stubEnv(name, home);
+  vi.stubEnv('OLLAMA_MODELS', '');
+  expect((await localModels(options())).map(({ name }) => name).sort()).toEqual([
+    'chosen.gguf',
+    'pointed.gguf',
+    'served:base',
+  ]);
 });

@@ -29,11 +29,12 @@ async function start(flags, { env = { FOREDRAFT_HOME: storeWithSmolLm2() }, ...i
   connection.onUnhandledProgress(({ value }) => void heard.push(value));
   connection.onRequest(() => null);
   connection.listen();
-  await connection.sendRequest('initialize', { capabilities: {}, ...initialize });
+  const { capabilities } = await connection.sendRequest('initialize', { capabilities: {}, ...initialize });
   const tell = (method, params) => connection.sendNotification(method, params);
   await tell('initialized', {});
   const uri = 'untitled:Untitled-1';
   return {
+    capabilities,
     child,
     connection,
     heard,
@@ -157,4 +158,37 @@ test.each([
   ['a) + 1', 1, ') * 2', ''],
 ])('%j over %i of %j is inserted as %j', (insertText, after, lineAfter, expected) => {
   expect(plainInsertion({ insertText, replace: { before: 0, after } }, lineAfter)).toBe(expected);
+});
+
+test('a change that equals the suggestion is an acceptance, and the command after it is no second one', async () => {
+  const { open, change, ask, connection } = await start(REAL);
+  const stats = () => connection.sendRequest('workspace/executeCommand', { command: 'foredraft.stats' });
+  await open(TEXT);
+  const [item] = await ask();
+  await change({ text: TEXT + item.insertText });
+  expect(await stats()).toMatchObject({ taken: 1 });
+  await connection.sendRequest('workspace/executeCommand', item.command);
+  expect(await stats()).toMatchObject({ taken: 1 });
+});
+
+test('a message without its text, or that is no JSON, is logged and passed over', async () => {
+  const { open, change, ask, heard, child, capabilities } = await start(REAL);
+  expect(capabilities.inlineCompletionProvider).toBe(true);
+  await open(undefined, 'untitled:other');
+  await open(TEXT);
+  await change({});
+  await ask();
+  child.stdin.write('Content-Length: 3\r\n\r\n{{{');
+  expect(await ask()).toMatchObject([{ insertText: ' np' }]);
+  const errors = heard.filter(({ type }) => type === 1).map(({ message }) => message);
+  expect(errors).toEqual(
+    [/didOpen.*no "text"/, /didChange.*no "text"/, /not valid JSON/].map((cause) => expect.stringMatching(cause)),
+  );
+});
+
+test('a header without a length ends it with a message', async () => {
+  expect(await foredraft(['lsp', '--stdio'], { input: 'Content-Type: text\r\n\r\n{}' })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Content-Length'),
+  });
 });

@@ -1,4 +1,5 @@
 // Several windows, a server, and the Advanced menu.
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -98,7 +99,8 @@ test('the benchmark opens its table and chart, and suggestions come back after i
   }, 60_000);
   expect(steps).not.toEqual([]);
   expect(steps).toEqual(steps.toSorted((a, b) => a - b));
-  await report.getByText('tokens/pass').waitFor();
+  await report.getByText(/With drafts, the rest of a line came [\d.]+ times as fast/).waitFor();
+  await report.getByText('tokens/pass: what one run').waitFor();
   expect(await report.locator('svg').count()).toBe(1);
   expect(await report.locator('pre').textContent()).toContain('cold: the first suggestion in a file not yet read');
   await editor.page.screenshot({ path: '.cache/benchmark.png' });
@@ -130,6 +132,40 @@ test('a snooze holds through a benchmark and a reload, and ends when it is turne
   await typeUntilStats(editor, 'long.py');
 });
 
+const benchmarks = () => spawnSync('pgrep', ['-f', `cli.js bench ${editor.folder}`], { encoding: 'utf8' }).stdout;
+
+test('one benchmark runs at a time, and it ends with its window', async () => {
+  await editor.command('Foredraft: Run Benchmark');
+  await editor.expectStatus(/benchmark/);
+  await editor.command('Foredraft: Run Benchmark');
+  await editor.notification('running already').waitFor();
+  const [pid, ...others] = benchmarks().trim().split('\n').map(Number);
+  expect(others).toEqual([]);
+  process.kill(pid, 'SIGSTOP'); // so that it cannot end by finishing
+  await editor.command('Developer: Reload Window');
+  await editor.expectStatus(/standby/, 60_000);
+  process.kill(pid, 'SIGCONT');
+  await eventually(() => expect(benchmarks()).toBe(''), 5000);
+  expect(await editor.page.locator('.tab', { hasText: 'Foredraft Benchmark' }).count()).toBe(0);
+  await typeUntilStats(editor, 'long.py');
+});
+
+test('a snooze and a reset in one window hold in another', async () => {
+  const second = await editor.anotherWindow({ 'long.py': LONG });
+  await typeUntilStats(second, 'long.py');
+  await editor.command('Foredraft: Reset Figures');
+  await editor.command('Foredraft: Snooze');
+  await editor.pick('5 minutes');
+  await eventually(async () => {
+    await second.type('1');
+    expect(await second.status.textContent()).toMatch(/off/);
+  });
+  await second.command('Foredraft: Turn On');
+  await second.expectStatus(/ready/);
+  await second.page.close();
+  await typeUntilStats(editor, 'long.py');
+});
+
 test('Turn On says that this language is off, and offers it', async () => {
   await editor.command('Foredraft: Turn On or Off for This Language');
   await editor.expectStatus(/off/);
@@ -149,7 +185,6 @@ test('the stats and the dashboard survive a reload, and the dashboard fits a nar
   await editor.command('Foredraft: Show Dashboard');
   const dashboard = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   await dashboard.getByText(/These stats cover the last/).waitFor();
-  await editor.page.waitForTimeout(4500); // the stats are saved after a pause
   await editor.reload();
   await dashboard.getByText(/These stats cover the last/).waitFor();
   await editor.page.setViewportSize({ width: 860, height: 900 });
@@ -164,7 +199,7 @@ test('the stats and the dashboard survive a reload, and the dashboard fits a nar
   await editor.expectStatus(/\/pass/);
 });
 
-test('the model that was running comes back if another is chosen and not downloaded', async () => {
+test('the model that was running stays if another is chosen and not downloaded', async () => {
   await editor.command('Foredraft: Choose Model');
   await editor.pick('smollm2-360m');
   await editor.notification('needs to download').getByRole('button', { name: 'Not Now' }).click();

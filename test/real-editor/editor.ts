@@ -99,10 +99,12 @@ export async function openEditor({
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ],
   });
+  // The windows of one browser profile share their extensions' global state, as those of the desktop editor do.
+  const profile = await browser.newContext({ viewport: { width: 1100, height: 620 } });
   return {
-    ...(await openWindow(browser, url, folder)),
+    ...(await openWindow(profile, url, folder)),
     data,
-    anotherWindow: (more) => openWindow(browser, url, folderWith(more)),
+    anotherWindow: (more) => openWindow(profile, url, folderWith(more)),
     async close() {
       await browser.close();
       process.kill(-server.pid, 'SIGKILL');
@@ -111,8 +113,8 @@ export async function openEditor({
   };
 }
 
-async function openWindow(browser, url, folder) {
-  const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
+async function openWindow(profile, url, folder) {
+  const page = await profile.newPage();
   await page.goto(`${url}/?folder=${encodeURIComponent(folder)}`);
   const status = page.locator('[id="foredraft.foredraft.status"]');
   await status.waitFor({ timeout: 90_000 });
@@ -148,6 +150,27 @@ async function openWindow(browser, url, folder) {
           .map(({ text }) => text.replaceAll('\u00a0', ' '))
           .join(''),
       ),
+    async press(...keys) {
+      for (const key of keys) await page.keyboard.press(key, { delay: 20 });
+    },
+    /** The texts that decorations add, which are in style sheets and not in the page. */
+    drawn: () =>
+      page.locator('.view-lines span[class*="ced-"]').evaluateAll((spans) =>
+        spans
+          .flatMap((span) => ['::before', '::after'].map((side) => getComputedStyle(span, side).content))
+          .filter((text) => text !== 'none')
+          .join(' ')
+          .replaceAll('\u00a0', ' '),
+      ),
+    expectDrawn: (pattern) => eventually(async () => expect(await editor.drawn()).toMatch(pattern)),
+    /** In the dialog for a file that is open. */
+    async chooseFile(path) {
+      await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).waitFor();
+      await page.waitForTimeout(1000); // the dialog lists its folder first, and then follows the path
+      await input.fill(path);
+      await page.waitForTimeout(1000);
+      await page.keyboard.press('Enter');
+    },
     expectGhost: (text) => eventually(async () => expect(await editor.ghost()).toContain(text)),
     expectStatus: (pattern, timeout?) =>
       eventually(async () => expect(await status.textContent()).toMatch(pattern), timeout),
@@ -161,8 +184,8 @@ async function openWindow(browser, url, folder) {
       await status.hover();
       return page.locator('.monaco-hover:visible', { hasText: /^Foredraft/ }).innerText();
     },
-    async reload() {
-      await page.waitForTimeout(2000); // the editor stores extension state a moment later
+    async reload(afterMs = 2000) {
+      await page.waitForTimeout(afterMs); // the editor stores extension state a moment later
       await page.reload();
       await status.waitFor({ timeout: 90_000 });
     },

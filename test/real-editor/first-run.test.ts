@@ -22,6 +22,15 @@ afterAll(() => Promise.all([editor?.close(), hub.close()]));
 
 const answer = (text, name) => editor.notification(text).getByRole('button', { name }).click({ timeout: 60_000 });
 
+async function nameOnHub() {
+  await editor.page
+    .getByText(/An estimated [\d.]+ s a line here · Apache-2\.0/)
+    .first()
+    .waitFor();
+  await editor.pick('A Hugging Face model');
+  await editor.answer('The id of the model', 'o/tiny');
+}
+
 test("the first run names size and licence before any request, ignores the repository's model, and remembers Not Now", async () => {
   await answer(/Qwen2\.5-Coder.*[MG]B, licence Apache-2\.0/, 'Not Now');
   await editor.expectStatus(/no model/);
@@ -43,13 +52,7 @@ test('where the hub refuses Qwen, auto says so and asks about SmolLM2', async ()
 test('a download shows progress and can be cancelled', async () => {
   hub.fault = ({ isStorage, bytes, response }) =>
     isStorage && (response.writeHead(200, { 'content-length': bytes.length }).write(bytes.subarray(0, 99_000)), true);
-  await editor.page
-    .getByText(/An estimated [\d.]+ s a line here · Apache-2\.0/)
-    .first()
-    .waitFor();
-  await editor.pick('A Hugging Face model');
-  await editor.page.getByText('The id of the model').waitFor();
-  await editor.type('o/tiny\n');
+  await nameOnHub();
   await answer(/o\/tiny.*1 MB, licence mit/, 'Download');
   await editor.expectStatus(/downloading [1-9]\d?%/);
   await answer(/downloading o\/tiny \(\d+%\)/, 'Cancel');
@@ -59,7 +62,8 @@ test('a download shows progress and can be cancelled', async () => {
 
 test('the next try resumes it, and the model loads without a reload', async () => {
   hub.fault = undefined;
-  await editor.command('Foredraft: Restart Engine');
+  await editor.command('Foredraft: Choose Model');
+  await nameOnHub();
   await answer('o/tiny', 'Download');
   await editor.expectStatus(/ready|pass/);
   expect(hub.requests.findLast(({ isStorage }) => isStorage).headers.range).toBe('bytes=99000-');
@@ -74,8 +78,14 @@ test('a damaged model fails visibly, and Repair installs it again', async () => 
   await editor.expectStatus(/ready|pass/);
 });
 
-test('the palette removes a model', async () => {
-  await editor.command('Foredraft: Remove Model');
-  await editor.pick('o/tiny');
+test('the palette marks the model in use, and removes it only after a question', async () => {
+  for (const choice of ['Cancel', 'Remove']) {
+    expect(listModels()).toHaveLength(1);
+    await editor.command('Foredraft: Remove Model');
+    await editor.pick(/o\/tiny.*in use/, 'o/tiny');
+    await editor.page.locator('.monaco-dialog-box', { hasText: 'It is in use' }).waitFor();
+    await editor.page.screenshot({ path: '.cache/remove.png' });
+    await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: choice }).click();
+  }
   await eventually(() => expect(readdirSync(join(process.env.FOREDRAFT_HOME, 'models'))).toEqual([]));
 });

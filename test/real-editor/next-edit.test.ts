@@ -29,16 +29,8 @@ afterEach(
 );
 afterAll(() => editor?.close());
 
-/** The texts that decorations add, which are in style sheets and not in the page. */
-const drawn = () =>
-  page.locator('.view-lines span[class*="ced-"]').evaluateAll((spans) =>
-    spans
-      .flatMap((span) => ['::before', '::after'].map((side) => getComputedStyle(span, side).content))
-      .filter((text) => text !== 'none')
-      .join(' ')
-      .replaceAll('\u00a0', ' '),
-  );
-const expectDrawn = (pattern) => eventually(async () => expect(await drawn()).toMatch(pattern));
+const drawn = () => editor.drawn();
+const expectDrawn = (pattern) => editor.expectDrawn(pattern);
 const lines = async () => {
   const shown = await page
     .locator('.editor-instance .view-line')
@@ -49,9 +41,7 @@ const lines = async () => {
     .join('\n');
 };
 const expectText = (text) => eventually(async () => expect(await lines()).toBe(text));
-const press = async (...keys) => {
-  for (const key of keys) await page.keyboard.press(key, { delay: 20 });
-};
+const press = (...keys) => editor.press(...keys);
 async function expectNothing() {
   await page.waitForTimeout(1500);
   expect(await drawn()).toBe('');
@@ -141,7 +131,7 @@ test('a change from the disk leads to no edit', async () => {
 });
 
 test('the command turns it off', async () => {
-  await editor.command('Foredraft: Turn Next Edit On or Off');
+  await editor.command('Foredraft: Turn the Next Edit On or Off');
   await eventually(() =>
     expect(readFileSync(join(editor.data, 'User/settings.json'), 'utf8')).toContain('"foredraft.nextEdit": false'),
   );

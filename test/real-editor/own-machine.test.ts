@@ -45,20 +45,13 @@ test("the first run offers Ollama's model before a download, and Choose Model li
 test('the palette exports the model, and imports it again', async () => {
   await editor.page.keyboard.press('Escape');
   const file = join(home, 'ollama-coder-instruct.tar');
-  const confirm = async (path) => {
-    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).waitFor();
-    await editor.page.waitForTimeout(1000); // the dialog lists its folder first, and then follows the path
-    await editor.page.locator('.quick-input-box input').fill(path);
-    await editor.page.waitForTimeout(1000);
-    await editor.page.keyboard.press('Enter');
-  };
   await editor.command('Foredraft: Export Model');
   await editor.pick('ollama:coder:instruct');
-  await confirm(file);
+  await editor.chooseFile(file);
   await editor.notification('Wrote ollama:coder:instruct').waitFor({ timeout: 10_000 });
   expect(existsSync(file)).toBe(true);
   await editor.command('Foredraft: Import Model');
-  await confirm(file);
+  await editor.chooseFile(file);
   await editor.notification('Imported ollama:coder:instruct (int4)').waitFor();
 });
 

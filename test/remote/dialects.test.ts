@@ -307,3 +307,47 @@ describe('choosing', () => {
     await expect(start('ollama', [], { '/api/show': busy })).rejects.toMatchObject({ kind: 'busy' });
   });
 });
+
+describe("Ollama's models", () => {
+  const CLOUD = { name: 'big:latest', remote_host: 'https://ollama.com:443', capabilities: ['completion', 'insert'] };
+  const [EMBEDDER, CHAT, CODER] = [['embedding'], ['completion'], ['completion', 'insert']].map((capabilities) => ({
+    name: capabilities.at(-1),
+    capabilities,
+  }));
+  const listing = (...tags) => ({
+    '/v1/models': { data: tags.map(({ name }) => ({ id: name, owned_by: 'library' })) },
+    '/api/tags': { models: tags },
+  });
+  const chosen = async (routes, options?) => (await start('ollama', [], routes, options)).generator.model;
+
+  it.each(['auto', 'ollama', 'vllm'])(
+    'are chosen among those on its own machine, with the engine set to %s',
+    async (engine) => {
+      expect(await chosen(listing(CLOUD, EMBEDDER, CHAT, CODER), { engine })).toBe('insert');
+      expect(await chosen(listing(CLOUD, EMBEDDER, CHAT), { engine, cloudHost: 'ollama.com' })).toBe('completion');
+      await expect(chosen(listing(CLOUD, EMBEDDER), { engine })).rejects.toThrow(
+        'no model that writes code on its own machine',
+      );
+    },
+  );
+
+  it('are asked for their capabilities where the list has none', async () => {
+    const show = (response, { model }) => response.end(JSON.stringify({ model_info: {}, capabilities: [model] }));
+    expect(await chosen({ ...listing({ name: 'embedding' }, { name: 'completion' }), '/api/show': show })).toBe(
+      'completion',
+    );
+  });
+
+  it('count as cloud models by their name where a gateway hides the list', async () => {
+    expect(await chosen({ ...listing({ name: 'big:480b-cloud' }, CHAT), '/api/tags': undefined })).toBe('completion');
+  });
+
+  it('run in the cloud only if the user has named both the model and its host', async () => {
+    for (const cloudHost of [undefined, 'example.com'])
+      await expect(chosen(listing(CLOUD), { model: 'big', cloudHost })).rejects.toMatchObject({
+        cloudHost: 'ollama.com',
+      });
+    const { generator } = await start('ollama', [], listing(CLOUD), { model: 'big', cloudHost: 'ollama.com' });
+    expect(generator.cloudHost).toBe('ollama.com');
+  });
+});

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { addon } from '../../extension/runtime/native/addon';
-import { PAGE_ROWS, slabRowsFor } from '../../extension/runtime/stock/slab';
 import { chainPass } from '../../extension/speculation/model';
 import { BACKENDS, largestGap, load, logitsAfter, pathTo, randomTree, sequenceOf } from '../support/logits';
 import { references, SMOLLM2 } from '../support/models';
@@ -19,7 +18,7 @@ test.each([
   'on %s, sequences of %s in %s that fork, branch, rewind and share passes get the logits of a lone chain to within %d',
   async (backend, name, weights, tolerance, rounds) => {
     const kernels = BACKENDS[backend];
-    const model = await load(name, weights, { kernels, threads: 3, cachedTokens: 16, batchTokens: 1024 });
+    const model = await load(name, weights, { kernels, threads: 3, cachedTokens: 16 });
     const lone = await load(name, weights, { kernels, threads: 1 });
     const random = seeded(1);
     const members = [await sequenceOf(model, random.tokens(40, 400))];
@@ -94,17 +93,4 @@ test('sequences share the pages of a common prefix, and give all of them back', 
   expect(pool.usedPages).toBe(6);
   for (const sequence of [first, second]) sequence.truncate(0);
   expect(pool.usedPages).toBe(0);
-});
-
-test("a common prefix is in the stock operators' slab once, and sequences that do not fit it take turns", async () => {
-  const model = await load('qwen2-tied', 'float32', { kernels: BACKENDS.stock, batchTokens: 6 * PAGE_ROWS });
-  const lead = seeded(1).tokens(4 * PAGE_ROWS, 400);
-  const parts = [];
-  for (const token of [1, 2, 3])
-    parts.push({ sequence: await sequenceOf(model, [...lead, token]), pass: chainPass([9], 1) });
-  expect(slabRowsFor(parts.map(({ sequence }) => sequence))).toBe(7 * PAGE_ROWS);
-  expect([model.backend.fits(parts.slice(1)), model.backend.fits(parts)]).toEqual([true, false]);
-  const found = (await model.passAll(parts)).map(([row]) => row.slice());
-  for (const [index, row] of found.entries())
-    expect(largestGap(row, await logitsAfter(model, [...lead, index + 1, 9]))).toBeLessThan(1e-4);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cgroupQuota, threadsFor } from '../../extension/runtime/threads';
+import { cgroupQuota, fastAppleCores, threadsFor } from '../../extension/runtime/threads';
 
 test.each([
   [1, 1, Infinity, 1],
@@ -28,4 +28,17 @@ test.each([
   [{ '/sys/fs/cgroup/cpu/cpu.cfs_quota_us': '300000', '/sys/fs/cgroup/cpu/cpu.cfs_period_us': '100000' }, 3],
 ])('the quota of %j is %d', (files, quota) => {
   expect(cgroupQuota((path) => files[path] ?? '')).toBe(quota);
+});
+
+test.each([
+  [{ Performance: 8, Efficiency: 4 }, 8],
+  [{ Super: 6, Performance: 12 }, 18],
+  [{ Super: 4, Efficiency: 6 }, 4],
+])('an Apple chip with %j has %i fast cores', (levels, cores) => {
+  const lines = Object.entries(levels).flatMap(([name, count], level) =>
+    [`physicalcpu: ${count}`, `physicalcpu_max: ${count}`, `name: ${name}`].map(
+      (fact) => `hw.perflevel${level}.${fact}`,
+    ),
+  );
+  expect(fastAppleCores(['hw.physicalcpu: 99', ...lines].join('\n'))).toBe(cores);
 });

@@ -109,6 +109,20 @@ describe('through the openai client', () => {
   });
 
   test.each([
+    ['spelt', (prefix, suffix) => ({ prompt: `<|fim_prefix|>${prefix}<|fim_suffix|>${suffix}<|fim_middle|>` })],
+    ['with a suffix', (prompt, suffix) => ({ prompt, suffix })],
+  ])('at a hole that is %s, a keystroke prefills only what was typed', async (form, bodyOf) => {
+    const { complete } = await serve(tiny);
+    const lines = (name) => Array.from({ length: 12 }, (_, line) => `${name}${line} = ${line}\n`).join('');
+    const prefilled = async (typed) => {
+      const { usage } = await complete({ ...bodyOf(lines(form) + typed, `\n${lines('below')}`), max_tokens: 1 });
+      return usage.prompt_tokens - usage.prompt_tokens_details.cached_tokens;
+    };
+    expect(await prefilled('total = ')).toBeGreaterThan(100);
+    expect(await prefilled('total = a')).toBeLessThan(5);
+  });
+
+  test.each([
     [{ prompt: [1, 2] }, '"prompt": expected a string'],
     [{ prompt: 'a', n: 2 }, '"n": only 1'],
     [{ prompt: 'a', logprobs: 3 }, '"logprobs"'],

@@ -7,6 +7,9 @@ import { DueNames } from './due-names';
 import { Scope } from './scope';
 import { signaturesIn, wantedDefinitions } from './signatures';
 
+/** Of a file's imported names, the last so many are looked up ahead. The others are when the cursor's line uses them. */
+const MOST_LEARNT = 512;
+
 /** What the workspace's outline tells a suggestion. Only `learn` parses more than the one module that the cursor names. */
 export class KnownNames {
   private readonly outline: WorkspaceOutline;
@@ -19,10 +22,11 @@ export class KnownNames {
   async learn(cursor: Cursor, signal?: AbortSignal): Promise<void> {
     const scope = new Scope(this.outline, cursor);
     await this.outline.settle(() => {
-      for (const { local } of scope.bindings) {
-        const { meaning } = scope.lookUp(local) ?? {};
-        if (isModule(meaning)) this.outline.namesOf(meaning);
-      }
+      const modules = [...new Set(scope.bindings.map(({ local }) => local))]
+        .slice(-MOST_LEARNT)
+        .map((local) => scope.lookUp(local)?.meaning)
+        .filter(isModule);
+      this.outline.namesOf({ paths: modules.flatMap(({ paths }) => paths) });
       wantedDefinitions(scope);
     }, signal);
   }

@@ -1,9 +1,12 @@
-import type { Binding, ModuleSystem } from '../../documents/outline/module-system';
+import type { Binding, ModuleFiles, ModuleSystem } from '../../documents/outline/module-system';
 import { isModule, type Meaning, moduleSystemOf, type WorkspaceOutline } from '../../documents/outline/outline';
 import type { Cursor } from '../cursor';
 
 /** A name with the names that qualify it, such as `errors.Timeout`. */
 export const DOTTED_NAME = /(?<![\p{L}\d_$]|[^.]\.)[\p{L}_$][\p{L}\d_$]*(?:\.[\p{L}\d_$]+)*/gu;
+
+/** Each is searched for every name that no other import binds. */
+const MOST_STARRED = 256;
 
 /** The dotted name that a line ends in. */
 export function nameAtEnd(line: string): string | undefined {
@@ -15,6 +18,10 @@ export function nameAtEnd(line: string): string | undefined {
 export class Scope {
   readonly system: ModuleSystem | undefined;
   readonly bindings: readonly Binding[];
+  /** The place in `bindings` of the last import of each name. */
+  private readonly places: Map<string, number>;
+  /** The workspace's modules all of whose names are taken. */
+  private starred: ModuleFiles[] | undefined;
 
   constructor(
     readonly outline: WorkspaceOutline,
@@ -22,11 +29,13 @@ export class Scope {
   ) {
     this.system = moduleSystemOf(cursor);
     this.bindings = this.system?.bindingsIn([...cursor.farImports, ...cursor.above].join('\n')) ?? [];
+    this.places = new Map(this.bindings.map(({ local }, place) => [local, place]));
   }
 
   /** The import that a dotted name starts with. */
   bindingOf(dotted: string): Binding | undefined {
-    return this.bindings.findLast(({ local }) => `${dotted}.`.startsWith(`${local}.`));
+    const starts = dotted.split('.').map((_, count, parts) => parts.slice(0, count + 1).join('.'));
+    return this.bindings[Math.max(...starts.map((start) => this.places.get(start) ?? -1))];
   }
 
   /** What the longest known start of a dotted name stands for, and the parts that follow that start. */
@@ -46,10 +55,9 @@ export class Scope {
 
   private takenWholesale(name: string): Meaning | undefined {
     const { outline, cursor } = this;
-    return this.bindings
-      .filter((binding) => binding.name === '*')
-      .flatMap(({ module }) => outline.moduleOf(module, cursor.path) ?? [])
-      .map((files) => outline.definitionIn(files, name))
-      .find(Boolean);
+    this.starred ??= [...new Set(this.bindings.filter((binding) => binding.name === '*').map(({ module }) => module))]
+      .slice(-MOST_STARRED)
+      .flatMap((module) => outline.moduleOf(module, cursor.path) ?? []);
+    return this.starred.map((files) => outline.definitionIn(files, name)).find(Boolean);
   }
 }

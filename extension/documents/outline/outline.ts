@@ -10,7 +10,8 @@ import type { Binding, Definition, FileOutline, ModuleFiles, ModuleSystem } from
 import { python } from './python';
 
 const MOST_FILES = 2048;
-/** How many files a name is followed through, where one passes it on to the next. */
+const MOST_IMPORTS = 32 * MOST_FILES;
+/** How many rounds of parsing a question gets, where each file passes a name on to the next. */
 const MOST_HOPS = 6;
 const NEIGHBOURS = { lookedAt: 1000, outlined: 48 };
 
@@ -37,7 +38,7 @@ export function isModule(meaning: Meaning | undefined): meaning is ModuleFiles {
  */
 export class WorkspaceOutline {
   private readonly parsed = new LRUCache<string, { changedMs: number; outline?: FileOutline }>({ max: MOST_FILES });
-  private readonly modules = new LRUCache<string, { files?: ModuleFiles }>({ max: MOST_FILES });
+  private readonly modules = new LRUCache<string, { files?: ModuleFiles }>({ max: MOST_IMPORTS });
   /** The files that answers have lacked. */
   private readonly lacking = new Set<WorkspaceFile>();
 
@@ -62,16 +63,19 @@ export class WorkspaceOutline {
     return this.modules.get(key)!.files;
   }
 
-  meaningOf({ module, name }: Binding, importer: string, hops = 0): Meaning | undefined {
-    const files = hops < MOST_HOPS ? this.moduleOf(module, importer) : undefined;
-    if (files && name) return this.memberOf(files, name, hops);
+  /** `seen` holds the names that have been sought in each file, since files may pass names on in a circle. */
+  meaningOf({ module, name }: Binding, importer: string, seen = new Set<string>()): Meaning | undefined {
+    const files = this.moduleOf(module, importer);
+    if (files && name) return this.memberOf(files, name, seen);
     // `require` gives the one thing that a file assigns to its exports, where it does that.
     const isAssigned = files && this.outlineAt(files.paths[0])?.isDynamic;
-    return (isAssigned ? this.memberOf(files, 'default', hops) : undefined) ?? files;
+    return (isAssigned ? this.memberOf(files, 'default', seen) : undefined) ?? files;
   }
 
-  memberOf(module: ModuleFiles, name: string, hops = 0): Meaning | undefined {
+  memberOf(module: ModuleFiles, name: string, seen = new Set<string>()): Meaning | undefined {
     for (const path of module.paths) {
+      if (seen.has(`${name} ${path}`)) continue;
+      seen.add(`${name} ${path}`);
       const { exports, bindings = [], passedOn = [] } = this.outlineAt(path) ?? {};
       const own = exports?.get(name);
       const defined = own && this.definitionIn(module, own);
@@ -80,7 +84,7 @@ export class WorkspaceOutline {
         ? bindings.filter(({ local }) => local === own)
         : passedOn.map((module) => ({ module, name, local: name }));
       for (const binding of candidates) {
-        const meaning = this.meaningOf(binding, path, hops + 1);
+        const meaning = this.meaningOf(binding, path, seen);
         if (meaning) return meaning;
       }
     }
@@ -108,22 +112,23 @@ export class WorkspaceOutline {
   }
 
   /** The module's names, and whether it can have no others. */
-  namesOf(module: ModuleFiles, seen = new Set<string>()): { names: string[]; isComplete: boolean } {
-    const parts = module.paths
-      .filter((path) => !seen.has(path))
-      .flatMap((path) => {
-        seen.add(path);
-        const outline = this.outlineAt(path);
-        const passedOn = outline?.passedOn.map((name) => this.moduleOf(name, path)) ?? [];
-        return [
-          { names: [...(outline?.exports.keys() ?? [])], isComplete: outline?.isDynamic === false },
-          ...passedOn.map((files) => (files ? this.namesOf(files, seen) : { names: [], isComplete: false })),
-        ];
-      });
-    return {
-      names: [...new Set([...parts.flatMap(({ names }) => names), ...(module.submodules ?? [])])],
-      isComplete: !module.isPartial && parts.every(({ isComplete }) => isComplete),
+  namesOf(module: ModuleFiles): { names: string[]; isComplete: boolean } {
+    const [names, paths] = [new Set<string>(), new Set<string>()];
+    let isComplete = true;
+    const take = (files: ModuleFiles | undefined): void => {
+      isComplete &&= files !== undefined && !files.isPartial;
+      for (const path of files?.paths ?? []) paths.add(path);
+      for (const name of files?.submodules ?? []) names.add(name);
     };
+    take(module);
+    // The loop also visits the paths that it adds.
+    for (const path of paths) {
+      const outline = this.outlineAt(path);
+      isComplete &&= outline?.isDynamic === false;
+      for (const name of outline?.exports.keys() ?? []) names.add(name);
+      for (const other of outline?.passedOn ?? []) take(this.moduleOf(other, path));
+    }
+    return { names: [...names], isComplete };
   }
 
   /** What the nearest files of the same language use of the modules that they import. */

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
+import { decodeText } from '../decoding';
 import { realPathOf } from '../exclusion';
-import { decoderFor } from '../text';
 import {
   type FolderRules,
   type GitConfig,
@@ -19,8 +19,7 @@ const GIT_TIMEOUT_MS = 2000;
 function readRules(path: string): string | undefined {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined; // reading a pipe or a device may never end
-    const bytes = readFileSync(path);
-    return decoderFor(bytes).decode(bytes);
+    return decodeText(readFileSync(path));
   } catch {
     return undefined;
   }

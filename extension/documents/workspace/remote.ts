@@ -1,6 +1,6 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { decodeText } from '../decoding';
 import { globMatcher, type PathTest } from '../globs';
-import { decoderFor } from '../text';
 import {
   type FolderRules,
   type GitConfig,
@@ -83,7 +83,7 @@ export class RemoteFolder {
   private async textOf(path: string, fatal: boolean): Promise<string | undefined> {
     try {
       const bytes = await this.files.read(this.partsOf(path), MOST.bytes);
-      return bytes && decoderFor(bytes, { fatal }).decode(bytes);
+      return bytes && decodeText(bytes, { fatal });
     } catch {
       return undefined;
     }

@@ -2,9 +2,10 @@ import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { redacted } from '../credentials/redaction';
+import { decodeText } from '../decoding';
 import { exclusionOf, realPathOf } from '../exclusion';
 import { globMatcher } from '../globs';
-import { decoderFor, hasSourceName, looksHandWritten, withLineFeeds } from '../text';
+import { hasSourceName, looksHandWritten, withLineFeeds } from '../text';
 import { IgnoreRules } from './ignore-rules';
 import { maybeSource } from './sources';
 
@@ -155,7 +156,7 @@ export class Workspace {
     let { text } = file;
     try {
       const bytes = text === undefined && statSync(file.path).isFile() && readFileSync(file.path);
-      if (bytes) text = decoderFor(bytes, { fatal: true }).decode(bytes);
+      if (bytes) text = decodeText(bytes, { fatal: true });
     } catch {
       return undefined;
     }

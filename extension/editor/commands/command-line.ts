@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import * as vscode from 'vscode';
 import { forkOptions } from '../../client/launch';
 import { flagNameOf } from '../../protocol/setting';
@@ -14,27 +15,38 @@ interface RunOptions {
   reportsFailure?: boolean;
 }
 
-/** Runs our own command line, and gives its output. */
-export function runCommandLine(
+/** A cancelled command gets this long to remove its unfinished files. */
+const FAREWELL_MS = 5000;
+
+/** Runs our own command line, and gives its output. It ends when its channel closes: on `signal`, or with this window. */
+export async function runCommandLine(
   session: Session,
   args: string[],
   { signal, onProgress, reportsFailure }: RunOptions,
 ): Promise<string> {
-  const { cwd, env } = forkOptions(session.launch.env);
-  const lastLine = (text: string): string => text.trim().split('\n').at(-1)!;
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      process.execPath,
-      [session.context.asAbsolutePath('dist/cli.js'), ...args],
-      { cwd, env, signal, maxBuffer: 64 << 20 },
-      (error, output, log) => {
-        if (!error || (reportsFailure && error.code === 1 && output)) return resolve(output);
-        session.log.error(log.slice(-2000));
-        reject(new Error(lastLine(log).replace(/^foredraft: /, '') || error.message));
-      },
-    );
-    child.stderr!.on('data', (text: string) => onProgress?.(lastLine(text)));
+  const entry = session.context.asAbsolutePath('dist/cli.js');
+  const child = fork(entry, args, {
+    ...forkOptions(session.launch.env),
+    execArgv: [],
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
+  const lastLine = (lines: string): string => lines.trim().split('\n').at(-1)!;
+  let log = '';
+  child.stderr!.setEncoding('utf8').on('data', (lines: string) => {
+    log = (log + lines).slice(-2000);
+    onProgress?.(lastLine(lines));
+  });
+  signal?.addEventListener('abort', () => {
+    if (child.connected) child.disconnect();
+    setTimeout(() => child.kill('SIGKILL'), FAREWELL_MS).unref();
+  });
+  const [output] = await Promise.all([text(child.stdout!), once(child.stderr!, 'close'), once(child, 'exit')]);
+  signal?.throwIfAborted();
+  if (child.exitCode === 0 || (reportsFailure && child.exitCode === 1 && output)) return output;
+  session.log.error(log);
+  throw new Error(
+    lastLine(log).replace(/^foredraft: /, '') || `The command ended with ${child.signalCode ?? child.exitCode}.`,
+  );
 }
 
 /** The flags that name the models which are running. They are installed, so the command line downloads nothing unasked. */
@@ -54,7 +66,12 @@ export async function modelFlags({ supervisor, settings: { enabled, options } }:
 }
 
 /** Runs a long command with a progress notification. Gives undefined if the user cancels it. */
-export async function runWithProgress(session: Session, title: string, args: string[]): Promise<string | undefined> {
+export async function runWithProgress(
+  session: Session,
+  title: string,
+  args: string[],
+  { reportsFailure }: RunOptions = {},
+): Promise<string | undefined> {
   const control = new AbortController();
   try {
     return await vscode.window.withProgress(
@@ -63,6 +80,7 @@ export async function runWithProgress(session: Session, title: string, args: str
         token.onCancellationRequested(() => control.abort());
         return runCommandLine(session, args, {
           signal: control.signal,
+          reportsFailure,
           onProgress: (message) => progress.report({ message }),
         });
       },

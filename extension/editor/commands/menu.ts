@@ -23,7 +23,7 @@ export async function showMenu(session: Session): Promise<void> {
     [isOn && `$(edit) Turn Next Edit ${settings.nextEdit ? 'Off' : 'On'}`, 'toggleNextEdit'],
     [isOn && '$(bell-slash) Snooze…', 'snooze'],
     ['$(package) Choose Model…', 'chooseModel', model],
-    ['$(package) Choose Draft Model…', 'chooseDraftModel', draftModel],
+    ['$(package) Choose the Draft Model…', 'chooseDraftModel', draftModel],
     ['$(list-selection) Choose Drafters…', 'chooseDrafters', String(drafters) || 'none'],
     ['$(symbol-ruler) Choose Draft Length…', 'chooseDraftLength', String(draftLength)],
     ['$(radio-tower) Use a Server…', 'chooseServer', server],

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Suggester } from '../../client/suggester';
 import { messageOf } from '../../errors';
 import type { NextEdits } from '../next-edit/next-edits';
+import { withShortPaths } from '../notifications';
 import { ACCEPTED_COMMAND } from '../provider';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
@@ -10,9 +11,9 @@ import type { Installer } from '../setup/installer';
 import {
   chooseDrafters,
   chooseDraftLength,
-  chooseDraftModel,
-  chooseModel,
   chooseSnooze,
+  pickDraftModel,
+  pickModel,
   removeModel,
 } from '../setup/pickers';
 import { chooseServer, setServerKey } from '../setup/server';
@@ -58,6 +59,10 @@ export function registerCommands(
   edits: NextEdits,
 ): vscode.Disposable {
   const dashboard = new Dashboard(session);
+  const choose = async (key: 'model' | 'draftModel', pick: typeof pickModel): Promise<void> => {
+    const value = await pick(session);
+    if (value) await installer.choose(key, value);
+  };
   const commands: Record<
     keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit',
     () => unknown
@@ -70,14 +75,14 @@ export function registerCommands(
     dismissEdit: () => edits.dismiss(),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
-    chooseModel: async () => (await chooseModel(session)) && installer.requestChoice(),
-    chooseDraftModel: async () => (await chooseDraftModel(session)) && installer.requestChoice(),
+    chooseModel: () => choose('model', pickModel),
+    chooseDraftModel: () => choose('draftModel', pickDraftModel),
     removeModel: () => removeModel(session),
     exportModel: () => exportModel(session),
     importModel: async () => (await importModel(session)) && session.settings.enabled && session.supervisor.reload(),
     chooseDrafters: () => chooseDrafters(session),
     chooseDraftLength: () => chooseDraftLength(session),
-    advanced: () => showAdvanced(session),
+    advanced: () => showAdvanced(session, installer),
     chooseServer: () => chooseServer(session),
     setServerKey: () => setServerKey(session),
     restart: () => session.supervisor.retire().then(() => installer.request()),
@@ -85,7 +90,7 @@ export function registerCommands(
     showLog: () => session.log.show(),
     showDashboard: () => dashboard.show(),
     explain: () => showExplanation(session),
-    resetFigures: () => session.history.reset().then(() => session.changed()),
+    resetFigures: () => session.history.reset().then(() => session.catchUp()),
     benchmark: () => runBenchmark(session),
     diagnose: () => diagnose(session),
     openSettings: () =>
@@ -99,7 +104,8 @@ export function registerCommands(
         try {
           await run();
         } catch (error) {
-          void vscode.window.showErrorMessage(`Foredraft: ${messageOf(error)}`);
+          session.log.error(messageOf(error));
+          void vscode.window.showErrorMessage(`Foredraft: ${withShortPaths(messageOf(error))}`);
         }
       }),
     ),

@@ -4,7 +4,7 @@ import type { Session } from '../session';
 import { newPanel, pageIn } from '../status/dashboard';
 import { escapeHtml } from '../status/dashboard-page';
 import { explain, explainEdit } from '../status/explanation';
-import { modelFlags, runCommandLine, runWithProgress } from './command-line';
+import { modelFlags, runWithProgress } from './command-line';
 
 /** In a dialog, since a notification is cut to one line. */
 export function showExplanation(session: Session): void {
@@ -20,8 +20,12 @@ export function showExplanation(session: Session): void {
 
 export async function diagnose(session: Session): Promise<void> {
   const { settings, supervisor } = session;
+  const report = await runWithProgress(session, 'Foredraft is checking this machine and its models', ['doctor'], {
+    reportsFailure: true,
+  });
+  if (report === undefined) return;
   const content = [
-    await runCommandLine(session, ['doctor'], { reportsFailure: true }),
+    report,
     `editor: ${vscode.env.appName} ${vscode.version}, remote: ${vscode.env.remoteName ?? 'no'}, trusted: ${vscode.workspace.isTrusted}`,
     `engine: ${JSON.stringify(supervisor.state, null, 2)}`,
     `settings: ${JSON.stringify(settings, null, 2)}`,
@@ -29,7 +33,12 @@ export async function diagnose(session: Session): Promise<void> {
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
 }
 
+function requireNoBenchmark({ isBenchmarking }: Session): void {
+  if (isBenchmarking) throw new Error('The benchmark is running already.');
+}
+
 export async function runBenchmark(session: Session): Promise<void> {
+  requireNoBenchmark(session);
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath;
   if (!folder || !vscode.workspace.isTrusted)
     throw new Error('The benchmark measures on your own code. Open a trusted folder on this machine first.');
@@ -41,16 +50,17 @@ export async function runBenchmark(session: Session): Promise<void> {
     `--datastore=${datastore}`,
     `--chart=${chart}`,
     '--cursors=4',
+    '--take-turns',
   ];
+  requireNoBenchmark(session); // the command may have come twice while the model loaded
   session.isBenchmarking = true;
   await session.supervisor.unload();
   try {
     const table = await runWithProgress(session, 'Foredraft benchmark', ['bench', folder, ...flags]);
-    if (table)
-      pageIn(
-        session,
-        newPanel('foredraft.page', 'Foredraft Benchmark'),
-      )(`${await readFile(chart, 'utf8')}<pre tabindex="0">${escapeHtml(table)}</pre>`);
+    if (!table) return;
+    const [verdict, ...rest] = table.split('\n\n').map(escapeHtml);
+    const page = `<p>${verdict}</p>${await readFile(chart, 'utf8')}<pre tabindex="0">${rest.join('\n\n')}</pre>`;
+    pageIn(session, newPanel('foredraft.page', 'Foredraft Benchmark'))(page);
   } finally {
     session.isBenchmarking = false;
     session.changed();

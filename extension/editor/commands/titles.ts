@@ -1,13 +1,16 @@
-/** The palette's commands, by their ids after `foredraft.`. After a change, run `npm run generate`. */
+/**
+ * The palette's commands, by their ids after `foredraft.`. After a change, run `npm run generate`. The palette lists what
+ * matches in alphabetical order, so a title that holds the words of another must sort after it.
+ */
 export const COMMAND_TITLES = {
   enable: 'Turn On',
   disable: 'Turn Off',
   toggleLanguage: 'Turn On or Off for This Language',
-  toggleNextEdit: 'Turn Next Edit On or Off',
+  toggleNextEdit: 'Turn the Next Edit On or Off',
   snooze: 'Snooze',
   triggerSuggestion: 'Trigger Suggestion',
   chooseModel: 'Choose Model',
-  chooseDraftModel: 'Choose Draft Model',
+  chooseDraftModel: 'Choose the Draft Model',
   removeModel: 'Remove Model',
   exportModel: 'Export Model',
   importModel: 'Import Model',

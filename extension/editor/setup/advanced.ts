@@ -6,6 +6,7 @@ import { modelFlags, runWithProgress } from '../commands/command-line';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 import { chooseOnEnginesDisk } from './dialogs';
+import type { Installer } from './installer';
 
 const LOOKUPS = LISTED_DRAFTERS.filter(({ loads }) => !loads).map(({ name }) => name);
 const BEFORE_SELF = 'draftersBeforeSelf';
@@ -113,12 +114,12 @@ async function trainHeads(session: Session): Promise<void> {
   await takeUp(session, 'medusa');
 }
 
-async function tuneDraftModel(session: Session): Promise<void> {
+async function tuneDraftModel(session: Session, installer: Installer): Promise<void> {
   const folder = vscode.Uri.joinPath(session.context.globalStorageUri, `draft-model-${Date.now()}`).fsPath;
   const report = await train<{ before: number; after: number }>(session, 'draft', `--output=${folder}`);
   if (!report) return;
   const message = `On held-out code the tuned draft model guesses ${percent(report.after)} of tokens, against ${percent(report.before)} before. It is in ${folder}.`;
-  if (await vscode.window.showInformationMessage(message, 'Use It')) await writeSetting('draftModel', folder);
+  if (await vscode.window.showInformationMessage(message, 'Use It')) await installer.choose('draftModel', folder);
 }
 
 async function setMemoryLimit({ settings: { options } }: Session): Promise<void> {
@@ -133,7 +134,7 @@ async function setMemoryLimit({ settings: { options } }: Session): Promise<void>
   if (text !== undefined) await writeSetting('memoryLimitMB', parse(text).data);
 }
 
-export async function showAdvanced(session: Session): Promise<void> {
+export async function showAdvanced(session: Session, installer: Installer): Promise<void> {
   const isSelfOn = namesDrafter(session.settings.options, 'self');
   const items = [
     {
@@ -163,5 +164,5 @@ export async function showAdvanced(session: Session): Promise<void> {
       run: setMemoryLimit,
     },
   ];
-  await (await vscode.window.showQuickPick(items, { title: 'Foredraft: Advanced' }))?.run(session);
+  await (await vscode.window.showQuickPick(items, { title: 'Foredraft: Advanced' }))?.run(session, installer);
 }

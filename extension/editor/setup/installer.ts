@@ -3,69 +3,37 @@ import type { DaemonConnection } from '../../client/connection';
 import { describeProgress } from '../../client/progress';
 import type { EngineState } from '../../client/supervisor';
 import { messageOf } from '../../errors';
-import { formatBytes } from '../../install/catalog';
-import {
-  Describe,
-  type DownloadFacts,
-  Install,
-  ListLocalModels,
-  type ModelSpec,
-  Progress,
-  Reconsider,
-  RemoveDamaged,
-} from '../../protocol/messages';
-import type { Options } from '../../protocol/options';
+import { Install, type ModelSpec, PlanModels, Progress, Reconsider, RemoveDamaged } from '../../protocol/messages';
+import { withShortPaths } from '../notifications';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
-import { drawbacksOf } from './pickers';
+import { isDeclined, mayDownload, offerLocalModel } from './consent';
 
-/** Sources that the user answered "Not Now" for. */
-const DECLINED = 'declinedDownloads';
 /** Set once a model has been running. Until then the engine starts with the window, to ask for one. */
 const SET_UP = 'isSetUp';
 /** By then the first file has been read, and the machine can be measured. */
 const RECONSIDER_AFTER_MS = 60_000;
 
-function question(facts: readonly DownloadFacts[], isOffer: boolean): string {
-  const bytes = facts.reduce((sum, fact) => sum + fact.bytes, 0);
-  const licences = new Set(facts.map(({ licence }) => licence ?? 'not stated; see the model card'));
-  const names = facts
-    .map(({ source }) => source)
-    .reverse()
-    .join(' and ');
-  const lead = isOffer ? 'A better model suits this machine. Foredraft can' : 'Foredraft needs to';
-  return `${lead} download ${names} from Hugging Face: ${formatBytes(bytes)}, licence ${[...licences].join(', ')}. After that it runs on this machine alone.`;
-}
-
 /** Installs missing models with the user's consent, and offers the cure when the engine fails. */
 export class Installer {
+  /** A question may stay unanswered for ever, so nothing waits for it, and only the latest one counts. */
   private turn = 0;
   /** The user asked for a model, so an earlier "Not Now" does not count. */
   private isRequested = false;
   /** The user chose Repair, which is consent to download the same model again. */
   private isRepairing = false;
   private hasReconsidered = false;
-  private hasOfferedLocal = false;
-  /** The last settings whose models were all installed, and whether the user has picked other models since. */
-  private usable: Options | undefined;
-  private hasChosen = false;
+  private hasRefusedLocal = false;
   /** Sources that the user has been asked about and that are still missing. They are not raised again unasked. */
   private readonly raised = new Set<string>();
 
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
-    if (context.globalState.get(SET_UP)) this.usable = session.settings.options;
     supervisor.on('state', (state) => void this.hear(state));
     const timer = setInterval(() => void this.offerBetterModel(), RECONSIDER_AFTER_MS);
     context.subscriptions.push({ dispose: () => clearInterval(timer) });
     // Starting a process takes long enough to keep out of activation.
     if (!context.globalState.get(SET_UP)) setTimeout(() => session.settings.enabled && supervisor.wake(), 0);
-  }
-
-  /** The same as `request`, for models that the user has just picked. If they are not installed, the last ones come back. */
-  requestChoice(): void {
-    this.hasChosen = true;
-    this.request();
   }
 
   /** Loads the models, and asks about any that are missing. */
@@ -74,38 +42,69 @@ export class Installer {
     if (this.session.settings.enabled) this.session.supervisor.reload();
   }
 
+  /** Installs what a model setting needs with this value, and only then sets it. Until then the present model suggests. */
+  async choose(key: 'model' | 'draftModel', value: string): Promise<void> {
+    const { session } = this;
+    if (session.installing) throw new Error('Another model is being installed. Wait for that, or cancel it.');
+    const isLatest = this.nextTurn();
+    const options = { ...session.settings.options, [key]: value };
+    try {
+      // What `auto` stands for changes where the hub refuses its first choice.
+      for (;;) {
+        const { missing } = await session.withDaemon((connection) => connection.request(PlanModels, options));
+        if (missing.length === 0) break;
+        if (!(await mayDownload(session, missing, isLatest)) || !isLatest() || !(await this.install(missing, options)))
+          return;
+      }
+      if (session.settings.options[key] === value) this.request();
+      else await writeSetting(key, value);
+    } catch (error) {
+      if (await this.showFailure(messageOf(error), 'Try Again')) await this.choose(key, value);
+    }
+  }
+
+  /** Gives whether the turn is still the latest. */
+  private nextTurn(): () => boolean {
+    const turn = ++this.turn;
+    return () => turn === this.turn;
+  }
+
   private async hear(state: EngineState): Promise<void> {
     const { session, raised } = this;
     if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
     if (state.kind === 'ready') void session.context.globalState.update(SET_UP, true);
     if (!('missing' in state) || session.installing) return;
-    if (state.missing.length === 0) [this.usable, this.hasChosen] = [session.settings.options, false];
     const { isRequested, isRepairing } = this;
     this.isRequested = this.isRepairing = false;
     const sources = state.missing.map(({ source }) => source);
     if (sources.length === 0 || (!isRequested && sources.every((source) => raised.has(source)))) return;
     for (const source of sources) raised.add(source);
-    // A question may stay unanswered for ever, so nothing waits for it, and only the latest one counts.
-    const turn = ++this.turn;
+    const isLatest = this.nextTurn();
     try {
-      const isAgreed = isRepairing || (await this.mayDownload(state.missing, isRequested));
-      if (turn !== this.turn) return;
-      if (isAgreed && (await this.install(state.missing))) for (const source of sources) raised.delete(source);
-      else if ((await this.undoChoice()) || !isAgreed) return;
+      const isAgreed = isRepairing || (await this.agreesTo(state.missing, isRequested, isLatest));
+      if (!isAgreed || !isLatest()) return;
+      if (await this.install(state.missing)) for (const source of sources) raised.delete(source);
     } catch (error) {
       void this.offerCure(messageOf(error), false);
     }
-    if (session.settings.enabled && turn === this.turn) session.supervisor.reload();
+    if (session.settings.enabled && isLatest()) session.supervisor.reload();
   }
 
-  /** Gives whether there was a choice to undo. */
-  private async undoChoice(): Promise<boolean> {
-    const { usable, hasChosen, session } = this;
-    this.hasChosen = false;
-    const changed = (['model', 'draftModel'] as const).filter((key) => usable?.[key] !== session.settings.options[key]);
-    if (!usable || !hasChosen || changed.length === 0) return false;
-    for (const key of changed) await writeSetting(key, usable[key]);
-    return true;
+  /** On the first run, a model that is on this machine already is offered first. */
+  private async agreesTo(models: ModelSpec[], isRequested: boolean, isLatest: () => boolean): Promise<boolean> {
+    const { session } = this;
+    if (!isRequested && isDeclined(session, models)) return false;
+    const isOpen = (): boolean => {
+      const { state } = session.supervisor;
+      const isSettled = state.kind === 'ready' && state.missing.length === 0;
+      return isLatest() && session.settings.enabled && !isSettled;
+    };
+    const isFirstRun = session.settings.options.model === 'auto' && !session.context.globalState.get(SET_UP);
+    const wish = isFirstRun && !this.hasRefusedLocal ? await offerLocalModel(session, models, isOpen) : 'download';
+    if (typeof wish === 'object') void this.choose('model', wish.source);
+    if (wish !== 'download') return false;
+    this.hasRefusedLocal = true;
+    return mayDownload(session, models, isOpen);
   }
 
   /** The model in use goes on suggesting, whatever the answer. The engine looks for another once a week. */
@@ -117,7 +116,7 @@ export class Installer {
     this.hasReconsidered = true;
     try {
       const models = await session.withDaemon((connection) => connection.request(Reconsider, options));
-      if (models.length === 0 || !(await this.mayDownload(models, false, true)) || session.installing) return;
+      if (isDeclined(session, models) || !(await mayDownload(session, models)) || session.installing) return;
       await this.install(models);
       if (session.settings.enabled) session.supervisor.reload();
     } catch (error) {
@@ -125,56 +124,20 @@ export class Installer {
     }
   }
 
-  private async mayDownload(models: ModelSpec[], isRequested: boolean, isOffer = false): Promise<boolean> {
-    const { globalState } = this.session.context;
-    const declined = globalState.get<string[]>(DECLINED, []);
-    if (!isRequested && models.every(({ source }) => declined.includes(source))) return false;
-    if (!isOffer && (await this.takesLocalModel(models))) return false;
-    const facts = await this.session.withDaemon((connection) => connection.request(Describe, { models }));
-    if (facts.length === 0) return true;
-    const answer = await vscode.window.showInformationMessage(
-      question(facts, isOffer),
-      'Download',
-      'Choose Model',
-      'Not Now',
-    );
-    const sources = models.map(({ source }) => source);
-    const others = declined.filter((source) => !sources.includes(source));
-    await globalState.update(DECLINED, answer === 'Not Now' ? [...others, ...sources] : others);
-    if (answer === 'Choose Model') void vscode.commands.executeCommand('foredraft.chooseModel');
-    return answer === 'Download';
-  }
-
-  /** On the first run, offers a model that is on this machine already. Gives false if the download is to be asked about. */
-  private async takesLocalModel(models: readonly ModelSpec[]): Promise<boolean> {
-    const { session } = this;
-    const { globalState } = session.context;
-    const { options } = session.settings;
-    if (options.model !== 'auto' || globalState.get(SET_UP) || this.hasOfferedLocal) return false;
-    const [best] = await session.withDaemon((connection) => connection.request(ListLocalModels, options));
-    if (!best) return false;
-    const use = `Use ${best.name}`;
-    const answer = await vscode.window.showInformationMessage(
-      [`Foredraft can use ${best.name} from ${best.owner}, with no download.`, ...drawbacksOf(best)].join(' '),
-      use,
-      'Download Another',
-      'Not Now',
-    );
-    this.hasOfferedLocal = answer === 'Download Another';
-    if (answer === use) await writeSetting('model', best.source);
-    if (answer === 'Not Now')
-      await globalState.update(
-        DECLINED,
-        models.map(({ source }) => source),
-      );
-    return !this.hasOfferedLocal;
-  }
-
   /** Gives false if it was cancelled. */
-  private async install(models: readonly ModelSpec[]): Promise<boolean> {
+  private async install(models: readonly ModelSpec[], options = this.session.settings.options): Promise<boolean> {
     const { session } = this;
     const control = new AbortController();
-    session.installing = { stage: 'downloading', share: 0 };
+    const installEach = async (connection: DaemonConnection): Promise<void> => {
+      for (const model of models) {
+        // The small model of a pair suggests while the large one downloads.
+        const mayStandIn = model === models.at(-1) && session.supervisor.state.kind === 'missing';
+        if (mayStandIn && options === session.settings.options) session.supervisor.reload();
+        const { notice } = await connection.request(Install, { model, options }, control.signal);
+        if (notice) return void vscode.window.showInformationMessage(notice);
+      }
+    };
+    session.installing = {};
     session.supervisor.allowsStandIn = true;
     session.changed();
     try {
@@ -182,7 +145,10 @@ export class Installer {
         { location: vscode.ProgressLocation.Notification, title: 'Foredraft', cancellable: true },
         (progress, token) => {
           token.onCancellationRequested(() => control.abort());
-          return session.withDaemon((connection) => this.installEach(connection, models, progress, control.signal));
+          return session.withDaemon((connection) => {
+            this.showProgress(connection, models, progress);
+            return installEach(connection);
+          });
         },
       );
       return true;
@@ -196,40 +162,47 @@ export class Installer {
     }
   }
 
-  private async installEach(
+  private showProgress(
     connection: DaemonConnection,
     models: readonly ModelSpec[],
     progress: vscode.Progress<{ message: string; increment: number }>,
-    signal: AbortSignal,
-  ): Promise<void> {
+  ): void {
     const { session } = this;
     let shown = 0;
     connection.listen(Progress, (step) => {
       const { message, percent } = describeProgress(step, models);
-      progress.report({ message, increment: Math.max(0, percent - shown) });
+      progress.report({ message: withShortPaths(message), increment: Math.max(0, percent - shown) });
       shown = Math.max(shown, percent);
       session.installing &&= step;
       session.changed();
     });
-    for (const model of models) {
-      // The small model of a pair suggests while the large one downloads.
-      if (model === models.at(-1) && session.supervisor.state.kind === 'missing') session.supervisor.reload();
-      const { notice } = await connection.request(Install, { model, options: session.settings.options }, signal);
-      if (notice) return void vscode.window.showInformationMessage(notice);
-    }
   }
 
   private async offerCure(message: string, isDamaged: boolean): Promise<void> {
     const { session } = this;
-    session.log.error(message);
-    const cure = isDamaged ? 'Repair' : 'Try Again';
-    const answer = await vscode.window.showErrorMessage(`Foredraft: ${message}`, cure, 'Choose Model', 'Show Log');
-    if (answer === 'Show Log') session.log.show();
-    if (answer === 'Choose Model') await vscode.commands.executeCommand('foredraft.chooseModel');
-    if (answer === 'Repair')
+    if (!(await this.showFailure(message, isDamaged ? 'Repair' : 'Try Again'))) return;
+    if (isDamaged)
       await session.withDaemon((connection) => connection.request(RemoveDamaged, session.settings.options));
-    this.isRepairing = answer === 'Repair';
-    if (answer === cure) this.request();
-    if (answer === undefined) await this.undoChoice();
+    this.isRepairing = isDamaged;
+    this.request();
+  }
+
+  /** Gives whether the user chose the `cure`. */
+  private async showFailure(message: string, cure: string): Promise<boolean> {
+    const { session } = this;
+    session.log.error(message);
+    const isOffline = message.includes('cannot be reached');
+    const hint = isOffline ? ' Without a network, Import Model takes a model that another machine has exported.' : '';
+    const other = isOffline ? 'Import Model' : 'Choose Model';
+    const answer = await vscode.window.showErrorMessage(
+      `Foredraft: ${withShortPaths(message)}${hint}`,
+      cure,
+      other,
+      'Show Log',
+    );
+    if (answer === 'Show Log') session.log.show();
+    if (answer === other)
+      await vscode.commands.executeCommand(isOffline ? 'foredraft.importModel' : 'foredraft.chooseModel');
+    return answer === cure;
   }
 }

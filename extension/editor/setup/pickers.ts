@@ -7,11 +7,12 @@ import {
   ListLocalModels,
   ListModels,
   type LocalModel,
+  PlanModels,
   RemoveModel,
 } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
-import { chooseOnEnginesDisk } from './dialogs';
+import { chooseOnEnginesDisk, pickFrom } from './dialogs';
 
 const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
@@ -48,23 +49,14 @@ function usableSources(models: readonly InstalledModel[]): string[] {
   return models.filter(({ problem }) => !problem).map(({ source }) => source);
 }
 
-function marked(items: SourceItem[], current: string): SourceItem[] {
-  return items.map((item) =>
-    (item.source ?? item.label) === current
-      ? { ...item, description: `${item.description ?? ''} (current)`.trim() }
-      : item,
-  );
-}
-
-/** Sets `key` to one of `items`, to another installed model, or to a hub id or folder. Gives whether the user chose. */
+/** One of `items`, another installed model, or a hub id, file or folder. */
 async function pickSource(
-  session: Session,
-  key: 'model' | 'draftModel',
+  current: string,
   title: string,
   items: SourceItem[],
   others: string[],
-): Promise<boolean> {
-  const all = [
+): Promise<string | undefined> {
+  const all: SourceItem[] = [
     ...items,
     { label: 'Others', kind: vscode.QuickPickItemKind.Separator },
     ...[...new Set(others)].map((label) => ({ label, description: 'installed' })),
@@ -72,7 +64,7 @@ async function pickSource(
     { label: GGUF_FILE, detail: 'It is read once, and never changed' },
     { label: FOLDER, detail: 'With config.json, tokenizer.json and safetensors weights' },
   ];
-  const picked = await vscode.window.showQuickPick(marked(all, session.settings.options[key]), { title });
+  const picked = await pickFrom(title, all, ({ label, source = label }) => source === current);
   let choice = picked?.source ?? picked?.label;
   if (choice === HUB_ID) {
     const validateInput = (text: string): string | undefined =>
@@ -85,11 +77,10 @@ async function pickSource(
       choice === FOLDER ? { canSelectFiles: false, canSelectFolders: true } : { filters: { GGUF: ['gguf'] } };
     choice = (await chooseOnEnginesDisk({ title, ...kind }))?.[0]?.fsPath;
   }
-  if (choice) await writeSetting(key, choice);
-  return Boolean(choice);
+  return choice;
 }
 
-export async function chooseModel(session: Session): Promise<boolean> {
+export async function pickModel(session: Session): Promise<string | undefined> {
   const { options } = session.settings;
   const looking = session.withDaemon(async (connection) => ({
     sources: usableSources(await connection.request(ListModels, {})),
@@ -111,32 +102,45 @@ export async function chooseModel(session: Session): Promise<boolean> {
   const listed = [...PRESETS.map(({ target }) => target), ...local.map(({ source }) => source)];
   const others = sources.filter((source) => !listed.includes(source));
   return pickSource(
-    session,
-    'model',
+    options.model,
     'Foredraft: Model',
     [auto, ...localItems(local), { label: 'Presets', kind: vscode.QuickPickItemKind.Separator }, ...presets],
     others,
   );
 }
 
-export async function chooseDraftModel(session: Session): Promise<boolean> {
+export async function pickDraftModel(session: Session): Promise<string | undefined> {
   const sources = usableSources(await installedModels(session));
   const items = [
     { label: 'auto', detail: 'The one that comes with the preset' },
     { label: 'none', detail: 'Only the drafters that look text up' },
   ];
-  return pickSource(session, 'draftModel', 'Foredraft: Draft Model', items, sources);
+  return pickSource(session.settings.options.draftModel, 'Foredraft: Draft Model', items, sources);
 }
 
 export async function removeModel(session: Session): Promise<void> {
-  const items = (await installedModels(session)).map((model) => ({
+  const { models, inUse } = await session.withDaemon(async (connection) => ({
+    models: await connection.request(ListModels, {}),
+    inUse: (await connection.request(PlanModels, session.settings.options).catch(() => undefined))?.folders ?? [],
+  }));
+  const items = models.map((model) => ({
     label: model.source,
-    description: `${model.weights}, ${model.problem ? 'unusable' : formatBytes(model.bytes)}`,
+    description: `${model.weights}, ${model.problem ? 'unusable' : formatBytes(model.bytes)}${inUse.includes(model.folder) ? ' (in use)' : ''}`,
     model,
   }));
   if (items.length === 0) return void vscode.window.showInformationMessage('Foredraft has no model installed.');
   const model = (await vscode.window.showQuickPick(items, { title: 'Foredraft: Remove Model' }))?.model;
   if (!model) return;
+  const detail = [
+    inUse.includes(model.folder) ? 'It is in use.' : '',
+    isHubId(model.source) || hubFileOf(model.source)
+      ? 'To use it again, it has to be downloaded or imported.'
+      : 'It cannot be downloaded. To use it again, you need the file or the export that it came from.',
+  ]
+    .join(' ')
+    .trim();
+  const question = `Remove ${model.source} (${model.weights})?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Remove'))) return;
   await session.supervisor.unload(); // Windows cannot delete a file that is open
   await session.withDaemon((connection) => connection.request(RemoveModel, model));
   void vscode.window.showInformationMessage(`Removed ${model.source} (${model.weights}).`);
@@ -150,7 +154,7 @@ export async function chooseDrafters({ settings: { options }, supervisor: { stat
     { label: 'none', detail: 'Plain decoding. The suggestions are the same, only slower' },
   ];
   const current = options.drafters === 'auto' ? 'auto' : options.drafters.length > 0 ? 'Choose…' : 'none';
-  const mode = (await vscode.window.showQuickPick(marked(modes, current), { title }))?.label;
+  const mode = (await pickFrom(title, modes, ({ label }) => label === current))?.label;
   if (!mode) return;
   if (mode !== 'Choose…') return writeSetting('drafters', mode === 'auto' ? mode : []);
   const isPresent = (name: string): boolean =>
@@ -173,9 +177,8 @@ export async function chooseDraftLength({ settings: { options } }: Session): Pro
     { label: 'auto', detail: 'As many tokens as pay for themselves, pass by pass' },
     ...[1, 2, 3, 4, 6, 8, 12, 16].map((length) => ({ label: String(length) })),
   ];
-  const label = (
-    await vscode.window.showQuickPick(marked(items, String(options.draftLength)), { title: 'Foredraft: Draft Length' })
-  )?.label;
+  const label = (await pickFrom('Foredraft: Draft Length', items, (item) => item.label === String(options.draftLength)))
+    ?.label;
   if (label) await writeSetting('draftLength', label === 'auto' ? label : Number(label));
 }
 

@@ -4,6 +4,7 @@ import { listedDrafter, namesDrafter } from '../../protocol/drafters';
 import type { DrafterState, GpuState, ServerState } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
+import type { Installer } from '../setup/installer';
 
 /** Extensions that also show inline suggestions, by id in lower case. */
 const PROVIDERS = new Set([
@@ -27,7 +28,10 @@ export class Advice {
   private readonly failedServers = new Set<string>();
   private readonly mentionedAbsences = new Set<string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly installer: Installer,
+  ) {}
 
   consider(): void {
     const { supervisor, history } = this.session;
@@ -51,16 +55,24 @@ export class Advice {
   }
 
   /** Once for each server and kind of cure. After that the status bar tells. */
-  private mentionServerProblem({ problem, needsKey }: ServerState = {}): void {
-    const key = `${needsKey} ${this.session.settings.options.server}`;
+  private mentionServerProblem({ problem, needsKey, refusedHost }: ServerState = {}): void {
+    const { server, serverModel } = this.session.settings.options;
+    const key = `${needsKey} ${refusedHost} ${server} ${serverModel}`;
     if (!problem || this.failedServers.has(key)) return;
     this.failedServers.add(key);
+    if (refusedHost) return void this.askAboutCloud(serverModel, refusedHost);
     void vscode.window
       .showWarningMessage(`Foredraft: ${problem}`, needsKey ? 'Set Key' : 'Change Server')
       .then(
         (answer) =>
           answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
       );
+  }
+
+  private async askAboutCloud(model: string, host: string): Promise<void> {
+    const question = `${model} is a cloud model. Ollama would pass your code on to ${host}.`;
+    if (await vscode.window.showWarningMessage(question, { modal: true }, `Send Code to ${host}`))
+      await writeSetting('serverCloudHost', host);
   }
 
   private mentionGpuProblem(gpu: GpuState | undefined): void {
@@ -113,6 +125,6 @@ export class Advice {
     const message = `Suggestions from ${name} take ${(medianMs / 1000).toFixed(1)} s on this machine. ${smaller.name} is quicker, and less often right.`;
     const use = `Use ${smaller.name}`;
     if ((await vscode.window.showInformationMessage(message, use, `Keep ${name}`)) === use)
-      await writeSetting('model', smaller.name);
+      await this.installer.choose('model', smaller.name);
   }
 }

@@ -1,10 +1,12 @@
 import { acceptanceText, type Entry, type HistoryStats, RECENT, statsOf, type Totals } from '../../client/history';
 import { listedDrafter } from '../../protocol/drafters';
-import type { TraceToken } from '../../protocol/messages';
+import type { TraceToken, TypedOutcome } from '../../protocol/messages';
 import { DRAFTS_EXPLAINED, periodOf } from './wording';
 
 export interface DashboardData extends Totals {
-  trace?: readonly (readonly TraceToken[])[];
+  /** The last text that the model wrote, and whether that was for an earlier request than the one explained. */
+  written?: Pick<TypedOutcome, 'trace' | 'stats'>;
+  isWrittenEarlier?: boolean;
   explanation: string;
 }
 
@@ -52,9 +54,15 @@ function tokenHtml({ text, drafter, probability }: TraceToken): string {
   return `<${tag} class="token ${colourOf(drafter)}" title="${escapeHtml(title)}">${escapeHtml(text.replaceAll('\n', '↵'))}</${tag}>`;
 }
 
-function traceHtml(trace: DashboardData['trace']): string {
+function traceHtml({ trace, stats }: DashboardData['written'] = {}, isEarlier = false): string {
   if (!trace?.length) return '';
-  return `<p>One row for each pass of the model. Struck tokens were drafted and refused; plain ones are the model's own.</p>
+  const others = (stats?.passes ?? 0) - trace.length;
+  const lead = isEarlier ? 'This is the last text that the model wrote, before that. ' : '';
+  const tries =
+    others > 0
+      ? ` These are ${trace.length} of its ${stats!.passes} passes. The rest went into another try, which was dropped.`
+      : '';
+  return `<p>${lead}One row for each pass of the model.${tries} Struck tokens were drafted and refused; plain ones are the model's own.</p>
     <ol class="trace">${trace.map((pass) => `<li><code>${pass.map(tokenHtml).join('') || '<i>end</i>'}</code></li>`).join('')}</ol>`;
 }
 
@@ -65,7 +73,8 @@ export function dashboardBody({
   taken,
   editsShown,
   editsTaken,
-  trace,
+  written,
+  isWrittenEarlier,
   explanation,
 }: DashboardData): string {
   const ofEdits = editsShown > 0 ? ` You accepted ${editsTaken} of ${editsShown} next edits.` : '';
@@ -91,5 +100,5 @@ export function dashboardBody({
     <h2>Drafters</h2>
     <table><thead><tr><th>Drafter</th><th>Accepted</th><th>Share of all</th></tr></thead>
     <tbody>${drafters.join('')}</tbody></table>
-    <h2>Last suggestion</h2><p>${escapeHtml(explanation)}</p>${traceHtml(trace)}`;
+    <h2>Last suggestion</h2><p>${escapeHtml(explanation)}</p>${traceHtml(written, isWrittenEarlier)}`;
 }

@@ -45,10 +45,12 @@ export class Dashboard {
     let redrawing: NodeJS.Timeout | undefined;
     const draw = (): void => {
       redrawing = undefined;
+      const attempt = session.attemptToExplain;
       const body = dashboardBody({
         ...session.history.all,
-        trace: session.lastWritten?.trace,
-        explanation: explain(session.attemptToExplain).join(' '),
+        written: session.lastWritten,
+        isWrittenEarlier: !attempt || !('outcome' in attempt) || attempt.outcome.stats !== session.lastWritten?.stats,
+        explanation: explain(attempt).join(' '),
       });
       show(`${body}<p>These stats stay on this machine. <a href="command:foredraft.resetFigures">Reset them</a></p>`);
     };

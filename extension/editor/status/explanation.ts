@@ -51,7 +51,11 @@ export function explainEdit(attempt: EditAttempt | undefined, off?: string): str
 
 /** Why something or nothing was shown: a headline, then paragraphs. */
 export function explain(attempt: Attempt | undefined): string[] {
-  if (!attempt) return ['No suggestion has been asked for since this window opened.', 'Type in a source file first.'];
+  if (!attempt)
+    return [
+      'No suggestion has been asked for since this window opened, or its figures were reset.',
+      'Type in a source file first.',
+    ];
   if ('skipped' in attempt) return [`Nothing was shown: ${attempt.skipped}.`];
   const { outcome, latencyMs } = attempt;
   const { stats, confidence } = outcome;

@@ -22,7 +22,7 @@ function lookOf(session: Session): Look {
     return { icon: 'warning', word: 'blocked', summary: 'The editor setting editor.inlineSuggest.enabled is off.' };
   }
   if (session.installing && state.kind !== 'ready') {
-    const { stage, share } = session.installing;
+    const { stage = 'installing', share = 0 } = session.installing;
     const word = stage === 'downloading' || stage === 'converting' ? `${stage} ${Math.floor(share * 100)}%` : stage;
     return { icon: 'cloud-download', word, summary: 'A model is being installed.' };
   }
@@ -122,7 +122,8 @@ export function showStatusBar(session: Session): vscode.Disposable {
     const { icon, word, summary } = lookOf(session);
     const { server } = session.settings.options;
     // Even a loopback address may be a tunnel, so the host is shown whenever code is sent anywhere.
-    const host = word !== 'off' && URL.canParse(server) ? new URL(server).host : undefined;
+    const hosts = [URL.canParse(server) && new URL(server).host, state.kind === 'ready' && state.server?.cloudHost];
+    const host = word !== 'off' && hosts.filter(Boolean).join(' → ');
     const text = word ?? statsText(session);
     const sent = host ? `Code is sent to ${host}. ` : '';
     item.text = `$(${icon}) Foredraft ${text}${host ? ` $(radio-tower) ${host}` : ''}`;

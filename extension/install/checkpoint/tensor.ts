@@ -37,6 +37,11 @@ export function encodingOf({ dtype }: TensorLocation): Encoding {
   return ENCODINGS.get(dtype)!;
 }
 
+export function bytesOf(tensor: TensorLocation): number {
+  const { values, bytes } = encodingOf(tensor);
+  return (tensor.shape.reduce((count, size) => count * size, 1) / values) * bytes;
+}
+
 export function requireFinite({ path, name }: TensorLocation, values: Float32Array): void {
   const bits = new Uint32Array(values.buffer, values.byteOffset, values.length);
   for (let i = 0; i < bits.length; i++) {

@@ -3,7 +3,7 @@ import { fstatSync, readSync } from 'node:fs';
 import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import { InputError, messageOf } from '../../errors';
 import { ENCODINGS } from '../checkpoint/encodings';
-import { type TensorLocation, withFile } from '../checkpoint/tensor';
+import { bytesOf, type TensorLocation, withFile } from '../checkpoint/tensor';
 import { partsOf } from './parts';
 
 export interface Header {
@@ -14,11 +14,6 @@ export interface Header {
 
 /** Gives a file's bytes from `start` up to `end`, or fewer where it ends. */
 export type ReadRange = (start: number, end: number) => Promise<Uint8Array> | Uint8Array;
-
-function bytesOf({ dtype, shape }: TensorLocation): number {
-  const { values, bytes } = ENCODINGS.get(dtype)!;
-  return (shape.reduce((count, size) => count * size, 1) / values) * bytes;
-}
 
 function requireWhole(path: string, tensors: readonly TensorLocation[], fileBytes: number): void {
   const names = new Set<string>();
@@ -92,7 +87,7 @@ export function readHeader(path: string): Promise<Header> {
     throw new InputError(`${path} is a Git LFS pointer, not the weights. Run "git lfs pull" in its folder.`);
   if (!start.startsWith('GGUF'))
     throw new InputError(
-      `${path} is a file, and no GGUF file. Name one, or a folder with config.json, tokenizer.json and safetensors weights.`,
+      `${path} is not a GGUF file. Name a GGUF file, or a folder with config.json, tokenizer.json and safetensors weights.`,
     );
   return parseHeader(path, fileBytes, read);
 }

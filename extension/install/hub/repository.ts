@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { copyFile, open } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Headers } from 'undici';
 import { messageOf } from '../../errors';
 import { renameSurely } from '../../store/files';
+import { sharedCache } from './home';
 import { type HubConnection, HubRefusal, TransientError } from './http';
 
 export interface RemoteFile {
@@ -14,6 +15,9 @@ export interface RemoteFile {
   /** The SHA-256 of a large file, or the git blob SHA-1 of a small one. */
   checksum?: string;
 }
+
+/** A renamed model leads to its new name, and that to the hub's cache or its storage. */
+const MOST_MOVES = 4;
 
 function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -31,12 +35,6 @@ async function isIntact(path: string, { bytes, checksum }: RemoteFile): Promise<
   return hash.digest('hex') === checksum;
 }
 
-/** Where Hugging Face's own tools keep their downloads. */
-export function sharedCache(): string {
-  const { HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
-  return HF_HUB_CACHE || join(HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface'), 'hub');
-}
-
 /** A model on the hub. Every file comes from the commit that the first answer named. */
 export class Repository {
   revision = 'main';
@@ -49,10 +47,7 @@ export class Repository {
 
   async describe(name: string): Promise<RemoteFile> {
     const what = `${this.id}/${name}`;
-    const { signal } = this;
-    const { headers } = await this.hub.retrying(what, signal, () =>
-      this.hub.request('HEAD', this.pathOf(name), what, { signal }),
-    );
+    const headers = await this.hub.retrying(what, this.signal, () => this.headersAt(this.pathOf(name), what));
     const commit = headers.get('x-repo-commit');
     if (this.revision === 'main' && commit && /^[0-9a-f]{40}$/.test(commit)) this.revision = commit;
     const bytes = headers.get('x-linked-size') ?? headers.get('content-length');
@@ -132,6 +127,14 @@ export class Repository {
     };
     await this.hub.retrying(what, this.signal, attempt, () => furthest < (furthest = Math.max(furthest, sizeOf(part))));
     renameSurely(part, path);
+  }
+
+  /** Those of the first answer that describes the file. The storage host's own `etag` is no checksum of it. */
+  private async headersAt(path: string, what: string, moves = 0): Promise<Headers> {
+    const { ok, headers, url } = await this.hub.request('HEAD', path, what, { signal: this.signal });
+    if (ok || headers.has('x-linked-size')) return headers;
+    if (moves === MOST_MOVES) throw new Error(`The hub redirects ${what} in a circle.`);
+    return this.headersAt(new URL(headers.get('location') ?? '', url).href, what, moves + 1);
   }
 
   private async append({ name }: RemoteFile, part: string, onBytes?: (bytes: number) => void): Promise<void> {

@@ -2,7 +2,7 @@ import type { Part } from '../../speculation/model';
 import { type Backend, type Graph, type GraphPlan, indices, type PassTensors, type Session } from '../backend';
 import { addon, type AddonGpuSession, type GpuTensors } from '../native/addon';
 import { writeGraph } from '../stock/graph';
-import { passInputs, skipInputs, viewsAlone } from '../stock/pass-inputs';
+import { passInputs, skipInputs, viewsOf } from '../stock/pass-inputs';
 import { GpuCache, type GpuRows, type RowCopy } from './cache';
 import { cacheNames, copyInputs, writeCopyGraph } from './copy-graph';
 import { addTopToken } from './top-token';
@@ -14,6 +14,7 @@ const [PASS, COPY] = [0, 1];
 export class GpuBackend implements Backend<GpuCache> {
   readonly name = 'webgpu';
   readonly topCount = 1;
+  readonly sharesPasses = false;
   readonly canOmitLogits = true;
   /** None once the session is released, since sequences may outlive it. */
   private waiting: RowCopy[] | undefined = [];
@@ -59,18 +60,14 @@ export class GpuBackend implements Backend<GpuCache> {
     return new GpuCache(expectedLength, this);
   }
 
-  fits(parts: readonly Part<GpuCache>[]): boolean {
-    return parts.length === 1;
-  }
-
   prepare([part]: readonly Part<GpuCache>[], skipped?: ReadonlySet<string>): PassTensors {
     const { sequence, pass } = part;
-    const views = viewsAlone(part);
+    const views = viewsOf(part);
     const past = sequence.tokens.length + (pass.known ?? 0);
     sequence.makeRoom(past, views.length);
     this.prepared = sequence.rows;
     // Every row sees the tokens before this one, so their part of the mask is zeros, which the GPU fills in.
-    const seen = Math.min(...views.map(({ runs }) => runs[0].count));
+    const seen = Math.min(...views.map(({ prefix }) => prefix));
     return {
       inputs: {
         ...passInputs(this.plan.architecture, past, views, { isPadded: false, maskStart: seen }),

@@ -41,6 +41,8 @@ export interface InputProfile {
 
 export interface Addon {
   loadLibrary: (path: string) => void;
+  /** On Windows, and elsewhere 0. */
+  physicalCores: () => number;
   /** Those that this processor runs, the fastest first. Beside any of them, `scalar` runs too. */
   instructionSets: () => string[];
   /** A hash of all that the operators write in the random case of that seed. */
@@ -72,7 +74,7 @@ const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
 
 let loaded: Addon | undefined;
 
-/** It throws if the addon or ONNX Runtime does not load. */
+/** It throws if the addon or ONNX Runtime does not load. Loading it keeps Windows from throttling the process. */
 export function addon(): Addon {
   if (loaded) return loaded;
   // Tests run the source, and take the binaries of the last build.

@@ -50,6 +50,7 @@ function rowsOf({ sequence, pass }: Part<PagedSequence>, table: number): Row[] {
 export class NativeBackend implements Backend<PagedSequence> {
   readonly name: string;
   readonly topCount = TOP_COUNT;
+  readonly sharesPasses = true;
   readonly pool: PagePool;
 
   constructor(
@@ -69,10 +70,6 @@ export class NativeBackend implements Backend<PagedSequence> {
 
   createSequence(): PagedSequence {
     return new PagedSequence(this.pool);
-  }
-
-  fits(): boolean {
-    return true;
   }
 
   prepare(parts: readonly Part<PagedSequence>[], skipped?: ReadonlySet<string>): PassTensors {

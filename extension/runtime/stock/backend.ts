@@ -4,18 +4,14 @@ import type { Backend, Graph, GraphPlan, PassTensors, SessionOptions } from '../
 import type { ModelBytes } from '../kernels';
 import { type StockPlan, writeGraph } from './graph';
 import { KvCache } from './kv-cache';
-import type { KvRows } from './kv-rows';
-import { passInputs, skipInputs, type View, viewsAlone, viewsOf } from './pass-inputs';
+import { passInputs, skipInputs, viewsOf } from './pass-inputs';
 import { openSession } from './session';
-import { Slab, slabRowsFor } from './slab';
 
 export interface StockOptions extends SessionOptions {
   /** Only guesses are wanted, so speed comes first: the head is cut, and logits may vary with the size of a pass. */
   isDraft?: boolean;
   /** By default int8 if the model was installed with scales for it. */
   cacheType?: StockPlan['cacheType'];
-  /** Memory that a pass over several sequences may take beside their caches, in tokens of cache. */
-  batchTokens?: number;
   open?: typeof openSession;
 }
 
@@ -32,20 +28,12 @@ export function stockBytes({ architecture, matrices, vectors, weights }: Manifes
   };
 }
 
-/** Where a pass runs: the buffer, the rows before its own, and what each of those sees. */
-interface Placed extends Pick<PassTensors, 'finish'> {
-  rows: KvRows;
-  past: number;
-  views: View[];
-}
-
 /** ONNX Runtime's own operators. They run anywhere, but their rounding depends on the shape of a pass. */
 export class StockBackend implements Backend<KvCache> {
   readonly name = 'stock';
   readonly topCount = 0;
+  readonly sharesPasses = false;
   private readonly plan: StockPlan;
-  /** Kept from one batch to the next, since fresh memory takes longer to touch than a pass takes. */
-  private slab: Slab | undefined;
 
   constructor(
     plan: GraphPlan,
@@ -65,18 +53,11 @@ export class StockBackend implements Backend<KvCache> {
     return new KvCache(this.plan, expectedLength);
   }
 
-  fits(parts: readonly Part<KvCache>[]): boolean {
-    if (parts.length === 1) return true;
-    const isPlain = parts.every(({ pass }) => !pass.known && pass.parents.every((parent) => parent >= -1));
-    return isPlain && slabRowsFor(parts.map(({ sequence }) => sequence)) <= (this.options.batchTokens ?? 0);
-  }
-
-  prepare(parts: readonly Part<KvCache>[], skipped?: ReadonlySet<string>): PassTensors {
-    for (const { sequence: cache, pass } of parts) {
-      const { known = 0, tokens } = pass;
-      cache.rows = cache.rows.withRoom(cache.tokens.length + known, tokens.length - known);
-    }
-    const { rows, past, views, finish } = parts.length === 1 ? placeAlone(parts[0]) : this.placeTogether(parts);
+  prepare([part]: readonly Part<KvCache>[], skipped?: ReadonlySet<string>): PassTensors {
+    const { sequence, pass } = part;
+    const views = viewsOf(part);
+    const past = sequence.tokens.length + (pass.known ?? 0);
+    const rows = (sequence.rows = sequence.rows.withRoom(past, views.length));
     // On a float32 cache, one row takes another attention kernel than several do, and rounds differently. A copy of it
     // keeps the kernel the same.
     const isPadded = views.length === 1 && this.plan.cacheType === 'float32' && !this.options.isDraft && !skipped;
@@ -87,31 +68,6 @@ export class StockBackend implements Backend<KvCache> {
         ...skipInputs(this.plan.skippable ?? [], skipped, views.length),
       },
       outputs: rows.outputs,
-      finish,
     };
   }
-
-  private placeTogether(parts: readonly Part<KvCache>[]): Placed {
-    const slab = (this.slab ??= new Slab(this.plan, this.options.batchTokens!));
-    const caches = parts.map(({ sequence }) => sequence);
-    const runs = slab.hold(caches);
-    const past = slab.rows;
-    const views: View[] = [];
-    const firstRows = parts.map((part, index) => {
-      const firstRow = past + views.length;
-      views.push(...viewsOf(part, firstRow, () => runs[index]));
-      return firstRow;
-    });
-    const rows = (slab.kv = slab.kv.withRoom(past, views.length));
-    const finish = (): void =>
-      caches.forEach((cache, i) =>
-        cache.rows.copy(cache.tokens.length, rows, firstRows[i], parts[i].pass.tokens.length),
-      );
-    return { rows, past, views, finish };
-  }
-}
-
-function placeAlone(part: Part<KvCache>): Placed {
-  const { rows, tokens } = part.sequence;
-  return { rows, past: tokens.length + (part.pass.known ?? 0), views: viewsAlone(part) };
 }

@@ -43,9 +43,3 @@ export class KvRows {
     }
   }
 }
-
-/** Rows that lie together. */
-export interface Run {
-  first: number;
-  count: number;
-}

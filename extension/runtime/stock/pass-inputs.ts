@@ -3,40 +3,33 @@ import { type Part, range } from '../../speculation/model';
 import { indices, type Tensors } from '../backend';
 import { lineagesOf } from '../cached-sequence';
 import { rotationAt } from '../rotations';
-import type { Run } from './kv-rows';
 
-/** What a row of a pass attends to, besides itself: rows of the buffer, those of the pass included. */
-export interface View {
-  position: number;
-  runs: readonly Run[];
+/** What a row of a pass attends to, besides itself. */
+interface View {
+  /** How many of the buffer's first rows. */
+  prefix: number;
+  /** Rows of the buffer that this pass or the last has written. */
+  ancestors: readonly number[];
 }
 
 /** Finite, since attention subtracts scores from each other. */
 const MASKED = -1e30;
 
-/** The views of a part's new rows. `prefixRuns` finds the sequence's first tokens, and its row 0 lies at `firstRow`. */
-export function viewsOf({ sequence, pass }: Part, firstRow: number, prefixRuns: (prefix: number) => Run[]): View[] {
-  return lineagesOf(pass, sequence.tokens.length)
+/** The views of a part's new rows, in a buffer that holds its sequence. */
+export function viewsOf({ sequence: { tokens }, pass }: Part): View[] {
+  return lineagesOf(pass, tokens.length)
     .slice(pass.known)
-    .map(({ prefix, ancestors }) => ({
-      position: prefix + ancestors.length,
-      runs: [...prefixRuns(prefix), ...ancestors.map((row) => ({ first: firstRow + row, count: 1 }))],
-    }));
-}
-
-/** In a buffer that holds the part's sequence alone. */
-export function viewsAlone(part: Part): View[] {
-  return viewsOf(part, part.sequence.tokens.length, (prefix) => [{ first: 0, count: prefix }]);
+    .map(({ prefix, ancestors }) => ({ prefix, ancestors: ancestors.map((row) => tokens.length + row) }));
 }
 
 /** [rows, past + rows], from the column `firstColumn` on. Attention itself hides the rows after a row. */
 function maskOf(views: readonly View[], past: number, firstColumn: number): Float32Array {
   const width = past + views.length - firstColumn;
   const mask = new Float32Array(views.length * width);
-  views.forEach(({ runs }, row) => {
+  views.forEach(({ prefix, ancestors }, row) => {
     const at = (column: number): number => row * width + Math.max(0, column - firstColumn);
-    mask.fill(MASKED, at(0), at(past + row));
-    for (const { first, count } of runs) mask.fill(0, at(first), at(first + count));
+    mask.fill(MASKED, at(prefix), at(past + row));
+    for (const ancestor of ancestors) mask[at(ancestor)] = 0;
   });
   return mask;
 }
@@ -50,7 +43,7 @@ export function passInputs(
 ): Tensors {
   const views = isPadded ? [given[0], given[0]] : given;
   const rows = views.length;
-  const rotations = views.map(({ position }) => rotationAt(architecture, position));
+  const rotations = views.map(({ prefix, ancestors }) => rotationAt(architecture, prefix + ancestors.length));
   const [cos, sin] = (['cos', 'sin'] as const).map((name) => ({
     data: Float32Array.from(rotations.flatMap((rotation) => rotation[name])),
     dims: [rows, architecture.ropeFrequencies.length],

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type * as Ort from 'onnxruntime-node';
-import { messageOf } from '../../errors';
+import { messageOf, VISUAL_CPP_CURE } from '../../errors';
 import type { Session, SessionOptions, Tensors } from '../backend';
 import { OnnxWriter } from '../onnx-writer';
 
@@ -22,7 +22,7 @@ async function loadLibrary(): Promise<typeof Ort> {
   } catch (error) {
     const cure =
       process.platform === 'win32'
-        ? 'Install the Microsoft Visual C++ Redistributable (https://aka.ms/vcredist).'
+        ? `${VISUAL_CPP_CURE}.`
         : 'Foredraft runs on Linux with glibc (x64, arm64), Windows (x64, arm64) and macOS on Apple silicon.';
     throw new Error(
       `ONNX Runtime does not load on ${process.platform} ${process.arch}. ${cure} (${messageOf(error)})`,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { KnownNames } from '../../../extension/completion/names/known-names';
 import { Workspace } from '../../../extension/documents/workspace/workspace';
 import { folderWith, writeFiles } from '../../support/files';
@@ -200,5 +200,51 @@ describe('the signatures in the prompt', () => {
     expect(names.signaturesFor(at('from .errors import Timeout\n▌', join(folder, 'app/a.py')), 200, () => 1)).toEqual(
       [],
     );
+  });
+});
+
+describe('work grows in step with the files', () => {
+  async function namesIn(files, document, path) {
+    const [folder, workspace] = [folderWith(files), new Workspace()];
+    workspace.setFolders([folder], []);
+    Array.from(workspace.scan());
+    const [names, cursor] = [new KnownNames(workspace), at(document, join(folder, path))];
+    const looks = vi.spyOn(names.outline, 'outlineAt');
+    await names.learn(cursor);
+    await names.dueAt(cursor);
+    const signatures = names
+      .signaturesFor(cursor, 1000, ({ length }) => length)
+      .map(({ text }) => text)
+      .join('');
+    return { signatures, looks: looks.mock.calls.length };
+  }
+
+  test.each([
+    ['py', (k) => `from m${k} import *`, 'def last(a): pass', 'from m0 import last, absent'],
+    ['ts', (k) => `export * from './m${k}';`, 'export function last(a) {}', "import { last, absent } from './m0';"],
+  ])('for 40 .%s modules that all pass on the names of all the others', async (extension, star, definition, line) => {
+    const all = Array.from({ length: 40 }, (_, k) => star(k)).join('\n');
+    const files = Array.from({ length: 40 }, (_, k) => [
+      `m${k}.${extension}`,
+      `${all}\n${k === 39 ? definition : ''}\n`,
+    ]);
+    const { signatures, looks } = await namesIn(
+      Object.fromEntries(files),
+      `${line}\nabsent(last(▌`,
+      `main.${extension}`,
+    );
+    expect(signatures).toContain('last(a)');
+    expect(looks).toBeLessThan(40 * 40);
+  });
+
+  // Minutes, if it grew with the square.
+  test.each([
+    ['py', (k) => `from m import n${k}`],
+    ['py', (k) => `from m${k} import *`],
+    ['ts', (k) => `import { n${k} } from './m';`],
+    ['go', (k) => `import n${k} "m/p${k}"`],
+  ])('for 100,000 imports in .%s', async (extension, line) => {
+    const document = `${Array.from({ length: 100_000 }, (_, k) => line(k)).join('\n')}\nn7(▌`;
+    expect((await namesIn({ [`m.${extension}`]: '\n' }, document, `main.${extension}`)).looks).toBeLessThan(10_000);
   });
 });

@@ -20,7 +20,7 @@ test('a command that fails or is cancelled after printing something has failed',
   await expect(run('process.exitCode = 1', {})).rejects.toThrow('it broke');
   const control = new AbortController();
   await expect(
-    run('setInterval(() => {}, 1000)', { signal: control.signal, onProgress: () => control.abort() }),
+    run('process.on("disconnect", () => {})', { signal: control.signal, onProgress: () => control.abort() }),
   ).rejects.toThrow();
 });
 

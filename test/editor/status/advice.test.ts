@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Advice } from '../../../extension/editor/status/advice';
-import { updateSetting, window } from '../../support/stand-in-editor';
+import { window } from '../../support/stand-in-editor';
 
 vi.mock('vscode', () => import('../../support/stand-in-editor'));
 beforeEach(() => void vi.useFakeTimers());
@@ -18,18 +18,18 @@ function sessionWith({ settings = {}, state = {}, recent = {} }) {
 const SLOW = { state: { name: 'qwen-1.5b' }, recent: { generations: 20, medianLatencyMs: 2500 } };
 
 test.each([
-  ['Use qwen-0.5b', [['model', 'qwen-0.5b', 1]]],
+  ['Use qwen-0.5b', [['model', 'qwen-0.5b']]],
   ['Keep qwen-1.5b', []],
   [undefined, []],
 ])('slow suggestions bring one offer of a smaller model, answered with %s', async (answer, writes) => {
   window.showInformationMessage.mockResolvedValue(answer);
-  const session = sessionWith(SLOW);
-  for (const advice of [new Advice(session), new Advice(session)]) advice.consider();
+  const [session, choose] = [sessionWith(SLOW), vi.fn()];
+  for (const advice of [new Advice(session, { choose }), new Advice(session, { choose })]) advice.consider();
   await vi.runAllTimersAsync();
   expect(window.showInformationMessage.mock.calls).toEqual([
     [expect.stringContaining('2.5 s'), 'Use qwen-0.5b', 'Keep qwen-1.5b'],
   ]);
-  expect(updateSetting.mock.calls).toEqual(writes);
+  expect(choose.mock.calls).toEqual(writes);
 });
 
 test.each([

@@ -12,7 +12,14 @@ test('the dashboard shows code as text, marks refused drafts, and keeps the two 
       { text: 'no', drafter: 'model' },
     ],
   ];
-  const body = dashboardBody({ entries, shown: 4, taken: 1, trace, explanation: '<b>' });
+  const body = dashboardBody({
+    entries,
+    shown: 4,
+    taken: 1,
+    written: { trace, stats: { passes: 6 } },
+    explanation: '<b>',
+  });
+  expect(body).toContain('These are 1 of its 6 passes. The rest went into another try');
   expect(body).not.toMatch(/<img|<p><b>/);
   expect(body).toMatch(/<del class="token purple"[^>]*>no</);
   expect(body).toMatch(/Draft tokens the model accepted<\/dt><dd><b>60%[^]*Suggestions you accepted<\/dt><dd><b>25%/);

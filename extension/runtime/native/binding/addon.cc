@@ -7,6 +7,7 @@
 #include "../instruction-sets/instruction-sets.h"
 #include "../operators/self-test.h"
 #include "gpu-session.h"
+#include "processor.h"
 #include "session.h"
 
 namespace foredraft {
@@ -251,9 +252,15 @@ Napi::Value fingerprintOf(const Napi::CallbackInfo& call) {
   return Napi::BigInt::New(call.Env(), fingerprint(kernelsNamed(call[0]), sizeOf(call[1])));
 }
 
+Napi::Value countCores(const Napi::CallbackInfo& call) {
+  return Napi::Number::New(call.Env(), static_cast<double>(physicalCores()));
+}
+
 void loadLibrary(const Napi::CallbackInfo& call) { ort::load(textOf(call[0])); }
 
 Napi::Object define(Napi::Env env, Napi::Object exports) {
+  refuseThrottling();
+  exports.Set("physicalCores", Napi::Function::New<countCores>(env));
   exports.Set("loadLibrary", Napi::Function::New<loadLibrary>(env));
   exports.Set("instructionSets", Napi::Function::New<instructionSets>(env));
   exports.Set("fingerprint", Napi::Function::New<fingerprintOf>(env));
