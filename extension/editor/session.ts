@@ -32,14 +32,14 @@ export class Session implements ClientState, vscode.Disposable {
   private readonly asked = new Set<string>();
   private channel: vscode.LogOutputChannel | undefined;
   private snoozing: NodeJS.Timeout | undefined;
-  private resetAtMs: number;
+  /** The shared state as `catchUp` last found it. */
+  private seen = { snoozedUntilMs: 0, resetAtMs: 0 };
   /** Reading a setting for a document takes a millisecond or two, and every keystroke asks for this one. */
   private inlineSwitch: { scope: string; isOn: boolean } | undefined;
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.settings = readSettings(context.globalState);
     this.history = new History(context.globalState);
-    this.resetAtMs = this.history.resetAtMs;
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
     this.supervisor.keyFor = (server): Thenable<string | undefined> => context.secrets.get(secretNameOf(server));
     this.supervisor.on('state', (state) => {
@@ -54,6 +54,7 @@ export class Session implements ClientState, vscode.Disposable {
           [SECTION, 'editor.inlineSuggest'].some((key) => event.affectsConfiguration(key)) && this.takeSettings(),
       ),
       vscode.window.onDidChangeWindowState(() => this.catchUp()),
+      vscode.window.onDidChangeTextEditorSelection(() => this.catchUp()),
       context.secrets.onDidChange(({ key }) => {
         const { enabled, options } = this.settings;
         if (enabled && options.server && key === secretNameOf(options.server)) this.supervisor.reload();
@@ -99,8 +100,8 @@ export class Session implements ClientState, vscode.Disposable {
   whyOff(languageId?: string): string | undefined {
     if (!this.settings.enabled) return 'Foredraft is turned off';
     if (this.isBenchmarking) return 'Foredraft is running its benchmark';
-    if (this.snoozeLeftMs > 0)
-      return `Foredraft is snoozed until ${new Date(Date.now() + this.snoozeLeftMs).toLocaleTimeString(vscode.env.language, { timeStyle: 'short' })}`;
+    if (this.snoozedUntilMs > Date.now())
+      return `Foredraft is snoozed until ${new Date(this.snoozedUntilMs).toLocaleTimeString(vscode.env.language, { timeStyle: 'short' })}`;
     return languageId && this.settings.disabledLanguages.includes(languageId)
       ? `Foredraft is turned off for ${languageId}`
       : undefined;
@@ -119,10 +120,15 @@ export class Session implements ClientState, vscode.Disposable {
 
   /** Takes up a snooze or a reset. The editor shares the global state among its windows, and tells of no change to it. */
   catchUp(): void {
+    const { seen, snoozedUntilMs } = this;
+    const { resetAtMs } = this.history;
+    if (seen.snoozedUntilMs === snoozedUntilMs && seen.resetAtMs === resetAtMs) return;
+    this.seen = { snoozedUntilMs, resetAtMs };
+    if (seen.resetAtMs !== resetAtMs) this.lastAttempt = this.lastWritten = this.lastEdit = undefined;
     clearTimeout(this.snoozing);
-    if (this.snoozeLeftMs > 0) this.snoozing = setTimeout(() => this.catchUp(), this.snoozeLeftMs);
-    if (this.resetAtMs !== this.history.resetAtMs) this.lastAttempt = this.lastWritten = this.lastEdit = undefined;
-    this.resetAtMs = this.history.resetAtMs;
+    // A timer may fire a moment before its time by the clock.
+    if (snoozedUntilMs > Date.now())
+      this.snoozing = setTimeout(() => this.changed(), snoozedUntilMs - Date.now() + 100);
     this.changed();
   }
 
@@ -137,8 +143,8 @@ export class Session implements ClientState, vscode.Disposable {
     this.channel?.dispose();
   }
 
-  private get snoozeLeftMs(): number {
-    return this.context.globalState.get(SNOOZED_UNTIL, 0) - Date.now();
+  private get snoozedUntilMs(): number {
+    return this.context.globalState.get(SNOOZED_UNTIL, 0);
   }
 
   private takeSettings(): void {

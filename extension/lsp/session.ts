@@ -26,6 +26,12 @@ export interface Setup {
   serverKey?: string;
 }
 
+/** These decide where code goes, and an editor's settings may come from a project. */
+const ONLY_BY_FLAG = {
+  server: 'Name a server with --server.',
+  serverCloudHost: 'Allow a host with --server-cloud-host.',
+};
+
 /** Why an install is stopped when other models are wanted. */
 const OUTDATED = new Error('The settings have changed.');
 
@@ -94,9 +100,9 @@ export class LanguageSession implements ClientState {
     const { flags } = this.setup;
     const old = this.settings;
     // An editor's settings may come from a project, which must not choose where code is sent.
-    this.settings = parseSettings((key) => (key === 'server' ? flags[key] : (own[key] ?? flags[key])));
-    if (own.server && own.server !== flags.server)
-      this.sayOnce('the setting "server" is passed over. Name a server with --server.');
+    this.settings = parseSettings((key) => (key in ONLY_BY_FLAG ? flags[key] : (own[key] ?? flags[key])));
+    for (const [key, cure] of Object.entries(ONLY_BY_FLAG))
+      if (own[key] && own[key] !== flags[key]) this.sayOnce(`the setting "${key}" is passed over. ${cure}`);
     if (!this.settings.enabled || loadingKey(old.options) !== loadingKey(this.settings.options))
       this.installing?.abort(OUTDATED);
     this.hasGivenUp = false;

@@ -52,7 +52,7 @@ test('a first-run question that has hidden unanswered comes back with typing', a
   await editor.open('a.py');
   await question().waitFor({ state: 'hidden', timeout: 60_000 });
   await eventually(async () => {
-    await editor.type('\n');
+    await editor.type('\n', 1000);
     expect(await question().isVisible()).toBe(true);
   }, 30_000);
 });

@@ -30,7 +30,7 @@ const OPENING = new RegExp(String.raw`(?:["'\x60]|[A-Za-z]{3}(?::-|[=:>]))([^"'\
 const CLOSING = new RegExp(String.raw`^[^"'\x60]{0,${MOST_WIDENING}}?(?=[;}]?\\?["'\x60]|<\/|&[a-z_]+=|[)\]},;]*$)`);
 /** What is syntax at the ends of a stretch: a string's prefix and quotes, and the brackets and tag that close it. */
 const SYNTAX = {
-  before: /^[=:>(\[{,]*[A-Za-z@]?\\*["'`]+|^[=>]/,
+  before: /^[=:>([{,]*[A-Za-z@]?\\*["'`]+|^[=>]/,
   after: /[;}]?\\*["'`]+[)\]},;:>/\\"]*$|<\/?$|[}\\]$/,
 };
 /** Forms that people write, whose abbreviations and numbers read as random. They must be far more random to count. */

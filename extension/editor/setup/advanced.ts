@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { LISTED_DRAFTERS, namesDrafter } from '../../protocol/drafters';
 import { optionsSchema } from '../../protocol/options';
 import { modelFlags, runWithProgress } from '../commands/command-line';
+import { withShortPaths } from '../notifications';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 import { chooseOnEnginesDisk } from './dialogs';
@@ -66,7 +67,7 @@ async function buildDatastore(session: Session): Promise<void> {
   const output =
     folders && (await runWithProgress(session, 'Foredraft datastore', ['datastore', 'build', ...folders, ...flags]));
   if (!output) return;
-  void vscode.window.showInformationMessage(`Foredraft built ${output.trim()}.`);
+  void vscode.window.showInformationMessage(`Foredraft built ${withShortPaths(output.trim())}.`);
   if (session.settings.options.datastore) await writeSetting('datastore', undefined);
   await takeUp(session, 'datastore');
 }
