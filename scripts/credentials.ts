@@ -8,7 +8,7 @@ import { maybeSource } from '../extension/documents/workspace/sources';
 import { looksHandWritten } from '../extension/documents/text';
 import { ALPHABETS, drawValue, isLeftOut, WAYS_TO_WRITE } from './credential-cases';
 
-const DRAWS = 40;
+const DRAWS = 200;
 const LENGTHS = [12, 16, 20, 32];
 
 const folders = process.argv.slice(2).filter((argument) => argument !== '--show');

@@ -61,7 +61,7 @@ export class DocumentSync {
 
   /** Why the document is never sent, if it is not. */
   refusalOf(document: EditorDocument): string | undefined {
-    const reason = this.exclusionOf(document.path);
+    const reason = document.refusal ?? this.exclusionOf(document.path);
     return (
       reason ?? (this.copies.has(document) || document.length <= LONGEST.asked ? undefined : 'it is larger than 64 MB')
     );

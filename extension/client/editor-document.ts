@@ -10,6 +10,8 @@ export interface EditorDocument {
   readonly length: number;
   /** Whether it may serve other documents as context and drafts. */
   readonly isContext: boolean;
+  /** Why it is not to be sent, where only the editor can tell. */
+  readonly refusal?: string;
   /** The text from `start` up to `end`, or up to one unit earlier where `end` would split a CRLF. */
   slice(start: number, end: number): string;
 }

@@ -1,4 +1,4 @@
-import { credentialsIn, redacted } from '../documents/credentials/redaction';
+import { redacted } from '../documents/credentials/redaction';
 import { Document } from '../documents/document';
 import { withLineFeeds } from '../documents/text';
 
@@ -43,7 +43,7 @@ export function cursorAt(document: Document, offset: number): Cursor {
   const { path, languageId, text } = document;
   const start = Math.max(0, offset - CURSOR_REACH.before);
   const end = Math.min(text.length, offset + CURSOR_REACH.after);
-  const credentials = credentialsIn(text, start, end);
+  const credentials = document.credentialsIn(start, end);
   const before = redacted(text, start, offset, credentials).replace(/^\uFEFF/, '');
   const after = redacted(text, offset, end, credentials);
   const above = withLineFeeds(before).split('\n');

@@ -102,7 +102,7 @@ export class ClientSession {
 
   setFolders(folders: Folders): void {
     this.idling.abort();
-    this.workspace.setFolders(folders.paths, [...folders.excluded, ...(this.options?.exclude ?? [])]);
+    this.workspace.setFolders(folders.paths, this.options?.exclude ?? [], { hidden: folders.excluded });
     this.folders = folders;
     this.told = undefined;
   }

@@ -1,6 +1,8 @@
 import type { Tree } from '@vscode/tree-sitter-wasm';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { changeBetween, overLineEnds, requireFits, type TextChange } from './changes';
+import { CredentialScan } from './credentials/scan';
+import type { Span } from './credentials/span';
 import { EditHistory } from './edit-history';
 import { ImportScan } from './imports';
 import { parserFor } from './parsers';
@@ -16,6 +18,7 @@ export interface Position {
 export class Document {
   readonly history = new EditHistory();
   private readonly lines: TextDocument;
+  private readonly credentials = new CredentialScan();
   private readonly imports = new ImportScan();
   private readonly syntax = new SyntaxTree();
 
@@ -59,6 +62,10 @@ export class Document {
   /** For a front end that sends whole texts. What differs counts as one edit. */
   setText(text: string): void {
     if (text !== this.text) this.edit([changeBetween(this.text, text)]);
+  }
+
+  credentialsIn(start: number, end: number): Span[] {
+    return this.credentials.within(this.text, start, end);
   }
 
   importsBefore(offset: number): string[] {

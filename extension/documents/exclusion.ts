@@ -11,6 +11,11 @@ export function realPathOf(path: string): string {
   }
 }
 
+/** Package managers put libraries there. Git and the editor ignore those folders, but they hold nothing of the user's. */
+export function isInLibrary(path: string): boolean {
+  return /[\\/](node_modules|(site|dist)-packages)([\\/]|$)/.test(path);
+}
+
 /**
  * Why a file is never to reach a model, if it is not. `isExcluded` tests it against `foredraft.exclude`. A link counts as the
  * file that it leads to as well.

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { EditorDocument, EditorPlace } from '../client/editor-document';
 import type { Position } from '../protocol/messages';
+import { isRemote, isRemoteLink, remoteFolders } from './remote-folders';
 
 /** Other schemes are diffs' old sides, output panels, commit message boxes and the like. */
 export const SOURCE_SCHEMES = ['file', 'untitled', 'vscode-notebook-cell', 'vscode-remote', 'vscode-vfs'];
@@ -14,14 +15,18 @@ export function isCell(document: vscode.TextDocument): boolean {
   return document.uri.scheme === 'vscode-notebook-cell';
 }
 
-/** The documents of remote and virtual folders that no rule leaves out. The engine cannot read those folders' rules itself. */
-export const admittedRemotely = new Set<string>();
-
 const adapted = new WeakMap<vscode.TextDocument, EditorDocument>();
 
 /** The same object for as long as the document is the same. */
 export function documentOf(own: vscode.TextDocument): EditorDocument {
-  const document = adapted.get(own) ?? {
+  const known = adapted.get(own);
+  if (known) return known;
+  let refusal = isRemote(own.uri) ? 'the other machine has not yet told whether it is a link' : undefined;
+  if (refusal)
+    void isRemoteLink(own.uri).then(
+      (isLink) => (refusal = isLink ? 'it is a link on another machine, which may lead to a secret' : undefined),
+    );
+  const document: EditorDocument = {
     uri: own.uri.toString(),
     path: own.uri.fsPath,
     get languageId() {
@@ -35,7 +40,10 @@ export function documentOf(own: vscode.TextDocument): EditorDocument {
     },
     get isContext() {
       const isLocal = own.uri.scheme === 'file' || own.uri.scheme === 'untitled';
-      return vscode.workspace.isTrusted && (isLocal || admittedRemotely.has(own.uri.toString()));
+      return vscode.workspace.isTrusted && (isLocal || remoteFolders.hasAdmitted(own.uri));
+    },
+    get refusal() {
+      return refusal;
     },
     slice: (start, end) => own.getText(new vscode.Range(own.positionAt(start), own.positionAt(end))),
   };

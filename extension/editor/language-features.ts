@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { EditorAnswers } from '../protocol/messages';
+import { remoteFolders } from './remote-folders';
 
 /** A language server that takes longer is passed over, so that the pause is still used to read ahead. */
 const WAIT_MS = 250;
@@ -24,6 +25,11 @@ async function placesOf(
   position: vscode.Position,
 ): Promise<EditorAnswers['definitions'] | undefined> {
   const found = await ask<(vscode.Location | vscode.LocationLink)[]>(provider, document, position);
+  const uris = found?.map((one) => ('targetUri' in one ? one.targetUri : one.uri)) ?? [];
+  const verdicts = uris
+    .filter((uri) => uri.toString() !== document.uri.toString())
+    .map((uri) => remoteFolders.mayQuote(uri));
+  if ((await Promise.all(verdicts)).includes(false)) return undefined;
   return found?.map((one) =>
     'targetUri' in one
       ? { path: one.targetUri.fsPath, line: (one.targetSelectionRange ?? one.targetRange).start.line }

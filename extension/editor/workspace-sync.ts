@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { RemoteFiles, RemoteFolder } from '../documents/workspace/remote';
 import { FilesChanged, SetRemoteFile } from '../protocol/messages';
-import { admittedRemotely, documentOf, isCell, isSource } from './documents';
+import { documentOf, isCell, isSource } from './documents';
+import { remoteFolders } from './remote-folders';
 import type { Session } from './session';
 
 const BATCH_MS = 300;
@@ -15,29 +15,12 @@ function editorExcludes(): string[] {
   });
 }
 
-function filesUnder(root: vscode.Uri): RemoteFiles {
-  const { fs } = vscode.workspace;
-  return {
-    list: async (parts) =>
-      (await fs.readDirectory(vscode.Uri.joinPath(root, ...parts)))
-        .filter(([, type]) => type === vscode.FileType.File || type === vscode.FileType.Directory)
-        .map(([name, type]) => ({ name, isFolder: type === vscode.FileType.Directory })),
-    async read(parts, mostBytes) {
-      const uri = vscode.Uri.joinPath(root, ...parts);
-      return (await fs.stat(uri)).size <= mostBytes ? fs.readFile(uri) : undefined;
-    },
-  };
-}
-
 /** Tells the engine of the workspace's folders, open documents and changes. Of an untrusted workspace it hears only what is asked about. */
 export function syncWorkspace(session: Session, onChange: () => void): vscode.Disposable {
   const { supervisor } = session;
   const { workspace, window } = vscode;
-  let remoteFolders: RemoteFolder[] = [];
   const admit = async (document: vscode.TextDocument): Promise<void> => {
-    const verdicts = await Promise.all(remoteFolders.map((folder) => folder.admits(document.uri.fsPath)));
-    if (!verdicts.includes(true)) return;
-    admittedRemotely.add(document.uri.toString());
+    if (!(await remoteFolders.admits(document.uri))) return;
     supervisor.connection?.documents.close(documentOf(document)); // a request may have sent it as no context
     offer(document);
   };
@@ -45,7 +28,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     if (!isSource(document) || isCell(document) || session.settings.disabledLanguages.includes(document.languageId))
       return;
     if (documentOf(document).isContext) supervisor.connection?.documents.offer(documentOf(document));
-    else if (remoteFolders.length > 0) void admit(document);
+    else if (remoteFolders.all.length > 0) void admit(document);
   };
   const sendAll = async (): Promise<void> => {
     const { connection } = supervisor;
@@ -53,15 +36,10 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     const folders = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
     const paths = folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
     const excluded = [...editorExcludes(), ...session.settings.options.exclude];
-    admittedRemotely.clear();
     connection.documents.setFolders({ paths, excluded: editorExcludes() });
-    remoteFolders = [];
-    for (const { uri } of folders.filter((folder) => folder.uri.scheme !== 'file')) {
-      const { RemoteFolder } = await import('../documents/workspace/remote'); // a bundle of its own
-      remoteFolders.push(new RemoteFolder(uri.fsPath, filesUnder(uri), excluded));
-    }
+    await remoteFolders.open(folders, excluded);
     workspace.textDocuments.forEach(offer);
-    for (const folder of remoteFolders) {
+    for (const folder of remoteFolders.all) {
       for await (const file of folder.sources()) {
         if (connection !== supervisor.connection) return;
         if (!workspace.textDocuments.some((document) => document.uri.fsPath === file.path))
@@ -113,7 +91,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     workspace.onDidChangeTextDocument(hearEdit),
     // No watcher reports the rules of a remote folder.
     workspace.onDidSaveTextDocument(
-      ({ uri }) => remoteFolders.length > 0 && uri.path.endsWith('/.gitignore') && sendAll(),
+      ({ uri }) => remoteFolders.all.length > 0 && uri.path.endsWith('/.gitignore') && sendAll(),
     ),
     workspace.onDidCloseTextDocument((document) => supervisor.connection?.documents.close(documentOf(document))),
     {

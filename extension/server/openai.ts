@@ -76,7 +76,7 @@ function promptOf({ prompt, suffix, token_healing: heal }: z.infer<typeof reques
     return promptAtHole(engine, prompt, suffix, heal);
   // Foredraft's own client heals, and has chosen its template itself.
   const sides = heal ? undefined : sidesOf(segments);
-  return sides?.[1] ? promptAtHole(engine, ...sides, heal) : { segments, heal };
+  return sides ? promptAtHole(engine, sides[0], sides[1] || '\n', heal) : { segments, heal };
 }
 
 function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepted }: Stats): object {

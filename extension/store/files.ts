@@ -9,7 +9,12 @@ import { codeOf, InputError, messageOf } from '../errors';
 export class NewerFormatError extends Error {}
 
 /** On Windows a virus scanner or an indexer holds a new file for a moment, so a rename is tried for this long. */
-export const renameSurely = stubborn.retry.renameSync({ timeout: 8000 });
+const RENAME_MS = process.platform === 'win32' ? 8000 : 0;
+
+/** The library's time runs from when it is given, so it is given for each rename. */
+export function renameSurely(from: string, to: string): void {
+  stubborn.retry.renameSync({ timeout: RENAME_MS })(from, to);
+}
 
 export function isUnwritable(error: unknown): boolean {
   return ['EROFS', 'EACCES', 'EPERM', 'ENOTDIR'].includes(codeOf(error) ?? '');

@@ -181,3 +181,15 @@ test('the token that `hf auth login` has stored is used, unless HF_TOKEN is set'
     expect(hub.requests.at(-1).headers.authorization).toBe(`Bearer ${token || 'hf_stored'}`);
   }
 });
+
+test('a download that advances now and then is not given up', async () => {
+  let count = 0;
+  failWeights(12, ({ response, headers }) => {
+    const start = Number(/\d+/.exec(headers.range ?? '0'));
+    response.writeHead(206, { 'content-length': WEIGHTS.length - start });
+    response.write(WEIGHTS.subarray(start, start + (count++ % 2) * 100), () =>
+      setTimeout(() => response.destroy(), 30),
+    );
+  });
+  expectWhole(await download());
+});

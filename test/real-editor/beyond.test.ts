@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { foredraft } from '../support/command-line';
 import { folderWith, writeFiles } from '../support/files';
 import { checkpoint, installed, REAL_HOME, SMOLLM2 } from '../support/models';
@@ -152,17 +152,18 @@ test('one benchmark runs at a time, and it ends with its window', async () => {
 
 test('a snooze and a reset in one window hold in another', async () => {
   const second = await editor.anotherWindow({ 'long.py': LONG });
+  onTestFinished(() => second.page.close());
   await typeUntilStats(second, 'long.py');
+  await second.page.waitForTimeout(2000); // its last suggestion is written and counted
   await editor.command('Foredraft: Reset Figures');
   await editor.command('Foredraft: Snooze');
   await editor.pick('5 minutes');
   await eventually(async () => {
-    await second.type('1');
+    await second.press('ArrowLeft', 'ArrowRight');
     expect(await second.status.textContent()).toMatch(/off/);
   });
   await second.command('Foredraft: Turn On');
   await second.expectStatus(/ready/);
-  await second.page.close();
   await typeUntilStats(editor, 'long.py');
 });
 
@@ -185,7 +186,7 @@ test('the stats and the dashboard survive a reload, and the dashboard fits a nar
   await editor.command('Foredraft: Show Dashboard');
   const dashboard = editor.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   await dashboard.getByText(/These stats cover the last/).waitFor();
-  await editor.reload();
+  await editor.reload(6500); // the editor stores its open tabs every 5 s
   await dashboard.getByText(/These stats cover the last/).waitFor();
   await editor.page.setViewportSize({ width: 860, height: 900 });
   const widths = () => dashboard.locator('html').evaluate((page) => [page.scrollWidth, page.clientWidth]);

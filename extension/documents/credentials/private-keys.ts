@@ -10,8 +10,8 @@ const LONG_RUN = new RegExp(`${BASE64}{16,}={0,2}`);
 const SHORT_RUN = new RegExp(`=?${BASE64}{2,}={0,2}`, 'g');
 /** Characters between two lines of a key, or between its header and its first line, which may have fields such as `DEK-Info`. */
 const MOST_BETWEEN = 240;
-/** A line that holds only base64 and punctuation. It may be part of a key whose header was never seen. */
-const KEY_LINE = /^([^A-Za-z\d\r\n]{0,80})([A-Za-z\d][A-Za-z\d+/]{47,}={0,2})(?:\\[nr]|[^A-Za-z\d\r\n]){0,12}$/gm;
+/** Base64 of 256 bits or more, in either alphabet. It may be part of a key that has no header, or a whole key file. */
+const LONG_BASE64 = /(?:\\[nr]|(?<![\w+/\\-]))([\w+/-]{43,}={0,2})/g;
 /** In bits. Random base64 has some 3 a character. */
 const LEAST_RANDOMNESS = 40;
 
@@ -41,9 +41,9 @@ export function* privateKeysIn(text: string): Generator<Span> {
     scannedTo = body.at(-1)?.end ?? scannedTo;
     if (body.some(isRandom)) yield* body;
   }
-  for (const { 1: lead, 2: run, index } of text.matchAll(KEY_LINE)) {
-    const start = index + lead.replace(/(?<![^\s"'`])[+/]$/, '').length;
-    const line = { start, end: index + lead.length + run.length };
-    if (/[a-z]/.test(run) && /[A-Z]/.test(run) && isRandom(line)) yield line;
+  for (const match of text.matchAll(LONG_BASE64)) {
+    const [run, { end }] = [match[1], spanOf(match)];
+    const isMixed = run.replace(/[^A-Z]/g, '').length > run.length / 8 && /[a-z]/.test(run);
+    if (isMixed && randomnessOf(run) >= Math.max(LEAST_RANDOMNESS, run.length)) yield { start: end - run.length, end };
   }
 }

@@ -10,7 +10,7 @@ import { joined, type Span } from './span';
  */
 export const REDACTED = '__REDACTED__';
 /** Text further from a credential than this has no say in it, so a part of a huge text can be searched with this margin. */
-const REACH = 16 * 1024;
+export const REACH = 8 * 1024;
 
 export function isRedacted(text: string): boolean {
   return text.includes(REDACTED.slice(0, -4));

@@ -9,14 +9,16 @@ const UNUSED_RULES = /-(gcp|privatekey|basicauth|database-connection-string|filt
 /** An account's number is no secret, and the range of the others starts at their name. */
 const UNUSED_MESSAGES = ['AWSAccountID', 'AWSSecretAccessKey', 'PackageJSON_xOauthToken', 'Npmrc_authToken'];
 
-/** What secretlint has no rule for: JSON web tokens, Google's keys, and any short prefix before a long random text. */
+/** What secretlint has no rule for: JSON web tokens, Google's keys, some of Slack's, and any short prefix before a long random text. */
 const OTHER_TOKEN =
-  /(?<![\w-])(?:eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}|AIza[\w-]{35}|(?:[a-z]{2,8}(?:_[a-z]{3,4})?_|(?:sk|glpat|pypi|GOCSPX)-|ya29\.)(?=[\w-]{0,9}[A-Z\d])[\w-]{20,})/g;
+  /(?<![\w-])(?:eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}|AIza[\w-]{35}|(?:xox[a-z](?:\.xox[a-z])?|xapp)-[\w-]{20,}|(?:[a-z]{2,8}(?:_[a-z]{3,4})?_|(?:sk|glpat|pypi|GOCSPX)-|ya29\.)(?=[\w-]{0,19}[A-Z\d])[\w-]{20,})/g;
 /** In bits. */
 const LEAST_RANDOMNESS = 30;
 
 /** An address's password, or a user without one, who may be a token. */
 const URL_USER = /(:\/\/(?:[^\s:/@]{0,64}:)?)([^\s/@'"`]{6,200})@/g;
+/** The same in looser forms: a password with `@` or `/`, a user with `@`, and the addresses of Go's and Oracle's drivers. */
+const BEFORE_HOST = /(?<=\w)(?::(?!\/\/)|(?<=:\w{1,32})\/)([^\s'"`:]{8,200})@(?=[a-z\d[])/g;
 /** A variable, or a template's field. */
 const STAND_IN = /^\$[A-Z_]+$|^\$[a-z_]+$|^[$#]?\{.*\}$|^[<[].*[>\]]$|^%\(\w+\)s$/;
 const EXAMPLE = /^(my)?(passw(or)?d|secret|\*+|x+)$/i;
@@ -43,4 +45,7 @@ export function* serviceTokensIn(text: string): Generator<Span> {
     const isToken = lead === '://' && !value.includes(':') && value.length >= 12 && randomnessOf(value) > 0;
     if (isPassword || isToken) yield { start: index + lead.length, end: index + lead.length + value.length };
   }
+  for (const { 1: value, index } of text.includes('@') ? text.matchAll(BEFORE_HOST) : [])
+    if (!STAND_IN.test(value) && randomnessOf(value) >= LEAST_RANDOMNESS / 3)
+      yield { start: index + 1, end: index + 1 + value.length };
 }

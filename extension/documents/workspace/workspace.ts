@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { LRUCache } from 'lru-cache';
 import { redacted } from '../credentials/redaction';
 import { decodeText } from '../decoding';
-import { exclusionOf, realPathOf } from '../exclusion';
+import { exclusionOf, isInLibrary, realPathOf } from '../exclusion';
 import { globMatcher } from '../globs';
 import { hasSourceName, looksHandWritten, withLineFeeds } from '../text';
 import { IgnoreRules } from './ignore-rules';
@@ -11,8 +11,6 @@ import { maybeSource } from './sources';
 
 const LARGEST_FILE_BYTES = 512 * 1024;
 export const MOST_FILES = 200_000;
-/** Where package managers put libraries. Git ignores these folders, but they hold nothing of the user's. */
-const LIBRARY = /[\\/](node_modules|(site|dist)-packages)([\\/]|$)/;
 
 export interface WorkspaceFile {
   path: string;
@@ -43,13 +41,22 @@ export class Workspace {
   /** For open files outside the workspace, by their folder. */
   private readonly outsideRules = new LRUCache<string, IgnoreRules>({ max: 32 });
   private isExcluded = globMatcher([]);
+  private isExcludedByUser = globMatcher([]);
   /** Files and folders to look at, the next one last. */
   private pending: string[] = [];
   private sorted = { key: '', files: [] as WorkspaceFile[] };
 
-  /** With `areNamed` the user has asked for these very folders, so one is read even if its repository ignores it. */
-  setFolders(folders: readonly string[], excluded: readonly string[], { areNamed = false } = {}): void {
-    this.isExcluded = globMatcher(excluded);
+  /**
+   * `hidden` are the editor's own globs, which unlike `excluded` leave a library's signatures alone. With `areNamed` the user has
+   * asked for these very folders, so one is read even if its repository ignores it.
+   */
+  setFolders(
+    folders: readonly string[],
+    excluded: readonly string[],
+    { hidden = [] as readonly string[], areNamed = false } = {},
+  ): void {
+    this.isExcluded = globMatcher([...excluded, ...hidden]);
+    this.isExcludedByUser = globMatcher(excluded);
     this.rules = folders.map((folder) => new IgnoreRules(resolve(folder), areNamed));
     this.pending = this.rules.map(({ root }) => root);
     this.onDisk.clear();
@@ -103,12 +110,16 @@ export class Workspace {
 
   /** Whether nothing of the file may reach a model, even while the user edits it. */
   isWithheld(path: string): boolean {
-    return exclusionOf(path, (own) => !LIBRARY.test(own) && this.isExcluded(own, this.rootOf(own))) !== undefined;
+    return (
+      exclusionOf(path, (own) =>
+        (isInLibrary(own) ? this.isExcludedByUser : this.isExcluded)(own, this.rootOf(own)),
+      ) !== undefined
+    );
   }
 
   /** Whether a prompt for another file may show the signatures that this one defines. */
   mayQuote(path: string): boolean {
-    return !this.isWithheld(path) && [path, realPathOf(path)].every((own) => LIBRARY.test(own) || !this.isIgnored(own));
+    return !this.isWithheld(path) && [path, realPathOf(path)].every((own) => isInLibrary(own) || !this.isIgnored(own));
   }
 
   fileAt(path: string): WorkspaceFile | undefined {

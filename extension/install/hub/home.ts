@@ -1,5 +1,5 @@
 // What Hugging Face's own tools keep on this machine.
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -16,5 +16,9 @@ export function sharedCache(): string {
 /** `HF_TOKEN`, or else the one that `hf auth login` has stored. */
 export function hubToken(): string | undefined {
   const path = process.env.HF_TOKEN_PATH || join(hubHome(), 'token');
-  return process.env.HF_TOKEN?.trim() || (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined);
+  try {
+    return process.env.HF_TOKEN?.trim() || readFileSync(path, 'utf8').trim();
+  } catch {
+    return undefined; // public models need none
+  }
 }

@@ -129,25 +129,29 @@ export class HubConnection {
     return this.request(method, path, what, { range, signal });
   }
 
-  /** Tries `attempt` again after a transient failure. A try that `hasAdvanced` does not count. */
+  /** Tries `attempt` again after a transient failure. A try that `hasAdvanced` starts the count anew. */
   async retrying<T>(
     what: string,
     signal: AbortSignal | undefined,
     attempt: () => Promise<T>,
     hasAdvanced?: () => boolean,
   ): Promise<T> {
+    let startsAnew = false;
     try {
       return await retry(attempt, {
         retries: RETRIES,
         minTimeout: this.options.retryMs ?? 500,
         signal,
-        shouldConsumeRetry: () => !hasAdvanced?.(),
+        onFailedAttempt: () => void (startsAnew = hasAdvanced?.() ?? false),
         shouldRetry: ({ error }) =>
-          error instanceof TransientError && sleep(Math.min(error.retryAfterMs, LONGEST_WAIT_MS), true, { signal }),
+          error instanceof TransientError &&
+          !startsAnew &&
+          sleep(Math.min(error.retryAfterMs, LONGEST_WAIT_MS), true, { signal }),
       });
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof TransientError)) throw error;
+      if (startsAnew) return this.retrying(what, signal, attempt, hasAdvanced);
       throw new Error(`Cannot download ${what}: ${error.message}. Check the connection or proxy, and try again.`, {
         cause: error,
       });

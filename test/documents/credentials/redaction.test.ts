@@ -1,8 +1,10 @@
 // The values are drawn as the tests run, so that this file holds nothing that looks like a credential.
 import { join, resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { cursorAt } from '../../../extension/completion/cursor';
 import { RelatedCode } from '../../../extension/completion/prompt/related';
 import { REDACTED, redacted } from '../../../extension/documents/credentials/redaction';
+import { Document } from '../../../extension/documents/document';
 import { corpusOf } from '../../../extension/documents/workspace/corpus';
 import { Workspace } from '../../../extension/documents/workspace/workspace';
 import { completerFor } from '../../../extension/engine/completer';
@@ -53,6 +55,17 @@ test.each([
   ['postgres://u:§@host', 'x7Kq$9Pz2Lw8'],
   ['password: §', 'x7.Kq$9P&z2:Lw8'],
   ['post("§")', `https://hooks.slack.com/services/T${drawn(8)}/B${drawn(8)}/${drawn(24)}`],
+  ['client("§")', `xapp-1-A${drawn(10)}-1234567890123-${hex(64)}`],
+  ['client("§")', `xoxe-1-${drawn(40)}`],
+  ['password = "§"', 'x7Kp2mQ9'],
+  ['body.append("§");', drawn(64)],
+  ['{ kty: "EC", d: "§" }', drawn(43)],
+  ['variable "db_password" {\n  description = "Of the database"\n  type = string\n  default = "§"\n}', drawn(16)],
+  ['kind: Secret\nmetadata:\n  name: app\ndata:\n  db: §', drawn(16)],
+  ['smtp://me@corp.com:§@host', drawn(16)],
+  ['postgres://app:§@db', `${drawn(4)}@${drawn(6)}/${drawn(6)}`],
+  ['sql.Open("mysql", "root:§@tcp(db:3306)/app")', drawn(16)],
+  ['smtp.login("me", "§")', drawn(16)],
   ['client("§")', `hf_${drawn(34)}`],
   ['headers["Authorization"] = "Bearer §"', drawn(40)],
   ['<password>§</password>', hex(20)],
@@ -125,6 +138,20 @@ test('a part of a huge text is redacted as the whole is', () => {
   expect(redacted(text, start)).toContain(REDACTED);
 });
 
+test('a long document is redacted after each edit as a new one would be', () => {
+  const document = new Document(
+    'a.py',
+    Array.from({ length: 6000 }, (_, line) => (line % 50 ? 'x = 1' : `token = "${drawn(24)}"`)).join('\n'),
+  );
+  for (let round = 0; round < 20; round++) {
+    document.edit([
+      { offset: random.below(30_000), length: random.below(20), text: random.pick(['', '\n', `key = "${drawn(20)}"`]) },
+    ]);
+    const { above, lineBefore } = cursorAt(document, document.text.length);
+    expect([...above, lineBefore].join('\n')).toBe(redacted(document.text));
+  }
+});
+
 // Each would take minutes if its time grew with the square.
 test.each(['PRIVATE KEY-----\n', 'key', 'password="', 'key a1 ', 'xoxb-1-', '://a:', 'eyJaaaaaaaaa.', 'A'])(
   '4 MB of %j is searched',
@@ -136,6 +163,9 @@ test.each([
   'password = os.environ["DB_PASSWORD"]',
   'api_key = "${OPENAI_API_KEY}"',
   'key = "user_profile_v2_cache"',
+  'key = hashlib.pbkdf2_hmac("sha256", pw, salt, 1000)',
+  'const key = crypto.pbkdf2Sync(pw, salt);',
+  'PASSWORD_RULE = r"^(?=.*[A-Z])(?=.*\\d)[^\\s]{8,}$"',
   'const key = getKeyByIdAndTag;',
   'check(password, b64_sha256_md5)',
   '{"key": "2024-01-15T10:30:00Z"}',

@@ -244,8 +244,10 @@ test('a new rule takes effect at once, for open files too, wherever git finds it
 
 test('signatures may come from a library, and not from another ignored file', () => {
   const { folder, workspace } = open({ '.gitignore': 'local.py\nnode_modules\nvenv' });
-  const names = ['a.py', 'local.py', 'node_modules/m/index.d.ts', 'venv/lib/site-packages/m.py', '.env'];
-  expect(names.map((name) => workspace.mayQuote(join(folder, name)))).toEqual([true, false, true, true, false]);
+  workspace.setFolders([folder], ['acme'], { hidden: ['**/node_modules'] });
+  const quoted = ['a.py', 'node_modules/m/index.d.ts', 'venv/lib/site-packages/m.py'];
+  const names = [...quoted, 'local.py', '.env', 'node_modules/acme/index.d.ts', 'venv/lib/site-packages/acme/m.py'];
+  expect(names.filter((name) => workspace.mayQuote(join(folder, name)))).toEqual(quoted);
 });
 
 test('an ignored folder gives nothing as a workspace, and its files where it is named for a datastore', () => {
