@@ -11,13 +11,14 @@ const CORE = [
   'model',
   'install',
   'documents',
+  'syntax',
   'protocol',
   'store',
 ];
 /** Small modules without dependencies, which a client's bundle can afford. */
 const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
-  editor: ['client', ...FOR_CLIENTS, 'edits/(edit-log|hunks)', 'documents/workspace/remote', 'remote/address'],
+  editor: ['client', ...FOR_CLIENTS, 'edits/history/(edit-log|hunks)', 'documents/workspace/remote', 'remote/address'],
   lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'store'],
   client: [...FOR_CLIENTS, 'store/home'],
   protocol: ['install/catalog', 'model/infilling'],
@@ -28,19 +29,20 @@ const MAY_IMPORT = {
   training: ['model', 'documents', 'store'],
   engine: ['remote', ...CORE],
   remote: ['completion', 'model/infilling', 'store'],
-  completion: ['documents', 'model/(infilling|constraint)'],
-  edits: ['completion', 'documents'],
+  completion: ['documents', 'syntax', 'model/(infilling|constraint)'],
+  edits: ['completion', 'documents', 'syntax'],
   drafters: ['speculation', 'runtime', 'model', 'documents', 'protocol', 'store'],
   speculation: [],
   install: ['runtime', 'model', 'speculation', 'protocol', 'store'],
   runtime: ['model', 'speculation', 'store'],
   model: ['store'],
-  documents: [],
+  documents: ['syntax'],
+  syntax: [],
   store: [],
 };
 /** These name the types of layers that they do not run: the messages carry them, or a result reports them. */
 const MAY_IMPORT_ANY_TYPE = ['protocol', 'completion', 'edits', 'remote', 'model'];
-const OWNER_OF = { vscode: 'editor', 'onnxruntime-node': 'runtime' };
+const OWNER_OF = { vscode: 'editor', 'onnxruntime-node': 'runtime', '@vscode/tree-sitter-wasm': 'syntax' };
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const folders = Object.keys(MAY_IMPORT).join('|');

@@ -1,6 +1,6 @@
-"""Fits the trees that give a place its odds of being the next edit.
+"""Fits the trees that give a place its score for being the next edit.
 
-Usage: python models/fit_next_edit.py PLACES.jsonl > extension/edits/trees.json
+Usage: python models/fit_next_edit.py PLACES.jsonl > extension/edits/ranking/trees.json
 It needs `lightgbm`. scripts/edit-places.ts writes the places.
 """
 
@@ -25,25 +25,25 @@ PARAMETERS = {
     "num_threads": 1,
     "verbose": -1,
 }
-# extension/edits/odds.ts weighs these itself.
-JUDGED = {"hasProblem", "isDebugging", "isOutOfScope", "nearerOfKind"}
+# extension/edits/ranking/score.ts weighs these itself.
+JUDGED = {"hasProblem", "isDebugging"}
 
 Tree = float | list[Any]
 
 
-def tree_of(node: dict[str, Any], signs: list[str]) -> Tree:
+def tree_of(node: dict[str, Any], features: list[str]) -> Tree:
     if "leaf_value" in node:
         return round(node["leaf_value"], 3)
-    branches = [tree_of(node[side], signs) for side in ("left_child", "right_child")]
-    return [signs[node["split_feature"]], round(node["threshold"], 3), *branches]
+    branches = [tree_of(node[side], features) for side in ("left_child", "right_child")]
+    return [features[node["split_feature"]], round(node["threshold"], 3), *branches]
 
 
 def fit(places: list[dict[str, Any]]) -> list[Tree]:
-    signs = sorted({sign for place in places for sign in place["signs"]} - JUDGED)
-    rows = np.array([[place["signs"].get(sign, 0) for sign in signs] for place in places])
+    features = sorted({feature for place in places for feature in place["features"]} - JUDGED)
+    rows = np.array([[place["features"][feature] for feature in features] for place in places])
     labels = [place["isRight"] for place in places]
     booster = lightgbm.train(PARAMETERS, lightgbm.Dataset(rows, labels), TREES)
-    return [tree_of(tree["tree_structure"], signs) for tree in booster.dump_model()["tree_info"]]
+    return [tree_of(tree["tree_structure"], features) for tree in booster.dump_model()["tree_info"]]
 
 
 if __name__ == "__main__":

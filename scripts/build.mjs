@@ -1,7 +1,8 @@
 // Bundles the extension, the engine and the command line into dist/, with our addon and ONNX Runtime for one platform.
 // Usage: node scripts/build.mjs [PLATFORM-ARCH]
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { ensureDependencies, root } from './dependencies.mjs';
 import { buildAddon, ZIG_TARGETS } from './native.mjs';
 import { writeNotices } from './notices.mjs';
@@ -12,7 +13,8 @@ const UNUSED_BINARIES = /^libonnxruntime\.\d+\.\d+\.\d+\.dylib$|providers_(cuda|
 
 ensureDependencies();
 const { build } = await import('esbuild');
-const { editorApiOnce, LOADED_LATER, loadedLater, nativeBinding, rawText } = await import('./bundling.mjs');
+const { bundleScript, editorApiOnce, LOADED_LATER, loadedLater, nativeBinding, rawText } =
+  await import('./bundling.mjs');
 
 const platform = process.argv[2] ?? `${process.platform}-${process.arch}`;
 const binaries = join(root, 'node_modules/onnxruntime-node/bin/napi-v6', ...platform.split('-'));
@@ -59,11 +61,9 @@ for (const name of readdirSync(binaries)) {
 }
 if (addon) copyFileSync(addon, join(dist, 'native', 'foredraft.node'));
 mkdirSync(join(dist, 'grammars'));
-const grammars = Object.entries(JSON.parse(readFileSync(join(root, 'extension/documents/grammars.json'), 'utf8')));
-const wasmFiles = [
-  'node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter.wasm',
-  ...grammars.map(([name, { folder }]) => `node_modules/${folder}/tree-sitter-${name}.wasm`),
-];
+const languages = await import(pathToFileURL(await bundleScript(join(root, 'extension/syntax/languages/list.ts'))));
+const grammars = languages.LANGUAGES.flatMap(({ grammar }) => grammar ?? []);
+const wasmFiles = [languages.RUNTIME_FILE, ...grammars.map(languages.grammarFile)];
 for (const file of wasmFiles) copyFileSync(join(root, file), join(dist, 'grammars', basename(file)));
 mkdirSync(join(dist, 'training'));
 for (const name of readdirSync(join(root, 'models/training')).filter((file) => /\.(py|txt)$/.test(file))) {

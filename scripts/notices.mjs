@@ -2,6 +2,20 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './dependencies.mjs';
 
+/** The package holds no licences of its grammars. These lines are from each grammar's own package. */
+const GRAMMARS = `
+Its grammars are under the same licence, with these copyrights:
+Bash, C++, CSS, Go, HTML, JavaScript, JSON, Python, TypeScript: (c) 2014-2018 Max Brunsfeld
+C#: (c) 2014-2023 Max Brunsfeld, Damien Guard, Amaan Qureshi, and contributors
+Java: (c) 2017 Ayman Nadeem
+Kotlin: (c) 2019 fwcd
+Markdown: (c) 2021 Matthias Deiml
+PHP: (c) 2017 Josh Vera, GitHub; (c) 2019 Max Brunsfeld, Amaan Qureshi, Christian Frøystad, Caleb White
+Ruby: (c) 2016 Rob Rix
+Rust: (c) 2017 Maxim Sokolov
+YAML: (c) 2019-2021 Ika; (c) 2024 tree-sitter-grammars contributors
+`;
+
 /** The MIT terms after their copyright line. They stand in where a package ships no licence file. */
 const mitTerms = () => readFileSync(join(root, 'LICENSE'), 'utf8').replace(/^[^]*?(?=Permission)/, '');
 
@@ -24,8 +38,7 @@ function noticeOf(folder) {
     name === 'onnxruntime-node'
       ? `\nIts own components: https://github.com/microsoft/onnxruntime/blob/v${version}/ThirdPartyNotices.txt\n`
       : '';
-  const grammar =
-    name === 'tree-sitter-wasm' ? '\nIts Markdown grammar is MIT too, Copyright (c) 2021 Matthias Deiml.\n' : '';
+  const grammar = name === 'tree-sitter-wasm' ? GRAMMARS : '';
   return `${name} ${version} (${license})\n\n${text}${components}${grammar}`;
 }
 

@@ -19,7 +19,9 @@ const { status } = spawnSync(
     env: { ...process.env, FOREDRAFT_TESTS: inEditor ? process.argv[2] : '' },
   },
 );
-const { numPassedTests = 0, numFailedTests = 0 } = existsSync(results) ? JSON.parse(readFileSync(results, 'utf8')) : {};
+const counts = existsSync(results) ? JSON.parse(readFileSync(results, 'utf8')) : {};
+const { numPassedTests = 0, numFailedTests = 0, numTotalTests = 0 } = counts;
+console.log(`${numTotalTests - numPassedTests - numFailedTests} skipped`);
 // A file that does not load, or an error outside any test, fails the run without failing a test.
 console.log(`${numPassedTests} passed, ${status === 0 ? 0 : Math.max(1, numFailedTests)} failed`);
 process.exitCode = status ?? 1;

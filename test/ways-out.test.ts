@@ -6,8 +6,8 @@ import { join, resolve } from 'node:path';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Supervisor } from '../extension/client/supervisor';
 import { corpusOf } from '../extension/documents/workspace/corpus';
-import { linesOf } from '../extension/edits/hunks';
-import { logOfVersions } from '../extension/edits/versions';
+import { linesOf } from '../extension/edits/history/hunks';
+import { logOfVersions } from '../extension/edits/history/versions';
 import { FilesChanged } from '../extension/protocol/messages';
 import { models, piece, sse, standIn } from './remote/stand-in';
 import { foredraft } from './support/command-line';
@@ -96,6 +96,7 @@ const CURSORS = [...MAIN.matchAll(/▌/g)].map(({ index }, before) => index - be
 const TEXT = MAIN.replaceAll('▌', '');
 const VERSIONS = [
   [TEXT, TEXT.replace('count = 0', 'total = 0')],
+  [`${TEXT}\nsummary(1)\n`, `${TEXT.replace('summary(rows)', 'summary(rows, mode)')}\nsummary(1)\n`],
   [TEXT.replace(TOKEN, OLD_TOKEN), TEXT],
   [TEXT.replace(`connect(count`, 'connect(total'), TEXT],
 ];
@@ -166,7 +167,7 @@ test.each([256, 2048])(
     const sent = JSON.stringify(server.requests.map(({ body }) => body));
     // The features did run: passages, signatures and a next edit were sent.
     for (const part of contextTokens > 256
-      ? ['billing_total = row', 'const api_key', '+    total = 0']
+      ? ['billing_total = row', 'const api_key', '+def summary(rows, mode)']
       : ['billing_total ='])
       expect(sent).toContain(part);
     expectNoMark(sent + shown + printed);

@@ -1,8 +1,8 @@
 import { extname, join } from 'node:path';
 import { cursorOf } from '../completion/cursor';
 import { DOTTED_NAME, Scope } from '../completion/names/scope';
-import { type Defined, isModule, WorkspaceOutline } from '../documents/outline/outline';
-import { codeOf } from '../documents/language';
+import { type Defined, isModule, WorkspaceOutline } from '../documents/workspace/outline';
+import { codeOf } from '../syntax/lexer';
 import type { Workspace } from '../documents/workspace/workspace';
 import type { Trial } from './trials';
 import { type Case, CODE_FILES, isCode, lot } from './cases';

@@ -2,7 +2,7 @@
 import type { Cursor } from '../completion/cursor';
 import { errorsWith, linesWith } from '../completion/fit/syntax-check';
 import type { Outcome } from '../completion/outcome';
-import { loadGrammar } from '../documents/parsers';
+import { loadGrammar } from '../syntax/grammars';
 import { withLineFeeds } from '../documents/text';
 import type { Case } from './cases';
 

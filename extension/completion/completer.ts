@@ -4,7 +4,7 @@ import { type Cursor, isBlank, linesAbove } from './cursor';
 import { loadGrammarsAt } from './fit/code-block';
 import { cutText, extentAt, wholeLines } from './fit/extent';
 import { isOpenPlace } from './fit/gaps';
-import { syntaxFor } from './fit/outline';
+import { isDecided, mayOutdent, outdentedLine } from './fit/outdent';
 import { isMisfit, weakestStart } from './fit/second-try';
 import { closedLines, dropClosersBelow } from './fit/statement';
 import { suggestionFrom, tidyText } from './fit/suggestion';
@@ -41,6 +41,8 @@ export interface Surroundings {
 export interface Writing extends Omit<TextResult, 'tokens'> {
   /** It was broken off after some whole lines, or cancelled before one. */
   isPartial: boolean;
+  /** The indentation that its line gets in place of the cursor's. */
+  indent?: string;
   /** Where it starts with a name from a known list: the characters after that name, and how sure the name alone is. */
   name?: { followedBy: number; confidence: number };
 }
@@ -56,6 +58,8 @@ export const MOST_TOKENS = { line: 64, block: 256 };
 const FURTHER_TRIES = 2;
 /** A name that leaves its line unfinished comes alone only if it is likelier than not. */
 const SURE_NAME = 0.5;
+/** So does a line that leaves the block, since the cursor's depth says otherwise. */
+const SURE_OUTDENT = 0.5;
 const SECOND_TRY_TEMPERATURE = 0.8;
 /** Of the context size. */
 export const CHUNK_SHARE = 0.3;
@@ -128,6 +132,8 @@ export class Completer {
   /** A text that cannot stand at the cursor is written again, past its weakest token. The stats cover every try. */
   async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
     const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
+    const outdented = mayOutdent(cursor) && (await this.writeOutdented(cursor, frame, options.signal));
+    if (outdented) return outdented;
     const first = await this.writeOnce(cursor, { ...options, frame }, []);
     const avoid: number[][] = [];
     let { stats } = first;
@@ -145,14 +151,31 @@ export class Completer {
     return { ...(fits || last.finish === 'cancelled' ? last : first), stats };
   }
 
+  /** The model writes the line from column 0, which takes a token or two where it stays in the block. */
+  private async writeOutdented(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Writing | undefined> {
+    const unindented = { ...cursor, lineBefore: '' };
+    const result = await this.generator.generate(
+      {
+        prompt: this.promptAt(unindented, frame),
+        maxTokens: MOST_TOKENS.line,
+        sampling: this.options.sampling,
+        isComplete: (text) => isDecided(cursor, text),
+        hints: this.hintsAt(unindented, frame),
+      },
+      signal,
+    );
+    const isSure = result.confidence >= SURE_OUTDENT && ['complete', 'stop'].includes(result.finish);
+    const line = isSure ? outdentedLine(cursor, tidyText(unindented, result.text)) : undefined;
+    return line && { ...result, ...line, isPartial: false };
+  }
+
   private async writeOnce(
     cursor: Cursor,
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
   ): Promise<Writing & TextResult> {
     await loadGrammarsAt(cursor);
-    const syntax = syntaxFor(cursor);
-    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator), syntax);
+    const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
     const dueNames = await this.surroundings.names.dueAt(cursor, signal);
     const result = await this.generator.generate(
       {
@@ -171,7 +194,7 @@ export class Completer {
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
     const kept = upToUnknownName(cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), dueNames);
-    const final = dropClosersBelow(cursor, closedLines(cursor, kept, syntax));
+    const final = dropClosersBelow(cursor, closedLines(cursor, kept));
     const name = leadingName(result, dueNames(''));
     return {
       ...result,
@@ -183,7 +206,14 @@ export class Completer {
 
   /** Where the line is too unsure to come unasked, the known name that it starts with may still be sure enough. */
   present(cursor: Cursor, trigger: Trigger, writing: Writing): Outcome {
-    const { text, name } = writing;
+    const { text, name, indent } = writing;
+    if (indent !== undefined && text) {
+      const line = { ...writing, indent: undefined, text: indent + cursor.lineBefore.trimStart() + text };
+      const whole = this.outcomeOf({ ...cursor, lineBefore: '' }, trigger, line);
+      return whole.outcome === 'suggested'
+        ? { ...whole, replace: { ...whole.replace, before: cursor.lineBefore.length } }
+        : whole;
+    }
     const outcome = this.outcomeOf(cursor, trigger, writing);
     if (
       outcome.outcome === 'suggested' ||

@@ -1,5 +1,5 @@
 import { exclusionOf } from '../documents/exclusion';
-import { isProse } from '../documents/language';
+import { languageOf } from '../syntax/languages/list';
 import type { Cursor } from './cursor';
 import { isSomethingMissing } from './fit/gaps';
 import type { Outcome, Trigger } from './outcome';
@@ -20,7 +20,7 @@ export function refusalAt(
 ): Outcome | undefined {
   const reason = exclusionOf(cursor.path, isExcluded);
   if (reason) return { outcome: 'excluded', reason };
-  const longest = isProse(cursor) ? LONGEST_PARAGRAPH : LONGEST_LINE;
+  const longest = languageOf(cursor).isProse ? LONGEST_PARAGRAPH : LONGEST_LINE;
   if (cursor.lineBefore.length + cursor.lineAfter.length > longest) return { outcome: 'long-line' };
   if (trigger !== 'idle' && cursor.isInCredential)
     return { outcome: 'excluded', reason: 'the cursor is in a credential' };

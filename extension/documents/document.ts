@@ -1,12 +1,11 @@
-import type { Tree } from '@vscode/tree-sitter-wasm';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { parserFor } from '../syntax/grammars';
+import { SyntaxTree, type Tree } from '../syntax/tree';
 import { changeBetween, overLineEnds, requireFits, type TextChange } from './changes';
 import { CredentialScan } from './credentials/scan';
 import type { Span } from './credentials/span';
 import { EditHistory } from './edit-history';
 import { ImportScan } from './imports';
-import { parserFor } from './parsers';
-import { SyntaxTree } from './syntax-tree';
 
 /** Both from 0, the character in UTF-16 units. */
 export interface Position {

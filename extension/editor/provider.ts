@@ -33,10 +33,14 @@ function entryOf(
   return { start: positionOf(start), text, replaced: end.character - start.character, lineAfter };
 }
 
-/** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. */
-export function providerFor(suggester: Suggester): vscode.InlineCompletionItemProvider {
+/** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. `onList` learns whether IntelliSense's list is open. */
+export function providerFor(
+  suggester: Suggester,
+  onList: (isOpen: boolean) => void,
+): vscode.InlineCompletionItemProvider {
   return {
     async provideInlineCompletionItems(document, position, { triggerKind, selectedCompletionInfo: selected }, token) {
+      onList(selected !== undefined);
       const control = new AbortController();
       const listening = token.onCancellationRequested(() => control.abort());
       if (token.isCancellationRequested) control.abort();

@@ -1,15 +1,22 @@
 import { dirname, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { importsIn } from '../documents/imports';
-import { languageGroupOf } from '../documents/language';
-import type { Workspace, WorkspaceFile } from '../documents/workspace/workspace';
-import { linesOf, type SourceFile } from './hunks';
-import type { Search } from './search';
-import { isWord } from './tokens';
+import type { Workspace } from '../documents/workspace/workspace';
+import type { Named } from '../syntax/language';
+import { familyOf, languageOf } from '../syntax/languages/list';
+import { asScript, loadScopeGrammars } from '../syntax/scopes/file-scopes';
+import { Project } from '../syntax/scopes/project';
+import { linesOf, type SourceFile } from './history/hunks';
+import { isWord } from './history/tokens';
+import type { Search } from './ranking/search';
 
-const MOST = { lookedAt: 10_000, read: 96, cachedCharacters: 8 * 2 ** 20 };
-/** In these, the files of one folder see each other's names without an import. */
-const SHARES_FOLDER = /^(go|java|kt|cs|swift|scala|c)$/;
+/** The nearest files: of any language, of the user's for uses of a name, and of the user's for like lines. */
+const MOST = { lookedAt: 10_000, forUses: 1000, forLikeLines: 96, cachedCharacters: 16 * 2 ** 20 };
+
+/** JavaScript, TypeScript and their components import each other. */
+function kinOf(file: Named): unknown {
+  return languageOf(asScript(file)).modules ?? familyOf(file);
+}
 
 /** The workspace's other files of the user's language, the nearest first. */
 export class OtherFiles {
@@ -21,12 +28,20 @@ export class OtherFiles {
   constructor(private readonly workspace: Workspace) {}
 
   at(path: string): SourceFile | undefined {
-    const file = this.workspace.fileAt(path);
-    return file && { path, lines: linesOf(this.textOf(file)) };
+    const text = this.textAt(path);
+    return text === undefined ? undefined : { path, lines: linesOf(text) };
   }
 
-  near(own: SourceFile): SourceFile[] {
-    return this.filesNear(own).map((file) => ({ path: file.path, lines: linesOf(this.textOf(file)) }));
+  async projectOf(own: SourceFile): Promise<Project> {
+    const { workspace } = this;
+    const paths = this.pathsNear(own).slice(0, MOST.forUses);
+    await loadScopeGrammars([own, ...paths.map((path) => ({ path }))]);
+    return new Project({ ...own, text: own.lines.join('\n') }, paths, {
+      textAt: (path) => this.textAt(path),
+      fileAt: (path) => workspace.fileAt(path),
+      foldersAbove: (path) => workspace.foldersAbove(path),
+      entriesOf: (folder) => workspace.entriesOf(folder),
+    });
   }
 
   /** Those that have a word which the last edit removed or called, and that were edited too or are tied to an edited file. */
@@ -46,33 +61,35 @@ export class OtherFiles {
           .match(/[\w-]+/g),
       );
     const ownImports = importsOf(own.lines.join('\n'));
-    const isTied = (file: WorkspaceFile): boolean => {
-      const isNeighbour = SHARES_FOLDER.test(languageGroupOf(own)) && dirname(file.path) === dirname(own.path);
-      const imports = importsOf(this.textOf(file));
+    const isTied = (path: string): boolean => {
+      const isNeighbour = languageOf(own).scopes?.seesFiles !== undefined && dirname(path) === dirname(own.path);
+      const imports = importsOf(this.textAt(path)!);
       return (
         isNeighbour ||
-        ownImports.has(stemOf(file.path)) ||
-        edited.some((path) => path === file.path || imports.has(stemOf(path)))
+        ownImports.has(stemOf(path)) ||
+        edited.some((other) => other === path || imports.has(stemOf(other)))
       );
     };
-    return this.filesNear(own)
-      .filter((file) => words.some((word) => this.textOf(file).includes(word)) && isTied(file))
-      .map((file) => ({ path: file.path, lines: linesOf(this.textOf(file)) }));
+    return this.pathsNear(own)
+      .slice(0, MOST.forLikeLines)
+      .filter((path) => words.some((word) => this.textAt(path)?.includes(word)) && isTied(path))
+      .map((path) => this.at(path)!);
   }
 
-  private filesNear(own: SourceFile): WorkspaceFile[] {
-    const group = languageGroupOf(own);
+  private pathsNear(own: SourceFile): string[] {
+    const kin = kinOf(own);
     return this.workspace
       .filesNear(own.path)
       .slice(0, MOST.lookedAt)
-      .filter((file) => file.path !== own.path && languageGroupOf(file) === group)
-      .slice(0, MOST.read);
+      .filter((file) => file.path !== own.path && kinOf(file) === kin)
+      .map(({ path }) => path);
   }
 
-  private textOf(file: WorkspaceFile): string {
-    const key = `${file.changedMs} ${file.path}`;
-    const text = this.texts.get(key) ?? this.workspace.read(file) ?? '';
-    this.texts.set(key, text);
-    return text;
+  private textAt(path: string): string | undefined {
+    const file = this.workspace.fileAt(path);
+    if (!file) return undefined;
+    const key = `${file.changedMs} ${path}`;
+    if (!this.texts.has(key)) this.texts.set(key, this.workspace.read(file) ?? '');
+    return this.texts.get(key);
   }
 }

@@ -1,8 +1,8 @@
 import type { TextResult } from '../completion/generator';
 import type { Position } from '../documents/document';
-import { tokenHunks } from './examples';
-import type { FileHunk } from './hunks';
-import { tokensOf } from './tokens';
+import { tokenHunks } from './history/examples';
+import type { FileHunk } from './history/hunks';
+import { tokensOf } from './history/tokens';
 
 /** `text`, with line feeds, takes the place of a range. Its lines count from the edit's own, so that they move with it. */
 export interface EditPart {
@@ -18,12 +18,20 @@ export interface NextEdit extends FileHunk {
   end: Position;
   /** For an insertion, the line that it is to follow. */
   above?: string;
+  /** It is made from where the user is, who then types on there. */
+  isImport?: boolean;
 }
 
 /** One of the editor's diagnostics. */
 export interface Problem {
   line: number;
   message: string;
+}
+
+/** Where the language's own server found a name before the user changed it, moved along with the edits since. */
+export interface References {
+  name: string;
+  places: readonly (Position & { path: string })[];
 }
 
 /** `stats` are there when the model ran. */

@@ -2,8 +2,8 @@ import type { EditorAnswers } from '../completion/cursor';
 import type { Asking, TypedOutcome } from '../completion/typing/typing';
 import type { TextChange } from '../documents/changes';
 import type { Position } from '../documents/document';
-import type { FileHunk } from '../edits/hunks';
-import type { EditOutcome, Problem } from '../edits/outcome';
+import type { FileHunk } from '../edits/history/hunks';
+import type { EditOutcome, Problem, References } from '../edits/outcome';
 import type { DownloadFacts } from '../install/download';
 import type { InstallProgress } from '../install/install';
 import type { LocalModel } from '../install/local-models';
@@ -16,7 +16,7 @@ import type { Options } from './options';
 
 export type { TraceToken } from '../completion/generator';
 export type { Silence, Suggestion } from '../completion/outcome';
-export type { EditOutcome, EditPart, NextEdit, Problem } from '../edits/outcome';
+export type { EditOutcome, EditPart, NextEdit, Problem, References } from '../edits/outcome';
 export type { DraftCounts, Stats } from '../speculation/request';
 export type {
   Asking,
@@ -149,6 +149,7 @@ export interface PredictParams<D = DocumentVersion> {
   /** The user's last edits, in all files, the latest last. */
   edits: readonly FileHunk[];
   problems: readonly Problem[];
+  references?: References;
   /** Edits that the user dismissed or undid. */
   refused: readonly FileHunk[];
 }

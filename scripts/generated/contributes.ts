@@ -61,6 +61,12 @@ export function keybindings(): object[] {
       when: `foredraft.editTakesTab && ${isPlain} && !editorTabMovesFocus`,
     },
     { command: 'foredraft.dismissEdit', key: 'escape', when: dismisses },
+    // It does what the editor's own binding does, and tells the extension that Tab is free again.
+    {
+      command: 'foredraft.closeList',
+      key: 'escape',
+      when: 'foredraft.editVisible && editorTextFocus && suggestWidgetVisible && !vim.active && !neovim.init',
+    },
     leaving('extension.vim_escape', "vim.active && vim.mode != 'Normal'"),
     leaving('vscode-neovim.escape', "neovim.init && neovim.mode != 'normal'"),
   ];

@@ -198,7 +198,7 @@ test.each([
   ['generate', "'--stdin'"],
   ['generate --stdin --model nonsense', 'is not a preset'],
   ['generate --stdin --model ./nowhere', 'does not exist'],
-  ['generate --stdin --model a.py', 'is a file'],
+  ['generate --stdin --model a.py', 'is not a GGUF file'],
   ['generate --stdin --weights int3', 'int4, int8, float32'],
   ['generate --stdin --drafters context,oracle', '"oracle" is not one of context, '],
   [`generate --stdin --drafters medusa --model ${checkpoint()}`, 'has no Medusa heads'],

@@ -14,10 +14,14 @@ test('edit answers each line, with offsets in the text as it was sent', async ()
   const requests = [...saved, saved[0]].map((save) => ({ path: 'a.py', versions: [OLD, NOW].map(save) }));
   const imported = { path: 'a.py', versions: ['import os\r\n', 'import os\r\nprint(json.dumps(1))\r\n'] };
   const mixed = { path: 'a.py', versions: imported.versions.map((text) => `# a\n${text}`) };
+  const called = {
+    path: 'a.py',
+    versions: ['', ', mode'].map((more) => `def load(path${more}):\n    pass\n\nload("a")\n`),
+  };
   const bad = [{ versions: [] }, { versions: ['a'], cursor: 2 }];
   const { lines, status } = await real(
     ['edit', '--stdin'],
-    [...requests, imported, mixed, { versions: [OLD] }, ...bad],
+    [...requests, imported, mixed, { versions: [OLD] }, ...bad, called],
   );
   for (const [index, save] of saved.entries()) {
     const start = save(NOW).indexOf('count');
@@ -28,7 +32,8 @@ test('edit answers each line, with offsets in the text as it was sent', async ()
       stats: expect.objectContaining({ passes: expect.any(Number) }),
     });
   }
-  expect(lines[0].stats.accepted).toBeGreaterThan(0);
+  expect([lines[0].stats.passes, lines.at(-1).stats.accepted > 0]).toEqual([0, true]);
+  expect(made(called.versions[1], lines.pop().edit)).toContain('load("a", mode)');
   expect(made(imported.versions[1], lines[3].edit)).toBe('import os\r\nimport json\r\nprint(json.dumps(1))\r\n');
   expect(lines[4].edit.text).toBe('\r\nimport json');
   expect(lines.slice(5)).toEqual([

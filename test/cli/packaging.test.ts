@@ -31,6 +31,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
     /\r?\n/,
   );
   expect(files.filter((name) => !/^dist\/(native|grammars|training)\//.test(name)).sort()).toEqual([
+    'CHANGELOG.md',
     'LICENSE',
     'dist/THIRD-PARTY-NOTICES.txt',
     'dist/cli.js',
@@ -57,7 +58,7 @@ test('the VSIX takes the bundles, one ONNX Runtime, the grammars, the training s
 
 test.each([
   ['./engine-client.js', 'withDaemon'],
-  ['./remote-folders.js', 'remoteSources'],
+  ['./remote-folders.js', 'RemoteFolder'],
 ])('the extension loads %s later', (bundle, name) => {
   expect(readFileSync('dist/extension.js', 'utf8')).toContain(`require("${bundle}")`);
   expect(createRequire(resolve('dist/extension.js'))(bundle)[name]).toBeTypeOf('function');

@@ -3,7 +3,7 @@ import { cursorOf } from '../../extension/completion/cursor';
 import { OpenDocuments } from '../../extension/daemon/open-documents';
 import { applyChange, StaleDocumentError } from '../../extension/documents/changes';
 import { Document } from '../../extension/documents/document';
-import { loadGrammar } from '../../extension/documents/parsers';
+import { loadGrammar } from '../../extension/syntax/grammars';
 import { Workspace } from '../../extension/documents/workspace/workspace';
 import { OpenDocument } from '../../extension/lsp/documents';
 import { seeded } from '../support/random';

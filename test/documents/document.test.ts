@@ -3,7 +3,7 @@ import { cursorAt } from '../../extension/completion/cursor';
 import { StaleDocumentError } from '../../extension/documents/changes';
 import { Document } from '../../extension/documents/document';
 import { importsIn } from '../../extension/documents/imports';
-import { loadGrammar } from '../../extension/documents/parsers';
+import { loadGrammar } from '../../extension/syntax/grammars';
 import { seeded } from '../support/random';
 
 const functions = (count, eol = '\n') =>

@@ -80,7 +80,7 @@ test('where a streamed pass is slow, a wide tree gives many tokens a pass', asyn
   await engine.close();
 });
 
-test('every drafter goes by the name of its descriptor', async () => {
+test('each drafter that looks tokens up goes by the name of its descriptor', async () => {
   const engine = await tinyEngine({
     drafters: DRAFTERS.filter((drafter) => 'create' in drafter).map(({ name }) => name),
   });

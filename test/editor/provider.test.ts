@@ -13,7 +13,7 @@ function documentWith(text, scheme = 'file', languageId = 'python') {
 async function provide(document, context = {}) {
   const suggest = vi.fn(async () => [{ insertText: 'a\r\nb)', replace: { before: 0, after: 1 } }]);
   const token = { onCancellationRequested: () => ({ dispose() {} }) };
-  const items = await providerFor({ suggest }).provideInlineCompletionItems(
+  const items = await providerFor({ suggest }, () => {}).provideInlineCompletionItems(
     document,
     new Position(0, 3),
     context,

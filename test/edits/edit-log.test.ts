@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { EditLog } from '../../extension/edits/edit-log';
-import { applied } from '../../extension/edits/hunks';
-import { logOfVersions } from '../../extension/edits/versions';
+import { EditLog } from '../../extension/edits/history/edit-log';
+import { applied } from '../../extension/edits/history/hunks';
+import { logOfVersions } from '../../extension/edits/history/versions';
 import { seeded } from '../support/random';
 
 const editsOf = (...versions) =>

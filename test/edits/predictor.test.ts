@@ -1,125 +1,47 @@
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { noStats } from '../../extension/completion/generator';
-import { Workspace } from '../../extension/documents/workspace/workspace';
-import { EditLog } from '../../extension/edits/edit-log';
-import { applied, linesOf } from '../../extension/edits/hunks';
-import { EditPredictor } from '../../extension/edits/predictor';
-import { logOfVersions } from '../../extension/edits/versions';
-import { folderWith } from '../support/files';
-
-/** A model that writes the rule's text, or `text`, with this probability. */
-function model(probability = 0.9, text?) {
-  return {
-    prompts: [],
-    async generate({ prompt, hints, forced }) {
-      this.prompts.push(prompt.segments[0]);
-      const rule = hints.nearby[0].slice(hints.nearby[0].indexOf(prompt.segments[0].slice(-200)) + 200);
-      const isOwn = text !== undefined && forced !== rule;
-      return {
-        text: isOwn ? text : rule,
-        finish: 'complete',
-        stats: noStats(),
-        trace: [],
-        confidence: isOwn || !text ? probability : 1e-4,
-      };
-    },
-  };
-}
-
-/** `[old|new]` marks the user's edit. `tab` makes the next one, and gives the files' texts. */
-function editing(path, marked, { files = {}, generator = model() } = {}) {
-  const folder = folderWith(files);
-  const workspace = new Workspace();
-  workspace.setFolders([folder], ['**/private.py']);
-  Array.from(workspace.scan());
-  const predictor = new EditPredictor(generator, workspace);
-  const versions = ['$1', '$2'].map((side) => marked.replace(/⟦([^]*?)\|([^]*?)⟧/g, side));
-  const log = new EditLog(logOfVersions(join(folder, path), versions).edits);
-  let file = { path: join(folder, path), lines: linesOf(versions[1]) };
-  const request = (more) => ({ file, line: log.edits.at(-1)?.line ?? 0, edits: log.edits, ...more });
-  const predict = (more = {}) => predictor.predict(request(more));
-  const tab = async (more = {}) => {
-    const { edit, reason } = await predict(more);
-    if (!edit) return reason;
-    workspace.setOpen(file.path, file.lines.join('\n'));
-    file = { path: edit.path, lines: applied(linesOf(workspace.read(workspace.fileAt(edit.path))), edit) };
-    log.record(edit, true);
-    return file.lines.join('\n');
-  };
-  const tabs = async () => {
-    while ((await predict()).edit) await tab();
-    return file.lines.join('\n');
-  };
-  return {
-    predict,
-    tab,
-    tabs,
-    generator,
-    prepare: (edit) => predictor.prepare(request(), edit, new AbortController().signal),
-  };
-}
+import { editing, modelWriting } from '../support/next-edit';
 
 const RENAME =
   'def f(rows):\n    ⟦count|total⟧ = 0\n    for row in rows:\n        count += row.count\n    return count\n';
 
 describe('Tab after Tab finishes', () => {
+  const connecting = (begin) =>
+    ['a', 'b', 'c'].map((name) => `def ${name}():\n    conn = connect()\n${begin(name)}    run(conn)\n`).join('\n');
   test.each([
-    [
-      'a rename, in its scope alone',
-      'a.py',
-      `${RENAME}\ndef g(count):\n    return "count" + count\n`,
-      /total \+= row\.count\n {4}return total\n\ndef g\(count\):\n {4}return "count" \+ count/,
-    ],
-    [
-      'a rename that began at a use',
-      'a.ts',
-      'function f(size: number) {\n  log(size);\n  return ⟦size|width⟧ * 2;\n}\n',
-      /^(?![^]*size)/,
-    ],
-    [
-      'a rename of a member',
-      'a.py',
-      'class A:\n    def __init__(self, size):\n        self.⟦size|width⟧ = size\n\n    def area(self):\n        return self.size * 2\n',
-      /\(self, size\)[^]*self\.width = size[^]*self\.width \* 2/,
-    ],
-    [
-      'a new argument at each call',
-      'a.py',
-      'def load(path⟦|, mode⟧):\n    pass\n\nfirst = load("a")\nprint(load(join(b, c)))\n',
-      /load\("a", mode\)\nprint\(load\(join\(b, c\), mode\)\)/,
-    ],
-    [
-      'a typed one',
-      'a.go',
-      'package a\n\nfunc load(⟦|ctx context.Context, ⟧path string) {}\n\nfunc main() {\n\tload("a")\n}\n',
-      /\tload\(ctx, "a"\)/,
-    ],
-    ['a lost one', 'a.js', 'function load(path, ⟦mode, |⟧size) {}\n\nload("a", f(1, 2), 3);\n', /load\("a", 3\)/],
     [
       'a pattern',
       'a.js',
       '⟦var|const⟧ a = require("a");\nvar b = require("b");\nvar c = require("c");\n',
-      /^(const .*\n){3}$/,
+      'const a = require("a");\nconst b = require("b");\nconst c = require("c");\n',
     ],
     [
       'a deletion',
       'a.py',
       'a()\n⟦print("debug")\n|⟧b()\n⟦print("debug")\n|⟧c()\nprint("debug")\nd()\n',
-      /^a\(\)\nb\(\)\nc\(\)\nd\(\)\n$/,
+      'a()\nb()\nc()\nd()\n',
     ],
     [
       'an insertion',
       'a.py',
-      ['a', 'b', 'c']
-        .map(
-          (name) =>
-            `def ${name}():\n    conn = connect()\n${name === 'c' ? '' : '⟦|    conn.begin()\n⟧'}    run(conn)\n`,
-        )
-        .join('\n'),
-      /(connect\(\)\n {4}conn\.begin\(\)\n[^]*){3}/,
+      connecting((name) => (name === 'c' ? '' : '⟦|    conn.begin()\n⟧')),
+      connecting(() => '    conn.begin()\n'),
     ],
-  ])('%s', async (_, path, marked, expected) => expect(await editing(path, marked).tabs()).toMatch(expected));
+    [
+      'an argument in the middle',
+      'a.py',
+      'f(a, ⟦|mode, ⟧1)\nf(b, ⟦|mode, ⟧2)\nf(c, 3)\n',
+      'f(a, mode, 1)\nf(b, mode, 2)\nf(c, mode, 3)\n',
+    ],
+    [
+      'the use of another function, once it was done twice',
+      'a.py',
+      'def show(x):\n    log(x)\n\n⟦show|print⟧(1)\n⟦show|print⟧(2)\nshow(3)\n',
+      'def show(x):\n    log(x)\n\nprint(1)\nprint(2)\nprint(3)\n',
+    ],
+  ])('%s', async (_, path, marked, expected) =>
+    expect(await editing(path, marked, { generator: modelWriting(expected) }).tabs()).toBe(expected),
+  );
 
   test('a rename in the files that import the name, and in no other', async () => {
     const files = {
@@ -139,7 +61,7 @@ describe('Tab after Tab finishes', () => {
       'a.py',
       '"""About."""\n⟦|x = np.zeros(3)\n⟧',
       { 'b.py': 'import numpy as np\n' },
-      '"""About."""\nimport numpy as np\nx',
+      '"""About."""\nimport numpy as np\n\nx',
     ],
     [
       'p/a.py',
@@ -159,6 +81,43 @@ describe('Tab after Tab finishes', () => {
       {},
       'import (\n\t"fmt"\n\t"os"',
     ],
+    [
+      'a.py',
+      'from shop import (\n    cart,\n)\n\nx = ⟦1|price(2)⟧',
+      { 'b.py': 'from shop import price\n' },
+      '(\n    cart,\n    price,\n)\n\nx',
+    ],
+    [
+      'a.ts',
+      "import {\n  a,\n  b\n} from 'm';\n⟦|c(a, b);\n⟧",
+      { 'b.ts': "import { c } from 'm';\n" },
+      "{\n  a,\n  b,\n  c\n} from 'm';\nc(",
+    ],
+    [
+      'a.py',
+      '⟦|@dataclass\n⟧class A:\n    x: int\n',
+      { 'b.py': 'from dataclasses import dataclass\n' },
+      'from dataclasses import dataclass\n\n@dataclass',
+    ],
+    ['a.go', 'package a\n\nfunc f() {\n⟦|\tfmt.Println()\n⟧}\n', {}, 'package a\n\nimport "fmt"\n\nfunc'],
+    [
+      'A.java',
+      'package a;\n\nclass A {\n⟦|  Object o = new ArrayList<>();\n⟧}\n',
+      { 'B.java': 'import java.util.ArrayList;\n' },
+      'package a;\n\nimport java.util.ArrayList;\n\nclass',
+    ],
+    [
+      'a.rs',
+      'use std::fs;\n\nfn f() {\n⟦|    HashMap::new();\n⟧}\n',
+      { 'b.rs': 'use std::collections::HashMap;\n' },
+      'use std::fs;\nuse std::collections::HashMap;\n\n',
+    ],
+    [
+      'a.php',
+      '<?php\nnamespace A;\n\n⟦|Cart::make();\n⟧',
+      { 'b.php': '<?php\nuse Shop\\Cart;\n' },
+      'namespace A;\n\nuse Shop\\Cart;\n',
+    ],
   ])('a missing import in %s: %j', async (path, marked, files, expected) => {
     expect(await editing(path, marked, { files }).tabs()).toContain(expected);
   });
@@ -176,10 +135,10 @@ describe("the editor's diagnostics", () => {
   });
 
   test('lead the model to a line that no rule has a text for', async () => {
-    const generator = model(0.9, '+draw(2, 1);\n');
-    const user = editing('a.ts', 'function draw(⟦x, y|y, x⟧) {}\n\ndraw(1, 2);\n', { generator });
+    const generator = modelWriting('', { own: '+draw([1]);\n' });
+    const user = editing('a.ts', 'function draw(x: number⟦|[]⟧) {}\n\ndraw(1);\n', { generator });
     expect(await user.tab()).toMatch(/no other place/);
-    expect(await user.tab({ problems: [{ line: 2, message: 'wrong type' }] })).toContain('draw(2, 1);');
+    expect(await user.tab({ problems: [{ line: 2, message: 'wrong type' }] })).toContain('draw([1]);');
   });
 });
 
@@ -189,9 +148,21 @@ describe('nothing is offered', () => {
     ['without a change', 'a.py', 'a = 1\n', undefined, /no change/],
     ['while new code is written', 'a.py', 'a = f(1)\nb = f(2)\n⟦|c = f(3)\n⟧', undefined, /no other place/],
     ['in the middle of an edit', 'a.js', 'f(⟦a)|a, (⟧;\nf(a);\n', undefined, /not finished/],
-    ['where the model finds it unlikely', 'a.js', PATTERN, model(1e-4), /unsure/],
-    ['that changes only spaces', 'a.js', PATTERN, model(0.99, '+var b=require("b");\n'), /unsure/],
-    ['that breaks the syntax', 'a.js', PATTERN, model(0.99, '+const b = require("b";\n'), /unsure/],
+    ['where the model finds it unlikely', 'a.js', PATTERN, modelWriting(), /unsure/],
+    [
+      'that changes only spaces',
+      'a.js',
+      PATTERN,
+      modelWriting('', { probability: 0.99, own: '+var b=require("b");\n' }),
+      /unsure/,
+    ],
+    [
+      'that breaks the syntax',
+      'a.js',
+      PATTERN,
+      modelWriting('', { probability: 0.99, own: '+const b = require("b";\n' }),
+      /unsure/,
+    ],
     ['in a secret file', '.env', '⟦A|B⟧=1\nC=$A\n', undefined, /secrets/],
     ['in an excluded file', 'private.py', RENAME, undefined, /exclude/],
     [
@@ -218,11 +189,20 @@ describe('nothing is offered', () => {
 });
 
 test('an edit that was prepared needs no model', async () => {
-  const user = editing('a.py', RENAME);
+  const lines = ['a', 'b', 'c'].map((name) => `const ${name} = require("${name}");`);
+  const marked = lines.join('\n').replaceAll('const', 'var').replace('var', '⟦var|const⟧');
+  const user = editing('a.js', marked, { generator: modelWriting(lines.join('\n')) });
   await user.prepare((await user.predict()).edit);
   const { length } = user.generator.prompts;
   await user.tab();
-  expect([(await user.predict()).edit.now, user.generator.prompts.length]).toEqual([['    return total'], length]);
+  expect([(await user.predict()).edit.now, user.generator.prompts.length]).toEqual([[lines[2]], length]);
+});
+
+test('among thousands of like lines the next one is offered', async () => {
+  const lines = Array.from({ length: 6000 }, (_, at) => `var a${at} = require("a${at}");`);
+  const generator = modelWriting('const a1 = require("a1");');
+  const { edit } = await editing('a.js', lines.join('\n').replace('var', '⟦var|const⟧'), { generator }).predict();
+  expect(edit.line).toBe(1);
 });
 
 test('the parts of an edit are the tokens that change', async () => {
@@ -270,7 +250,7 @@ test.each([
 
 test.each([
   ['from util import a  # noqa\n⟦|helper(a)\n⟧', '# noqa\nfrom util import helper\n'],
-  ["'''\nAbout.\n'''\n⟦|json.dumps(1)\n⟧", "'''\nimport json\njson"],
+  ["'''\nAbout.\n'''\n⟦|json.dumps(1)\n⟧", "'''\nimport json\n\njson"],
   ['import os\n⟦|json.dumps(os)\n⟧import sys\n', 'import os\nimport json\n'],
 ])('an import lands in code, above its use: %j', async (marked, expected) => {
   expect(await editing('a.py', marked, { files: { 'util.py': 'def helper(): pass\n' } }).tabs()).toContain(expected);
@@ -280,10 +260,13 @@ test('no long line and no line of a key reaches the prompt', async () => {
   const key = (seed) => `MIIE${seed.repeat(20)}`;
   const checked = (name, line) => `${line}\n⟦|check(1);\n⟧${name}();${'\n'.repeat(5)}`;
   const users = [
-    editing('a.py', `KEY = """\n⟦${key('a1B')}|${key('c2D')}⟧\n"""\n${RENAME}`),
+    editing('a.py', `KEY = """\n⟦${key('a1B')}|${key('c2D')}⟧\n"""\nf(a⟦|, 1⟧)\nf(b⟦|, 1⟧)\nf(c)\n`, {
+      generator: modelWriting('f(c, 1)'),
+    }),
     editing(
       'a.js',
       `${checked('run', `const DATA = "${'x '.repeat(9000)}";`)}${checked('run', 'start();').repeat(2)}start();\nrun();\n`,
+      { generator: modelWriting('check(1);') },
     ),
   ];
   for (const { predict, generator } of users) {
@@ -294,6 +277,9 @@ test('no long line and no line of a key reaches the prompt', async () => {
 
 test("a server that gives no probability is followed only where it writes the rule's text", async () => {
   const marked = '⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
-  expect(await editing('a.js', marked, { generator: model(1) }).tab()).toContain('const b');
-  expect(await editing('a.js', marked, { generator: model(1, '+const b = 1;\n') }).tab()).toMatch(/unsure/);
+  const server = (text) => ({
+    generate: async () => ({ text, finish: 'complete', stats: noStats(), trace: [], confidence: 1 }),
+  });
+  expect(await editing('a.js', marked, { generator: server('+const b = require("b");\n') }).tab()).toContain('const b');
+  expect(await editing('a.js', marked, { generator: server('+const b = 1;\n') }).tab()).toMatch(/unsure/);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { examplesIn } from '../../extension/edits/examples';
-import { sumOf } from '../../extension/edits/odds';
-import { rewritesOf } from '../../extension/edits/rules';
+import { examplesIn } from '../../extension/edits/history/examples';
+import { sumOf } from '../../extension/edits/ranking/score';
+import { rewritesOf } from '../../extension/edits/sources/repeat/rules';
 
 function textsFor(old, now, line, likeness = /./) {
   const [example] = examplesIn([{ path: 'a.py', line: 0, old: [old], now: [now] }]);
@@ -46,9 +46,17 @@ test.each([
   expect(textsFor(old, now, line)).toEqual([]);
 });
 
-test('trees are summed, with a threshold on the lower side and an absent sign as 0', () => {
+test('trees are summed, with a threshold on the lower side', () => {
   const trees = [0.5, ['age', 1, ['votes', 0.5, -1, 2], -3]];
-  expect([{ age: 1, votes: 1 }, { age: 2, votes: 1 }, {}].map((signs) => sumOf(trees, signs))).toEqual([
-    2.5, -2.5, -0.5,
-  ]);
+  expect(
+    [
+      { age: 1, votes: 1 },
+      { age: 2, votes: 1 },
+      { age: 0, votes: 0 },
+    ].map((features) => sumOf(trees, features)),
+  ).toEqual([2.5, -2.5, -0.5]);
+});
+
+test('a new positional argument never follows a keyword argument', () => {
+  expect(textsFor('box(a, 1)', 'box(a, 1, depth)', 'box(b, h=2)', /call/)).toEqual([]);
 });

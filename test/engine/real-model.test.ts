@@ -151,3 +151,14 @@ test("Qwen's template holds each control token once, by id, though the file spel
   );
   expect([...names.keys(), 495].every(rules.isStop)).toBe(true);
 });
+
+test('with a model that infills too, a keystroke prefills only what was typed', async () => {
+  const { completer } = await tinyEngine();
+  const typedAt = (typed) => at(`${SOURCE.slice(0, 200)}\nx = ${typed}▌\nprint(x)\n`);
+  await completer.complete(typedAt(''), 'idle');
+  for (const typed of ['r', 're', 'ret', 'ret ', 'ret +']) {
+    const { stats } = await completer.complete(typedAt(typed), 'automatic');
+    expect(stats.promptTokens).toBeGreaterThan(80);
+    expect(stats.promptTokens - stats.reusedTokens).toBeLessThanOrEqual(3);
+  }
+});

@@ -11,7 +11,7 @@ test('whatever names a model, a path or a server is guarded, and a key is taken 
   const servers = Object.keys(SETTINGS).filter((key) => key.startsWith('server'));
   for (const key of ['model', 'draftModel', 'weights', 'draftWeights', 'device', 'datastore', ...servers])
     expect([SETTINGS[key].isGuarded, contributed[`foredraft.${key}`].ignoreSync]).toEqual([true, true]);
-  for (const { when } of contributes.keybindings)
+  for (const { when } of contributes.keybindings.filter(({ key }) => key))
     expect(when).toMatch(/^foredraft\.edit\w+ && editorTextFocus && [^|]*$/);
 });
 

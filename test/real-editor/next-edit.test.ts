@@ -8,6 +8,8 @@ import { eventually, openEditor } from './editor';
 const LIMITS = 'limit = 10\n\n\ndef clamp(value):\n    return min(value, limit)\n';
 const REPORT = 'from limits import limit\n\n\ndef describe():\n    return str(limit)\n';
 const SUM = 'def add_up(rows):\n    count = 0\n    for row in rows:\n        count += row\n    return count\n';
+/** Only a type checker knows whose the last `size` is. */
+const SHAPES = 'class Box {\n  size = 1;\n}\nconst all = [new Box()];\nall.map((box) => box.size);\n';
 let editor;
 let page;
 beforeAll(async () => {
@@ -16,7 +18,10 @@ beforeAll(async () => {
       'limits.py': LIMITS,
       'report.py': REPORT,
       'far.py': `speed = 1\n${'# filler\n'.repeat(200)}print(speed)\n`,
-      ...Object.fromEntries(['dismiss', 'follow', 'disk', 'off'].map((name) => [`${name}.py`, SUM])),
+      'import.py': `import os\n${'# filler\n'.repeat(200)}`,
+      'shapes.js': SHAPES,
+      'list.js': 'let size = 1;\nlet widest;\nconsole.log(size);\n',
+      ...Object.fromEntries(['dismiss', 'follow', 'disk', 'off', 'indent'].map((name) => [`${name}.py`, SUM])),
     },
     settings: { 'foredraft.model': SMOLLM2 },
     env: { FOREDRAFT_HOME: REAL_HOME },
@@ -120,6 +125,58 @@ test('an edit follows typing above it, and ends when its own line changes', asyn
   await expectDrawn(/Tab to apply/);
   await press('ArrowDown', 'End', 'Backspace');
   await eventually(async () => expect(await drawn()).not.toContain('"total"'));
+});
+
+test("in a line's indentation there is no hint, and Tab indents", async () => {
+  await rename('indent.py', 1, 'total');
+  await expectDrawn(/Tab to apply/);
+  await press('Control+Home');
+  await eventually(async () => expect(await drawn()).not.toContain('Tab to'));
+  await press('Tab');
+  await expectText(`    ${SUM.replace('count', 'total')}`);
+});
+
+test('an import is added from where the user is, who types on there', async () => {
+  await editor.open('import.py');
+  await press('Control+End');
+  await editor.type('x = json.dumps(1) ');
+  await expectDrawn(/Tab to add import json/);
+  if (await editor.ghost()) await press('Escape');
+  await page.screenshot({ path: '.cache/edit-import.png' });
+  await press('Tab');
+  await expectNothing();
+  await editor.type('# end');
+  await editor.expectSaved('import.py', /^import os\nimport json\n[^]*\nx = json.dumps\(1\) # end$/);
+});
+
+test("a rename reaches a member that only the language's server can place", async () => {
+  await eventually(async () => {
+    await editor.open('shapes.js');
+    await editor.command('File: Revert File');
+    await press('Control+Home', 'ArrowDown', 'End', 'Home', 'Control+Shift+ArrowRight');
+    await page.waitForTimeout(2000);
+    await editor.type('width');
+    await page.waitForTimeout(1500);
+    expect(await drawn()).toContain('width');
+  }, 60_000);
+  await expectDrawn(/Tab to apply/);
+  await press('Tab');
+  await expectText(SHAPES.replaceAll('size', 'width'));
+});
+
+test('no hint says that Tab applies while IntelliSense has that key', async () => {
+  await editor.open('list.js');
+  await press('Control+Home', 'ArrowDown', 'ArrowUp', ...Array(4).fill('ArrowRight'), 'Control+Shift+ArrowRight');
+  await editor.type('wid');
+  await expectDrawn(/"wid"/);
+  await press('Control+Space');
+  await page.locator('.suggest-widget.visible').waitFor();
+  await eventually(async () => expect(await drawn()).not.toContain('Tab to'));
+  await page.screenshot({ path: '.cache/edit-list.png' });
+  await press('Escape');
+  await expectDrawn(/Tab to apply/);
+  await press('Tab');
+  await expectText('let wid = 1;\nlet widest;\nconsole.log(wid);\n');
 });
 
 test('a change from the disk leads to no edit', async () => {

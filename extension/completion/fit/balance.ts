@@ -1,16 +1,13 @@
-import { extensionOf } from '../../documents/language';
 import type { Cursor } from '../cursor';
-import { scanBrackets } from './brackets';
+import { scanBrackets } from '../../syntax/brackets';
 import type { Insertion } from './closers';
-import { withoutLookalikes } from './lookalikes';
 
 /** Whether the insertion leaves a line that had its closers with one too many or too few, or crosses two brackets. */
 export function breaksBrackets(cursor: Cursor, { text, replaced }: Insertion): boolean {
   const { lineBefore, lineAfter } = cursor;
-  const language = extensionOf(cursor);
-  const before = scanBrackets(withoutLookalikes(lineBefore + lineAfter, language), lineBefore.length);
-  const changed = withoutLookalikes(lineBefore + text + lineAfter.slice(replaced), language);
-  const after = scanBrackets(changed, lineBefore.length);
+  const before = scanBrackets(lineBefore + lineAfter, cursor, lineBefore.length);
+  const changed = lineBefore + text + lineAfter.slice(replaced);
+  const after = scanBrackets(changed, cursor, lineBefore.length);
   if (after.isCrossed) return !before.isCrossed;
   // At the end of a line, later lines may close what is opened, and earlier ones may have opened what is closed.
   if (!/[)\]}"'`]/.test(lineAfter)) return false;

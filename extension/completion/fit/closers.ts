@@ -1,5 +1,5 @@
 import type { Cursor } from '../cursor';
-import { scanBrackets } from './brackets';
+import { scanBrackets } from '../../syntax/brackets';
 
 export interface Insertion {
   text: string;
@@ -20,7 +20,7 @@ function closingAngle(text: string, from: number): number {
 /** Reconciles a suggestion with the closers that end its line, so that nothing is closed twice. */
 export function reconcileClosers(cursor: Cursor, text: string): Insertion {
   const { lineBefore, lineAfter } = cursor;
-  const { closings, commentAt = Infinity } = scanBrackets(lineBefore + text, lineBefore.length);
+  const { closings, commentAt = Infinity } = scanBrackets(lineBefore + text, cursor, lineBefore.length);
   const code = text.slice(0, commentAt - lineBefore.length);
   const outerClosers = closings
     .filter(({ at, openedAt }) => at >= lineBefore.length && openedAt < lineBefore.length)

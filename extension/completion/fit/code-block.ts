@@ -1,6 +1,5 @@
-import type { Node } from '@vscode/tree-sitter-wasm';
-import { extensionOf } from '../../documents/language';
-import { loadGrammar, parserFor } from '../../documents/parsers';
+import { fencedCodeAt, hasFences } from '../../syntax/fences';
+import { loadGrammar, parserFor } from '../../syntax/grammars';
 import type { Cursor } from '../cursor';
 
 /** A fence further up than this is not looked for. */
@@ -10,29 +9,22 @@ const blocks = new WeakMap<Cursor, Cursor>();
 function blockAround(cursor: Cursor): Cursor | undefined {
   const above = cursor.above.slice(-MOST_LINES);
   const lines = [...above, `${cursor.lineBefore}x${cursor.lineAfter}`, ...cursor.below.slice(0, MOST_LINES)];
-  const parser = above.some((line) => /```|~~~/.test(line)) && parserFor(cursor);
-  const tree = parser && parser.parse(`${lines.join('\n')}\n`);
-  if (!tree) return undefined;
   const row = above.length;
-  const content = (tree.rootNode.descendantsOfType('code_fence_content') as Node[]).find(
-    ({ startPosition, endPosition }) => startPosition.row <= row && row < endPosition.row,
-  );
-  const language = (content?.parent?.descendantsOfType('language')[0]?.text ?? '').toLowerCase();
-  const block = content &&
-    language && {
+  const code = fencedCodeAt(cursor, lines, row);
+  return (
+    code && {
       ...cursor,
-      path: `block.${language}`,
-      languageId: language,
-      above: lines.slice(content.startPosition.row, row),
-      below: lines.slice(row + 1, content.endPosition.row),
-    };
-  tree.delete();
-  return block || undefined;
+      path: `block.${code.name}`,
+      languageId: code.name,
+      above: lines.slice(code.start, row),
+      below: lines.slice(row + 1, code.end),
+    }
+  );
 }
 
 /** In Markdown's fenced code, the cursor as if the block were a file of its language. Elsewhere the cursor itself. */
 export function inOwnLanguage(cursor: Cursor): Cursor {
-  if (extensionOf(cursor) !== 'md' || !parserFor(cursor)) return cursor;
+  if (!hasFences(cursor) || !parserFor(cursor)) return cursor;
   if (!blocks.has(cursor)) blocks.set(cursor, blockAround(cursor) ?? cursor);
   return blocks.get(cursor)!;
 }
@@ -40,5 +32,5 @@ export function inOwnLanguage(cursor: Cursor): Cursor {
 /** Loads the grammar of the file, and that of the code block around the cursor. */
 export function loadGrammarsAt(cursor: Cursor): Promise<void> {
   const loading = loadGrammar(cursor);
-  return extensionOf(cursor) === 'md' ? loading.then(() => loadGrammar(inOwnLanguage(cursor))) : loading;
+  return hasFences(cursor) ? loading.then(() => loadGrammar(inOwnLanguage(cursor))) : loading;
 }

@@ -1,8 +1,9 @@
-import { extensionOf } from '../../documents/language';
+import { scanBrackets } from '../../syntax/brackets';
+import { languageOf } from '../../syntax/languages/list';
+import { codeOf, literalAtEnd } from '../../syntax/lexer';
 import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
 import { isAutoClosed } from './gaps';
 import { loopsInLine, repeatedLines } from './loops';
-import type { Outline, Syntax } from './outline';
 
 /** How far a suggestion may run. */
 export interface Extent {
@@ -10,6 +11,8 @@ export interface Extent {
   mostLines: number;
   /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
   openerDepth?: number;
+  /** The lines that it may take where its one line ends by opening a call or a list. */
+  wrappedLines?: number;
   /** The block's closer is on the cursor's line, so there is a block only if the text starts with a line end. */
   isBetweenBrackets?: boolean;
   /** Whether such a line, after the suggestion's text so far, belongs to the block all the same. */
@@ -17,13 +20,9 @@ export interface Extent {
 }
 
 const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
+const WRAPS = /([([]|[=(,]\s*\{)\s*$/;
 const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
 const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
-/** By file extension: lines that open a block with no mark at their end. */
-const OPENS_BY_WORD: Record<string, RegExp | undefined> = {
-  rb: /^\s*(def|class|module|if|unless|while|until|case|for)\b(?!.*\bend\s*$)|\bdo\s*\|[^|]*\|\s*$/,
-  lua: /\bfunction\b[^)]*\)\s*$|^\s*repeat\s*$/,
-};
 export const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
 
 export function opensBlock(line: string): boolean {
@@ -31,28 +30,26 @@ export function opensBlock(line: string): boolean {
 }
 
 /** The last line of code before the cursor. A docstring does not count, since the body that it heads is still empty. */
-function lastCode(code: string, outline?: Outline): string | undefined {
+function lastCode(code: string, isInString: boolean): string | undefined {
   const lines = code.split('\n');
-  const mayBeInString = !outline || outline.open.some((at) => code[at] === '"');
   const aboveStrings = lines.findLast((line) => /[^\s"]/.test(line));
-  return !mayBeInString && aboveStrings?.trimEnd().endsWith(':')
-    ? aboveStrings
-    : lines.findLast((line) => !isBlank(line));
+  return !isInString && aboveStrings?.trimEnd().endsWith(':') ? aboveStrings : lines.findLast((line) => !isBlank(line));
 }
 
-/** The syntax's word on a line that its indentation puts outside the block: a label, or a line of a string or a call. */
-function insideBySyntax(syntax: Syntax, lead: string, { code, open }: Outline): Extent['isInside'] {
+/** What the brackets say of a line that its indentation puts outside the block: a label, or a line of a string or a call. */
+function insideByBrackets(cursor: Cursor, lead: string, code: string): Extent['isInside'] {
+  const { open } = scanBrackets(lead, cursor);
   const isBraced = open.at(-1) === code.trimEnd().length - 1;
   const known = new Map<string, number[]>();
   return (written, line) => {
-    if (!known.has(written)) known.set(written, syntax(`${lead}${written}\n`).open);
+    if (!known.has(written)) known.set(written, scanBrackets(`${lead}${written}\n`, cursor).open);
     const now = known.get(written)!;
     return now.some((at) => at >= lead.length) || (isBraced && now.includes(open.at(-1)!) && !/^\s*[)\]}]/.test(line));
   };
 }
 
 /** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
-export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, syntax?: Syntax): Extent {
+export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): Extent {
   const { lineBefore, lineAfter } = cursor;
   // A model that cannot see the code below would write it again.
   const isBlind = !infills && !cursor.below.every((line) => isOnlyClosers(line) || CLOSES_BLOCK.test(line));
@@ -61,17 +58,18 @@ export function extentAt(cursor: Cursor, mostLines: number, infills: boolean, sy
     return { mostLines: blockLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
   if (!isBlank(lineAfter)) return { mostLines: 1 };
 
-  const extension = extensionOf(cursor);
+  const { isProse, opensByWord, listsAtKeyDepth } = languageOf(cursor);
   const lead = statementAround(cursor).before;
-  const outline = syntax?.(lead);
-  const code = outline?.code ?? lead;
-  const opener = (isBlank(lineBefore) ? lastCode(code, outline) : code.split('\n').at(-1)) ?? '';
-  const opens = opensBlock(opener) || (isBlank(lineBefore) && OPENS_BY_WORD[extension]?.test(opener));
+  const code = isProse ? lead : codeOf(lead, cursor, '"');
+  const isInString = Boolean(isProse) || literalAtEnd(lead, cursor) === 'string';
+  const opener = (isBlank(lineBefore) ? lastCode(code, isInString) : code.split('\n').at(-1)) ?? '';
+  const opens = opensBlock(opener) || (isBlank(lineBefore) && opensByWord?.test(opener));
   const openerDepth = depthOf(opener);
-  if (!opens || depthOf(nextCode(cursor) ?? '') > openerDepth) return { mostLines: 1 };
-  // In YAML a key's list may stand at the key's own depth.
+  const nextDepth = depthOf(nextCode(cursor) ?? '');
+  if (!opens || nextDepth > openerDepth)
+    return { mostLines: 1, wrappedLines: nextDepth > depthOf(lineBefore) || isProse ? undefined : mostLines };
   const isListItem = (_: string, line: string): boolean => depthOf(line) === openerDepth && /^\s*-( |$)/.test(line);
-  const isInside = extension === 'yaml' ? isListItem : syntax && outline && insideBySyntax(syntax, lead, outline);
+  const isInside = listsAtKeyDepth ? isListItem : isProse ? undefined : insideByBrackets(cursor, lead, code);
   return { mostLines: blockLines, openerDepth, isInside };
 }
 
@@ -125,6 +123,8 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   const controlAt = spelledControlAt(cursor, text);
   if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
   const lines = (cursor.lineBefore + text).split('\n');
+  if (extent.wrappedLines && lines.length > 1 && WRAPS.test(lines[0]) && !COMMENT.test(lines[0]))
+    return cutText(cursor, { mostLines: extent.wrappedLines, openerDepth: depthOf(lines[0]) }, text, isFinal);
   const loops = loopsInLine(cursor, text);
   const kept =
     linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);

@@ -1,4 +1,4 @@
-import { extensionOf } from '../../documents/language';
+import { languageOf } from '../../syntax/languages/list';
 import { type Cursor, depthOf, indentOf, isBlank } from '../cursor';
 import { opensBlock } from './extent';
 
@@ -26,7 +26,7 @@ export function dropDoubledIndent(cursor: Cursor, text: string): string {
 
 /** Gives the lines of a suggestion tabs or spaces, as the file has them. */
 export function matchIndentStyle(cursor: Cursor, text: string): string {
-  if (extensionOf(cursor) === 'mk') return text; // in a Makefile, a tab and spaces mean different things
+  if (languageOf(cursor).hasSignificantTabs) return text;
   const nearby = [...cursor.above.slice(-NEARBY_LINES), cursor.lineBefore, ...cursor.below.slice(0, NEARBY_LINES)];
   const indents = nearby.map(indentOf).filter((indent) => indent.length > 0 && indent !== ' ');
   const tabbed = indents.filter((indent) => indent.startsWith('\t')).length;

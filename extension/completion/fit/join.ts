@@ -1,10 +1,10 @@
-import { codeOf, extensionOf, isProse } from '../../documents/language';
+import { languageOf } from '../../syntax/languages/list';
+import { codeOf, literalAtEnd } from '../../syntax/lexer';
 import { type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
-import { scanBrackets } from './brackets';
+import { scanBrackets } from '../../syntax/brackets';
 import type { Insertion } from './closers';
-import { syntaxFor } from './outline';
 import { closesTooMuch } from './statement';
 import { errorsWith, linesWith, parsesWith, textAround } from './syntax-check';
 
@@ -12,8 +12,6 @@ import { errorsWith, linesWith, parsesWith, textAround } from './syntax-check';
 export const LEADS_BLOCK =
   /^\s*(\}\s*)?(if|else|elsif|elif|unless|for|foreach|while|until|case|when|def|class|module|function|try|catch)\b/;
 export const ENDS_STATEMENT = /[\w)\]"';]$/;
-/** By file extension: the languages in which a line end, and those in which a semicolon, ends a statement. */
-const ENDED_BY = { line: /^(pyi?|go|[cm]?[jt]sx?)$/, semicolon: /^(c|h|cc|cpp|cxx|hpp|cs|java|rs|php)$/ };
 
 /** A line that ends by opening a call, a list or an object, and not a block. */
 const OPENS_LITERAL = /([([]|(\w|[([=,:]\s*)\{)\s*$/;
@@ -23,11 +21,12 @@ export type Joint = { insertion: Insertion; parses: boolean } | { problem: strin
 /** Whether no later line could make the last of `lines` right. One that opens a block, a call, a comment or a `?` is only unfinished. */
 function isFinished(cursor: Cursor, lines: string): boolean {
   const last = lines.trimEnd().split('\n').at(-1)!;
-  const extension = extensionOf(cursor);
-  const isEnded = ENDED_BY.line.test(extension)
-    ? ENDS_STATEMENT.test(last) && !LEADS_BLOCK.test(last) && !/^\s*@/.test(last)
-    : ENDED_BY.semicolon.test(extension) && last.endsWith(';');
-  return isEnded && scanBrackets(lines).open.length === 0 && !/\/\*|\\$|(^|\s)\?\s[^:]*$/m.test(lines);
+  const { statementsEndWith: ending } = languageOf(cursor);
+  const isEnded =
+    ending === 'line'
+      ? ENDS_STATEMENT.test(last) && !LEADS_BLOCK.test(last) && !/^\s*@/.test(last)
+      : ending === 'semicolon' && last.endsWith(';');
+  return isEnded && scanBrackets(lines, cursor).open.length === 0 && !/\/\*|\\$|(^|\s)\?\s[^:]*$/m.test(lines);
 }
 
 /** Only where the code around the line parses without it can the line be blamed. */
@@ -70,18 +69,19 @@ function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
 }
 
 function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
-  const syntax = /"""|'''|`/.test(text) && isBlank(cursor.lineAfter) && syntaxFor(cursor);
-  if (!syntax) return false;
+  if (!/"""|'''|`/.test(text) || !isBlank(cursor.lineAfter)) return false;
   const { before } = statementAround(cursor);
-  const { code, open } = syntax(`${before}${text}\n`);
-  return open.some((at) => at >= before.length && code[at] === '"');
+  return literalAtEnd(`${before}${text}\n`, cursor) === 'string' && literalAtEnd(before, cursor) !== 'string';
 }
 
 function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
-  if (isProse(cursor)) return undefined;
+  if (languageOf(cursor).isProse) return undefined;
   if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion) || leavesStringOpen(cursor, insertion))
     return 'it would unbalance brackets or quotes';
-  return addsSyntaxError(cursor, insertion) || missesBrackets(cursor, insertion) || misheadsBlock(cursor, insertion)
+  // A grammar that fails further up, as at a macro or a template's tag, cannot be trusted with what spans lines.
+  const isTrusted = errorsWith(cursor, linesWith(cursor, insertion))?.above === 0;
+  return addsSyntaxError(cursor, insertion) ||
+    (isTrusted && (missesBrackets(cursor, insertion) || misheadsBlock(cursor, insertion)))
     ? 'it would add a syntax error'
     : undefined;
 }

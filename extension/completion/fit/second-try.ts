@@ -1,6 +1,6 @@
 import { type Cursor, depthOf, isBlank, nextCode } from '../cursor';
 import type { TextResult } from '../generator';
-import { scanBrackets } from './brackets';
+import { scanBrackets } from '../../syntax/brackets';
 import { opensBlock } from './extent';
 import { ENDS_STATEMENT, LEADS_BLOCK } from './join';
 import { suggestionFrom } from './suggestion';
@@ -13,7 +13,10 @@ function strandsNextLine(cursor: Cursor, text: string): boolean {
   if (!isBlank(lineAfter) || isBlank(text) || line.includes('\n')) return false;
   if (depthOf(next) <= depthOf(line) || !/^\s*\w/.test(next) || !/^\s*\w/.test(line)) return false;
   return (
-    ENDS_STATEMENT.test(line) && !opensBlock(line) && !LEADS_BLOCK.test(line) && scanBrackets(line, 0).open.length === 0
+    ENDS_STATEMENT.test(line) &&
+    !opensBlock(line) &&
+    !LEADS_BLOCK.test(line) &&
+    scanBrackets(line, cursor).open.length === 0
   );
 }
 

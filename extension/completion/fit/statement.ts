@@ -1,14 +1,12 @@
 // Brackets that span lines. Where a quote does not close, the text was misread, and nothing is held against it.
-import { extensionOf } from '../../documents/language';
+import { languageOf } from '../../syntax/languages/list';
 import { type Cursor, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
-import { type BracketScan, closerOf, scanBrackets } from './brackets';
+import { type BracketScan, closerOf, scanBrackets } from '../../syntax/brackets';
 import type { Insertion } from './closers';
-import { withoutLookalikes } from './lookalikes';
-import type { Syntax } from './outline';
 
 /** `wrong` has the offsets of closers that have no opener, or one of another kind. */
 function scanLines(cursor: Cursor, text: string): BracketScan & { wrong: number[] } {
-  const scan = scanBrackets(`${withoutLookalikes(text, extensionOf(cursor))}\n`);
+  const scan = scanBrackets(`${text}\n`, cursor);
   const wrong = scan.closings.filter(({ at, openedAt }) => openedAt < 0 || closerOf(text[openedAt]) !== text[at]);
   return { ...scan, wrong: wrong.map(({ at }) => at) };
 }
@@ -48,14 +46,13 @@ export function dropClosersBelow(cursor: Cursor, text: string): string {
 }
 
 /** A block up to its last line at which its own brackets are closed, or else its first line, as if it were no block. */
-export function closedLines(cursor: Cursor, text: string, syntax?: Syntax): string {
+export function closedLines(cursor: Cursor, text: string): string {
   const ends = [...text.matchAll(/\S.*/g)].map(({ 0: line, index }) => index + line.length);
   if (ends.length < 2) return text;
   const { before } = statementAround(cursor);
   const isClosed = (end: number): boolean => {
-    const { open, hasLoneQuote } = scanLines(cursor, cursor.lineBefore + text.slice(0, end));
-    if (open.every((at) => at < cursor.lineBefore.length)) return true;
-    return syntax ? syntax(`${before}${text.slice(0, end)}\n`).open.every((at) => at < before.length) : hasLoneQuote;
+    const { open, hasLoneQuote } = scanLines(cursor, before + text.slice(0, end));
+    return open.every((at) => at < before.length) || (hasLoneQuote && !languageOf(cursor).grammar);
   };
   return text.slice(0, ends.findLast(isClosed) ?? ends[0]);
 }

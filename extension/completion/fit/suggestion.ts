@@ -1,4 +1,5 @@
-import { type Cursor, isBlank } from '../cursor';
+import { languageOf } from '../../syntax/languages/list';
+import { type Cursor, isBlank, nextCode } from '../cursor';
 import type { Outcome } from '../outcome';
 import { inOwnLanguage } from './code-block';
 import { dropDoubledIndent, matchIndentStyle } from './indentation';
@@ -11,10 +12,16 @@ export function tidyText(cursor: Cursor, raw: string): string {
   return matchIndentStyle(cursor, dropDoubledIndent(cursor, raw.replace(/[\r\uFFFD]/g, '')));
 }
 
+function withoutLastComma(cursor: Cursor, text: string): string {
+  const next = cursor.lineAfter.trim() || nextCode(cursor)?.trim();
+  return next && languageOf(cursor).endsListWithoutComma?.test(next) ? text.replace(/,\s*$/, '') : text;
+}
+
 /** What to show for a text that has been tidied and cut. With `mustParse`, nothing that the grammar has not confirmed. */
 export function suggestionFrom(cursor: Cursor, text: string, mustParse = false): Outcome {
   if (isBlank(text)) return { outcome: 'empty' };
-  const joint = joinText(inOwnLanguage(cursor), text);
+  const inCode = inOwnLanguage(cursor);
+  const joint = joinText(inCode, withoutLastComma(inCode, text));
   if ('problem' in joint) return { outcome: 'filtered', reason: joint.problem };
   const { insertion, parses } = joint;
   if (addsNothing(cursor, insertion)) return { outcome: 'empty' };

@@ -1,8 +1,8 @@
 // What the grammar says of the document with something inserted at the cursor.
-import type { Node } from '@vscode/tree-sitter-wasm';
 import { Document } from '../../documents/document';
-import { isProse } from '../../documents/language';
-import { parserFor } from '../../documents/parsers';
+import { languageOf } from '../../syntax/languages/list';
+import { parserFor } from '../../syntax/grammars';
+import { errorsIn, type SyntaxErrors } from '../../syntax/tree';
 import { type Cursor, CURSOR_REACH, isBlank } from '../cursor';
 import type { Insertion } from './closers';
 
@@ -11,18 +11,13 @@ const WHOLE_LINES = 1024;
 /** The cut above moves in steps of this many lines, so that the last parse can be reused. */
 const LINE_GRID = 256;
 
-export interface SyntaxErrors {
-  /** Those that touch the cursor's line, or the lines that were inserted. */
-  here: number;
-  elsewhere: number;
-}
-
 /** Trials differ from each other only at the cursor, so they are edits of one document, which is parsed incrementally. */
 let trial: Document | undefined;
 const surroundings = new WeakMap<Cursor, { before: string; after: string }>();
 
+/** A comment, a label or a directive may stand at column 0 within a block, so only a word without a colon counts. */
 function startsTopLevel(lines: readonly string[], index: number): boolean {
-  return /^[^\s)\]}]/.test(lines[index]) && isBlank(lines[index - 1] ?? '');
+  return /^@?\w(?!\w*:\s*$)/.test(lines[index]) && isBlank(lines[index - 1] ?? '');
 }
 
 export function textAround({ above, below }: Cursor): { before: string; after: string } {
@@ -37,24 +32,12 @@ export function textAround({ above, below }: Cursor): { before: string; after: s
   };
 }
 
-function countErrors(root: Node, start: number, end: number): SyntaxErrors {
-  const errors = { here: 0, elsewhere: 0 };
-  for (const pending = root.hasError ? [root] : []; pending.length > 0;) {
-    const node = pending.pop()!;
-    // A missing token that the grammar hides, such as a line end, shows only as an error of its parent.
-    const faulty = node.isError ? [] : (node.children as Node[]).filter(({ hasError }) => hasError);
-    if (faulty.length === 0) errors[node.startIndex <= end && node.endIndex >= start ? 'here' : 'elsewhere']++;
-    pending.push(...faulty);
-  }
-  return errors;
-}
-
 /**
  * The errors of the document with `lines` in place of the cursor's line. `linesBelow` more count as here. Undefined without a
  * syntax tree, and in prose, where any text parses.
  */
 export function errorsWith(cursor: Cursor, lines: string, linesBelow = 0): SyntaxErrors | undefined {
-  if (!parserFor(cursor) || isProse(cursor)) return undefined;
+  if (!parserFor(cursor) || languageOf(cursor).isProse) return undefined;
   if (!surroundings.has(cursor)) surroundings.set(cursor, textAround(cursor));
   const { before, after } = surroundings.get(cursor)!;
   if (trial?.path !== cursor.path || trial.languageId !== cursor.languageId) {
@@ -64,7 +47,7 @@ export function errorsWith(cursor: Cursor, lines: string, linesBelow = 0): Synta
   trial.setText(before + lines + after);
   const tree = trial.syntaxTreeAt(before.length);
   const here = [lines, ...cursor.below.slice(0, linesBelow)].join('\n');
-  return tree && countErrors(tree.rootNode, before.length, before.length + here.length);
+  return tree && errorsIn(tree, before.length, before.length + here.length);
 }
 
 /** The cursor's line once the insertion is made. */

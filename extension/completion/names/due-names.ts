@@ -1,11 +1,10 @@
 import { dirname, join } from 'node:path';
-import { javascript } from '../../documents/outline/javascript';
-import type { ModuleFiles } from '../../documents/outline/module-system';
-import { isModule } from '../../documents/outline/outline';
-import { codeOf } from '../../documents/language';
+import { javascript } from '../../syntax/modules/javascript';
+import type { ModuleFiles } from '../../syntax/modules/module-system';
+import { isModule } from '../../documents/workspace/outline';
+import { codeOf, literalAtEnd } from '../../syntax/lexer';
 import { bytesOf, type DueName, keepsTo } from '../../model/constraint';
 import { statementAround } from '../cursor';
-import { syntaxFor } from '../fit/outline';
 import type { TextResult } from '../generator';
 import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
 
@@ -19,12 +18,6 @@ const BEFORE_IMPORTED = { first: /^/, later: /^\s*(?=[\w*])/ };
 const PATH_SEGMENT = /^[^/'"?\n]*/;
 const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
 const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
-const CLOSED_STRING = /(["'`])(?:\\.|(?!\1)[^\\\n])*\1/g;
-
-function endsInCode(line: string, comment: string): boolean {
-  const code = line.replace(CLOSED_STRING, '');
-  return !/["'`]|\/\*|^\s*\* /.test(code) && !code.includes(comment);
-}
 
 /** Where what is typed starts no name of the list, the user means something new. */
 function due(lead: RegExp, part: RegExp, typed: string, names: Names): DueName[] {
@@ -44,7 +37,6 @@ function spellingsOf(file: string): string[] {
  */
 export class DueNames {
   private readonly lists = new Map<string, Names>();
-  private readonly inString = new Map<string, boolean>();
   private readonly around: { before: string; after: string };
 
   constructor(private readonly scope: Scope) {
@@ -63,7 +55,7 @@ export class DueNames {
         ...(typed ? due(/^\//, PATH_SEGMENT, '', this.entriesOf(`${folder}${typed}/`)) : []),
       ];
     }
-    if (!system || !endsInCode(line, system.comment)) return [];
+    if (!system || literalAtEnd(text, this.scope.cursor)) return [];
     const [typed] = LAST_WORD.exec(line)!;
     const stem = line.slice(0, line.length - typed.length);
     const begun = stem.endsWith('.')
@@ -91,7 +83,7 @@ export class DueNames {
       /^[ \t]*(import|from)\b.*|^.*\brequire\(.*/gm,
       '',
     );
-    return code.match(DOTTED_NAME)?.includes(receiver) || this.lastLineIsInString(text) ? undefined : names;
+    return code.match(DOTTED_NAME)?.includes(receiver) ? undefined : names;
   }
 
   private importableAfter(text: string): Names {
@@ -115,16 +107,6 @@ export class DueNames {
   private allOf(module: ModuleFiles | undefined): Names {
     const found = module && this.scope.outline.namesOf(module);
     return found?.isComplete ? found.names : undefined;
-  }
-
-  /** The lines before it are parsed once, and not for each drafted token. */
-  private lastLineIsInString(text: string): boolean {
-    const lines = text.slice(0, text.lastIndexOf('\n') + 1);
-    if (!this.inString.has(lines)) {
-      const outline = /"""|'''|`/.test(lines) ? syntaxFor(this.scope.cursor)?.(lines) : undefined;
-      this.inString.set(lines, outline?.open.some((at) => outline.code[at] === '"') ?? false);
-    }
-    return this.inString.get(lines)!;
   }
 
   private listed(key: string, list: () => Names): Names {

@@ -1,4 +1,4 @@
-import { isModule, WorkspaceOutline } from '../../documents/outline/outline';
+import { isModule, WorkspaceOutline } from '../../documents/workspace/outline';
 import type { Workspace } from '../../documents/workspace/workspace';
 import type { DueName } from '../../model/constraint';
 import type { Cursor } from '../cursor';

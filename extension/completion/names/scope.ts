@@ -1,5 +1,6 @@
-import type { Binding, ModuleFiles, ModuleSystem } from '../../documents/outline/module-system';
-import { isModule, type Meaning, moduleSystemOf, type WorkspaceOutline } from '../../documents/outline/outline';
+import type { Binding, ModuleFiles, ModuleSystem } from '../../syntax/modules/module-system';
+import { isModule, type Meaning, type WorkspaceOutline } from '../../documents/workspace/outline';
+import { languageOf } from '../../syntax/languages/list';
 import type { Cursor } from '../cursor';
 
 /** A name with the names that qualify it, such as `errors.Timeout`. */
@@ -27,7 +28,7 @@ export class Scope {
     readonly outline: WorkspaceOutline,
     readonly cursor: Cursor,
   ) {
-    this.system = moduleSystemOf(cursor);
+    this.system = languageOf(cursor).modules;
     this.bindings = this.system?.bindingsIn([...cursor.farImports, ...cursor.above].join('\n')) ?? [];
     this.places = new Map(this.bindings.map(({ local }, place) => [local, place]));
   }

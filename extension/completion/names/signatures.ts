@@ -1,6 +1,6 @@
 // The signatures of what the code near the cursor uses, or is about to.
-import { type Defined, isModule } from '../../documents/outline/outline';
-import { codeOf } from '../../documents/language';
+import { type Defined, isModule } from '../../documents/workspace/outline';
+import { codeOf } from '../../syntax/lexer';
 import { linesAbove } from '../cursor';
 import type { Chunk } from '../prompt/frame';
 import { likeliestFirst } from './likeness';

@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { importsIn } from '../../documents/imports';
-import { languageGroupOf } from '../../documents/language';
+import { familyOf } from '../../syntax/languages/list';
 import type { Workspace, WorkspaceFile } from '../../documents/workspace/workspace';
 import { type Cursor, linesAbove } from '../cursor';
 import { KnownNames } from '../names/known-names';
@@ -80,11 +80,11 @@ export class RelatedCode {
   }
 
   private filesFor(cursor: Cursor, imported: ReadonlySet<string>): WorkspaceFile[] {
-    const group = languageGroupOf(cursor);
+    const group = familyOf(cursor);
     const named: WorkspaceFile[] = [];
     const near: WorkspaceFile[] = [];
     for (const file of this.workspace.filesNear(cursor.path).slice(0, MOST_LOOKED_AT)) {
-      if (file.path === cursor.path || languageGroupOf(file) !== group) continue;
+      if (file.path === cursor.path || familyOf(file) !== group) continue;
       (imported.has(parse(file.path).name) && named.length < MOST_FILES / 2 ? named : near).push(file);
     }
     return [...named, ...near].slice(0, MOST_FILES);

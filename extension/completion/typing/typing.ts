@@ -115,7 +115,7 @@ export class Typing {
     const shown = this.known(cursor);
     const outcome = shown && this.completer.present(cursor, 'automatic', shown);
     const accepted =
-      outcome?.outcome === 'suggested'
+      outcome?.outcome === 'suggested' && outcome.replace.before === 0
         ? advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after)
         : outcome?.outcome === 'empty' && cursor;
     if (signal.aborted || !accepted || isBlank(accepted.lineBefore) || !isBlank(accepted.lineAfter)) return;

@@ -174,6 +174,11 @@ export class Workspace {
     return text && looksHandWritten(text) ? redacted(withLineFeeds(text)) : undefined;
   }
 
+  textAt(path: string): string | undefined {
+    const file = this.fileAt(path);
+    return file && this.read(file);
+  }
+
   private rulesFor(path: string): IgnoreRules | undefined {
     return this.rules.findLast((rules) => rules.contains(path) || rules.root === path);
   }

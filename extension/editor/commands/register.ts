@@ -64,7 +64,7 @@ export function registerCommands(
     if (value) await installer.choose(key, value);
   };
   const commands: Record<
-    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit',
+    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit' | 'closeList',
     () => unknown
   > = {
     enable: () => turnOn(session),
@@ -73,6 +73,7 @@ export function registerCommands(
     toggleNextEdit: () => writeSetting('nextEdit', !session.settings.nextEdit),
     acceptEdit: () => edits.accept(),
     dismissEdit: () => edits.dismiss(),
+    closeList: () => edits.closeList(),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
     chooseModel: () => choose('model', pickModel),

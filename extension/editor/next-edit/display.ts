@@ -42,7 +42,8 @@ export class EditDisplay implements vscode.Disposable {
   });
   private drawnIn: vscode.TextEditor | undefined;
 
-  draw(editor: vscode.TextEditor, edit: NextEdit): void {
+  /** There is no hint while Tab does something else. */
+  draw(editor: vscode.TextEditor, edit: NextEdit, takesTab: boolean): void {
     if (editor !== this.drawnIn) this.clear();
     this.drawnIn = editor;
     const isHere = editor.document.uri.fsPath === edit.path;
@@ -54,9 +55,10 @@ export class EditDisplay implements vscode.Disposable {
     const endOfLine = (line: number): vscode.Position => editor.document.lineAt(line).range.end;
     const { line } = rangeOf(edit, edit.parts[0]).start;
     const where = isHere ? `line ${line + 1}` : `${basename(edit.path)}, line ${line + 1}`;
+    const afar = edit.isImport ? `add ${edit.now.findLast(Boolean)!.trim()}` : `go to the next edit: ${where}`;
     const hint = isOnScreen(editor, edit)
       ? textAt('after', endOfLine(line), ` Tab to ${edit.now.length > 0 ? 'apply' : 'delete'} `)
-      : textAt('after', endOfLine(editor.selection.active.line), ` Tab to go to the next edit: ${where} `);
+      : textAt('after', endOfLine(editor.selection.active.line), ` Tab to ${afar} `);
     editor.setDecorations(
       this.removed,
       parts.map(({ range }) => range).filter(({ isEmpty }) => !isEmpty),
@@ -65,7 +67,7 @@ export class EditDisplay implements vscode.Disposable {
       this.added,
       parts.filter(({ text }) => text).map(({ range, text }) => textAt('before', range.end, text)),
     );
-    editor.setDecorations(this.hint, [hint]);
+    editor.setDecorations(this.hint, takesTab ? [hint] : []);
   }
 
   clear(): void {

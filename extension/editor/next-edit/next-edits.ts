@@ -4,6 +4,7 @@ import type { NextEdit, Problem } from '../../protocol/messages';
 import { isCell, isSource, placeIn } from '../documents';
 import type { Session } from '../session';
 import { EditDisplay, isOnScreen, rangeOf } from './display';
+import { ReferencesAhead } from './references';
 import { extentOf, UserChanges } from './user-changes';
 
 /** The key bindings for Tab and Esc hold only while these context keys are set. */
@@ -11,6 +12,8 @@ const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
 const MOST_REFUSALS = 64;
 const MOST_PROBLEMS = 32;
 const FORMATTING_MS = 150;
+/** A move of the cursor this soon after a change is part of it. */
+const KEYSTROKE_MS = 100;
 /** Diagnostics that come this long after a change may still be about it. */
 const DIAGNOSTICS_MS = 4000;
 
@@ -33,6 +36,7 @@ function fits(document: vscode.TextDocument, { line, old, above }: NextEdit): bo
 /** Asks for the edit that follows from the user's last ones, keeps it on show, and makes it on Tab. */
 export class NextEdits implements vscode.Disposable {
   private readonly changes = new UserChanges();
+  private readonly references = new ReferencesAhead();
   private display: EditDisplay | undefined;
   /** With the line that the user had just changed, whose further change outdates it. */
   private shown: { edit: NextEdit; cause: { path: string; line: number } } | undefined;
@@ -43,33 +47,38 @@ export class NextEdits implements vscode.Disposable {
   private accepting: Promise<void> | undefined;
   private isEditing = false;
   private lastMade: { edit: NextEdit; document: vscode.TextDocument; version: number } | undefined;
+  /** Where Tab has left the cursor. It goes on from there, even in a line's indentation. */
+  private placedAt: vscode.Position | undefined;
+  /** IntelliSense's list is open, and has the Tab key. */
+  private isListOpen = false;
   private changedAtMs = -Infinity;
   private readonly savedVersions = new WeakMap<vscode.TextDocument, number>();
   private readonly keys = { tab: false, escape: false };
   private readonly listening: vscode.Disposable;
 
-  /** `onAnswer` hears that the engine is free again. */
+  /** `onAnswer` is called when the engine is free again. */
   constructor(
     private readonly session: Session,
     private readonly onAnswer: () => void,
   ) {
     const { window, workspace, languages } = vscode;
     this.listening = vscode.Disposable.from(
-      workspace.onDidChangeTextDocument((event) => this.hearChange(event)),
-      workspace.onDidSaveTextDocument((document) => this.hearSave(document)),
+      workspace.onDidChangeTextDocument((event) => this.onChange(event)),
+      workspace.onDidSaveTextDocument((document) => this.onSave(document)),
       workspace.onDidCloseTextDocument(
         (document) => isSource(document) && this.changes.log.forget(document.uri.fsPath),
       ),
       window.onDidChangeTextEditorSelection(
-        ({ textEditor }) => textEditor === window.activeTextEditor && this.hearMove(),
+        ({ textEditor }) => textEditor === window.activeTextEditor && this.onMove(),
       ),
-      window.onDidChangeActiveTextEditor(() => this.hearOtherEditor()),
+      window.onDidChangeActiveTextEditor(() => this.onOtherEditor()),
       window.onDidChangeTextEditorVisibleRanges(() => this.draw()),
-      languages.onDidChangeDiagnostics(({ uris }) => this.hearDiagnostics(uris)),
-      session.onDidChange(() => this.shown && !this.isOn(window.activeTextEditor?.document) && this.hide()),
+      languages.onDidChangeDiagnostics(({ uris }) => this.onDiagnostics(uris)),
+      session.onDidChange(() => window.activeTextEditor && !this.isOn(window.activeTextEditor.document) && this.hide()),
+      this.references,
     );
     session.supervisor.on('state', ({ kind }) => kind === 'ready' && this.askAfterPause());
-    this.hearMove();
+    this.onMove();
   }
 
   /** The context key is set a moment late, so a Tab that finds no edit is given back. */
@@ -81,7 +90,7 @@ export class NextEdits implements vscode.Disposable {
       if (this.shown || vscode.window.activeTextEditor?.document.version !== version) return;
     }
     const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
-    if (editor && edit && !isOnScreen(editor, edit)) return this.goTo(edit);
+    if (editor && edit && !edit.isImport && !isOnScreen(editor, edit)) return this.goTo(edit);
     if (!editor || !edit || !fits(editor.document, edit)) {
       this.hide();
       return vscode.commands.executeCommand('tab');
@@ -91,6 +100,17 @@ export class NextEdits implements vscode.Disposable {
       this.draw();
     });
     await this.accepting;
+  }
+
+  /** The editor tells of IntelliSense's list only when it asks for ghost text. */
+  setListOpen(isOpen: boolean): void {
+    this.isListOpen = isOpen;
+    this.draw();
+  }
+
+  async closeList(): Promise<void> {
+    await vscode.commands.executeCommand('hideSuggestWidget');
+    this.setListOpen(false);
   }
 
   dismiss(): void {
@@ -112,16 +132,18 @@ export class NextEdits implements vscode.Disposable {
     );
   }
 
-  private hearChange(event: vscode.TextDocumentChangeEvent): void {
+  private onChange(event: vscode.TextDocumentChangeEvent): void {
     const { document, contentChanges, reason } = event;
     if (contentChanges.length === 0 || !isSource(document) || isCell(document)) return;
+    this.references.onChange(event);
+    this.placedAt = undefined;
     const { lastMade } = this;
     const isUndone =
       reason === vscode.TextDocumentChangeReason.Undo &&
       lastMade?.document === document &&
       lastMade.version === document.version - 1;
     if (isUndone) this.refuse(lastMade.edit);
-    const isOwn = this.changes.hear(event, this.isOn(document));
+    const isOwn = this.changes.record(event, this.isOn(document));
     if (reason !== undefined) this.hide();
     for (const change of contentChanges) this.follow(document.uri.fsPath, change);
     if (this.isEditing) return;
@@ -150,27 +172,32 @@ export class NextEdits implements vscode.Disposable {
   }
 
   /** A change just before a save is the formatter's. */
-  private hearSave(document: vscode.TextDocument): void {
+  private onSave(document: vscode.TextDocument): void {
     this.savedVersions.set(document, document.version);
     if (Date.now() - this.changedAtMs > FORMATTING_MS || this.lastMade?.version === document.version) return;
     this.changes.log.isLeading = false;
     this.stopAsking();
   }
 
-  private hearMove(): void {
+  private onMove(): void {
     const editor = vscode.window.activeTextEditor;
-    if (editor && this.isOn(editor.document) && !this.isEditing) this.changes.watch(editor.document, editor.selections);
+    this.isListOpen = false;
+    if (editor && this.isOn(editor.document) && !this.isEditing) {
+      this.changes.watch(editor.document, editor.selections);
+      const isTyping = Date.now() - this.changedAtMs < KEYSTROKE_MS;
+      if (!isTyping && !this.shown) this.references.onMove(editor.document, editor.selection.start);
+    }
     this.draw();
   }
 
-  private hearOtherEditor(): void {
+  private onOtherEditor(): void {
     this.stopAsking();
     const path = vscode.window.activeTextEditor?.document.uri.fsPath;
     if (path !== undefined && path !== this.shown?.edit.path) this.hide();
-    this.hearMove();
+    this.onMove();
   }
 
-  private hearDiagnostics(uris: readonly vscode.Uri[]): void {
+  private onDiagnostics(uris: readonly vscode.Uri[]): void {
     const uri = vscode.window.activeTextEditor?.document.uri.toString();
     const isFresh = Date.now() - this.changedAtMs < DIAGNOSTICS_MS && uris.some((one) => one.toString() === uri);
     if (isFresh && !this.shown && !this.accepting && !this.pausing) this.askAfterPause();
@@ -204,7 +231,13 @@ export class NextEdits implements vscode.Disposable {
     const { signal } = (this.asking = new AbortController());
     const startMs = performance.now();
     const place = placeIn(document, selection.active);
-    const params = { place, edits: changes.log.edits, problems: problemsIn(editor), refused };
+    const params = {
+      place,
+      edits: changes.log.edits,
+      problems: problemsIn(editor),
+      references: this.references.known,
+      refused,
+    };
     const outcome = await session.supervisor.predictEdit(params, signal);
     this.onAnswer();
     if (!outcome || signal.aborted || document.version !== version) return;
@@ -221,6 +254,7 @@ export class NextEdits implements vscode.Disposable {
   }
 
   private async goTo(edit: NextEdit): Promise<void> {
+    const { shown } = this;
     const { start } = rangeOf(edit, edit.parts[0]);
     const open = vscode.workspace.textDocuments.find((one) => isSource(one) && one.uri.fsPath === edit.path);
     const uri =
@@ -230,7 +264,9 @@ export class NextEdits implements vscode.Disposable {
       preview: false,
     });
     editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-    if (!fits(editor.document, edit)) this.hide();
+    // On the way, the editor may report no file or another as active, which hides the edit.
+    this.shown = fits(editor.document, edit) ? shown : undefined;
+    this.placedAt = start;
     this.draw();
   }
 
@@ -249,7 +285,8 @@ export class NextEdits implements vscode.Disposable {
     if (isMade) {
       const { line, character } = edit.end;
       const end = document.validatePosition(new vscode.Position(edit.line + line, character));
-      editor.selection = new vscode.Selection(end, end);
+      if (!edit.isImport) editor.selection = new vscode.Selection(end, end);
+      this.placedAt = editor.selection.active;
       this.lastMade = { edit, document, version: document.version };
       this.changedAtMs = Date.now();
       this.session.history.count('editsTaken');
@@ -267,18 +304,19 @@ export class NextEdits implements vscode.Disposable {
     this.draw();
   }
 
+  private isIndenting({ document, selection: { active } }: vscode.TextEditor): boolean {
+    return (
+      active.character <= document.lineAt(active).firstNonWhitespaceCharacterIndex && !this.placedAt?.isEqual(active)
+    );
+  }
+
   private draw(): void {
     const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
     const isVisible = editor !== undefined && edit !== undefined;
-    if (isVisible) (this.display ??= new EditDisplay()).draw(editor, edit);
+    const takesTab = isVisible && !this.isIndenting(editor);
+    if (isVisible) (this.display ??= new EditDisplay()).draw(editor, edit, takesTab && !this.isListOpen);
     else this.display?.clear();
-    // On a line that the user has just begun, Tab is for indenting.
-    const isIndenting =
-      isVisible &&
-      this.lastMade?.version !== editor.document.version &&
-      editor.document.lineAt(editor.selection.active).isEmptyOrWhitespace &&
-      editor.selection.active.line !== rangeOf(edit, edit.parts[0]).start.line;
-    const keys = { escape: isVisible, tab: (isVisible && !isIndenting) || this.accepting !== undefined };
+    const keys = { escape: isVisible, tab: takesTab || this.accepting !== undefined };
     for (const name of ['tab', 'escape'] as const) {
       if (keys[name] !== this.keys[name]) void vscode.commands.executeCommand('setContext', KEYS[name], keys[name]);
       this.keys[name] = keys[name];

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { EditLog } from '../../edits/edit-log';
-import type { Hunk } from '../../edits/hunks';
+import { EditLog } from '../../edits/history/edit-log';
+import type { Hunk } from '../../edits/history/hunks';
 
 /** The most lines that are kept of a selection. */
 const MOST_LINES = 64;
@@ -38,7 +38,7 @@ export class UserChanges {
   }
 
   /** Gives whether the change was the user's own. */
-  hear({ document, contentChanges: changes, reason }: vscode.TextDocumentChangeEvent, isWanted: boolean): boolean {
+  record({ document, contentChanges: changes, reason }: vscode.TextDocumentChangeEvent, isWanted: boolean): boolean {
     const { log, watched } = this;
     const path = document.uri.fsPath;
     const isWatched = ({ range }: Change): boolean =>

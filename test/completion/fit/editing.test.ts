@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { scanBrackets } from '../../../extension/completion/fit/brackets';
-import { loadGrammar, parserFor } from '../../../extension/documents/parsers';
+import { scanBrackets } from '../../../extension/syntax/brackets';
+import { loadGrammar, parserFor } from '../../../extension/syntax/grammars';
 import { seeded } from '../../support/random';
 import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
 
@@ -306,7 +306,7 @@ test('whatever the model writes, a suggestion can be shown as ghost text and kee
     expect(outcome.insertText).toMatch(new RegExp(covered));
     expect(outcome.insertText).not.toMatch(cursor.eol === '\n' ? /[\uFFFD\r]/ : /\uFFFD|\r(?!\n)|(?<!\r)\n/);
     if (cursor.lineAfter)
-      expect(scanBrackets(accept(document, outcome)), script).toMatchObject({ open: [], isCrossed: false });
+      expect(scanBrackets(accept(document, outcome), cursor), script).toMatchObject({ open: [], isCrossed: false });
   }
   expect(shown).toBeGreaterThan(500);
 });

@@ -138,7 +138,7 @@ test.each([
   ['a cut in its weights', (bytes) => bytes.subarray(0, -100), 'is truncated'],
   ['a cut in its header', (bytes) => bytes.subarray(0, 3000), 'is truncated'],
   ['a NaN', (bytes) => bytes.fill(255, bytes.length - 500), 'NaN'],
-  ['nothing', () => Buffer.alloc(0), 'is a file, and no GGUF file'],
+  ['nothing', () => Buffer.alloc(0), 'is not a GGUF file'],
   ['an LFS pointer', () => Buffer.from('version https://git-lfs.github.com/spec/v1'), 'Git LFS pointer'],
 ])('a file with %s is refused by name, and left as it is', async (_, change, message) => {
   const path = ggufCopy(change);

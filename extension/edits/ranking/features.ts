@@ -1,0 +1,214 @@
+// What is known of a place before the model is asked. The trees in `score.ts` are fitted on these names.
+import { depthOf } from '../../completion/cursor';
+import { codeOf } from '../../syntax/lexer';
+import { type Example, LONGEST_LINE } from '../history/examples';
+import type { FileHunk } from '../history/hunks';
+import type { Problem } from '../outcome';
+import type { Place } from '../sources/repeat/places';
+import { rewritesOf } from '../sources/repeat/rules';
+import { isWord, similarity, tokensOf } from '../history/tokens';
+
+const DEBUGGING = /^\s*(print(ln|f)?!?|dbg!|console\.\w+|debugger|breakpoint|fmt\.Print\w*|System\.out\.\w+)\b/;
+const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/;
+const COMMENT = /^\s*(#|\/\/|\/?\*|--|""")/;
+/** The lines on each side of a place in which its new words are looked for. */
+const NEARBY = 20;
+/** What stands for the age of an example that there is not, the uses of no word, and the distance to another file. */
+const NONE = { age: 12, uses: 99, distance: 50 };
+
+type Numbers<Names extends string> = Record<Names, number>;
+type RecordFeatures = Numbers<'hits' | 'misses' | 'sinceHit'>;
+type ExampleFeatures = RecordFeatures &
+  Numbers<'age' | 'repeats' | 'sinceSame' | 'stride' | 'rivals' | 'substitutions' | 'edits' | 'editOld' | 'editNew'> &
+  Numbers<
+    'addedWords' | 'removedLength' | 'addedLength' | 'respelling' | 'lostUses' | 'lostImports' | 'gainedUses' | 'keeps'
+  >;
+type PositionFeatures = Numbers<'distance' | 'isAbove' | 'isPassed' | 'nearer' | 'passed' | 'passedAlike'>;
+type AgreementFeatures = Numbers<'votes' | 'dissent' | 'byTemplate' | 'byAnalogy'>;
+type PlaceFeatures = PositionFeatures &
+  AgreementFeatures &
+  Numbers<Place['kind']> &
+  Numbers<
+    | 'similarity'
+    | 'likestSame'
+    | 'likeResult'
+    | 'likeDone'
+    | 'sameStart'
+    | 'sameEnd'
+    | 'shape'
+    | 'share'
+    | 'above'
+    | 'below'
+  > &
+  Numbers<
+    | 'indent'
+    | 'length'
+    | 'newLength'
+    | 'growth'
+    | 'gainedNearby'
+    | 'keepsCodeWords'
+    | 'isComment'
+    | 'isDebugging'
+    | 'hasProblem'
+  >;
+export type Features = ExampleFeatures & PlaceFeatures;
+
+const OF_NO_KIND = { tokens: 0, call: 0, part: 0, template: 0, analogy: 0, deletion: 0, insertion: 0, problem: 0 };
+
+export interface SearchResults {
+  edits: readonly FileHunk[];
+  examples: readonly Example[];
+  /** The examples of the same change, the place's own among them. */
+  same: readonly Example[];
+  /** All the places of its example in the file, one for each line. */
+  rivals: readonly Place[];
+  /** The places of all examples. */
+  proposals: readonly Place[];
+  /** Of the place's file: all, and those that were searched. */
+  lines: readonly string[];
+  searched: readonly string[];
+  /** Of the example's file. */
+  home?: readonly string[];
+  /** The line from which distances are measured. */
+  from: number;
+  problems: readonly Problem[];
+}
+
+function wordsOf(lines: readonly string[]): string[] {
+  return lines.flatMap(tokensOf).filter(isWord);
+}
+
+function wordsOnlyIn(own: readonly string[], other: readonly string[]): string[] {
+  const others = wordsOf(other);
+  return wordsOf(own).filter((word) => !others.includes(word));
+}
+
+/** On how many of the lines the rarest of the first few words is. */
+function usesOf(words: readonly string[], lines: readonly string[]): number {
+  return Math.min(NONE.uses, ...words.slice(0, 6).map((word) => lines.filter((text) => text.includes(word)).length));
+}
+
+function lettersOf(words: readonly string[]): string {
+  return words.join('').toLowerCase().split('').join(' ');
+}
+
+function shapeOf(tokens: readonly string[]): string {
+  return tokens.map((token) => (isWord(token) ? 'x' : token)).join('');
+}
+
+function neighbourLikeness(own = '', other = ''): number {
+  return similarity(own.slice(0, LONGEST_LINE), other.slice(0, LONGEST_LINE));
+}
+
+/** How the example's rules do on the other lines that the user has changed. */
+function recordOf(example: Example, examples: readonly Example[]): RecordFeatures {
+  const trials = examples
+    .filter((other) => other !== example && other.substitutions.length > 0)
+    .map((other) => ({ other, texts: rewritesOf(other.old[0], example).map(({ text }) => text) }))
+    .filter(({ texts }) => texts.length > 0);
+  const hits = trials.filter(({ other, texts }) => texts.includes(other.now[0]));
+  return {
+    hits: hits.length,
+    misses: trials.length - hits.length,
+    sinceHit: Math.min(NONE.age, ...hits.map(({ other }) => other.age)),
+  };
+}
+
+/** Features shared by every candidate of one example. */
+export function exampleFeatures(
+  example: Example,
+  { edits, examples, same, rivals, searched }: SearchResults,
+): ExampleFeatures {
+  const { substitutions, old, now, age } = example;
+  const [removed, added] = (['removed', 'added'] as const).map((side) => substitutions.flatMap((one) => one[side]));
+  const edit = edits[edits.length - 1 - age];
+  const lost = wordsOnlyIn(old, now);
+  const imports = searched.filter((text) => IMPORT.test(text));
+  return {
+    ...recordOf(example, examples),
+    age,
+    repeats: same.length,
+    sinceSame: Math.min(NONE.age, ...same.filter((other) => other !== example).map((other) => other.age)),
+    stride: same.length > 1 ? Math.abs(same.at(-1)!.line - same.at(-2)!.line) : NONE.distance,
+    rivals: rivals.filter(({ kind }) => kind !== 'analogy').length,
+    substitutions: substitutions.length,
+    edits: edits.length,
+    addedWords: added.filter(isWord).length,
+    removedLength: removed.join('').length,
+    addedLength: added.join('').length,
+    respelling: similarity(lettersOf(removed.filter(isWord)), lettersOf(added.filter(isWord))),
+    lostUses: usesOf(lost, searched),
+    lostImports: usesOf(lost, imports),
+    gainedUses: usesOf(wordsOnlyIn(now, old), searched),
+    keeps: substitutions.length > 0 ? similarity(old[0], now[0]) : 0,
+    editOld: edit.old.length,
+    editNew: edit.now.length,
+  };
+}
+
+/** Where the place lies from the cursor, and which like places the user has left as they were on the way there. */
+function positionFeatures(place: Place, { same, rivals, from }: SearchResults): PositionFeatures {
+  const { example, line, path } = place;
+  const isPassed = (other: Place): boolean =>
+    other.line < from && same.some((one) => one.path === path && one.line < other.line);
+  const isAbove = line < from;
+  const isNearer = ({ line: at }: Place): boolean => (isAbove ? at >= from || at > line : at >= from && at < line);
+  const [nearer, passed] = [rivals.filter(isNearer), rivals.filter(isPassed)];
+  return {
+    distance: example.path === path ? Math.abs(line - from) : NONE.distance,
+    isAbove: Number(isAbove),
+    isPassed: Number(isPassed(place)),
+    nearer: nearer.length,
+    passed: passed.length,
+    passedAlike: passed.filter((other) => other.similarity >= place.similarity - 0.1).length,
+  };
+}
+
+/** How many examples would write the same on the place's line, and how many something else. */
+function agreementFeatures({ line, now }: Place, { proposals }: SearchResults): AgreementFeatures {
+  const here = proposals.filter((other) => other.line === line);
+  const agreeing = here.filter((other) => other.now.join('\n') === now.join('\n'));
+  return {
+    votes: new Set(agreeing.map(({ example }) => example)).size,
+    dissent: new Set(here.filter((other) => !agreeing.includes(other)).map(({ example }) => example)).size,
+    byTemplate: Number(agreeing.some(({ kind }) => kind === 'template')),
+    byAnalogy: Number(agreeing.some(({ kind }) => kind === 'analogy')),
+  };
+}
+
+export function placeFeatures(place: Place, around: SearchResults): PlaceFeatures {
+  const { same, lines, home = [], problems } = around;
+  const { example, kind, line, old, now } = place;
+  const text = old[0] ?? now[0];
+  const [own, other] = [text, example.old[0] ?? example.now[0]].map((one) => tokensOf(one.trim()));
+  const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
+  const gained = wordsOnlyIn(now, old);
+  const growthOf = (hunk: FileHunk): number => hunk.now.join('').length - hunk.old.join('').length;
+  const codeWordsOf = (one: string): string => wordsOf([codeOf(one, place)]).join();
+  return {
+    ...positionFeatures(place, around),
+    ...agreementFeatures(place, around),
+    ...OF_NO_KIND,
+    [kind]: 1,
+    similarity: place.similarity,
+    likestSame: Math.max(...same.map((one) => similarity(text, one.old[0] ?? one.now[0]))),
+    likeResult: now.length > 0 ? similarity(now[0], example.now[0]) - place.similarity : 0,
+    likeDone: old.length > 0 && now.length > 0 ? similarity(text, example.now[0]) - place.similarity : 0,
+    sameStart: Number(own[0] === other[0]),
+    sameEnd: Number(own.at(-1) === other.at(-1)),
+    shape: similarity(shapeOf(own), shapeOf(other)),
+    context: place.context,
+    share: place.share,
+    above: neighbourLikeness(lines[line - 1], home[example.line - 1]),
+    below: neighbourLikeness(lines[line + old.length], home[example.line + example.now.length]),
+    indent: Math.abs(depthOf(text) - depthOf(example.old[0] ?? example.now[0])),
+    length: text.trim().length,
+    newLength: (now[0] ?? '').length,
+    growth: growthOf(place) - growthOf(example),
+    gainedNearby: gained.length > 0 ? gained.filter((word) => nearby.includes(word)).length / gained.length : -1,
+    keepsCodeWords: Number(old.length > 0 && now.length > 0 && codeWordsOf(old[0]) === codeWordsOf(now[0])),
+    isComment: Number(COMMENT.test(text)),
+    isDebugging: Number(kind === 'deletion' && [place, example].every((one) => DEBUGGING.test(one.old[0]))),
+    hasProblem: Number(problems.some((problem) => problem.line === line)),
+  };
+}

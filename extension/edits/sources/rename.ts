@@ -1,0 +1,175 @@
+// A renamed definition reaches its uses.
+//
+//     def area(⟦r → radius⟧):          def area(radius):
+//         return r * r            →        return radius * radius
+import { languageOf } from '../../syntax/languages/list';
+import { asScript } from '../../syntax/scopes/file-scopes';
+import { type Definition, type FileScopes, type Name, namesOnLine } from '../../syntax/scopes/model';
+import type { Project } from '../../syntax/scopes/project';
+import { Resolver } from '../../syntax/scopes/resolver';
+import { MOST_EDITS } from '../history/edit-log';
+import { LONGEST_LINE } from '../history/examples';
+import type { FileHunk } from '../history/hunks';
+import { replacementsIn } from '../history/replacements';
+import type { References } from '../outcome';
+
+/** A name that the user has put where `from` was. */
+export interface ChangedName {
+  name: Name;
+  from: string;
+  edit: FileHunk;
+  line: number;
+}
+
+export interface Rename {
+  from: string;
+  to: string;
+  definition: Definition;
+  /** It takes the two names for one. */
+  resolver: Resolver;
+}
+
+/** A second definition of one of these kinds in a scope is another thing, and not a new value for the first. */
+const DEFINED_ONCE = ['function', 'class', 'parameter', 'variable'];
+
+/** The latest last. */
+export function changedNamesIn(edits: readonly FileHunk[], project: Project): ChangedName[] {
+  return edits.flatMap((edit) =>
+    (edit.old.length === edit.now.length ? edit.now : []).flatMap((text, index) => {
+      const line = edit.line + index;
+      return (text.length > LONGEST_LINE ? [] : replacementsIn(edit.old[index], text)).flatMap((word) => {
+        const file = project.at(edit.path);
+        const end = file && file.lines.offsetAt({ line, character: word.column + word.to.length });
+        const name = file && namesOnLine(file, line).find((other) => other.start < end! && end! <= other.end);
+        // A name may have a mark that the word lacks, as `@size` has, or lack one that it has, as in "$size".
+        const cut = name?.text.includes(word.to) ? 0 : 1;
+        return name
+          ? { name, from: name.text.replace(word.to.slice(cut), () => word.from.slice(cut)), edit, line }
+          : [];
+      });
+    }),
+  );
+}
+
+export function isSameReplacement(first: ChangedName, second: ChangedName): boolean {
+  return first.from === second.from && first.name.text === second.name.text;
+}
+
+/** Whether a use of a local variable was given a name that means nothing yet, which is how some people begin a rename. */
+function beginsAtUse({ name }: ChangedName, { scope }: Definition, project: Project): boolean {
+  const { file } = name.scope;
+  return (
+    !['file', 'class'].includes(scope.kind) &&
+    name.role === 'plain' &&
+    !(name.definition ?? name.isCalled ?? name.isType ?? name.isShorthand) &&
+    !languageOf(asScript(file)).builtIns?.test(name.text) &&
+    new Resolver(project).meaningOf(name).length === 0
+  );
+}
+
+/** `changes` are those of one replacement. With `areAll`, the user has made no others that the log has forgotten. */
+function renameOf(changes: readonly ChangedName[], areAll: boolean, project: Project): Rename | undefined {
+  const latest = changes.at(-1)!;
+  const [from, to] = [latest.from, latest.name.text];
+  const changed = new Set(changes.map(({ name }) => name));
+  const files = [...new Set(changes.map(({ name }) => name.scope.file))];
+  const resolver = new Resolver(project, [from, to], files);
+  const meaning = resolver.meaningOf(latest.name);
+  const means = (name: Name, definition: Definition): boolean => resolver.meaningOf(name).includes(definition);
+  const renamed = meaning.findLast((definition) =>
+    [...changed].some((name) => name === definition.name || (name.isDeclaration && means(name, definition))),
+  );
+  const definition = renamed ?? (meaning[0] && beginsAtUse(latest, meaning[0], project) ? meaning[0] : undefined);
+  if (!definition) return undefined;
+  const isCopy = resolver
+    .twinsOf(definition)
+    .some(
+      (twin) =>
+        twin !== definition &&
+        twin.name.text === from &&
+        !(twin.name.isDeclaration ?? definition.name.isDeclaration) &&
+        DEFINED_ONCE.includes(twin.kind),
+    );
+  // Where the new name was in use before, one thing took the place of another, or a rename would join the two.
+  const wasInUse = (name: Name): boolean => name.text === to && !changed.has(name) && means(name, definition);
+  const isTaken = areAll && files.some(({ names }) => names.some((name) => wasInUse(name) && !name.isShorthand));
+  return isCopy || isTaken ? undefined : { from, to, definition, resolver };
+}
+
+/** The renames that the user's changes are a part of, one for each pair of names. */
+export function renamesIn(changes: readonly ChangedName[], edits: readonly FileHunk[], project: Project): Rename[] {
+  return changes
+    .filter((change, index) => !changes.slice(index + 1).some((later) => isSameReplacement(change, later)))
+    .flatMap((latest) => {
+      const same = changes.filter((change) => isSameReplacement(change, latest));
+      return renameOf(same, edits.length < MOST_EDITS || same[0].edit !== edits[0], project) ?? [];
+    });
+}
+
+/** The files that may have a use, the user's first. */
+export function pathsFor({ from, definition: { kind, scope } }: Rename, project: Project): readonly string[] {
+  const { path, rules } = scope.file;
+  if (['file', 'class'].includes(scope.kind) || (kind === 'parameter' && scope.parent?.kind === 'class'))
+    return project.pathsWith(from);
+  const callee = kind === 'parameter' && rules.keywordMark ? scope.name?.text : undefined;
+  return callee ? project.pathsWith(from).filter((other) => project.pathsWith(callee).includes(other)) : [path];
+}
+
+/** The language's own server outranks the tree, in the files where it found uses of this very definition. */
+function usesIn(file: FileScopes, { from, definition, resolver }: Rename, references?: References): Name[] {
+  const isReference = ({ start, scope }: Name): boolean => {
+    const { line, character } = scope.file.lines.positionAt(start);
+    return references!.places.some(
+      (place) => place.path === scope.file.path && place.line === line && Math.abs(place.character - character) <= 1,
+    );
+  };
+  // The tree is sure of a local name. A server's answer for an import or a shorthand covers more than the user renames.
+  const isShared =
+    ['file', 'class'].includes(definition.scope.kind) && definition.kind !== 'import' && !definition.name.isShorthand;
+  const isAnswered =
+    isShared &&
+    references?.places.some(({ path }) => path === file.path) &&
+    from.replace(/^\W+/, '') === references.name.replace(/^\W+/, '') &&
+    isReference(definition.name);
+  const isUse = (name: Name): boolean => resolver.meaningOf(name).includes(definition);
+  const isKey = definition.scope.kind === 'class' && definition.kind !== 'parameter';
+  return file.names
+    .filter((name) => name.text === from && (isAnswered ? isReference(name) : isUse(name)))
+    .filter((name, index, all) => all[index + (isKey ? 1 : -1)]?.start !== name.start)
+    .map((name) => (name.isShorthand && isKey ? { ...name, role: 'member' } : name));
+}
+
+/** A shorthand keeps its key where the variable is renamed, and its value where the key is. */
+function spellingOf({ isShorthand, role, text }: Name, to: string): string {
+  if (!isShorthand) return to;
+  return role === 'member' ? `${to}: ${text}` : `${text}: ${to}`;
+}
+
+/** One for each line with a use: a definition that still has the old name, then down from line `from`, and then from the top. */
+export function renamedLines(
+  file: FileScopes,
+  renames: readonly Rename[],
+  from: number,
+  references?: References,
+): FileHunk[] {
+  const lines = file.text.split('\n');
+  const uses = renames.flatMap((rename) => usesIn(file, rename, references).map((name) => ({ name, rename })));
+  const hunks = new Map<number, FileHunk & { order: number }>();
+  for (const { name, rename } of uses.sort((a, b) => b.name.start - a.name.start)) {
+    const { line, character } = file.lines.positionAt(name.start);
+    const hunk = hunks.get(line) ?? {
+      path: file.path,
+      line,
+      old: [lines[line]],
+      now: [lines[line]],
+      order: line < from ? lines.length + line : line,
+    };
+    const [before, after] = [hunk.now[0].slice(0, character), hunk.now[0].slice(character + name.text.length)];
+    // Ruby's shorthand has its colon already.
+    const text = before + spellingOf(name, rename.to) + (name.isShorthand ? after.replace(/^:/, '') : after);
+    hunks.set(line, { ...hunk, now: [text], order: name === rename.definition.name ? -1 : hunk.order });
+  }
+  return [...hunks.values()]
+    .sort((a, b) => a.order - b.order)
+    .map(({ path, line, old, now }) => ({ path, line, old, now }));
+}

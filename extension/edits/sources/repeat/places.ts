@@ -1,0 +1,189 @@
+// The lines that are like the ones which were just changed.
+import { indentOf, isBlank } from '../../../completion/cursor';
+import { type Example, hasWord, LONGEST_LINE, MOST_NEW_LINES } from '../../history/examples';
+import type { FileHunk, SourceFile } from '../../history/hunks';
+import { type Likeness, rewritesOf } from './rules';
+import { isSolid, isWord, similarity, tokensOf } from '../../history/tokens';
+
+/** A line that may have to change, with the rule's text for it as `now`. */
+export interface Place extends FileHunk {
+  example: Example;
+  kind: Likeness | 'deletion' | 'insertion' | 'problem';
+  /** Of the line and the example's, from 0 to 1. */
+  similarity: number;
+  context: number;
+  share: number;
+}
+
+/** Of the lines that have one of an example's words, only the nearest are rewritten. */
+const MOST_REWRITTEN = 200;
+const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55, analogy: 0.25 };
+/** In lines: how far an analogy is tried, on how many right below the cursor, and on how many of the nearest and of the likest. */
+const ANALOGY = { reach: 200, next: 2, alike: 4 };
+
+/** The texts of which a line must have one to be like the example: its words and their parts, or its template's marks. */
+function keysOf({ substitutions, template }: Example): string[] {
+  const words = substitutions.flatMap(({ removed, before, after, callee }) => [
+    ...(hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
+      .filter(isWord)
+      .flatMap((word) => [word, ...(word.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu) ?? [])]),
+    ...(callee ? [callee] : []),
+  ]);
+  const marks = template?.from.filter((item) => typeof item === 'string') ?? [];
+  return [...words, ...(hasWord(marks) ? [] : marks.filter(isSolid).slice(0, 1))];
+}
+
+/** The lines that an analogy is tried on, since it gives a text for nearly any: the next few, and like ones nearby. */
+function linesForAnalogy(
+  lines: readonly string[],
+  example: Example,
+  numbers: readonly number[],
+  from: number,
+): number[] {
+  const near = numbers
+    .filter((line) => Math.abs(line - from) <= ANALOGY.reach && !isBlank(lines[line]))
+    .map((line) => ({ line, score: similarity(lines[line], example.old[0]) }));
+  const below = near.filter(({ line }) => line > from);
+  const isAlike = ({ score }: { score: number }): boolean => score >= LEAST_SIMILARITY.analogy;
+  return [
+    ...below.slice(0, example.age < 2 ? ANALOGY.next : 0),
+    ...below.filter(isAlike).slice(0, ANALOGY.alike),
+    ...near
+      .filter(isAlike)
+      .sort((a, b) => b.score - a.score)
+      .slice(0, ANALOGY.alike),
+  ].map(({ line }) => line);
+}
+
+/** In the order of the text. */
+function nearest(numbers: readonly number[], from: number): number[] {
+  const byDistance = numbers.toSorted((a, b) => Math.abs(a - from) - Math.abs(b - from));
+  return byDistance.slice(0, MOST_REWRITTEN).sort((a, b) => a - b);
+}
+
+function changedLines(
+  { path, lines }: SourceFile,
+  example: Example,
+  numbers: readonly number[],
+  from: number,
+): Place[] {
+  const keys = keysOf(example);
+  const alike = new Set(linesForAnalogy(lines, example, numbers, from));
+  const keyed = numbers.filter((line) => alike.has(line) || keys.some((key) => lines[line].includes(key)));
+  return nearest(keyed, from).flatMap((line) =>
+    rewritesOf(lines[line], example, alike.has(line)).map(({ text, likeness: kind, context, share }) => ({
+      path,
+      line,
+      old: [lines[line]],
+      now: [text],
+      example,
+      kind,
+      context,
+      share,
+      similarity: similarity(lines[line], example.old[0]),
+    })),
+  );
+}
+
+/** The same lines again, or one line that is like a deleted one. */
+function deletedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
+  const { old } = example;
+  const words = tokensOf(old.join(' ')).filter(isWord);
+  return numbers.flatMap((line) => {
+    if (!words.some((word) => lines[line].includes(word))) return [];
+    const own = lines.slice(line, line + old.length);
+    const isBlock =
+      own.length === old.length &&
+      own.every((text, at) => text.trim() === old[at].trim() || similarity(text, old[at]) > 0.7);
+    const score = isBlock
+      ? similarity(own.join(' '), old.join(' '))
+      : Math.max(...old.map((text) => similarity(lines[line], text)));
+    if (score < LEAST_SIMILARITY.deletion) return [];
+    return {
+      path,
+      line,
+      old: isBlock ? own : [lines[line]],
+      now: [],
+      example,
+      kind: 'deletion' as const,
+      context: 0,
+      share: isBlock ? 1 : 1 / old.length,
+      similarity: score,
+    };
+  });
+}
+
+/** Below a line that is like the one above the insertion, or above one that is like the line below it. */
+function insertedLines(
+  { path, lines }: SourceFile,
+  example: Example,
+  numbers: readonly number[],
+  own: readonly string[],
+): Place[] {
+  const { now } = example;
+  if (now.length > MOST_NEW_LINES) return [];
+  const neighbours = [own[example.line - 1] ?? '', own[example.line + now.length] ?? ''];
+  return numbers.flatMap((line) => {
+    const sides = [lines[line - 1] ?? '', lines[line]];
+    const scores = sides.map((text, side) =>
+      /\w\w/.test(text) && text.length <= LONGEST_LINE ? similarity(text, neighbours[side]) : 0,
+    );
+    const side = scores[0] >= scores[1] ? 0 : 1;
+    const isThere = lines
+      .slice(Math.max(0, line - 4), line + 4)
+      .some((text) => text.trim() === now.find((one) => one.trim())!.trim());
+    if (scores[side] < LEAST_SIMILARITY.insertion || isThere || line === 0) return [];
+    const [from, to] = [indentOf(neighbours[side]), indentOf(sides[side])];
+    const moved = now.map((text) => (text.trim() && text.startsWith(from) ? to + text.slice(from.length) : text));
+    return {
+      path,
+      line,
+      old: [],
+      now: moved,
+      example,
+      kind: 'insertion' as const,
+      context: 0,
+      share: Math.min(...scores),
+      similarity: scores[side],
+    };
+  });
+}
+
+/** Lines that the editor finds fault with, and that name what the example changed. No rule has a text for them. */
+export function faultyLines(example: Example, { path, lines }: SourceFile, numbers: readonly number[]): Place[] {
+  const names = example.substitutions.flatMap(({ removed, callee }) => [
+    ...removed.filter(isWord),
+    ...(callee ? [callee] : []),
+  ]);
+  return numbers
+    .filter(
+      (line) => lines[line].length <= LONGEST_LINE && tokensOf(lines[line]).some((token) => names.includes(token)),
+    )
+    .map((line) => ({
+      path,
+      line,
+      old: [lines[line]],
+      now: [lines[line]],
+      example,
+      kind: 'problem',
+      similarity: 0,
+      context: 0,
+      share: 0,
+    }));
+}
+
+/** Among the lines with these `numbers`, with the cursor on line `from`. `own` are the lines of the example's file, where they are at hand. */
+export function placesLike(
+  example: Example,
+  file: SourceFile,
+  numbers: readonly number[],
+  from: number,
+  own?: readonly string[],
+): Place[] {
+  const short = numbers.filter((line) => file.lines[line].length <= LONGEST_LINE);
+  if (example.substitutions.length > 0) return changedLines(file, example, short, from);
+  const places =
+    example.now.length === 0 ? deletedLines(file, example, short) : own && insertedLines(file, example, short, own);
+  const kept = new Set(nearest(places?.map(({ line }) => line) ?? [], from));
+  return places?.filter(({ line }) => kept.has(line)) ?? [];
+}

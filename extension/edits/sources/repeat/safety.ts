@@ -1,0 +1,56 @@
+// Keeps the repetition of a change away from names. What a name means is for scope to say, and not for the look of its line.
+import { languageOf } from '../../../syntax/languages/list';
+import { type Name, namesOnLine } from '../../../syntax/scopes/model';
+import type { Project } from '../../../syntax/scopes/project';
+import { Resolver } from '../../../syntax/scopes/resolver';
+import { type Example, isSameChange } from '../../history/examples';
+import type { FileHunk } from '../../history/hunks';
+import { replacementsIn } from '../../history/replacements';
+import { isWord, tokensOf } from '../../history/tokens';
+import { type ChangedName, isSameReplacement } from '../rename';
+
+function isDefining(name: Name): boolean {
+  return name.isDeclaration === true || (name.definition !== undefined && name.definition.kind !== 'import');
+}
+
+/**
+ * Whether the example may be done again elsewhere. A rename may not, until the user has made the same one on a second
+ * definition. Nor may the use of another thing in place of one that the file defines, until they have done that twice.
+ * Where scopes are not known, any word has to be replaced twice.
+ */
+export function isRepeatable(
+  example: Example,
+  examples: readonly Example[],
+  changes: readonly ChangedName[],
+  project: Project,
+): boolean {
+  const isOnce = (change: ChangedName): boolean => {
+    const { name, from } = change;
+    const same = changes.filter((other) => isSameReplacement(change, other));
+    const defining = same.filter((other) => isDefining(other.name));
+    const resolver = new Resolver(project, [from, name.text]);
+    const things = new Set(defining.map((other) => resolver.meaningOf(other.name).at(-1)));
+    if (defining.length > 0) return !isDefining(name) || things.size < 2 || name.role === 'member';
+    const [replaced] = new Resolver(project).meaningOf({ ...name, text: from, definition: undefined });
+    return same.length < 2 && replaced?.scope.file === name.scope.file && replaced.kind !== 'import';
+  };
+  const [word] = example.substitutions.length > 0 ? replacementsIn(example.old[0], example.now[0]) : [];
+  if (word && /^\D/.test(word.from) && !project.at(example.path) && !languageOf(example).isProse)
+    return examples.some((other) => other !== example && isSameChange(example, other));
+  return !changes.some((change) => change.edit.path === example.path && change.line === example.line && isOnce(change));
+}
+
+/** Whether the hunk changes a definition's name, although its example changed only a use or an import. */
+export function dropsDefinition(hunk: FileHunk, example: Example, project: Project): boolean {
+  const wordsOnlyIn = (lines: readonly string[], others: readonly string[]): string[] =>
+    lines.flatMap(tokensOf).filter((word) => isWord(word) && !others.flatMap(tokensOf).includes(word));
+  const definesOneOf = ({ path, line }: FileHunk, words?: readonly string[]): boolean => {
+    const file = project.at(path);
+    return (file ? namesOnLine(file, line) : []).some(
+      (name) => isDefining(name) && (words?.includes(name.text) ?? true),
+    );
+  };
+  const [lost, gained] = [wordsOnlyIn(hunk.old, hunk.now), wordsOnlyIn(example.now, example.old)];
+  if (lost.length === 0 || example.substitutions.length === 0 || !definesOneOf(hunk, lost)) return false;
+  return !definesOneOf(example, gained.length > 0 ? gained : undefined);
+}

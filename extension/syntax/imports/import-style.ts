@@ -1,0 +1,71 @@
+import { dirname, relative, sep } from 'node:path';
+import type { Binding } from '../modules/module-system';
+
+export interface SourceText {
+  path: string;
+  text: string;
+}
+
+/** `now` takes the place of `old`, from this line on. */
+export interface LineChange {
+  line: number;
+  old: string[];
+  now: string[];
+}
+
+/** How a language's imports are written. */
+export interface ImportStyle {
+  /** Matches the first line of an import at the top level. */
+  start: RegExp;
+  /** Matches a line that has to precede the imports. */
+  header?: RegExp;
+  /** Modules of the standard library whose names are seldom a variable's. */
+  standard?: readonly string[];
+  /** How `importer` would import the name, going by a file that imports or exports it. */
+  bindingFrom(other: SourceText, name: string, importer: SourceText): Binding | undefined;
+  /** In the form of the imports that the file with these `lines` has. */
+  statementOf(binding: Binding, lines: readonly string[]): string;
+  /** Adds it to a list of imports that the file has already. */
+  inList?(binding: Binding, lines: readonly string[]): LineChange | undefined;
+}
+
+export function escaped(name: string): string {
+  return name.replaceAll('$', '\\$');
+}
+
+export function pathFrom(importer: string, target: string): string {
+  return relative(dirname(importer), target).replaceAll(sep, '/');
+}
+
+/** Adds a name to the list that opens on line `first`: on that line, or as the last line of a wrapped list. */
+export function addedToList(name: string, lines: readonly string[], first: number): LineChange | undefined {
+  const line = lines.findIndex(
+    (text, at) => at >= first && (/[)}]/.test(text) || (at === first && !/[({]/.test(text))),
+  );
+  if (line < 0) return undefined;
+  if (line === first || !/^\s*[)}]/.test(lines[line]))
+    return {
+      line,
+      old: [lines[line]],
+      now: [lines[line].replace(/,?( ?[)}]|$)/, (_, end: string) => `, ${name}${end}`)],
+    };
+  const above = lines[line - 1];
+  const item = /^\s*/.exec(above)![0] + name;
+  if (/,\s*((#|\/\/).*)?$/.test(above)) return { line, old: [], now: [`${item},`] };
+  return /\w$/.test(above) && !/#|\/\//.test(above)
+    ? { line: line - 1, old: [above], now: [`${above},`, item] }
+    : undefined;
+}
+
+/** For a language in which one line imports a name in the same way in every file. `lineFor` gives that line's pattern. */
+export function copiedLines(start: RegExp, header: RegExp | undefined, lineFor: (name: string) => string): ImportStyle {
+  return {
+    start,
+    header,
+    bindingFrom({ text }, name) {
+      const line = new RegExp(lineFor(escaped(name)), 'm').exec(text)?.[0];
+      return line ? { module: line, local: name } : undefined;
+    },
+    statementOf: ({ module }) => module,
+  };
+}

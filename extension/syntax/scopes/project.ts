@@ -1,0 +1,64 @@
+import { dirname } from 'node:path';
+import type { Named } from '../language';
+import type { SourceTree } from '../modules/module-system';
+import { scopesOf } from './file-scopes';
+import type { FileScopes } from './model';
+
+/** The files that may use each other's names. Each is read and parsed once, when it is first needed. */
+export class Project {
+  private readonly parsed = new Map<string, FileScopes | undefined>();
+  private readonly found = new Map<string, readonly string[]>();
+
+  /** `own` is the user's file, and `paths` are the others, the nearest first. */
+  constructor(
+    private readonly own: Named & { text: string },
+    private readonly paths: readonly string[],
+    private readonly sources: SourceTree,
+  ) {}
+
+  at(path: string): FileScopes | undefined {
+    if (!this.parsed.has(path)) {
+      const text = this.textAt(path);
+      this.parsed.set(path, text === undefined ? text : scopesOf(path === this.own.path ? this.own : { path }, text));
+    }
+    return this.parsed.get(path);
+  }
+
+  /** Of the files whose text has the word, the user's first. */
+  pathsWith(word: string): readonly string[] {
+    return this.remembered(`word ${word}`, () =>
+      [this.own.path, ...this.paths].filter((path) => this.textAt(path)?.includes(word)),
+    );
+  }
+
+  /** The other files whose top-level names this one sees without an import, as far as they have one of the words. */
+  seenBy({ path, rules }: FileScopes, words: readonly string[]): FileScopes[] {
+    if (!rules.seesFiles) return [];
+    const isSeen = (other: string): boolean =>
+      other !== path && (rules.seesFiles === 'workspace' || dirname(other) === dirname(path));
+    return this.among(
+      this.remembered(`seen ${path}`, () => [this.own.path, ...this.paths].filter(isSeen)),
+      words,
+    );
+  }
+
+  /** Empty for a module that is not in the workspace. */
+  pathsOf(module: string, { path, rules }: FileScopes): readonly string[] {
+    return this.remembered(`module ${module} ${path}`, () => rules.filesOf?.(module, path, this.sources) ?? []);
+  }
+
+  /** A file that has none of the words cannot define them, so it is not parsed. */
+  among(paths: readonly string[], words: readonly string[]): FileScopes[] {
+    const hasWord = (path: string): boolean => words.some((word) => this.textAt(path)?.includes(word));
+    return (paths.length === 1 ? paths : paths.filter(hasWord)).flatMap((path) => this.at(path) ?? []);
+  }
+
+  textAt(path: string): string | undefined {
+    return path === this.own.path ? this.own.text : this.sources.textAt(path);
+  }
+
+  private remembered(key: string, find: () => readonly string[]): readonly string[] {
+    if (!this.found.has(key)) this.found.set(key, find());
+    return this.found.get(key)!;
+  }
+}

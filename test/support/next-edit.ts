@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { noStats } from '../../extension/completion/generator';
+import { Workspace } from '../../extension/documents/workspace/workspace';
+import { EditLog } from '../../extension/edits/history/edit-log';
+import { applied, linesOf } from '../../extension/edits/history/hunks';
+import { EditPredictor } from '../../extension/edits/predictor';
+import { logOfVersions } from '../../extension/edits/history/versions';
+import { folderWith } from './files';
+
+/**
+ * A model that knows the text which the author is heading for. It finds a draft likely only if each of its lines is there, and writes
+ * `own` where it is left free. It never sees the draft but as the text that it is asked to score.
+ */
+export function modelWriting(target = '', { probability = 0.9, own = '@@' } = {}) {
+  const isAuthors = (forced) =>
+    forced === '@@' ||
+    forced
+      .trimEnd()
+      .split('\n')
+      .every((line) => linesOf(target).includes(line.slice(1)));
+  return {
+    prompts: [],
+    async generate({ prompt, forced }) {
+      this.prompts.push(prompt.segments[0]);
+      const isScoring = forced !== undefined && forced !== '+';
+      const confidence = !isScoring || isAuthors(forced) ? probability : 1e-4;
+      return { text: isScoring ? forced : own, finish: 'complete', stats: noStats(), trace: [], confidence };
+    },
+  };
+}
+
+/** `⟦old|new⟧` marks the user's edit. `tab` makes the next one, and gives the files' texts. */
+export function editing(path, marked, { files = {}, generator = modelWriting() } = {}) {
+  const versions = ['$1', '$2'].map((side) => marked.replace(/⟦([^]*?)\|([^]*?)⟧/g, side));
+  const folder = folderWith({ ...files, [path]: versions[0] });
+  const workspace = new Workspace();
+  workspace.setFolders([folder], ['**/private.py']);
+  Array.from(workspace.scan());
+  const predictor = new EditPredictor(generator, workspace);
+  const log = new EditLog(logOfVersions(join(folder, path), versions).edits);
+  let file = { path: join(folder, path), lines: linesOf(versions[1]) };
+  const request = (more) => ({ file, line: log.edits.at(-1)?.line ?? 0, edits: log.edits, ...more });
+  const predict = (more = {}) => predictor.predict(request(more));
+  const tab = async (more = {}) => {
+    const { edit, reason } = await predict(more);
+    if (!edit) return reason;
+    workspace.setOpen(file.path, file.lines.join('\n'));
+    file = { path: edit.path, lines: applied(linesOf(workspace.read(workspace.fileAt(edit.path))), edit) };
+    log.record(edit, true);
+    return file.lines.join('\n');
+  };
+  const tabs = async (more = {}) => {
+    for (let left = 100; (await predict(more)).edit; left--)
+      if (left > 0) await tab(more);
+      else throw new Error('The edits do not end.');
+    return file.lines.join('\n');
+  };
+  return {
+    predict,
+    tab,
+    tabs,
+    generator,
+    folder,
+    textOf: (name) => (join(folder, name) === file.path ? file.lines.join('\n') : workspace.textAt(join(folder, name))),
+    prepare: (edit) => predictor.prepare(request(), edit, new AbortController().signal),
+  };
+}
