@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Hunk } from '../edits/history/hunks';
-import type { EditRequest } from '../edits/predictor';
+import type { EditRequest } from '../edits/prediction';
 import type { Engine } from '../engine/engine';
 import { lot } from './cases';
 import { type Change, isAuthors } from './changes';

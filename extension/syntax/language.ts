@@ -37,6 +37,10 @@ export interface ScopeRules {
   moduleSeparator?: string;
   /** The other files whose top-level names need no import. */
   seesFiles?: 'folder' | 'workspace';
+  /** The paths of files that become part of others, so that nothing in them is private. */
+  includes?: RegExp;
+  /** Only a parameter that is declared as a keyword takes one. */
+  declaresKeywords?: boolean;
   /** Where a class's members need no receiver: `everywhere` in it, or only `in-body`, outside its methods. */
   seesMembers?: 'everywhere' | 'in-body';
   /** A function and a variable of one name are different things: among `members`, or `everywhere`. */

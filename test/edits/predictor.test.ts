@@ -118,6 +118,24 @@ describe('Tab after Tab finishes', () => {
       { 'b.php': '<?php\nuse Shop\\Cart;\n' },
       'namespace A;\n\nuse Shop\\Cart;\n',
     ],
+    [
+      'a.cjs',
+      '⟦|express();\n⟧',
+      { 'b.js': "const express = require('express');\n" },
+      "const express = require('express');\n\n",
+    ],
+    [
+      'a.mjs',
+      '⟦|express();\n⟧',
+      { 'b.js': "const express = require('express');\n" },
+      "import express from 'express';\n\n",
+    ],
+    [
+      'a.js',
+      "const y = require('y')\n  .usage();\n⟦|z(y);\n⟧",
+      { 'b.js': "const z = require('z');\n" },
+      ".usage();\nconst z = require('z')",
+    ],
   ])('a missing import in %s: %j', async (path, marked, files, expected) => {
     expect(await editing(path, marked, { files }).tabs()).toContain(expected);
   });
@@ -244,6 +262,10 @@ test.each([
   ['a.py', 'x = 1\n⟦|t = open(x)\n⟧', { 'db.py': 'def open(): pass\n' }],
   ['a.ts', 'class A {\n⟦|  parse(text) {}\n⟧}\n', { 'p.ts': 'export function parse() {}\n' }],
   ['a.go', 'package a\n\nfunc f() {\n⟦|\tlog.Info()\n⟧}\n', { 'b.go': 'package a\n\nvar log = 1\n' }],
+  ['a.php', '<?php\nuse Mine\\Text as Str;\n⟦|Str::of();\n⟧', { 'b.php': '<?php\nuse Lib\\Str;\n' }],
+  ['a.rs', 'use std::io::{self, Read};\nfn f() {\n⟦|    io::stdin();\n⟧}\n', { 'b.rs': 'use tokio::io;\n' }],
+  ['a.rs', 'fn f() {\n⟦|    Result::unwrap(x);\n⟧}\n', { 'b.rs': 'use anyhow::Result;\n' }],
+  ['a.py', '⟦|Foo()\n⟧', { 'b.py': 'from a import Foo\n' }],
 ])('no import is offered in %s for a name that is there: %j', async (path, marked, files) => {
   expect((await editing(path, marked, { files }).predict()).outcome).toBe('none');
 });

@@ -198,6 +198,85 @@ test.each([
     'from a prototype',
     { 'a.h': 'int ⟦load|read⟧(int);\n', 'a.c': 'int «load»(int x) { return x; }\nint y = «load»(1);\n' },
   ],
+  [
+    'but not into a loop that binds the name',
+    {
+      'a.vue':
+        '<script setup>\nconst ⟦item|first⟧ = 1;\nf(«item»);\n</script>\n<p v-for="item in list">{{ item.name }}</p>\n',
+    },
+  ],
+  [
+    'but not into a block that binds the name',
+    { 'a.svelte': '<script>\nlet ⟦item|first⟧ = 1;\nf(«item»);\n</script>\n{#each list as item}{item.name}{/each}\n' },
+  ],
+  [
+    "but not to a key of Vue's options",
+    {
+      'a.vue':
+        '<script>\nconst ⟦n|size⟧ = 1;\nexport default { data: () => ({ «n|n: size» }) };\n</script>\n<p>{{ n }}</p>\n',
+    },
+  ],
+  [
+    'through macros',
+    {
+      'a.rs':
+        'fn f(⟦id|key⟧: u8) {\n    vec![P { «id|id: key», y: 1 }];\n    assert_eq!(route(«id»), "/users/{id}");\n    assert!(ok, "bad {«id»}");\n}\n',
+    },
+  ],
+  [
+    'into a module within the file',
+    {
+      'src/a.rs': 'fn ⟦parse|read⟧() {}\nmod tests {\n    use super::«parse»;\n}\n',
+      'src/lib.rs': 'mod a;\nfn parse() {}\n',
+    },
+  ],
+  [
+    'into a pattern that borrows',
+    { 'a.rs': 'struct P {\n    ⟦x|w⟧: u8,\n}\nfn f(p: P) {\n    let P { «ref x|w: ref x» } = p;\n}\n' },
+  ],
+  [
+    'around imports that lead in a circle',
+    { 'src/lib.rs': 'mod b;\npub use b::⟦X|Y⟧;\nfn f(x: «X») {}\n', 'src/b.rs': 'use crate::«X»;\n' },
+  ],
+  [
+    "within PHP's namespace",
+    {
+      'a.php': '<?php\nnamespace App;\nclass ⟦Request|Query⟧ {}\n',
+      'b.php': '<?php\nnamespace B;\nuse App\\«Request»;\nnew «Request»(new \\Lib\\Request());\n',
+      'c.php': '<?php\nnamespace App;\nuse Http\\Request;\nnew Request();\n',
+    },
+  ],
+  [
+    "within C#'s namespace",
+    {
+      'a.cs': 'namespace A;\nclass ⟦Timer|Clock⟧ {}\n',
+      'b.cs': 'using A;\nnamespace B;\nclass X { «Timer» t; }\n',
+      'c.cs': 'using System.Threading;\nnamespace B;\nclass Y { Timer t; }\n',
+    },
+  ],
+  [
+    "of a property with its type's name",
+    { 'a.cs': 'class A {\n  Color ⟦Color|Tint⟧ { get; }\n  Color F(List<Color> all) => «Color» ?? Color.Red;\n}\n' },
+  ],
+  [
+    "but not to other types' members",
+    {
+      'a.cs':
+        'class A {\n  int ⟦N|Size⟧;\n  B F(B b) => b is { N: > 0 } ? b with { N = «N» } : new B { Inner = { N = 1 } };\n}\n',
+    },
+  ],
+  [
+    'but not under another receiver',
+    {
+      'a.kt':
+        'class A(val ⟦size|width⟧: Int) {\n  fun f() = «size»\n  fun h() = v.apply { size = 1 }\n  fun List<Int>.g() = this.size\n}\n',
+    },
+  ],
+  [
+    'of a static function, in its file alone',
+    { 'a.c': 'static int ⟦init|start⟧() { return «init»(); }\n', 'b.c': 'int f() { return init(); }\n' },
+  ],
+  ["but not to a hash's key", { 'a.rb': 'def f(⟦opts|all⟧)\n  «opts»\nend\nf(opts: 1)\n' }],
 ])('a rename goes to its end: %s', (_, files) => expectRenamed(files));
 
 test.each([

@@ -40,6 +40,20 @@ test.each([
   ['a plain one', 'a.rb', 'def f(a⟦|, b⟧)\nend\nf(1«|, b»)\n'],
   ['a typed one', 'a.kt', 'fun f(⟦|a: Int, ⟧b: Int) = b\nval x = f(«|a, »2)\n'],
   ['more calls than the log holds', 'a.py', `def f(⟦a, b|b, a⟧):\n    pass\n\n${'f(«1, 2|2, 1»)\n'.repeat(30)}`],
+  ['several on a line', 'a.py', 'def f(a⟦, b|⟧):\n    pass\n\nprint(f(f(1«, 2|»)«, 3|»), f(4«, 5|»))\n'],
+  ['after an edit in the body', 'a.py', 'def f(a⟦, b|⟧):\n    x = 1\n    return a⟦ + b|⟧\n\nf(1«, 2|»)\n'],
+  ['a mark between the parameters', 'a.py', 'def f(a, /, ⟦b, |⟧c=1):\n    pass\n\nf(1, «2, |»3)\n'],
+  [
+    'a receiver that is passed by hand',
+    'a.py',
+    'class A:\n    def g(self, ⟦x, |⟧y=0):\n        pass\n\nA.g(a, 1)\nA().g(«1|»)\n',
+  ],
+  ['a keyword', 'a.rb', 'def f(a⟦|, mode:⟧)\nend\nf(1«|, mode: mode»)\n'],
+  ['a rest', 'a.cs', 'class A {\n  void F(⟦int a, |⟧params int[] b) {}\n  void G() { F(«1, |»2, 3); }\n}\n'],
+  ['two that change places', 'a.rs', 'fn f(⟦a: u8, b: u8|b: u8, a: u8⟧, c: u8) {}\nfn g() { f(«1, 2|2, 1», 3); }\n'],
+  ['none, where names became a pattern', 'a.ts', 'function f(⟦a, b|{ a, b }: O⟧) {}\nf(1, 2);\n'],
+  ['none, where one name went and another came', 'a.py', 'def f(⟦a, b|x, b, c=1⟧):\n    pass\n\nf(1, 2)\n'],
+  ['none, where the arguments have names', 'a.php', '<?php\nfunction f(⟦$a, |⟧$b) {}\nf(b: 2, a: 1);\n'],
 ])('the calls follow: %s, in %s', async (_, path, marked) => {
   const user = editing(path, sideOf(marked, '$1'), { generator: modelWriting(resultOf(marked)) });
   expect(await user.tabs()).toBe(resultOf(marked));

@@ -34,13 +34,17 @@ function unboundIn(file: FileScopes, edit: FileHunk, project: Project): string[]
 }
 
 /** After the last import above the use. A file's first goes before its first code, with a blank line. */
-function newStatement(statement: string, style: ImportStyle, file: SourceFile, use: number): FileHunk {
+function newStatement(statement: string, style: ImportStyle, file: SourceFile, use: number): FileHunk | undefined {
   const { path, lines } = file;
   const code = codeOf(lines.slice(0, use + 1).join('\n'), file).split('\n');
   const last = code.findLastIndex((text) => style.start.test(text));
   if (last >= 0) {
-    const end = /[({][^)}]*$/.test(code[last]) ? code.findIndex((text, at) => at > last && /[)}]/.test(text)) : last;
-    return { path, line: Math.max(end, last) + 1, old: [], now: [statement] };
+    // The statement goes on over lines that are indented, or that close its brackets.
+    const end = code.findIndex(
+      (text, at) =>
+        at > last && !/^(\s+\S|[)}\]])/.test(lines[at]) && !(text === '' && /^\s+\S/.test(lines[at + 1] ?? '')),
+    );
+    return { path, line: end < 0 ? last + 1 : end, old: [], now: [statement] };
   }
   const header = code.findLastIndex((text) => style.header?.test(text));
   if (header >= 0) return { path, line: header + 1, old: [], now: ['', statement] };
@@ -48,9 +52,10 @@ function newStatement(statement: string, style: ImportStyle, file: SourceFile, u
     0,
     code.findIndex((text) => /\w/.test(text)),
   );
-  // A comment right above the first code belongs to that code, unless it opens the file.
+  // A comment right above the first code belongs to that code, unless it opens the file and is no documentation.
   const commentStart = lines.slice(0, line).findLastIndex((text) => !text.trim()) + 1;
-  if (commentStart > 0) line = commentStart;
+  if (commentStart > 0 || /^\/(\/\/|\*\*)/.test(lines[0])) line = commentStart;
+  if (code[line].startsWith('<')) return undefined; // markup, as in a PHP template
   return { path, line, old: [], now: [statement, ''] };
 }
 
@@ -77,12 +82,12 @@ export function missingImport(
     const votes = found.length > 0 || !standard ? found : [{ module: standard, local: name }];
     const agreeing = votes.map((vote) => votes.filter(({ module }) => module === vote.module).length);
     const best = votes[agreeing.indexOf(Math.max(...agreeing))];
-    if (!best) continue;
+    if (!best || project.pathsOf(best.module, scopes).includes(file.path)) continue;
     const listed = style.inList?.(best, file.lines);
     const hunk = listed
       ? { path: file.path, ...listed }
-      : newStatement(style.statementOf(best, file.lines), style, file, edit.line);
-    return { hunk, agreement: Math.max(...agreeing) / votes.length };
+      : newStatement(style.statementOf(best, scopes), style, file, edit.line);
+    return hunk && { hunk, agreement: Math.max(...agreeing) / votes.length };
   }
   return undefined;
 }

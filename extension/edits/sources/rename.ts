@@ -140,9 +140,12 @@ function usesIn(file: FileScopes, { from, definition, resolver }: Rename, refere
 }
 
 /** A shorthand keeps its key where the variable is renamed, and its value where the key is. */
-function spellingOf({ isShorthand, role, text }: Name, to: string): string {
-  if (!isShorthand) return to;
-  return role === 'member' ? `${to}: ${text}` : `${text}: ${to}`;
+function respelt(before: string, { isShorthand, role, text }: Name, to: string, after: string): string {
+  if (!isShorthand) return before + to + after;
+  const [key, value] = role === 'member' ? [to, text] : [text, to];
+  // Rust's `ref` and `mut` belong to the value, and Ruby's shorthand has its colon already.
+  const [marks] = /(\bref )?(\bmut )?$/.exec(before)!;
+  return `${before.slice(0, before.length - marks.length)}${key}: ${marks}${value}${after.replace(/^:/, '')}`;
 }
 
 /** One for each line with a use: a definition that still has the old name, then down from line `from`, and then from the top. */
@@ -165,8 +168,7 @@ export function renamedLines(
       order: line < from ? lines.length + line : line,
     };
     const [before, after] = [hunk.now[0].slice(0, character), hunk.now[0].slice(character + name.text.length)];
-    // Ruby's shorthand has its colon already.
-    const text = before + spellingOf(name, rename.to) + (name.isShorthand ? after.replace(/^:/, '') : after);
+    const text = respelt(before, name, rename.to, after);
     hunks.set(line, { ...hunk, now: [text], order: name === rename.definition.name ? -1 : hunk.order });
   }
   return [...hunks.values()]

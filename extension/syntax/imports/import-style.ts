@@ -23,8 +23,8 @@ export interface ImportStyle {
   standard?: readonly string[];
   /** How `importer` would import the name, going by a file that imports or exports it. */
   bindingFrom(other: SourceText, name: string, importer: SourceText): Binding | undefined;
-  /** In the form of the imports that the file with these `lines` has. */
-  statementOf(binding: Binding, lines: readonly string[]): string;
+  /** In the form of the imports that the file has. */
+  statementOf(binding: Binding, importer: SourceText): string;
   /** Adds it to a list of imports that the file has already. */
   inList?(binding: Binding, lines: readonly string[]): LineChange | undefined;
 }

@@ -12,7 +12,10 @@ function relativeModule(target: string, importer: string): string {
 export const javascriptImports: ImportStyle = {
   start: START,
   bindingFrom(other, name, importer) {
-    const binding = javascript.bindingsIn(other.text).find(({ local }) => local === name);
+    const found = javascript.bindingsIn(other.text).find(({ local }) => local === name);
+    // What `require` gives whole is the default export to an `import`.
+    const binding =
+      found && !found.name && other.text.includes(`${name} = require(`) ? { ...found, name: 'default' } : found;
     if (binding?.module.startsWith('.'))
       return { ...binding, module: relativeModule(join(dirname(other.path), binding.module), importer.path) };
     const exported = `^export (async )?(function|class|const|interface|type|enum) ${escaped(name)}\\b`;
@@ -20,10 +23,13 @@ export const javascriptImports: ImportStyle = {
     const ending = /\bfrom ['"]\..*\.js['"]/.test(importer.text) ? '.js' : '';
     return { module: relativeModule(other.path.replace(/\.\w+$/, ''), importer.path) + ending, name, local: name };
   },
-  statementOf({ module, name, local }, lines) {
-    const like = lines.find((line) => (START.test(line) || line.startsWith('} from ')) && /['"]/.test(line)) ?? "'';";
+  statementOf({ module, name, local }, { path, text }) {
+    const like =
+      text.split('\n').find((line) => (START.test(line) || line.startsWith('} from ')) && /['"]/.test(line)) ?? "'';";
     const [quote, end] = [like.includes('"') ? '"' : "'", like.endsWith(';') ? ';' : ''];
-    const isRequired = like.includes('require(');
+    const isRequired =
+      like.includes('require(') ||
+      (!/^(import|export)\b/m.test(text) && /\.cjs$|\bmodule\.exports\b/m.test(`${path}\n${text}`));
     const listed = name === local ? `{ ${local} }` : `{ ${name}${isRequired ? ':' : ' as'} ${local} }`;
     const taken = name && name !== 'default' ? listed : name || isRequired ? local : `* as ${local}`;
     const source = quote + module + quote;

@@ -24,6 +24,10 @@
 (type_definition type: (struct_specifier !name body: (_)) @scope.class declarator: (type_identifier) @owner)
 (_ (base_class_clause (type_identifier) @base)) @scope.class
 (enum_specifier name: (type_identifier) @define body: (_))
+(struct_specifier name: (type_identifier) @name.type)
+(translation_unit (_ (storage_class_specifier) @_storage (#eq? @_storage "static")) @private)
+; In a function, `T x(a, b);` makes an object, although it parses as a prototype.
+(compound_statement (declaration declarator: (function_declarator declarator: (identifier) @define.local)))
 (enumerator name: (_) @define)
 (type_definition declarator: (type_identifier) @define)
 (alias_declaration name: (_) @define)

@@ -15,6 +15,6 @@ export const cpp: Language = {
     ],
   },
   grammar: 'cpp',
-  scopes: { query, seesFiles: 'workspace', seesMembers: 'everywhere', overloads: true },
+  scopes: { query, seesFiles: 'workspace', includes: /\.h\w*$/i, seesMembers: 'everywhere', overloads: true },
   statementsEndWith: 'semicolon',
 };

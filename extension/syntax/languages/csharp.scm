@@ -6,9 +6,16 @@
 (object_creation_expression type: (_) @receiver initializer: (_ (assignment_expression left: (identifier) @member)))
 (implicit_object_creation_expression (initializer_expression (assignment_expression left: (identifier) @member)))
 (anonymous_object_creation_expression (identifier) @ignore . "=")
-[(using_directive (identifier) @ignore) (namespace_declaration name: (identifier) @ignore) (attribute_argument name: (_) @ignore)]
+[(using_directive (identifier) @ignore) (namespace_declaration name: (identifier) @ignore) (tuple_element name: (_) @ignore)
+  (attribute_argument name: (_) @ignore)]
+(with_initializer . (identifier) @member)
+(subpattern . (identifier) @member . ":")
+(assignment_expression right: (initializer_expression (assignment_expression left: (identifier) @member)))
+[(namespace_declaration name: (_) @namespace) (file_scoped_namespace_declaration name: (_) @namespace)]
+(using_directive !name (_) @module @wildcard)
 ; A property may have the name of its type.
-[(_ type: (identifier) @name.type) (type_parameter name: (_) @name.type)]
+[(_ type: (identifier) @name.type) (type_parameter name: (_) @name.type)
+  (method_declaration returns: (identifier) @name.type) (type_argument_list (identifier) @name.type)]
 
 [(block) (for_statement) (foreach_statement) (catch_clause) (using_statement) (switch_section) (switch_expression_arm)] @scope
 [(lambda_expression) (anonymous_method_expression)] @scope.closure
@@ -23,10 +30,12 @@
 
 (parameter name: (_) @define.parameter) @parameter
 (parameter "=") @optional
+(parameter_list name: (identifier) @define.parameter @parameter @variadic)
 (record_declaration (parameter_list (parameter name: (_) @field)))
 (implicit_parameter) @define.parameter
 (variable_declarator name: (_) @define)
-(foreach_statement left: (_) @define)
+[(foreach_statement left: (_) @define) (tuple_pattern name: (_) @define) (from_clause name: (_) @define)]
+(query_expression) @scope
 [(catch_declaration name: (_) @define) (declaration_expression name: (_) @define) (declaration_pattern name: (_) @define)]
 
 (_ type: (_) @type name: (identifier) @typed)

@@ -43,3 +43,11 @@
 (user_type (type_identifier) @head) @expression
 (nullable_type (_) @head) @expression
 (parenthesized_expression (_) @head) @expression
+
+(callable_reference (type_identifier) @receiver (simple_identifier) @member)
+(infix_expression . (_) . (simple_identifier) @member . (_) .)
+(function_declaration [(user_type) (nullable_type)] . (simple_identifier) . (function_value_parameters)) @scope.function @rebinding
+(call_expression
+  . (_) @_callee
+  (call_suffix (annotated_lambda (lambda_literal) @scope.closure @rebinding))
+  (#match? @_callee "[.](apply|run)$|^with[(]"))

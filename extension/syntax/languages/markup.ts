@@ -13,19 +13,31 @@ const SCRIPT = String.raw`<!--[^]*?-->|<style\b[^]*?</style|<script\b[^>]*(?<scr
 
 /**
  * The text with spaces for all but its script and its `expressions`, whose places do not move. The first and the last character of each
- * group that matches are marks, and become what parts two statements.
+ * group that matches are marks, and become what parts two statements. A name that `bindings` finds bound anywhere in the markup,
+ * as by a loop, is left out of all the markup.
  */
-function extractor(expressions: RegExp): (text: string) => string {
+function extractor(expressions: RegExp, bindings: RegExp): (text: string) => string {
   const parts = new RegExp(`${SCRIPT}|${expressions.source}`, 'dg');
   const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
   return (text) => {
+    const bound = new Set(
+      text
+        .match(bindings)
+        ?.join(' ')
+        .match(/[\w$]+/g),
+    );
+    // With Vue's options, a name in the markup is a key of the component, and no variable of the script.
+    const hasOptions =
+      /<script(?![^>]*\bsetup\b)[^]*\bexport default\b/.test(text) && !/<script[^>]*\bsetup\b/.test(text);
     let [script, at] = ['', 0];
     for (const { groups, indices } of text.matchAll(parts)) {
       const name = Object.keys(groups!).find((key) => groups![key] !== undefined);
-      if (!name) continue;
+      if (!name || (hasOptions && name !== 'script')) continue;
       const [start, end] = indices!.groups![name];
       // In brackets, `{ a }` is an object. The character before them parts it from the last.
-      const code = text.slice(start + 1, end - 1);
+      const code = text
+        .slice(start + 1, end - 1)
+        .replace(/[\w$]+/g, (word) => (name !== 'script' && bound.has(word) ? '_'.repeat(word.length) : word));
       script +=
         name === 'value' ? `${blank(text.slice(at, start - 1))};(${code})` : `${blank(text.slice(at, start))};${code};`;
       at = end;
@@ -50,6 +62,7 @@ export const vue: Language = {
     languageId: 'typescript',
     extract: extractor(
       /\{(?<text>\{[^]*?\})\}|\sv-for="[^"]*? (?:in|of)(?<list> [^"]*")|\s(?:v-(?!slot)|[:@])[\w.:-]+=(?<value>"[^"]*")/,
+      /(?<=\sv-for=")[^"]*?(?= (?:in|of) )|(?<=\s(?:#|v-slot)[\w.:-]{0,40}=")[^"]*/g,
     ),
   },
 };
@@ -63,6 +76,7 @@ export const svelte: Language = {
     // An attribute that is only `{name}` is left out, since its key is the name too.
     extract: extractor(
       /\{[#:@](?:else )?\w+(?<block> [^{}]*?(?: (?=as )|\}))|(?<!<[^<>]*\s)(?<text>\{(?![#:/@])(?:[^{}]|\{[^{}]*\})*\})/,
+      /(?<=\{#each [^{}]{0,200} as |\{:(?:then|catch) |\{#snippet |\{#await [^{}]{0,200} then )[^}]*|(?<=\{@const )[^=]*|(?<=\slet:)[^\s>]*/g,
     ),
   },
 };

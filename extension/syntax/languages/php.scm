@@ -11,7 +11,13 @@
   (scoped_call_expression scope: (_) @receiver name: (name) @member @head)
   (class_constant_access_expression . (_) @receiver (name) @member @head .)] @expression
 (scoped_property_access_expression scope: (_) @receiver name: (variable_name (name) @member) @ignore)
-[(namespace_name (name) @ignore) (argument name: (_) @ignore) (namespace_use_clause alias: (_) @ignore)]
+(namespace_name (name) @ignore)
+(qualified_name (name) @member)
+(argument name: (_) @keyword)
+(namespace_definition name: (_) @namespace)
+(namespace_use_clause (qualified_name (name) @define.import) @qualified !alias)
+(namespace_use_clause (qualified_name (name) @imported) @qualified alias: (name) @define.import)
+(namespace_use_group (namespace_use_clause (name) @define))
 
 (arrow_function) @scope
 (anonymous_function) @scope.closure
@@ -39,3 +45,6 @@
 (object_creation_expression . (_) @head) @expression
 (object_creation_expression (name) @constructed (arguments) @arguments)
 [(named_type (_) @head) (optional_type (_) @head) (qualified_name (name) @head) (parenthesized_expression (_) @head)] @expression
+(arguments (variadic_placeholder) @variadic)
+(argument (variadic_unpacking)) @variadic
+(nullsafe_member_call_expression name: (name) @callee arguments: (_) @arguments)

@@ -13,6 +13,6 @@ export const php: Language = {
   },
   grammar: 'php',
   scopes: { query, seesFiles: 'workspace', separatesFunctions: 'members', constructorName: '__construct' },
-  imports: copiedLines(/^use /, /^(<\?php|declare\(|namespace )/, (name) => `^use [\\w\\\\]+\\\\${name};$`),
+  imports: copiedLines(/^use /, /^(<\?php\s*$|declare\(|namespace )/, (name) => `^use [\\w\\\\]+\\\\${name};$`),
   statementsEndWith: 'semicolon',
 };

@@ -22,7 +22,7 @@
 (global_statement (identifier) @global)
 (nonlocal_statement (identifier) @nonlocal)
 
-(parameters (_) @parameter @define.parameter)
+((parameters (_) @parameter @define.parameter) (#not-eq? @parameter "/"))
 (lambda_parameters (_) @define.parameter)
 (default_parameter value: (_) @skip @outer) @optional
 (typed_default_parameter value: (_) @skip @outer) @optional

@@ -25,3 +25,6 @@
 (call method: (_) @callee arguments: (argument_list) @arguments (#not-eq? @callee "new"))
 (call receiver: (_) @constructed method: (_) @_new arguments: (argument_list) @arguments (#eq? @_new "new"))
 (call receiver: (_) @head method: (_) @_new (#eq? @_new "new")) @expression
+(keyword_parameter) @keyword.only
+; A method outside any class is mostly a script's or a test's.
+(program (method) @private)

@@ -18,6 +18,7 @@ export const ruby: Language = {
     seesMembers: 'everywhere',
     constructorName: 'initialize',
     keywordMark: ': ',
+    declaresKeywords: true,
   },
   opensByWord: /^\s*(def|class|module|if|unless|while|until|case|for)\b(?!.*\bend\s*$)|\bdo\s*\|[^|]*\|\s*$/,
   outdents: /^(else|end|ensure)\s*$|^(elsif|when|rescue)\b/,

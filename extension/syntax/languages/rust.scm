@@ -7,7 +7,15 @@
 (macro_definition name: (_) @ignore)
 (attribute (token_tree (identifier) @ignore))
 (token_tree (identifier) @token)
-(token_tree (string_literal (string_content) @template))
+(macro_invocation
+  macro: (_) @_macro
+  (token_tree (string_literal (string_content) @template))
+  (#match? @_macro "(^|:)(e?print(ln)?|format(_args)?|write(ln)?|panic|todo|unimplemented|unreachable|trace|debug|info|warn|error|bail|anyhow)$"))
+(macro_invocation
+  macro: (_) @_macro
+  (token_tree (string_literal (string_content) @template)) @_arguments
+  (#match? @_macro "^(debug_)?assert$|^ensure$")
+  (#match? @_arguments "^[^\"]*, *\""))
 (field_expression value: (_) @receiver field: (field_identifier) @member @head) @expression
 (scoped_identifier path: (_) @receiver name: (identifier) @member @head) @expression @skip
 (scoped_type_identifier path: (_) @receiver name: (_) @member @head) @expression
@@ -16,7 +24,7 @@
 (struct_pattern type: (_) @receiver (field_pattern name: [(field_identifier) @member (shorthand_field_identifier) @key]))
 
 [(block) (match_arm) (for_expression) (while_expression) (if_expression) (type_item) (function_signature_item)] @scope
-(mod_item body: (_) @scope)
+(mod_item body: (_) @scope @submodule)
 (closure_expression) @scope.closure
 (if_expression alternative: (_) @outer)
 (function_item name: (_) @define.function) @scope.function
@@ -56,6 +64,7 @@
 (scoped_use_list path: (_) @receiver list: (_ (identifier) @member @define.import))
 (scoped_use_list path: (_) @receiver list: (_ [(scoped_identifier path: (identifier) @member) (scoped_use_list path: (identifier) @member) (use_as_clause path: (identifier) @member)]))
 (use_as_clause path: (_) @type alias: (identifier) @define @typed)
+(scoped_use_list path: [(identifier) @define.import (scoped_identifier name: (identifier) @define.import)] list: (use_list (self)))
 (use_wildcard (_) @module @wildcard)
 
 (call_expression function: (_) @callee @head arguments: (_) @arguments) @expression

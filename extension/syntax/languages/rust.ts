@@ -36,5 +36,6 @@ export const rust: Language = {
   grammar: 'rust',
   scopes: { query, filesOf, moduleSeparator: '::', separatesFunctions: 'members', redeclares: true },
   imports: copiedLines(/^(pub )?use /, /^#!\[.*\]$/, (name) => `^use (?!self|super)[\\w:]+::${name};$`),
+  builtIns: /^(Box|Option|Some|None|Result|Ok|Err|String|Vec|Default|From|Into|Iterator|drop)$/,
   statementsEndWith: 'semicolon',
 };

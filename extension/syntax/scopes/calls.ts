@@ -3,15 +3,24 @@ import { childrenOf } from '../modules/module-system';
 import type { Reading } from './definitions';
 import { type Call, within } from './model';
 
-export function readParameters({ captures, scopes, names }: Reading): void {
-  const [optional, variadic] = [captures.idsOf('optional'), captures.idsOf('variadic')];
+export function readParameters({ file, captures, scopes, names }: Reading): void {
+  const [optional, variadic, named] = (['optional', 'variadic', 'keyword.only'] as const).map((name) =>
+    captures.idsOf(name),
+  );
   for (const parameter of captures.sorted('parameter')) {
     const { start, end, node } = parameter;
     const defined = within(names.all, parameter).filter(({ definition }) => definition?.kind === 'parameter');
-    const name = defined[0] ?? names.at(parameter);
+    const name = /^[{(]/.test(file.text[start]) || defined.length > 1 ? undefined : (defined[0] ?? names.at(parameter));
     const { parameters } = scopes.at(start);
     if (parameters.at(-1)?.start !== start)
-      parameters.push({ start, end, name, isOptional: optional.has(node.id), isVariadic: variadic.has(node.id) });
+      parameters.push({
+        start,
+        end,
+        name,
+        isOptional: optional.has(node.id),
+        isVariadic: variadic.has(node.id),
+        isKeywordOnly: named.has(node.id),
+      });
   }
 }
 

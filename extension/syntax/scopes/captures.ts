@@ -24,6 +24,7 @@ export type CaptureName =
   | 'owner' // the type whose members the scope holds or sees
   | 'base' // a type that the class inherits from
   | 'outer' // lies in a scope, but is evaluated in the one around it
+  | 'rebinding' // a scope with a `this` of unknown type
   | 'global'
   | 'nonlocal'
   // Definitions. A pattern defines all the names in it but those under `skip`.
@@ -38,6 +39,7 @@ export type CaptureName =
   | 'field' // a parameter that is a member too
   | 'declaration' // of what is defined elsewhere
   | 'constructor' // a declaration that has its class's name
+  | 'private' // what it defines is for this file alone
   | 'statement'
   | 'skip'
   // Imports.
@@ -50,6 +52,8 @@ export type CaptureName =
   | 'implicit' // the module is imported under the last part of its path
   | 'export' // passes `imported` on
   | 'root' // a word that stands for `module`
+  | 'submodule' // a module within the file, for which `super` is the file
+  | 'namespace'
   // Types and calls.
   | 'typed' // has the type of `type`
   | 'type'
@@ -60,6 +64,7 @@ export type CaptureName =
   | 'arguments'
   | 'parameter'
   | 'optional'
+  | 'keyword.only'
   | 'variadic'
   | 'broken';
 

@@ -42,7 +42,7 @@ function classAround(scope: Scope): Scope | undefined {
 }
 
 function moduleIn({ module, qualified }: Match, { text }: FileScopes): string | undefined {
-  if (qualified) return text.slice(qualified.start, qualified.end).replace(/\.?[^.]*$/, '');
+  if (qualified) return text.slice(qualified.start, qualified.end).replace(/^\\|[.\\]?[^.\\]*$/g, '');
   return module && text.slice(module.start, module.end);
 }
 
@@ -83,6 +83,9 @@ function enterDefinitions({ file, captures, scopes, names }: Reading): void {
         const source = module === undefined ? undefined : { module, name: taken };
         enter((name.definition = { name, kind, scope, body, source, visibleFrom: statementEnd ?? name.end }));
       }
+  if (!file.rules.includes?.test(file.path))
+    for (const [range] of captures.each('private'))
+      for (const { definition } of within(names.all, range)) if (definition) definition.isPrivate = true;
   for (const [field] of captures.each('field')) {
     const { definition } = names.at(field) ?? {};
     const scope = definition && classAround(definition.scope);
@@ -91,9 +94,16 @@ function enterDefinitions({ file, captures, scopes, names }: Reading): void {
 }
 
 function enterImports({ file, captures, names }: Reading): void {
+  const submodules = captures.sorted('submodule');
+  const moduleOf = (match: Match): string | undefined => {
+    const isInline = submodules.some(
+      ({ start, end }) => match.module && start < match.module.start && match.module.end < end,
+    );
+    return isInline ? moduleIn(match, file)!.replace(/^super/, 'self') : moduleIn(match, file);
+  };
   for (const capture of ['imported', 'root'] as const)
     for (const [captured, match] of captures.each(capture))
-      Object.assign(names.at(captured) ?? {}, { module: moduleIn(match, file) });
+      Object.assign(names.at(captured) ?? {}, { module: moduleOf(match) });
   const imported = { kind: 'import', scope: file.top, visibleFrom: 0 } as const;
   for (const [, match] of captures.each('export')) {
     const name = names.at(match.imported!);
@@ -104,7 +114,8 @@ function enterImports({ file, captures, names }: Reading): void {
     const text = module.replace(/\/v\d+$/, '').replace(/.*\//, '');
     enter({ ...imported, name: { start, end, text, scope: file.top, role: 'module', module }, source: { module } });
   }
-  file.wildcards = captures.each('wildcard').map(([, match]) => moduleIn(match, file)!);
+  file.wildcards = captures.each('wildcard').map(([, match]) => moduleOf(match)!);
+  file.namespace = captures.sorted('namespace')[0]?.node.text;
 }
 
 /** The names in a class's or a method's head are looked up outside it. */
@@ -124,6 +135,7 @@ function enterHeads({ file, captures, scopes, names }: Reading): void {
 
 export function enterAll(reading: Reading): void {
   enterHeads(reading);
+  for (const [, match] of reading.captures.each('rebinding')) reading.scopes.of(match)!.rebindsSelf = true;
   enterDefinitions(reading);
   enterImports(reading);
   for (const how of ['global', 'nonlocal'] as const)

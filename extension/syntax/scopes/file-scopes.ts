@@ -11,7 +11,7 @@ import type { FileScopes } from './model';
 import { Names } from './names';
 import { newScope, ScopeTree } from './scope-tree';
 
-/** In characters of source. Scopes take about 30 bytes for each. */
+/** In characters of source. */
 const MOST_CACHED = 2 * 2 ** 20;
 
 const cache = new LRUCache<string, { text: string; scopes?: FileScopes }>({
@@ -32,14 +32,15 @@ export async function loadScopeGrammars(files: readonly Named[]): Promise<void> 
 function read(named: Named, text: string): FileScopes | undefined {
   const { scopes: rules } = languageOf(asScript(named));
   if (!rules) return undefined;
-  return withTree(asScript(named), languageOf(named).script?.extract(text) ?? text, (root) => {
+  const script = languageOf(named).script?.extract(text) ?? text;
+  return withTree(asScript(named), script, (root) => {
     const { path, languageId } = named;
     const lines = TextDocument.create(path, '', 0, text);
     const file = { path, languageId, text, lines, rules, extensions: [], wildcards: [] } as unknown as FileScopes;
     file.top = newScope('file', { start: 0, end: text.length }, file);
     const captures = new Captures(root, rules);
     const scopes = new ScopeTree(captures, file);
-    const reading = { file, captures, scopes, names: new Names(captures, scopes, text) };
+    const reading = { file, captures, scopes, names: new Names(captures, scopes, script) };
     enterAll(reading);
     readParameters(reading);
     return Object.assign(file, { names: reading.names.all, calls: readCalls(reading) });

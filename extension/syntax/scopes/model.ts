@@ -17,6 +17,8 @@ export interface FileScopes extends Named {
   calls: Call[];
   /** Scopes that add members to a type which is defined elsewhere, as Rust's `impl` does. */
   extensions: Scope[];
+  /** The namespace that the file declares, if its language has those in place of modules. */
+  namespace?: string;
   /** Modules whose names are all imported. */
   wildcards: string[];
 }
@@ -36,6 +38,8 @@ export interface Scope extends Range {
   parameters: Parameter[];
   /** The type whose members the scope holds or sees. */
   owner?: Name;
+  /** Within it, `this` is something that the text does not tell. */
+  rebindsSelf?: boolean;
   bases: Name[];
   /** A class's constructors, where they have its name. */
   constructors: Scope[];
@@ -78,13 +82,17 @@ export interface Definition {
   body?: Scope;
   /** What an import takes: one name of the module, or without `name` the module itself. */
   source?: { module: string; name?: string };
+  /** No other file sees it. */
+  isPrivate?: boolean;
   /** Only other files see it. */
   isForwarded?: boolean;
 }
 
 export interface Parameter extends Range {
+  /** None for a pattern. */
   name?: Name;
   isOptional: boolean;
+  isKeywordOnly: boolean;
   isVariadic: boolean;
 }
 

@@ -78,10 +78,16 @@ export class Names {
       const [before, after] = [this.text.slice(previous?.end, name.start), this.text.slice(name.end, name.end + 3)];
       name.isCalled = after.startsWith('(');
       if (/((?<!\.)\.|::|['$])$/.test(before) || /^(:(?!:)| ?=(?![=>])|![([{])/.test(after)) name.role = 'member';
+      const opening = this.text.slice(Math.max(0, name.start - 400), name.start);
+      name.isShorthand =
+        /\b[A-Z]\w* \{([^{}()[\]]*,|[^{}]*\),)?\s*$/.test(opening) &&
+        /^(,|\s*\})/.test(this.text.slice(name.end, name.end + 40))
+          ? true
+          : undefined;
       if (/^(\.|::)$/.test(before)) name.receiver = previous;
     }
     for (const [{ start, end }] of captures.each('template'))
       for (const { 0: word, index } of this.text.slice(start, end).matchAll(/(?<=(?<!\{)\{)[a-z_]\w*(?=[:}])/gi))
-        this.add({ start: start + index, end: start + index + word.length });
+        if (!this.byStart.has(start + index)) this.add({ start: start + index, end: start + index + word.length });
   }
 }

@@ -47,8 +47,14 @@ export class Project {
     return this.remembered(`module ${module} ${path}`, () => rules.filesOf?.(module, path, this.sources) ?? []);
   }
 
+  /** The files of a module or a namespace that may define one of the words. */
+  filesOf(module: string, importer: FileScopes, words: readonly string[]): FileScopes[] {
+    if (importer.rules.filesOf) return this.among(this.pathsOf(module, importer), words);
+    return this.seenBy(importer, words).filter(({ namespace }) => namespace === module);
+  }
+
   /** A file that has none of the words cannot define them, so it is not parsed. */
-  among(paths: readonly string[], words: readonly string[]): FileScopes[] {
+  private among(paths: readonly string[], words: readonly string[]): FileScopes[] {
     const hasWord = (path: string): boolean => words.some((word) => this.textAt(path)?.includes(word));
     return (paths.length === 1 ? paths : paths.filter(hasWord)).flatMap((path) => this.at(path) ?? []);
   }

@@ -1,4 +1,5 @@
 // Which definition a name means. Where the text does not tell, as for a member of an untyped value, there is none.
+import { fitting, isAmbiguous } from './fitting';
 import { type Definition, type FileScopes, type Name, type Scope, scopesAround } from './model';
 import type { Project } from './project';
 
@@ -7,25 +8,11 @@ type Container = { type: Definition } | { module: string; importer: FileScopes }
 
 const SUPER = /^(super|base|parent)$/;
 
-/** Whether a call fits a function, or another function has as many parameters. */
-function takesArgumentsOf({ definition, argumentCount }: Name, { kind, body }: Definition): boolean {
-  if (kind !== 'function' || !body) return true;
-  const { parameters } = body;
-  if (definition?.kind === 'function') return definition.body?.parameters.length === parameters.length;
-  const required = parameters.filter(({ isOptional, isVariadic }) => !isOptional && !isVariadic).length;
-  const most = parameters.some(({ isVariadic }) => isVariadic) ? Infinity : parameters.length;
-  return argumentCount === undefined || (required <= argumentCount && argumentCount <= most);
-}
-
-/** Which of several overloads a use means depends on the types of its arguments. */
-function isAmbiguous(use: Name | undefined, definitions: readonly Definition[]): boolean {
-  const functions = definitions.filter(({ kind, scope }) => kind === 'function' && scope.file.rules.overloads);
-  return functions.length > 1 && !use?.definition;
-}
-
 export class Resolver {
   private readonly meanings = new Map<Name, readonly Definition[]>();
   private readonly containers = new Map<Name, Container | undefined>();
+  /** The imports that are being followed, since one may lead back to itself. */
+  private readonly following = new Set<Definition>();
 
   /**
    * `synonyms` count as one name, which lets a file be read in the middle of a rename. `extending` are files in which members
@@ -47,9 +34,9 @@ export class Resolver {
   /** All the definitions of one thing in its scope, such as the assignments to a variable, in the order of the text. */
   twinsOf({ name, scope }: Definition): Definition[] {
     const all = this.definitionsIn(scope, name.text);
-    return scope.file.rules.redeclares && name.definition?.kind !== 'function' && scope.kind !== 'class'
+    return scope.file.rules.redeclares && name.definition?.kind === 'local'
       ? all.filter((other) => other.name === name)
-      : this.fitting(all, name, scope.kind === 'class');
+      : fitting(all, name, scope.kind === 'class');
   }
 
   /** The function that a call of this name runs. Undefined if there are overloads. */
@@ -88,23 +75,11 @@ export class Resolver {
       .sort((a, b) => a.name.start - b.name.start);
   }
 
-  /** Those that can be meant where the name stands, in a language that keeps types, functions and variables apart. */
-  private fitting(all: Definition[], name: Name | undefined, areMembers: boolean): Definition[] {
-    if (!name) return all;
-    if (name.isType) return all.filter((other) => ['class', 'import'].includes(other.kind) || other.name.isType);
-    const { separatesFunctions, overloads } = name.scope.file.rules;
-    const definitions = overloads ? all.filter((other) => takesArgumentsOf(name, other)) : all;
-    if (!separatesFunctions || (separatesFunctions === 'members' && !areMembers)) return definitions;
-    const wantsFunction = name.isCalled === true || name.definition?.kind === 'function';
-    const alike = definitions.filter(({ kind }) => kind === 'import' || (kind === 'function') === wantsFunction);
-    return alike.length > 0 || name.definition || separatesFunctions === 'everywhere' ? alike : definitions;
-  }
-
   private lookUp(name: Name): readonly Definition[] {
     const { file } = name.scope;
     const { seesMembers, redeclares } = file.rules;
     const offset = name.definition?.visibleFrom ?? name.start;
-    let [hasLeftFunction, isGlobal] = [false, false];
+    let [hasLeftFunction, isGlobal, knowsSelf] = [false, false, seesMembers === 'everywhere'];
     let assigned: Definition | undefined;
     for (const scope of scopesAround(name.scope)) {
       if (scope.kind === 'broken') return [];
@@ -118,33 +93,47 @@ export class Resolver {
         if (scope.kind !== 'class') return !isForwarded && (kind !== 'local' || !scope.parent || visibleFrom <= offset);
         const isInBody = seesMembers === 'in-body' && scope === name.scope && kind !== 'member';
         // A type parameter needs no receiver, but a field that the constructor declares does.
-        return kind === 'parameter' ? home === scope : isInBody && visibleFrom <= offset;
+        return kind === 'parameter'
+          ? home === scope && (knowsSelf || seesMembers !== 'everywhere')
+          : isInBody && visibleFrom <= offset;
       };
-      const visible = this.fitting(this.definitionsIn(scope, name.text).filter(isVisible), name, false);
+      const visible = fitting(this.definitionsIn(scope, name.text).filter(isVisible), name, false);
       if (isAmbiguous(name, visible)) return [];
       const found = (redeclares ? visible.findLast(({ kind }) => kind === 'local') : undefined) ?? visible[0];
       // An assignment in a block makes a variable only if the scopes around it have none.
       if (found?.kind === 'assigned' && scope.kind === 'block') assigned = found;
       else if (found && !(assigned && found.kind === 'function')) return this.followed(found);
-      const members =
-        seesMembers === 'everywhere' && !assigned ? this.membersIn(this.partsOf(scope), name.text, name) : [];
-      if (members.length > 0) return members;
+      knowsSelf &&= !scope.rebindsSelf;
+      const members = knowsSelf && !assigned ? this.membersIn(this.partsOf(scope), name.text, name) : [];
+      // In `Color.Red`, where a member is named like its type, either may be meant.
+      if (members.length > 0)
+        return members[0].name.type?.text === name.text && file.text[name.end] === '.' ? [] : members;
       hasLeftFunction ||= scope.kind === 'function' || scope.kind === 'class';
       if (assigned && hasLeftFunction) break;
     }
     if (assigned) return [assigned];
-    const seen = this.project.seenBy(file, this.spellingsOf(name.text));
+    const isAround = ({ namespace }: FileScopes): boolean =>
+      !namespace || `${file.namespace}.`.startsWith(`${namespace}.`);
+    const seen = this.project.seenBy(file, this.spellingsOf(name.text)).filter(isAround);
     const neighbours = seen.flatMap(({ top }) => this.definitionsIn(top, name.text).slice(0, 1));
-    const shared = neighbours.filter(({ kind }) => !['import', 'hoisted', 'assigned'].includes(kind));
+    const shared = neighbours.filter(
+      ({ kind, isPrivate }) => !isPrivate && !['import', 'hoisted', 'assigned'].includes(kind),
+    );
     // Where several files define the name, the text does not tell which one is meant.
-    if (shared.length > 0) return shared.length === 1 ? this.fitting(shared, name, false) : [];
+    if (shared.length > 0) return shared.length === 1 ? fitting(shared, name, false) : [];
     return this.throughWildcards(file, name.text, new Set());
   }
 
   private followed(definition: Definition, seen = new Set<FileScopes>()): readonly Definition[] {
     const { name, kind, source, scope } = definition;
     if (kind !== 'import') return [definition];
-    if (name.receiver) return [definition, ...this.membersOf(this.containerOf(name.receiver), name.text)];
+    if (name.receiver) {
+      if (this.following.has(definition)) return [];
+      this.following.add(definition);
+      const found = this.membersOf(this.containerOf(name.receiver), name.text);
+      this.following.delete(definition);
+      return [definition, ...found];
+    }
     if (source?.name === undefined) return [definition];
     return [definition, ...this.inModule(source.module, scope.file, source.name, seen)];
   }
@@ -159,7 +148,7 @@ export class Resolver {
 
   /** `seen` holds the files that were searched, since files may pass names on in a circle. */
   private inModule(module: string, importer: FileScopes, text: string, seen: Set<FileScopes>): readonly Definition[] {
-    for (const file of this.project.among(this.project.pathsOf(module, importer), this.spellingsOf(text))) {
+    for (const file of this.project.filesOf(module, importer, this.spellingsOf(text))) {
       if (seen.has(file)) continue;
       const own = this.definitionsIn(file.top, text).find(({ kind }) => kind !== 'import' || !file.rules.seesFiles);
       const passesOn = !own && !file.rules.seesFiles;
@@ -172,7 +161,11 @@ export class Resolver {
 
   private parameterOf(callee: Name, text: string): readonly Definition[] {
     const body = this.functionOf(callee);
-    if (body) return this.definitionsIn(body, text).filter(({ kind }) => kind === 'parameter');
+    const takesKeyword = ({ kind, name }: Definition): boolean =>
+      kind === 'parameter' &&
+      (!body!.file.rules.declaresKeywords ||
+        body!.parameters.some((parameter) => parameter.name === name && parameter.isKeywordOnly));
+    if (body) return this.definitionsIn(body, text).filter(takesKeyword);
     // A class without a constructor, such as a data class, takes its fields.
     const type = this.meaningOf(callee).find(({ kind }) => kind === 'class');
     return type ? this.membersOf({ type }, text).filter(({ kind }) => kind === 'hoisted') : [];
@@ -223,7 +216,7 @@ export class Resolver {
   /** The member in the `parts` of one type, and then in its bases. */
   private membersIn(parts: readonly Scope[], text: string, use?: Name, seen = new Set<Scope>()): readonly Definition[] {
     const fresh = parts.filter((part) => !seen.has(part) && seen.add(part));
-    const own = this.fitting(
+    const own = fitting(
       fresh.flatMap((part) => this.definitionsIn(part, text)),
       use,
       true,
@@ -265,6 +258,7 @@ export class Resolver {
   private scopeOfSelf(self: Name): Scope | undefined {
     const [parameter] = this.meaningOf(self);
     for (const scope of scopesAround(parameter?.kind === 'parameter' ? parameter.scope : self.scope)) {
+      if (scope.rebindsSelf) return undefined;
       if (scope.kind === 'class' || scope.owner) return scope;
       if (scope.kind === 'function' && scope.parent?.kind !== 'class') return undefined;
     }

@@ -7,7 +7,7 @@ import { type Example, isSameChange } from '../../history/examples';
 import type { FileHunk } from '../../history/hunks';
 import { replacementsIn } from '../../history/replacements';
 import { isWord, tokensOf } from '../../history/tokens';
-import { type ChangedName, isSameReplacement } from '../rename';
+import { type ChangedName, isSameReplacement, type Rename } from '../rename';
 
 function isDefining(name: Name): boolean {
   return name.isDeclaration === true || (name.definition !== undefined && name.definition.kind !== 'import');
@@ -22,6 +22,7 @@ export function isRepeatable(
   example: Example,
   examples: readonly Example[],
   changes: readonly ChangedName[],
+  renames: readonly Rename[],
   project: Project,
 ): boolean {
   const isOnce = (change: ChangedName): boolean => {
@@ -31,6 +32,7 @@ export function isRepeatable(
     const resolver = new Resolver(project, [from, name.text]);
     const things = new Set(defining.map((other) => resolver.meaningOf(other.name).at(-1)));
     if (defining.length > 0) return !isDefining(name) || things.size < 2 || name.role === 'member';
+    if (renames.some((rename) => rename.from === from && rename.to === name.text)) return true;
     const [replaced] = new Resolver(project).meaningOf({ ...name, text: from, definition: undefined });
     return same.length < 2 && replaced?.scope.file === name.scope.file && replaced.kind !== 'import';
   };

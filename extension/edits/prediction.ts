@@ -1,0 +1,150 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { loadGrammar } from '../syntax/grammars';
+import type { FileScopes } from '../syntax/scopes/model';
+import type { Project } from '../syntax/scopes/project';
+import { isUnwanted } from './filters';
+import { examplesIn, isShowable } from './history/examples';
+import { type FileHunk, type SourceFile } from './history/hunks';
+import type { OtherFiles } from './other-files';
+import { type NextEdit, type Problem, type References } from './outcome';
+import { type Candidate, candidatesIn, type Search } from './ranking/search';
+import { missingImport } from './sources/import';
+import { type ChangedName, changedNamesIn, pathsFor, type Rename, renamedLines, renamesIn } from './sources/rename';
+import { dropsDefinition, isRepeatable } from './sources/repeat/safety';
+import { changedCalls, type SignatureChange, signatureChangeIn } from './sources/signature';
+import { argumentFor, judge, type Verdict } from './writing/judge';
+import type { Rewriter } from './writing/rewriter';
+
+/** A place with a lower score than this is not worth the model's time, and it is asked about no more places than this. */
+const ASKED = { leastScore: -1.5, mostPlaces: 2 };
+const MOST_OTHER_FILES = 4;
+/** The share of the files with an import of a name that must agree on where it comes from. */
+const LEAST_AGREEMENT = 0.68;
+/** Of an edit that follows from scope alone. docs/performance.md has the share of renames that a compiler agrees with. */
+const CERTAIN = 0.99;
+
+export interface EditRequest {
+  /** The file that the user is in, and the cursor's line. */
+  file: SourceFile;
+  line: number;
+  /** The latest last. */
+  edits: readonly FileHunk[];
+  problems?: readonly Problem[];
+  references?: References;
+  refused?: readonly FileHunk[];
+  staysInFile?: boolean;
+}
+
+type Proposal = FileHunk & Verdict & Pick<NextEdit, 'isImport'>;
+
+/** One request, from its sources of edits to the first edit that may be shown. */
+export class Prediction {
+  /** The places that the model was asked about. */
+  asked = 0;
+
+  constructor(
+    private readonly request: EditRequest,
+    private readonly project: Project,
+    private readonly others: OtherFiles,
+    private readonly rewriter: Rewriter,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  readonly fileAt = (path: string): SourceFile | undefined =>
+    path === this.request.file.path ? this.request.file : this.others.at(path);
+
+  /** The surest sources come first. */
+  async *proposals(): AsyncGenerator<Proposal> {
+    const { edits } = this.request;
+    const changes = changedNamesIn(edits, this.project);
+    const renames = renamesIn(changes, edits, this.project);
+    if (renames.length > 0 && changes.at(-1)!.edit === edits.at(-1)) yield* this.fromRenames(renames);
+    const signature = signatureChangeIn(edits, this.fileAt, this.project);
+    if (signature) yield* this.fromSignature(signature);
+    yield* this.fromRepeats(changes, renames, signature);
+    yield* this.fromImports();
+  }
+
+  isWanted(hunk: FileHunk): boolean {
+    const { edits, refused = [] } = this.request;
+    return !isUnwanted(hunk, this.fileAt(hunk.path)!, edits, refused);
+  }
+
+  /** The user's file first. Parsing pauses between files, so that a keystroke can end it. */
+  private async *scopesIn(paths: readonly string[]): AsyncGenerator<FileScopes> {
+    const { file, staysInFile } = this.request;
+    for (const path of new Set([file.path, ...(staysInFile ? [] : paths)])) {
+      if (this.signal?.aborted) return;
+      const scopes = this.project.at(path);
+      if (scopes) yield scopes;
+      await nextTurn();
+    }
+  }
+
+  private async *fromRenames(renames: readonly Rename[]): AsyncGenerator<Proposal> {
+    const { file, line, references } = this.request;
+    for await (const scopes of this.scopesIn(renames.flatMap((rename) => pathsFor(rename, this.project))))
+      for (const hunk of renamedLines(scopes, renames, scopes.path === file.path ? line : 0, references))
+        yield { ...hunk, confidence: CERTAIN };
+  }
+
+  private async *fromSignature(change: SignatureChange): AsyncGenerator<Proposal> {
+    const { file, line, edits } = this.request;
+    for await (const scopes of this.scopesIn(this.project.pathsWith(change.callee))) {
+      const calls = changedCalls(scopes, change, edits, this.project).filter((call) => this.isWanted(call));
+      const isAbove = (call: FileHunk): number => Number(scopes.path === file.path && call.line < line);
+      for (const call of calls.sort((a, b) => isAbove(a) - isAbove(b))) {
+        if (call.added === undefined) yield { ...call, confidence: CERTAIN };
+        else if (this.asked++ >= ASKED.mostPlaces) return;
+        else {
+          const place = { ...call, example: edits.at(-1)! };
+          const verdict = await argumentFor(place, call.added, this.rewriter.at(place, this.fileAt, this.signal));
+          if (verdict) yield { ...call, ...verdict };
+        }
+      }
+    }
+  }
+
+  private async *fromRepeats(
+    changes: readonly ChangedName[],
+    renames: readonly Rename[],
+    signature?: SignatureChange,
+  ): AsyncGenerator<Proposal> {
+    const { request, project, fileAt } = this;
+    const examples = examplesIn(request.edits).filter((example, _, all) =>
+      isRepeatable(example, all, changes, renames, project),
+    );
+    // The calls of a changed function have had their turn.
+    const isCall = ({ kind, old }: Candidate): boolean =>
+      kind !== 'problem' && signature !== undefined && old.some((text) => text.includes(`${signature.callee}(`));
+    for (const place of this.placesFor({ ...request, problems: request.problems ?? [], examples, fileAt })) {
+      if (this.asked >= ASKED.mostPlaces || this.signal?.aborted) return;
+      await loadGrammar(place);
+      if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.old[0]) : !this.isWanted(place))) continue;
+      if (dropsDefinition(place, place.example, project)) continue;
+      this.asked++;
+      const verdict = await judge(place, this.rewriter.at(place, fileAt, this.signal));
+      if (verdict && !dropsDefinition({ ...place, ...verdict }, place.example, project)) yield { ...place, ...verdict };
+    }
+  }
+
+  /** Those in the user's file up to its last likely one, and only then those of other files, which are not read before. */
+  private *placesFor(search: Search): Generator<Candidate> {
+    const placesIn = (target: SourceFile): Candidate[] =>
+      candidatesIn(target, search).filter(({ score }) => score >= ASKED.leastScore);
+    const isLikely = ({ score }: Candidate): boolean => score >= 0;
+    const inFile = placesIn(search.file);
+    const leading = inFile.findLastIndex(isLikely) + 1;
+    yield* inFile.slice(0, leading);
+    const files = this.request.staysInFile ? [] : this.others.likeliest(search).slice(0, MOST_OTHER_FILES);
+    const elsewhere = files.flatMap(placesIn);
+    yield* [...elsewhere.filter(isLikely), ...inFile.slice(leading), ...elsewhere.filter((place) => !isLikely(place))];
+  }
+
+  private *fromImports(): Generator<Proposal> {
+    const { file, edits, problems = [] } = this.request;
+    const missing = missingImport(file, edits.at(-1)!, problems, this.project);
+    if (missing && missing.agreement >= LEAST_AGREEMENT)
+      yield { ...missing.hunk, confidence: missing.agreement, isImport: true };
+  }
+}
