@@ -290,6 +290,9 @@ test.each([
     'calling another function, where scopes are not known',
     { 'a.lua': 'function show(x) end\n⟦show|print⟧(1)\nshow(2)\n' },
   ],
+  ["changing an object's key", { 'a.js': 'f({ ⟦size|width⟧: 1 });\ng({ size: 2 }); // size\n' }],
+  ['changing a member of a type without a name', { 'a.ts': 'let a: { ⟦size|width⟧: 1 };\nlet b: { size: 1 };\n' }],
+  ['using another member of something unknown', { 'a.py': 'print(a.⟦size|width⟧)\nprint(b.size)\n' }],
   ['naming a new value', { 'a.py': 'def f(x):\n    ⟦x|y⟧ = x + 1\n    return x\n' }],
   ['taking a name that is in use', { 'a.js': 'const total = 1;\nfunction f(⟦n|total⟧) {\n  return n + total;\n}\n' }],
   [

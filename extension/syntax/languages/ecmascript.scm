@@ -2,6 +2,7 @@
 (identifier) @name
 [(shorthand_property_identifier) (shorthand_property_identifier_pattern)] @name @shorthand
 [(this) (super)] @self
+[(pair key: (property_identifier) @key.unknown) (object (method_definition name: (property_identifier) @key.unknown))]
 (member_expression object: (_) @receiver property: (_) @member)
 
 [(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)] @scope

@@ -10,6 +10,7 @@
   type: (_ [(type_identifier) (qualified_type) (pointer_type)] @receiver .)
   body: (_ (_ (literal_value (keyed_element . (_ (identifier) @member))))))
 (literal_element (literal_value (keyed_element . (_ (identifier) @member))))
+[(field_declaration name: (_) @key.unknown) (method_elem name: (_) @key.unknown)]
 (composite_literal type: (struct_type) body: (_ (keyed_element . (_ (identifier) @ignore))))
 
 [(if_statement) (for_statement) (expression_switch_statement) (type_switch_statement) (expression_case) (type_case)

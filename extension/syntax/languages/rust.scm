@@ -37,6 +37,7 @@
 (const_item name: (_) @define)
 (static_item name: (_) @define)
 (struct_item body: (_ (field_declaration name: (_) @define.member)))
+(field_declaration name: (_) @key.unknown)
 (enum_variant name: (_) @define.member)
 (associated_type name: (_) @define.member)
 (type_binding name: (_) @ignore)

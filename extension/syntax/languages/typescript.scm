@@ -22,6 +22,8 @@
 (public_field_definition name: [(property_identifier) (private_property_identifier)] @define.member)
 (interface_body (_ name: (property_identifier) @define.member))
 (type_alias_declaration value: (object_type (_ name: (property_identifier) @define.member)))
+(type_alias_declaration value: (intersection_type (object_type (_ name: (property_identifier) @define.member))))
+(object_type (_ name: (property_identifier) @key.unknown))
 (class_body (method_signature name: (property_identifier) @define.member))
 (enum_body [(property_identifier) @define.member (enum_assignment name: (property_identifier) @define.member)])
 (formal_parameters (_ [(accessibility_modifier) "readonly"] pattern: (identifier) @field))

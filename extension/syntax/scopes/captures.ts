@@ -13,6 +13,7 @@ export type CaptureName =
   | 'receiver'
   | 'shorthand' // a variable that is its own key
   | 'key' // a shorthand whose key is a member of `receiver`
+  | 'key.unknown' // a member of something without a name, unless another pattern says more
   | 'keyword' // names a parameter in a call
   | 'token' // a word in a macro's arguments, which have no tree
   | 'template' // a format string with `{name}` in it

@@ -6,7 +6,7 @@ import type { ScopeTree } from './scope-tree';
 const NAME = /^[@#$]*[\p{L}_$][\p{L}\p{N}\p{M}_$]*[?!]?$/u;
 /** A node that is captured as one of these is a name, if it is a word. */
 const NAMING: CaptureName[] = [
-  ...(['name', 'self', 'member', 'keyword', 'imported', 'root', 'declaration'] as const),
+  ...(['name', 'self', 'member', 'key.unknown', 'keyword', 'imported', 'root', 'declaration'] as const),
   ...(['define', 'define.parameter', 'define.function', 'define.class', 'define.member', 'define.import'] as const),
 ];
 
@@ -36,6 +36,9 @@ export class Names {
     mark('shorthand', { isShorthand: true });
     mark('keyword', { role: 'keyword' });
     mark('member', { role: 'member' });
+    const members = captures.idsOf('define.member');
+    for (const [key] of captures.each('key.unknown'))
+      if (!members.has(key.node.id)) Object.assign(this.at(key) ?? {}, { role: 'member' });
     mark('root', { role: 'module' });
     mark('imported', { role: 'imported' });
     mark('declaration', { isDeclaration: true });

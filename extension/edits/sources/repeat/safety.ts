@@ -15,7 +15,8 @@ function isDefining(name: Name): boolean {
 
 /**
  * Whether the example may be done again elsewhere. A rename may not, until the user has made the same one on a second
- * definition. Nor may the use of another thing in place of one that the file defines, until they have done that twice.
+ * definition. Nor may the use of another member, or of another thing in place of one that the file defines,
+ * until they have done that twice.
  * Where scopes are not known, any word has to be replaced twice.
  */
 export function isRepeatable(
@@ -33,6 +34,7 @@ export function isRepeatable(
     const things = new Set(defining.map((other) => resolver.meaningOf(other.name).at(-1)));
     if (defining.length > 0) return !isDefining(name) || things.size < 2 || name.role === 'member';
     if (renames.some((rename) => rename.from === from && rename.to === name.text)) return true;
+    if (name.role === 'member') return same.length < 2;
     const [replaced] = new Resolver(project).meaningOf({ ...name, text: from, definition: undefined });
     return same.length < 2 && replaced?.scope.file === name.scope.file && replaced.kind !== 'import';
   };
