@@ -38,7 +38,7 @@ const completer = new Completer(
     namesOf: (file) => ({ repository: '', file }),
     isExcluded: () => false,
     chunksFor: () => [],
-    names: { learn: () => Promise.resolve(), signaturesFor: () => [], dueAt: () => Promise.resolve(() => []) },
+    names: { learn: () => Promise.resolve(), signaturesFor: () => [], allowedAt: () => Promise.resolve(() => []) },
   },
 );
 

@@ -139,12 +139,12 @@ class Replay {
   /** Gives the time to the answer. With `nextKeyMs`, the next keystroke cancels the request. */
   async press(nextKeyMs: number | undefined, isCounted: boolean): Promise<number> {
     const startMs = performance.now();
-    this.debounce.hearKeystroke(startMs);
+    this.debounce.observeKeystroke(startMs);
     this.isCounting = isCounted;
     const signal = nextKeyMs ? AbortSignal.timeout(Math.round(nextKeyMs)) : new AbortController().signal;
     const params = { place: this.place, trigger: 'automatic' as const, delayMs: this.debounce.delayMs };
     const { stats, reused } = await this.session.complete(params, signal);
-    if (stats && !reused) this.debounce.hearLatency(stats.prefillMs + stats.decodeMs);
+    if (stats && !reused) this.debounce.observeLatency(stats.prefillMs + stats.decodeMs);
     if (isCounted) this.keystrokes++;
     this.isCounting = false;
     return performance.now() - startMs;

@@ -70,7 +70,7 @@ async function completeLines(flags: CompleteFlags): Promise<void> {
   await source.readWorkspace(join(root, '_'));
   let document: Document | undefined;
   await serveLines(requestSchema, ({ path, prefix, suffix, trigger }) => {
-    // Lines in a row with one path are versions of one document, so the drafters hear what was deleted between them.
+    // Lines in a row with one path are versions of one document, so the drafters learn what was deleted between them.
     if (document?.path === resolve(root, path)) document.setText(prefix + suffix);
     else document = new Document(resolve(root, path), prefix + suffix);
     return answer(source, cursorAt(document, prefix.length), trigger);

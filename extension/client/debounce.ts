@@ -16,13 +16,13 @@ export class Debounce {
     return this.latencyMs <= this.gapMs ? 0 : Math.round(Math.min(LONGEST_DELAY_MS, this.gapMs * 0.2));
   }
 
-  hearKeystroke(nowMs: number): void {
+  observeKeystroke(nowMs: number): void {
     const gapMs = nowMs - this.lastKeystrokeMs;
     if (gapMs < PAUSE_MS) this.gapMs += (gapMs - this.gapMs) / MEMORY;
     this.lastKeystrokeMs = nowMs;
   }
 
-  hearLatency(ms: number): void {
+  observeLatency(ms: number): void {
     this.latencyMs += (ms - this.latencyMs) / MEMORY;
   }
 }

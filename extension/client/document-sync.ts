@@ -74,7 +74,7 @@ export class DocumentSync {
     if (!this.isOffering) void this.sendOffered();
   }
 
-  /** Hears the changes that have led to the document's present version. */
+  /** Is called with the changes that have led to the document's present version. */
   edit(document: EditorDocument, changes: readonly protocol.TextChange[]): void {
     const copy = this.copies.get(document);
     if (!copy || document.version <= copy.version) return;

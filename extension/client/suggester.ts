@@ -42,14 +42,14 @@ export class Suggester {
 
   constructor(private readonly state: ClientState) {}
 
-  hearEdit(document: EditorDocument, isUndo: boolean): void {
-    this.debounce.hearKeystroke(performance.now());
+  onEdit(document: EditorDocument, isUndo: boolean): void {
+    this.debounce.observeKeystroke(performance.now());
     this.isJustAccepted = false;
     if (isUndo) this.undoneAt = keyOf(document);
   }
 
   /** Comes after the edit that the acceptance makes, and before or after the answer to the request that follows that. */
-  hearAcceptance(): void {
+  onAcceptance(): void {
     this.isJustAccepted = true;
     this.state.lastAttempt = this.lastOffer;
     this.state.history.count('taken');
@@ -65,7 +65,7 @@ export class Suggester {
    * Whether the cursor has moved over closers that the suggestion starts with, as it does when one is accepted word by word.
    * An editor drops a suggestion on any move, so it must ask for the rest.
    */
-  hearMove({ document, position }: EditorPlace, lineText: string): boolean {
+  onMove({ document, position }: EditorPlace, lineText: string): boolean {
     const { shown } = this;
     if (shown?.version !== keyOf(document) || shown.position.line !== position.line) return false;
     const { insertText, replace } = shown.suggestion;
@@ -180,7 +180,7 @@ export class Suggester {
     if (outcome.outcome !== 'empty') state.lastWritten = outcome;
     if (outcome.isRepeat) return;
     state.history.add(stats, latencyMs);
-    this.debounce.hearLatency(stats.prefillMs + stats.decodeMs);
+    this.debounce.observeLatency(stats.prefillMs + stats.decodeMs);
     state.log.info(
       `${outcome.outcome} in ${Math.round(latencyMs)} ms: prefilled ${stats.promptTokens - stats.reusedTokens} of ${stats.promptTokens} tokens, ` +
         `wrote ${stats.generatedTokens} in ${stats.passes} passes, accepted ${stats.accepted} of ${stats.drafted} drafted`,

@@ -1,4 +1,4 @@
-import type { DueName } from '../model/constraint';
+import type { AllowedName } from '../model/constraint';
 import type { Sampling } from '../speculation/sampler';
 import { type Cursor, isBlank, linesAbove } from './cursor';
 import { loadGrammarsAt } from './fit/code-block';
@@ -9,7 +9,7 @@ import { isMisfit, weakestStart } from './fit/second-try';
 import { closedLines, dropClosersBelow } from './fit/statement';
 import { suggestionFrom, tidyText } from './fit/suggestion';
 import { addStats, canInfill, type Prompt, type TextGenerator, type TextResult } from './generator';
-import { leadingName, upToUnknownName } from './names/due-names';
+import { leadingName, upToUnknownName } from './names/allowed-names';
 import type { KnownNames } from './names/known-names';
 import type { Outcome, Trigger } from './outcome';
 import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './prompt/frame';
@@ -34,11 +34,11 @@ export interface Surroundings {
   isExcluded(path: string): boolean;
   /** Passages of other files that bear on the cursor, of at most `budget` tokens in all. */
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[];
-  names: Pick<KnownNames, 'learn' | 'signaturesFor' | 'dueAt'>;
+  names: Pick<KnownNames, 'learn' | 'signaturesFor' | 'allowedAt'>;
 }
 
 /** A suggestion before it is fitted to the rest of its line. */
-export interface Writing extends Omit<TextResult, 'tokens'> {
+export interface Completion extends Omit<TextResult, 'tokens'> {
   /** It was broken off after some whole lines, or cancelled before one. */
   isPartial: boolean;
   /** The indentation that its line gets in place of the cursor's. */
@@ -66,7 +66,7 @@ export const CHUNK_SHARE = 0.3;
 const SIGNATURE_SHARE = 0.2;
 /** Characters above and below the prompt's lines that the context drafter also searches. */
 const NEARBY_CHARACTERS = 16_000;
-/** The names that are due are drafted as if each stood nearby, after this many characters of the cursor's line. */
+/** The allowed names are drafted as if each stood nearby, after this many characters of the cursor's line. */
 const NAME_LEAD = 16;
 const MOST_DRAFTED_NAMES = 128;
 
@@ -130,7 +130,7 @@ export class Completer {
   }
 
   /** A text that cannot stand at the cursor is written again, past its weakest token. The stats cover every try. */
-  async write(cursor: Cursor, options: WriteOptions): Promise<Writing> {
+  async write(cursor: Cursor, options: WriteOptions): Promise<Completion> {
     const { frame = this.frameAt(cursor), sampling = this.options.sampling } = options;
     const outdented = mayOutdent(cursor) && (await this.writeOutdented(cursor, frame, options.signal));
     if (outdented) return outdented;
@@ -152,7 +152,7 @@ export class Completer {
   }
 
   /** The model writes the line from column 0, which takes a token or two where it stays in the block. */
-  private async writeOutdented(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Writing | undefined> {
+  private async writeOutdented(cursor: Cursor, frame: Frame, signal?: AbortSignal): Promise<Completion | undefined> {
     const unindented = { ...cursor, lineBefore: '' };
     const result = await this.generator.generate(
       {
@@ -173,10 +173,10 @@ export class Completer {
     cursor: Cursor,
     { frame, sampling, signal, onText }: WriteOptions & { frame: Frame },
     avoid: readonly number[][],
-  ): Promise<Writing & TextResult> {
+  ): Promise<Completion & TextResult> {
     await loadGrammarsAt(cursor);
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
-    const dueNames = await this.surroundings.names.dueAt(cursor, signal);
+    const allowedNames = await this.surroundings.names.allowedAt(cursor, signal);
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),
@@ -184,8 +184,8 @@ export class Completer {
         sampling: sampling ?? this.options.sampling,
         isComplete: (text) => cutText(cursor, extent, tidyText(cursor, text)) !== undefined,
         onText: onText && ((text): void => onText(tidyText(cursor, text))),
-        hints: this.hintsAt(cursor, frame, dueNames('')),
-        dueNames,
+        hints: this.hintsAt(cursor, frame, allowedNames('')),
+        allowedNames,
         avoid,
       },
       signal,
@@ -193,9 +193,9 @@ export class Completer {
     const text = tidyText(cursor, result.text);
     const cut = cutText(cursor, extent, text, result.finish === 'stop');
     const isUseless = result.finish === 'cancelled' && !/\S.*\n/.test(text);
-    const kept = upToUnknownName(cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), dueNames);
+    const kept = upToUnknownName(cut ?? (isUseless ? '' : wholeLines(cursor, extent, text)), allowedNames);
     const final = dropClosersBelow(cursor, closedLines(cursor, kept));
-    const name = leadingName(result, dueNames(''));
+    const name = leadingName(result, allowedNames(''));
     return {
       ...result,
       text: final,
@@ -205,16 +205,16 @@ export class Completer {
   }
 
   /** Where the line is too unsure to come unasked, the known name that it starts with may still be sure enough. */
-  present(cursor: Cursor, trigger: Trigger, writing: Writing): Outcome {
-    const { text, name, indent } = writing;
+  present(cursor: Cursor, trigger: Trigger, completion: Completion): Outcome {
+    const { text, name, indent } = completion;
     if (indent !== undefined && text) {
-      const line = { ...writing, indent: undefined, text: indent + cursor.lineBefore.trimStart() + text };
+      const line = { ...completion, indent: undefined, text: indent + cursor.lineBefore.trimStart() + text };
       const whole = this.outcomeOf({ ...cursor, lineBefore: '' }, trigger, line);
       return whole.outcome === 'suggested'
         ? { ...whole, replace: { ...whole.replace, before: cursor.lineBefore.length } }
         : whole;
     }
-    const outcome = this.outcomeOf(cursor, trigger, writing);
+    const outcome = this.outcomeOf(cursor, trigger, completion);
     if (
       outcome.outcome === 'suggested' ||
       trigger !== 'automatic' ||
@@ -223,7 +223,7 @@ export class Completer {
       name.followedBy < 0
     )
       return outcome;
-    const alone = { ...writing, text: text.slice(0, text.length - name.followedBy), confidence: name.confidence };
+    const alone = { ...completion, text: text.slice(0, text.length - name.followedBy), confidence: name.confidence };
     const shorter = this.outcomeOf(cursor, trigger, alone, name.confidence < SURE_NAME);
     return shorter.outcome === 'suggested' ? shorter : outcome;
   }
@@ -231,7 +231,7 @@ export class Completer {
   private outcomeOf(
     cursor: Cursor,
     trigger: Trigger,
-    { text, finish, stats, trace, confidence }: Writing,
+    { text, finish, stats, trace, confidence }: Completion,
     isDoubtful = false,
   ): Outcome {
     // Where only a syntax error shows that something is missing, a suggestion that comes unasked has to mend it.
@@ -264,12 +264,12 @@ export class Completer {
   hintsAt(
     cursor: Cursor,
     frame: Frame,
-    due: readonly DueName[] = [],
+    allowed: readonly AllowedName[] = [],
   ): { path: string; nearby: string[]; deleted: readonly string[] } {
     const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
     const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
     const lead = cursor.lineBefore.slice(-NAME_LEAD);
-    const names = due.flatMap(({ rests }) => rests.slice(0, MOST_DRAFTED_NAMES)).map((rest) => `${lead}${rest}\n`);
+    const names = allowed.flatMap(({ rests }) => rests.slice(0, MOST_DRAFTED_NAMES)).map((rest) => `${lead}${rest}\n`);
     return { path: cursor.path, nearby: [above, below, cursor.lineAfter, names.join('')], deleted: cursor.deletions };
   }
 }

@@ -1,4 +1,4 @@
-import type { DueName } from '../model/constraint';
+import type { AllowedName } from '../model/constraint';
 import type { Control, InfillTemplate } from '../model/infilling';
 import type { Finish, Stats } from '../speculation/request';
 import type { Sampling } from '../speculation/sampler';
@@ -23,10 +23,10 @@ export interface TextRequest {
   /** Tokens that the output must not start with, as the `tokens` of earlier results do. */
   avoid?: readonly (readonly number[])[];
   /** The names that the text must keep to from here, where the generator can constrain it. A pure function too. */
-  dueNames?: (text: string) => readonly DueName[];
+  allowedNames?: (text: string) => readonly AllowedName[];
   /** The text that the output has to start with, where the generator can be told. Its probability counts as any other's. The prompt must not be healed. */
   forced?: string;
-  /** Hears the text as it grows, and the stats so far where they are known. */
+  /** Is called with the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */
   hints?: { path: string; nearby: readonly string[]; deleted: readonly string[] };

@@ -53,13 +53,13 @@ export function serveSession(client: Responder, session: ClientSession): void {
       .catch(reasonOf)
       .then(() => session.status),
   );
-  client.hear(protocol.DocumentPiece, ({ id, changes }) => documents.addPiece(id, changes));
-  client.hear(protocol.OpenDocument, (params) => documents.open(params));
-  client.hear(protocol.EditDocument, (params) => documents.edit(params));
-  client.hear(protocol.CloseDocument, ({ id }) => documents.close(id));
-  client.hear(protocol.SetFolders, (folders) => session.setFolders(folders));
-  client.hear(protocol.FilesChanged, ({ paths }) => workspace.markChanged(paths));
-  client.hear(protocol.SetRemoteFile, ({ path, text }) => workspace.setOpen(path, text));
+  client.on(protocol.DocumentPiece, ({ id, changes }) => documents.addPiece(id, changes));
+  client.on(protocol.OpenDocument, (params) => documents.open(params));
+  client.on(protocol.EditDocument, (params) => documents.edit(params));
+  client.on(protocol.CloseDocument, ({ id }) => documents.close(id));
+  client.on(protocol.SetFolders, (folders) => session.setFolders(folders));
+  client.on(protocol.FilesChanged, ({ paths }) => workspace.markChanged(paths));
+  client.on(protocol.SetRemoteFile, ({ path, text }) => workspace.setOpen(path, text));
 }
 
 /** The messages about the models in the store. */

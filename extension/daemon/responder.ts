@@ -23,7 +23,7 @@ export class Responder {
     if (!this.gone.aborted) this.connection.sendNotification(type.method, params).catch(() => undefined);
   }
 
-  hear<P>(type: Notification<P>, listener: (params: P) => void): void {
+  on<P>(type: Notification<P>, listener: (params: P) => void): void {
     this.connection.onNotification(type.method, listener);
   }
 

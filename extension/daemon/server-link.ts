@@ -64,7 +64,7 @@ export class ServerLink {
   }
 
   /** The server has written something. */
-  hearSuccess(): void {
+  onSuccess(): void {
     this.failures = 0;
     this.state = { ...this.state, problem: undefined, needsKey: undefined, refusedHost: undefined };
   }

@@ -119,7 +119,7 @@ export class ClientSession {
     if (trigger === 'invoke') await this.scanBriefly(signal); // manual mode has no idle work to do it
     if (server) {
       const outcome = await server.attempt(ask);
-      if (outcome?.stats?.passes && !outcome.reused) server.hearSuccess();
+      if (outcome?.stats?.passes && !outcome.reused) server.onSuccess();
       if (outcome) return outcome;
       await this.loadLocal?.();
       if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };

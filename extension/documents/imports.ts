@@ -18,7 +18,7 @@ export class ImportScan {
     return this.found.filter(({ offset }) => offset < end).map(({ statement }) => statement);
   }
 
-  /** Hears that `text` is about to change at `offset`. */
+  /** Is told that `text` is about to change at `offset`. */
   forgetFrom(text: string, offset: number): void {
     const safe = offset - LONGEST_STATEMENT;
     if (safe >= this.scannedTo) return;

@@ -36,13 +36,13 @@ export class RecycleDrafter implements LookupDrafter {
     return [];
   }
 
-  hearLogits(tokens: readonly number[], logits: Float32Array): void {
+  observeLogits(tokens: readonly number[], logits: Float32Array): void {
     const token = argmax(logits);
     const choice = { token, chance: probabilityOf(logits, token) };
     for (const key of keysOf(tokens)) this.table.set(key, choice);
   }
 
-  hearOutput(prompt: readonly number[], output: readonly number[]): void {
+  observeOutput(prompt: readonly number[], output: readonly number[]): void {
     if (output.length === 0) return;
     this.outputs = [...this.outputs, [...prompt.slice(-LONGEST_MATCH), ...output]].slice(-REMEMBERED_OUTPUTS);
   }

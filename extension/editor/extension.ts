@@ -46,14 +46,14 @@ export function activate(context: vscode.ExtensionContext): void {
     workspace.onDidChangeTextDocument((event) => {
       if (event.document !== window.activeTextEditor?.document || !isSource(event.document)) return;
       const isUndo = event.reason === vscode.TextDocumentChangeReason.Undo;
-      if (event.contentChanges.length > 0) suggester.hearEdit(documentOf(event.document), isUndo);
+      if (event.contentChanges.length > 0) suggester.onEdit(documentOf(event.document), isUndo);
       restartIdle();
     }),
     window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) => {
       if (!isSource(document)) return;
       const isCursor = document === window.activeTextEditor?.document && selection.isEmpty;
       const place = { document: documentOf(document), position: selection.active };
-      if (isCursor && suggester.hearMove(place, document.lineAt(selection.active).text)) askAgain();
+      if (isCursor && suggester.onMove(place, document.lineAt(selection.active).text)) askAgain();
       restartIdle();
     }),
     window.onDidChangeActiveTextEditor(restartIdle),

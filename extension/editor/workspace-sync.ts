@@ -15,7 +15,7 @@ function editorExcludes(): string[] {
   });
 }
 
-/** Tells the engine of the workspace's folders, open documents and changes. Of an untrusted workspace it hears only what is asked about. */
+/** Tells the engine of the workspace's folders, open documents and changes. Of an untrusted workspace the engine learns only what is asked about. */
 export function syncWorkspace(session: Session, onChange: () => void): vscode.Disposable {
   const { supervisor } = session;
   const { workspace, window } = vscode;
@@ -48,7 +48,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     }
     onChange();
   };
-  const hearEdit = ({ document, contentChanges }: vscode.TextDocumentChangeEvent): void => {
+  const onEdit = ({ document, contentChanges }: vscode.TextDocumentChangeEvent): void => {
     if (!isSource(document) || contentChanges.length === 0) return;
     const changes = contentChanges.map(({ rangeOffset, rangeLength, text }) => ({
       offset: rangeOffset,
@@ -61,7 +61,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
 
   const changed = new Set<string>();
   let batching: NodeJS.Timeout | undefined;
-  const hearFile = (uri: vscode.Uri): void => {
+  const onFile = (uri: vscode.Uri): void => {
     if (!supervisor.connection || uri.scheme !== 'file' || /[\\/](\.git|node_modules)[\\/]/.test(uri.fsPath)) return;
     changed.add(uri.fsPath);
     batching ??= setTimeout(() => {
@@ -74,7 +74,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
   let watcher: vscode.FileSystemWatcher | undefined;
   supervisor.on('started', () => {
     watcher = workspace.createFileSystemWatcher('**/*');
-    for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(hearFile);
+    for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(onFile);
     void sendAll();
   });
   supervisor.on('state', () => {
@@ -88,7 +88,7 @@ export function syncWorkspace(session: Session, onChange: () => void): vscode.Di
     ),
     // Other extensions open documents that the user never sees, and those are not to lead the context.
     window.onDidChangeVisibleTextEditors((editors) => editors.forEach(({ document }) => offer(document))),
-    workspace.onDidChangeTextDocument(hearEdit),
+    workspace.onDidChangeTextDocument(onEdit),
     // No watcher reports the rules of a remote folder.
     workspace.onDidSaveTextDocument(
       ({ uri }) => remoteFolders.all.length > 0 && uri.path.endsWith('/.gitignore') && sendAll(),

@@ -10,7 +10,7 @@ import type { OnnxModel } from '../runtime/model';
 import { PAGE_SLOTS } from '../runtime/native/paged-cache';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import { ModelRunner } from '../speculation/model-runner';
-import { ASIDE_TOKENS, Scheduler } from '../speculation/scheduler';
+import { BACKGROUND_TOKENS, Scheduler } from '../speculation/scheduler';
 import { Controllers } from './controllers';
 import { DrafterSources } from './drafter-sources';
 import { ExperienceFile } from './experience';
@@ -76,7 +76,8 @@ export async function loadModels(
     shares.mostSequences && Math.min(MOST_CACHED_TOKENS, Math.floor(shares.mostSequences * expectedLength));
   const caching = { sequences, expectedLength, mostTokens, mostLostTokens: clients && MOST_LOST_TOKENS };
   // A cache that grew would be in memory twice while it is copied, and room that is never written costs nothing.
-  const cachedTokens = (mostTokens ? mostTokens + sequences * PAGE_SLOTS : sequences * expectedLength) + ASIDE_TOKENS;
+  const cachedTokens =
+    (mostTokens ? mostTokens + sequences * PAGE_SLOTS : sequences * expectedLength) + BACKGROUND_TOKENS;
   const running = { threads, kernels, cachedTokens };
   const { model, gpu } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
     ...running,

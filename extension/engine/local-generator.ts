@@ -32,7 +32,7 @@ export class LocalGenerator implements TextGenerator {
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
     /** Its prompts are cached apart from those of other generators. */
-    private readonly isAside = false,
+    private readonly isBackground = false,
   ) {
     this.infilling = templateOf((spelling) => tokenizer.controlIds.has(spelling));
     this.contextLength = scheduler.target.model.contextLength;
@@ -55,7 +55,7 @@ export class LocalGenerator implements TextGenerator {
     const { tokenizer, scheduler, speculator } = this;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
-    const room = this.isAside ? Infinity : scheduler.target.cache.mostTokens - WIDEST_DRAFT;
+    const room = this.isBackground ? Infinity : scheduler.target.cache.mostTokens - WIDEST_DRAFT;
     if (prompt.length >= room)
       throw new InputError(
         `The prompt has ${prompt.length} tokens, and the memory limit leaves room for ${room}, output included.`,
@@ -63,11 +63,11 @@ export class LocalGenerator implements TextGenerator {
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
     const named: Rules['allowed'] = (output) => {
       const owedBytes = Math.max(0, healed.length - tokenizer.bytesOf(output).length);
-      return keepingTo(request.dueNames?.(textFrom(output)) ?? [], allowed(output), owedBytes, tokenizer);
+      return keepingTo(request.allowedNames?.(textFrom(output)) ?? [], allowed(output), owedBytes, tokenizer);
     };
     const forced = request.forced === undefined ? undefined : this.encode(request.forced);
     const next: Rules['allowed'] = ({ length }) => (length < forced!.length ? [forced![length]] : undefined);
-    const own = forced ? next : request.dueNames ? named : allowed;
+    const own = forced ? next : request.allowedNames ? named : allowed;
     const rules: Rules = {
       maxTokens: Math.min(request.maxTokens, Math.min(this.contextLength, room) - prompt.length),
       allowed: request.avoid?.length ? avoiding(request.avoid, own, tokenizer.pieces.length) : own,
@@ -88,7 +88,7 @@ export class LocalGenerator implements TextGenerator {
       request.maxTokens === 0
         ? await scheduler.readAhead(prompt, speculator, signal)
         : await scheduler.generate(
-            { prompt, rules, sampler, hints, onOutput, isAside: this.isAside },
+            { prompt, rules, sampler, hints, onOutput, isBackground: this.isBackground },
             speculator,
             signal,
           );

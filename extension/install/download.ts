@@ -23,7 +23,7 @@ export interface Outline {
 export interface DownloadOptions {
   hub?: HubOptions;
   signal?: AbortSignal;
-  /** Hears what is about to be downloaded, and throws if it should not be. */
+  /** Is called with what is about to be downloaded, and throws if it should not be. */
   approve?: (outline: Outline, bytes: number) => void;
   onBytes?: (done: number, total: number) => void;
 }

@@ -37,10 +37,10 @@ export class Completions {
   }
 
   /** Editors wait a few tenths of a second before they ask, so the engine starts now, and the request takes up its work. */
-  hearChange(document: OpenDocument, position: Position): void {
+  onChange(document: OpenDocument, position: Position): void {
     const { settings } = this.session;
     const { signal } = this.supersede();
-    this.suggester.hearEdit(document, false);
+    this.suggester.onEdit(document, false);
     // Some editors never run an item's command. A single character may have been typed.
     const isAccepted = this.offers.some(
       ({ uri, start, text, length }) =>
@@ -50,14 +50,14 @@ export class Completions {
         document.slice(start, start + text.length) === text,
     );
     [this.offers, this.isCounted] = [[], isAccepted];
-    if (isAccepted) this.suggester.hearAcceptance();
+    if (isAccepted) this.suggester.onAcceptance();
     void this.session.prepareFor(document.languageId);
     if (settings.trigger === 'automatic' && !this.session.whyOff(document.languageId))
       void this.suggester.startEarly({ document, position }, signal);
   }
 
-  hearAcceptance(): void {
-    if (!this.isCounted) this.suggester.hearAcceptance();
+  onAcceptance(): void {
+    if (!this.isCounted) this.suggester.onAcceptance();
     [this.offers, this.isCounted] = [[], false];
   }
 

@@ -56,12 +56,12 @@ class LanguageServer {
       (await window.showInformationMessage(question, ...choices.map((title) => ({ title }))))?.title;
     this.idleWork = [new IdleWork(this.session, () => this.place), new GpuOffer(this.session, ask)];
     this.session.supervisor.on('started', () => this.sendWorkspace());
-    this.hearLifecycle();
-    this.hearDocuments();
-    this.hearRequests();
+    this.handleLifecycle();
+    this.handleDocuments();
+    this.handleRequests();
   }
 
-  private hearLifecycle(): void {
+  private handleLifecycle(): void {
     const { connection, session } = this;
     let hasShutDown = false;
     process.stdin.on('end', () => process.exit(hasShutDown ? 0 : 1));
@@ -111,7 +111,7 @@ class LanguageServer {
     return { ...sectionOf(this.editor?.initializationOptions), ...sectionOf(asked), ...sectionOf(sent) };
   }
 
-  private hearDocuments(): void {
+  private handleDocuments(): void {
     const { connection, documents } = this;
     const { supervisor } = this.session;
     const close = (uri: string): void => {
@@ -132,17 +132,17 @@ class LanguageServer {
       if (!document || contentChanges.length === 0) return;
       const { changes, end } = document.apply(contentChanges);
       supervisor.connection?.documents.edit(document, changes);
-      this.completions.hearChange(document, end);
+      this.completions.onChange(document, end);
       this.moveTo({ document, position: end });
     });
     connection.onDidCloseTextDocument(({ textDocument: { uri } }) => close(uri));
-    const hearFiles = (files: { uri: string }[]): void =>
+    const onFiles = (files: { uri: string }[]): void =>
       supervisor.connection?.notify(FilesChanged, { paths: files.map(({ uri }) => pathOf(uri)) });
-    connection.onDidSaveTextDocument(({ textDocument }) => hearFiles([textDocument]));
-    connection.onDidChangeWatchedFiles(({ changes }) => hearFiles(changes));
+    connection.onDidSaveTextDocument(({ textDocument }) => onFiles([textDocument]));
+    connection.onDidChangeWatchedFiles(({ changes }) => onFiles(changes));
   }
 
-  private hearRequests(): void {
+  private handleRequests(): void {
     const { connection, session, completions } = this;
     connection.languages.inlineCompletion.on(async ({ textDocument, position: given, context }, token) => {
       const document = this.documents.get(textDocument.uri);
@@ -161,7 +161,7 @@ class LanguageServer {
       };
     });
     connection.onExecuteCommand(({ command }) => {
-      if (command === ACCEPTED_COMMAND) return completions.hearAcceptance();
+      if (command === ACCEPTED_COMMAND) return completions.onAcceptance();
       const { shown, taken } = session.history.all;
       session.say(`you accepted ${taken} of ${shown} suggestions.`, MessageType.Info);
       return { shown, taken };

@@ -78,7 +78,7 @@ export class LanguageSession implements ClientState {
     this.settings = parseSettings((key) => setup.flags[key]);
     this.supervisor = new Supervisor(() => this.launch, this.settings.options);
     this.supervisor.keyFor = (): Promise<string | undefined> => Promise.resolve(setup.serverKey);
-    this.supervisor.on('state', (state) => this.hear(state));
+    this.supervisor.on('state', (state) => this.onState(state));
   }
 
   /** Nothing is loaded or asked for until the editor's settings have come. */
@@ -159,7 +159,7 @@ export class LanguageSession implements ClientState {
     this.said.add(message);
   }
 
-  private hear(state: EngineState): void {
+  private onState(state: EngineState): void {
     this.changedAtMs = Date.now();
     this.changed();
     if (state.kind === 'failed')

@@ -3,7 +3,7 @@ import type { Verdict } from './token-trie';
 import type { Tokenizer } from './tokenizer';
 
 /** A name from a closed list, which the text may go on with. Its patterns are matched against bytes, as latin1. */
-export interface DueName {
+export interface AllowedName {
   /** What comes before the name: one mark, or spaces. Text that does not start so goes elsewhere, and is free. */
   lead: RegExp;
   /** Takes as much of a text's start as belongs to a name. */
@@ -17,7 +17,7 @@ export function bytesOf(text: string): string {
 }
 
 /** Gives the test of whether the bytes that come next keep to the list. */
-export function keepsTo({ lead, part, rests }: DueName): (added: string) => Verdict {
+export function keepsTo({ lead, part, rests }: AllowedName): (added: string) => Verdict {
   const whole = new Set(rests.map(bytesOf));
   const starts = new Set<string>();
   for (const rest of whole) for (let length = 0; length <= rest.length; length++) starts.add(rest.slice(0, length));
@@ -33,17 +33,17 @@ export function keepsTo({ lead, part, rests }: DueName): (added: string) => Verd
 }
 
 /**
- * The tokens of `allowed` that keep to the names that are due, or all of them if none does. Their first `owedBytes` repeat
+ * The tokens of `allowed` that keep to the allowed names, or all of them if none does. Their first `owedBytes` repeat
  * the prompt. A token without text ends the output, which it may only do after a whole name.
  */
 export function keepingTo(
-  due: readonly DueName[],
+  names: readonly AllowedName[],
   allowed: Allowed,
   owedBytes: number,
   { pieces, trie }: Pick<Tokenizer, 'pieces' | 'trie'>,
 ): Allowed {
-  if (due.length === 0) return allowed;
-  const tests = due.map(keepsTo);
+  if (names.length === 0) return allowed;
+  const tests = names.map(keepsTo);
   const judge = (added: string): Verdict => {
     const verdicts = tests.map((test) => test(added));
     return verdicts.find(({ passes }) => !passes) ?? verdicts.find(({ isFinal }) => !isFinal) ?? verdicts[0];

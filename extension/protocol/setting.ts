@@ -13,7 +13,7 @@ export interface Setting {
   description: string;
   /** A page of the manual that says more. */
   manual?: string;
-  /** The client acts on it, and the engine never hears of it. */
+  /** The client acts on it, and the engine is never told of it. */
   isClientOnly?: boolean;
   /** It names a model, a path, an address or a resource, so a repository cannot set it, and a remote machine may have to ask. */
   isGuarded?: boolean;

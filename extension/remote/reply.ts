@@ -45,7 +45,7 @@ export class Reply {
           event === DONE ? { text: '', finish: 'stop' } : dialect.chunk.safeParse(event).data;
         if (!chunk) throw connection.notUnderstood();
         if (chunk.finish === 'aborted') throw connection.cutShort();
-        this.hear(chunk);
+        this.record(chunk);
         if (this.isWhole && !this.hasStrayed) timer ??= setTimeout(() => trailer.abort(), TRAILER_MS);
         else if (this.finish) break;
       }
@@ -59,7 +59,7 @@ export class Reply {
     return this;
   }
 
-  private hear({ text, finish, stats = {}, logprob = 0, confidence }: Chunk): void {
+  private record({ text, finish, stats = {}, logprob = 0, confidence }: Chunk): void {
     Object.assign(this.stats, Object.fromEntries(Object.entries(stats).filter(([, value]) => value !== undefined)));
     this.confidence = confidence ?? this.confidence;
     this.isWhole ||= finish !== undefined;

@@ -30,10 +30,10 @@ export interface LookupDrafter {
   prepare?(tokens: readonly number[], hidden: Float32Array | undefined, leastChance: number): Promise<void>;
   /** What may follow `tokens`, among the tokens that `isAllowed`. */
   propose(tokens: readonly number[], hints: Hints, isAllowed: (token: number) => boolean): Guess[];
-  /** Hears the target's logits after `tokens`, for every row of every pass. */
-  hearLogits?(tokens: readonly number[], logits: Float32Array): void;
-  /** Hears a finished generation. */
-  hearOutput?(prompt: readonly number[], output: readonly number[]): void;
+  /** Is called with the target's logits after `tokens`, for every row of every pass. */
+  observeLogits?(tokens: readonly number[], logits: Float32Array): void;
+  /** Is called with a finished generation. */
+  observeOutput?(prompt: readonly number[], output: readonly number[]): void;
 }
 
 /** Guesses by running a model, so each guess must be worth its time. */

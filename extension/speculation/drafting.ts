@@ -67,7 +67,7 @@ export class Drafting {
       const tokens = this.tokensTo(root);
       consultation ??= new Consultation(runner, await runner.catchUp(tokens, this.signal), tokens);
       const logits = await consultation.ask(nodes, this.signal);
-      nodes.forEach((node, index) => this.hearModel(model, node, logits[index]));
+      nodes.forEach((node, index) => this.observeModel(model, node, logits[index]));
       found = explore();
     }
     consultation?.end();
@@ -102,7 +102,7 @@ export class Drafting {
     return node.children;
   }
 
-  private hearModel({ name }: ModelDrafter, node: DraftNode, row: Float32Array): void {
+  private observeModel({ name }: ModelDrafter, node: DraftNode, row: Float32Array): void {
     const { sampler } = this.request;
     this.lookUp(node);
     node.consulted = true;

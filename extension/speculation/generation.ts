@@ -91,7 +91,7 @@ export class Generation {
     for (const [depth, node] of [nodes[0], ...accepted].entries())
       controller.chances.learn(node, accepted[depth]?.token ?? next, this.request.sampler.isGreedy);
     for (const drafter of drafters.lookups)
-      nodes.forEach((node, row) => drafter.hearLogits?.(this.drafting.tokensTo(node), logits[row]));
+      nodes.forEach((node, row) => drafter.observeLogits?.(this.drafting.tokensTo(node), logits[row]));
   }
 
   /** Books the time of the step, and reports the output so far. A shared step says nothing about one request's speed. */

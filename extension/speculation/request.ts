@@ -19,8 +19,8 @@ export interface GenerationRequest {
   sampler: Sampler;
   hints: Hints;
   /** Its prompt is short and is cached apart, so that it evicts no other. */
-  isAside?: boolean;
-  /** Hears what there is so far, after each pass but the last. */
+  isBackground?: boolean;
+  /** Is called with what there is so far, after each pass but the last. */
   onOutput?: (soFar: Omit<GenerationResult, 'finish'>) => void;
 }
 

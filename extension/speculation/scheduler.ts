@@ -8,8 +8,8 @@ import { PrefixCache } from './prefix-cache';
 import { type GenerationRequest, type GenerationResult, requestStats } from './request';
 import { verify } from './verifier';
 
-/** What the sequence of requests that run aside is expected to hold. */
-export const ASIDE_TOKENS = 512;
+/** What the sequence of requests that run in the background is expected to hold. */
+export const BACKGROUND_TOKENS = 512;
 
 /** A request, from its arrival to its answer. Without `request`, only its prompt is to be prefilled. */
 interface Task {
@@ -33,7 +33,7 @@ export class Scheduler {
   /** How much more time prefill has had than decoding. While both have work, each gets half. */
   private prefillLeadMs = 0;
   private prefillTurns = 0;
-  private aside: PrefixCache | undefined;
+  private background: PrefixCache | undefined;
 
   constructor(
     readonly target: ModelRunner<PrefixCache>,
@@ -48,8 +48,11 @@ export class Scheduler {
 
   generate(request: GenerationRequest, speculator: Speculator, signal?: AbortSignal): Promise<GenerationResult> {
     const { target } = this;
-    const cache = request.isAside
-      ? (this.aside ??= new PrefixCache(() => target.model.createSequence(ASIDE_TOKENS) as CopyableSequence, {}))
+    const cache = request.isBackground
+      ? (this.background ??= new PrefixCache(
+          () => target.model.createSequence(BACKGROUND_TOKENS) as CopyableSequence,
+          {},
+        ))
       : target.cache;
     // The prompt's last token is left to the pass that gives the first logits.
     const prefill = new Prefill(
@@ -171,7 +174,7 @@ export class Scheduler {
     const { prefill, request, signal } = task;
     const startMs = this.target.now();
     const mayBeInterrupted = signal !== undefined || this.tasks.length > 1;
-    const isAwaited = request !== undefined && !request.isAside;
+    const isAwaited = request !== undefined && !request.isBackground;
     const passMs = !mayBeInterrupted ? Infinity : isAwaited ? PASS_MS.waiting : PASS_MS.idle;
     prefill.hold();
     // A cancelled request's pass runs to its end, since the keystroke that cancelled it needs the same tokens.
@@ -184,7 +187,7 @@ export class Scheduler {
     const { drafters, controller } = task.speculator;
     const { output = [], passes = [], finish = task.isPrefilled ? 'length' : 'cancelled' } = task.generation ?? {};
     if (task.request) {
-      for (const drafter of drafters.lookups) drafter.hearOutput?.(task.request.prompt, output);
+      for (const drafter of drafters.lookups) drafter.observeOutput?.(task.request.prompt, output);
       if (controller.isModelAsleep) await drafters.model?.sleep();
     }
     this.remove(task).resolve({ output, finish, passes, stats: requestStats(task.prefill, drafters, output, passes) });

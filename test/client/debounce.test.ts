@@ -5,8 +5,8 @@ test('the debounce is zero for a quick model, and follows the typist for a slow 
   const delayFor = (gapMs, latencyMs) => {
     const debounce = new Debounce();
     for (let key = 0; key < 100; key++) {
-      debounce.hearKeystroke(key * gapMs);
-      debounce.hearLatency(latencyMs);
+      debounce.observeKeystroke(key * gapMs);
+      debounce.observeLatency(latencyMs);
     }
     return debounce.delayMs;
   };

@@ -30,7 +30,7 @@ function suggesterOn(script, trigger = 'automatic') {
 test.each([
   ['text is selected', ({ place }) => (place.selection = 'text')],
   ['several cursors', ({ place }) => (place.selection = 'several cursors')],
-  ['an undo', ({ place, suggester }) => suggester.hearEdit(place.document, true)],
+  ['an undo', ({ place, suggester }) => suggester.onEdit(place.document, true)],
   ['was dismissed', ({ place, ask }) => ask(place)],
 ])('nothing comes unasked, and something on request: %s', async (reason, prepare) => {
   const { suggester, ask, explanation } = suggesterOn('one\n');
@@ -81,14 +81,14 @@ test.each(['before', 'after'])(
     await ask(editorPlace('x = ▌'));
     const place = editorPlace('x = one▌');
     state.supervisor.complete.mockResolvedValue({ outcome: 'unsure' });
-    suggester.hearEdit(place.document, false);
-    if (order === 'before') suggester.hearAcceptance();
+    suggester.onEdit(place.document, false);
+    if (order === 'before') suggester.onAcceptance();
     await ask(place);
-    if (order === 'after') suggester.hearAcceptance();
+    if (order === 'after') suggester.onAcceptance();
     expect(explanation()).toContain('A suggestion was offered');
     expect(state.history.count.mock.calls).toEqual([['shown'], ['taken']]);
     const next = editorPlace('x = one ▌');
-    suggester.hearEdit(next.document, false);
+    suggester.onEdit(next.document, false);
     await ask(next);
     expect(explanation()).toContain('too unsure');
   },
@@ -99,10 +99,10 @@ test('a move over the closer that a suggestion starts with has the rest asked fo
   const moved = (place, by) => ({ ...place, position: { line: 0, character: place.position.character + by } });
   const start = editorPlace('x = f(▌)');
   await ask(start);
-  expect(suggester.hearMove(moved(start, 1), 'x = f()')).toBe(false);
+  expect(suggester.onMove(moved(start, 1), 'x = f()')).toBe(false);
   const place = editorPlace('x = f(a▌)');
   expect(await ask(place)).toEqual([').strip()']);
-  expect([-1, 0, 1].map((by) => suggester.hearMove(moved(place, by), 'x = f(a)'))).toEqual([false, false, true]);
+  expect([-1, 0, 1].map((by) => suggester.onMove(moved(place, by), 'x = f(a)'))).toEqual([false, false, true]);
   state.supervisor.complete.mockResolvedValue({ outcome: 'empty' });
   await ask(moved(place, 1), { isInvoked: true });
   expect(state.supervisor.complete.mock.lastCall[0].trigger).toBe('automatic');

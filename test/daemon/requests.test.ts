@@ -7,7 +7,7 @@ function failingWith(error) {
   const [handlers, told] = [{}, []];
   const serve = ({ method }, handler) => (handlers[method] = handler);
   const fail = () => Promise.reject(error);
-  const client = { serve, serveBriskly: serve, hear() {}, notify: (_, params) => told.push(params) };
+  const client = { serve, serveBriskly: serve, on() {}, notify: (_, params) => told.push(params) };
   serveSession(client, { complete: fail, predictEdit: fail, idle: fail, status: {} });
   return { handlers, told };
 }

@@ -33,13 +33,13 @@ describe('context', () => {
 describe('recycle', () => {
   test("repeats the target's last choice after the same tokens", () => {
     const drafter = new RecycleDrafter();
-    drafter.hearLogits([1, 2], Float32Array.from(oneHot(9, 7)));
-    drafter.hearLogits([3, 2], Float32Array.from(oneHot(9, 8)));
+    drafter.observeLogits([1, 2], Float32Array.from(oneHot(9, 7)));
+    drafter.observeLogits([3, 2], Float32Array.from(oneHot(9, 8)));
     expect([first(drafter, [5, 1, 2]), first(drafter, [4, 2]), first(drafter, [4])]).toEqual([7, 8, undefined]);
   });
   test('continues the last suggestion and deleted text', () => {
     const drafter = new RecycleDrafter();
-    drafter.hearOutput([1, 2], [3, 4, 5]);
+    drafter.observeOutput([1, 2], [3, 4, 5]);
     expect(first(drafter, [1, 2, 3, 4])).toBe(5);
     expect(first(drafter, [6, 7, 8], { deleted: [[6, 7, 8, 9]] })).toBe(9);
   });

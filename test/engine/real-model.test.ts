@@ -18,7 +18,7 @@ async function record(changes, sampling, text) {
   drafters.lookups.push({
     name: 'spy',
     propose: () => [],
-    hearLogits: (tokens, logits) => rows.set(tokens.join(), logits.slice()),
+    observeLogits: (tokens, logits) => rows.set(tokens.join(), logits.slice()),
   });
   const { tokens, stats } = await engine.generator.generate({
     prompt: { segments: [text], heal: false },

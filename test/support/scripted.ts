@@ -71,7 +71,7 @@ export function completerOn(generator, options = {}, surroundings = {}) {
       namesOf: (file) => ({ repository: 'repo', file }),
       isExcluded: () => false,
       chunksFor: () => [],
-      names: { learn: async () => {}, signaturesFor: () => [], dueAt: async () => () => [] },
+      names: { learn: async () => {}, signaturesFor: () => [], allowedAt: async () => () => [] },
       ...surroundings,
     },
   );

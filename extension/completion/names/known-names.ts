@@ -1,9 +1,9 @@
 import { isModule, WorkspaceOutline } from '../../documents/workspace/outline';
 import type { Workspace } from '../../documents/workspace/workspace';
-import type { DueName } from '../../model/constraint';
+import type { AllowedName } from '../../model/constraint';
 import type { Cursor } from '../cursor';
 import type { Chunk } from '../prompt/frame';
-import { DueNames } from './due-names';
+import { AllowedNames } from './allowed-names';
 import { Scope } from './scope';
 import { signaturesIn, wantedDefinitions } from './signatures';
 
@@ -35,11 +35,11 @@ export class KnownNames {
     return signaturesIn(new Scope(this.outline, cursor), budget, count);
   }
 
-  /** Gives the names that are due after any text that is written at the cursor. */
-  async dueAt(cursor: Cursor, signal?: AbortSignal): Promise<(written: string) => DueName[]> {
+  /** Gives the allowed names after any text that is written at the cursor. */
+  async allowedAt(cursor: Cursor, signal?: AbortSignal): Promise<(written: string) => AllowedName[]> {
     const scope = new Scope(this.outline, cursor);
-    await this.outline.settle(() => new DueNames(scope).after(''), signal);
-    const names = new DueNames(scope);
+    await this.outline.settle(() => new AllowedNames(scope).after(''), signal);
+    const names = new AllowedNames(scope);
     return (written) => names.after(written);
   }
 }

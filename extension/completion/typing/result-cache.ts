@@ -1,4 +1,4 @@
-import type { Writing } from '../completer';
+import type { Completion } from '../completer';
 import { type Cursor, linesAbove } from '../cursor';
 
 const MOST_ENTRIES = 256;
@@ -35,23 +35,23 @@ export function typedOf(text: string, origin: Origin, cursor: Cursor): string | 
 
 /** Recent results. One also answers any cursor that typing it, or backspacing over it, leads to. */
 export class ResultCache {
-  private entries: { origin: Origin; writing: Writing }[] = [];
+  private entries: { origin: Origin; completion: Completion }[] = [];
 
-  add(origin: Origin, writing: Writing): void {
-    this.entries = [{ origin, writing }, ...this.entries.slice(0, MOST_ENTRIES - 1)];
+  add(origin: Origin, completion: Completion): void {
+    this.entries = [{ origin, completion }, ...this.entries.slice(0, MOST_ENTRIES - 1)];
   }
 
   /** For a result that is to count only where no other does. */
-  addLast(origin: Origin, writing: Writing): void {
-    this.entries.push({ origin, writing });
+  addLast(origin: Origin, completion: Completion): void {
+    this.entries.push({ origin, completion });
   }
 
   /** The latest result that `isUsable` once `typed` is taken from its text. */
-  find(cursor: Cursor, isUsable: (rest: Writing, typed: string) => boolean): Writing | undefined {
-    for (const { origin, writing } of this.entries) {
-      const typed = typedOf(writing.text, origin, cursor);
+  find(cursor: Cursor, isUsable: (rest: Completion, typed: string) => boolean): Completion | undefined {
+    for (const { origin, completion } of this.entries) {
+      const typed = typedOf(completion.text, origin, cursor);
       if (typed === undefined) continue;
-      const rest = { ...writing, text: writing.text.slice(typed.length) };
+      const rest = { ...completion, text: completion.text.slice(typed.length) };
       if (isUsable(rest, typed)) return rest;
     }
     return undefined;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Completer, Writing } from '../completer';
+import type { Completer, Completion } from '../completer';
 import { advance, type Cursor, isBlank, isOnlyClosers } from '../cursor';
 import { loadGrammarsAt } from '../fit/code-block';
 import { opensBlock } from '../fit/extent';
@@ -36,7 +36,7 @@ interface Running {
   control: AbortController;
   /** Requests that still want it. */
   followers: number;
-  done: Promise<Writing>;
+  done: Promise<Completion>;
 }
 
 /** The rest of the line, past the closers that the editor adds and takes away as the user types. */
@@ -89,8 +89,8 @@ export class Typing {
     if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
     if (signal.aborted) return { outcome: 'cancelled' };
     this.turns.interrupt();
-    const writing = await this.follow(this.start(cursor, trigger === 'invoke'), signal);
-    return writing ? this.deliver(cursor, trigger, writing) : { outcome: 'cancelled' };
+    const completion = await this.follow(this.start(cursor, trigger === 'invoke'), signal);
+    return completion ? this.deliver(cursor, trigger, completion) : { outcome: 'cancelled' };
   }
 
   /** Prefills the frame of the full context size, and takes it up once it is whole. */
@@ -123,23 +123,23 @@ export class Typing {
     if (!this.known(next)) await this.follow(this.start(next), signal);
   }
 
-  private deliver(cursor: Cursor, trigger: Trigger, writing: Writing): TypedOutcome {
-    const isRepeat = this.delivered.has(writing.stats);
-    this.delivered.add(writing.stats);
-    const outcome = this.completer.present(cursor, trigger, writing);
+  private deliver(cursor: Cursor, trigger: Trigger, completion: Completion): TypedOutcome {
+    const isRepeat = this.delivered.has(completion.stats);
+    this.delivered.add(completion.stats);
+    const outcome = this.completer.present(cursor, trigger, completion);
     const isMidLine = outcome.outcome === 'suggested' && !isOnlyClosers(cursor.lineAfter);
     if (isMidLine) this.requested ??= { codeAfter: codeAfter(cursor), results: new ResultCache() };
-    if (trigger === 'invoke' || isMidLine) this.requested?.results.add(originOf(cursor), writing);
+    if (trigger === 'invoke' || isMidLine) this.requested?.results.add(originOf(cursor), completion);
     return { ...outcome, isRepeat };
   }
 
-  private restOfRequested(cursor: Cursor): Writing | undefined {
+  private restOfRequested(cursor: Cursor): Completion | undefined {
     const { requested } = this;
     if (requested?.codeAfter !== codeAfter(cursor)) return undefined;
     return requested.results.find(cursor, ({ text }) => text !== '');
   }
 
-  private known(cursor: Cursor): Writing | undefined {
+  private known(cursor: Cursor): Completion | undefined {
     if (!this.options.reuse || !isOnlyClosers(cursor.lineAfter)) return undefined;
     return this.results.find(cursor, (rest, typed) => {
       if (!typed) return true;
@@ -158,13 +158,13 @@ export class Typing {
         running.text = text;
         if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
       };
-      const writing = await this.completer.write(cursor, {
+      const completion = await this.completer.write(cursor, {
         frame: this.frames.frameFor(cursor, isRequested),
         signal,
         onText,
       });
-      if (writing.text || writing.finish !== 'cancelled') this.results.add(origin, writing);
-      return writing;
+      if (completion.text || completion.finish !== 'cancelled') this.results.add(origin, completion);
+      return completion;
     }, control);
     const running: Running = { origin, text: '', control, followers: 0, done };
     const forget = (): void => void (this.running === running && (this.running = undefined));
@@ -173,7 +173,7 @@ export class Typing {
   }
 
   /** Waits for a generation, or for `signal`. A generation that nobody waits for is stopped. */
-  private follow(running: Running, signal: AbortSignal): Promise<Writing | undefined> {
+  private follow(running: Running, signal: AbortSignal): Promise<Completion | undefined> {
     running.followers++;
     return new Promise((resolve, reject) => {
       const leave = (): void => {
@@ -193,18 +193,18 @@ export class Typing {
     const found = new Map<string, Suggestion>();
     const deadline = AbortSignal.timeout(Math.ceil(this.options.budgetMs));
     for (const sampling of ALTERNATIVES) {
-      const writing = await this.turns.take((turn) =>
+      const completion = await this.turns.take((turn) =>
         completer.write(cursor, {
           frame: this.frames.frameFor(cursor),
           sampling,
           signal: AbortSignal.any([turn, request, deadline]),
         }),
       );
-      if (writing.finish === 'cancelled') break;
-      const outcome = completer.present(cursor, 'invoke', writing);
+      if (completion.finish === 'cancelled') break;
+      const outcome = completer.present(cursor, 'invoke', completion);
       if (outcome.outcome !== 'suggested') continue;
       found.set(outcome.insertText, { insertText: outcome.insertText, replace: outcome.replace });
-      this.requested?.results.addLast(originOf(cursor), writing);
+      this.requested?.results.addLast(originOf(cursor), completion);
     }
     if (first.outcome === 'suggested') found.delete(first.insertText);
     return [...found.values()];

@@ -80,7 +80,7 @@ export class Workspace {
     return (rules ? relative(rules.root, path) : basename(path)).replaceAll(sep, '/');
   }
 
-  /** Hears that files or folders were made, changed or deleted, as by a save or a branch switch. */
+  /** Is told that files or folders were made, changed or deleted, as by a save or a branch switch. */
   markChanged(paths: readonly string[]): void {
     for (const path of paths) {
       const rules = this.rulesFor(path);

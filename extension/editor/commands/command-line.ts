@@ -9,7 +9,7 @@ import type { Session } from '../session';
 
 interface RunOptions {
   signal?: AbortSignal;
-  /** Hears the last line of progress. */
+  /** Is called with the last line of progress. */
   onProgress?: (line: string) => void;
   /** The command exits with 1 where it has found a problem, and its output is then the report of that. */
   reportsFailure?: boolean;

@@ -96,7 +96,7 @@ export function registerCommands(
     diagnose: () => diagnose(session),
     openSettings: () =>
       vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
-    [ACCEPTED_COMMAND]: () => suggester.hearAcceptance(),
+    [ACCEPTED_COMMAND]: () => suggester.onAcceptance(),
   };
   return vscode.Disposable.from(
     dashboard.restoreAfterReload(),

@@ -29,7 +29,7 @@ export class Installer {
 
   constructor(private readonly session: Session) {
     const { supervisor, context } = session;
-    supervisor.on('state', (state) => void this.hear(state));
+    supervisor.on('state', (state) => void this.onState(state));
     const timer = setInterval(() => void this.offerBetterModel(), RECONSIDER_AFTER_MS);
     context.subscriptions.push({ dispose: () => clearInterval(timer) });
     // Starting a process takes long enough to keep out of activation.
@@ -69,7 +69,7 @@ export class Installer {
     return () => turn === this.turn;
   }
 
-  private async hear(state: EngineState): Promise<void> {
+  private async onState(state: EngineState): Promise<void> {
     const { session, raised } = this;
     if (state.kind === 'failed') return this.offerCure(state.message, state.isDamaged);
     if (state.kind === 'ready') void session.context.globalState.update(SET_UP, true);

@@ -200,7 +200,7 @@ export class Controller {
     return leaving * MODEL_YIELD * this.tokenWorthMs(load) > modelCosts.passMs(nodes.length) ? nodes : [];
   }
 
-  /** Hears of a step that was not shared: it took `ms` to prefill `uncached` tokens and give `tokens`. */
+  /** Records a step that was not shared: it took `ms` to prefill `uncached` tokens and give `tokens`. */
   observe(tokens: number, ms: number, uncached: number): void {
     const { costs } = this;
     const plainPasses = Math.max(
@@ -211,7 +211,7 @@ export class Controller {
     this.plainPasses += (plainPasses - this.plainPasses) / MEMORY;
   }
 
-  /** Hears what the draft model saved in a step, if it took part. */
+  /** Records what the draft model saved in a step, if it took part. */
   account(modelGainMs: number | undefined): void {
     if (modelGainMs !== undefined || this.isModelAsleep) this.ledger.enter((modelGainMs ?? 0) / this.costs.plainPassMs);
   }

@@ -50,8 +50,8 @@ function open(files = FILES) {
   return { folder, workspace, names: new KnownNames(workspace) };
 }
 
-async function dueAt(path, document, { folder, names } = open()) {
-  const [due] = (await names.dueAt(at(document, join(folder, path))))('');
+async function allowedAt(path, document, { folder, names } = open()) {
+  const [due] = (await names.allowedAt(at(document, join(folder, path))))('');
   return due?.rests
     .filter((name) => !name.startsWith('__'))
     .sort()
@@ -67,7 +67,7 @@ async function signaturesAt(path, document, { budget = 200, answers = undefined,
     .join('');
 }
 
-describe('the names that are due', () => {
+describe('the allowed names', () => {
   const OF_ERRORS = 'LIMIT Timeout os parse';
   test.each([
     ['app/a.py', 'from .errors import ▌', OF_ERRORS],
@@ -87,7 +87,7 @@ describe('the names that are due', () => {
     ['src/a.ts', "import x from './er▌';", 'rors rors.js rors.ts'],
     ['src/a.ts', "import x from './art/▌';", 'logo.png'],
     ['main.go', `${GO}text.▌`, 'Box Wide Wrap'],
-  ])('in %s, %j has %j', async (path, document, expected) => expect(await dueAt(path, document)).toBe(expected));
+  ])('in %s, %j has %j', async (path, document, expected) => expect(await allowedAt(path, document)).toBe(expected));
 
   test.each([
     ['a library', 'app/a.py', 'from os import ▌'],
@@ -115,15 +115,15 @@ describe('the names that are due', () => {
     ['exports in a block', 'src/a.js', "const f = require('./later');\nf.▌"],
     ['a folder outside the workspace', 'src/a.ts', "import x from '../../▌';"],
     ['a package with a generated file', 'main.go', `${GO}made.▌`],
-  ])('none is for %s', async (_, path, document) => expect(await dueAt(path, document)).toBeUndefined());
+  ])('none is for %s', async (_, path, document) => expect(await allowedAt(path, document)).toBeUndefined());
 
   test('they follow a change of the module, whatever its line ends', async () => {
     const opened = open();
-    await dueAt('app/a.py', 'from .errors import ▌', opened);
+    await allowedAt('app/a.py', 'from .errors import ▌', opened);
     writeFiles(opened.folder, { 'app/errors.py': '\uFEFFclass Later:\r\n    pass\r\n' });
     opened.workspace.markChanged([join(opened.folder, 'app/errors.py')]);
     Array.from(opened.workspace.scan());
-    expect(await dueAt('app/a.py', 'from .errors import ▌', opened)).toBe('Later');
+    expect(await allowedAt('app/a.py', 'from .errors import ▌', opened)).toBe('Later');
   });
 
   test.each([
@@ -211,7 +211,7 @@ describe('work grows in step with the files', () => {
     const [names, cursor] = [new KnownNames(workspace), at(document, join(folder, path))];
     const looks = vi.spyOn(names.outline, 'outlineAt');
     await names.learn(cursor);
-    await names.dueAt(cursor);
+    await names.allowedAt(cursor);
     const signatures = names
       .signaturesFor(cursor, 1000, ({ length }) => length)
       .map(({ text }) => text)

@@ -3,7 +3,7 @@ import { javascript } from '../../syntax/modules/javascript';
 import type { ModuleFiles } from '../../syntax/modules/module-system';
 import { isModule } from '../../documents/workspace/outline';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
-import { bytesOf, type DueName, keepsTo } from '../../model/constraint';
+import { bytesOf, type AllowedName, keepsTo } from '../../model/constraint';
 import { statementAround } from '../cursor';
 import type { TextResult } from '../generator';
 import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
@@ -20,7 +20,7 @@ const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
 const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
 
 /** Where what is typed starts no name of the list, the user means something new. */
-function due(lead: RegExp, part: RegExp, typed: string, names: Names): DueName[] {
+function allowedOf(lead: RegExp, part: RegExp, typed: string, names: Names): AllowedName[] {
   // Every Python module has names such as `__dict__`, which are hardly ever the one that is meant.
   const fitting = names?.filter((name) => name.startsWith(typed) && (typed !== '' || !name.startsWith('__'))) ?? [];
   return fitting.length > 0 ? [{ lead, part, rests: fitting.map((name) => name.slice(typed.length)) }] : [];
@@ -35,7 +35,7 @@ function spellingsOf(file: string): string[] {
  * Finds the places, in text that is written at the cursor, at which only the names of a known list can stand. Each list is
  * fetched once, so that the answers stay the same throughout a generation.
  */
-export class DueNames {
+export class AllowedNames {
   private readonly lists = new Map<string, Names>();
   private readonly around: { before: string; after: string };
 
@@ -43,7 +43,7 @@ export class DueNames {
     this.around = statementAround(scope.cursor);
   }
 
-  after(written: string): DueName[] {
+  after(written: string): AllowedName[] {
     const { system } = this.scope;
     const text = this.around.before + written;
     const line = text.slice(text.lastIndexOf('\n') + 1);
@@ -51,8 +51,8 @@ export class DueNames {
     if (path) {
       const [, folder, typed] = path;
       return [
-        ...(folder ? due(/^/, PATH_SEGMENT, typed, this.entriesOf(folder)) : []),
-        ...(typed ? due(/^\//, PATH_SEGMENT, '', this.entriesOf(`${folder}${typed}/`)) : []),
+        ...(folder ? allowedOf(/^/, PATH_SEGMENT, typed, this.entriesOf(folder)) : []),
+        ...(typed ? allowedOf(/^\//, PATH_SEGMENT, '', this.entriesOf(`${folder}${typed}/`)) : []),
       ];
     }
     if (!system || literalAtEnd(text, this.scope.cursor)) return [];
@@ -64,9 +64,9 @@ export class DueNames {
         ? this.importableAfter(text.slice(0, -typed.length))
         : undefined;
     return [
-      ...due(/^/, WORD, typed, begun),
-      ...due(/^\./, WORD, '', this.membersOf(nameAtEnd(line), text)),
-      ...due(BEFORE_IMPORTED[/\bimport $/.test(line) ? 'first' : 'later'], WORD, '', this.importableAfter(text)),
+      ...allowedOf(/^/, WORD, typed, begun),
+      ...allowedOf(/^\./, WORD, '', this.membersOf(nameAtEnd(line), text)),
+      ...allowedOf(BEFORE_IMPORTED[/\bimport $/.test(line) ? 'first' : 'later'], WORD, '', this.importableAfter(text)),
     ];
   }
 
@@ -115,24 +115,24 @@ export class DueNames {
   }
 }
 
-/** The text's lines before the first that strays from the names that are due. A server's model cannot be kept to them. */
-export function upToUnknownName(text: string, dueAfter: (written: string) => readonly DueName[]): string {
+/** The text's lines before the first that strays from the allowed names. A server's model cannot be kept to them. */
+export function upToUnknownName(text: string, allowedAfter: (written: string) => readonly AllowedName[]): string {
   const starts = [0, ...[...text.matchAll(/[.,/({ ]/g)].map(({ index }) => index + 1)];
   const strays = (at: number): boolean =>
     at < text.length &&
-    !dueAfter(text.slice(0, at)).every((due) => keepsTo(due)(bytesOf(`${text.slice(at)}\n`)).passes);
+    !allowedAfter(text.slice(0, at)).every((allowed) => keepsTo(allowed)(bytesOf(`${text.slice(at)}\n`)).passes);
   const at = starts.find(strays);
   return at === undefined ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n', at)));
 }
 
-/** The due name that a text starts with, and the probability of the tokens that spell it. */
+/** The allowed name that a text starts with, and the probability of the tokens that spell it. */
 export function leadingName(
   { text, trace }: Pick<TextResult, 'text' | 'trace'>,
-  due: readonly DueName[],
+  allowed: readonly AllowedName[],
 ): { length: number; confidence: number } | undefined {
   const [name] = /^[\p{L}\d_$]*/u.exec(text)!;
   const tokens = trace.flat().filter(({ probability }) => probability !== undefined);
-  if (!name || tokens.length === 0 || !due.some(({ lead, rests }) => lead.test('') && rests.includes(name)))
+  if (!name || tokens.length === 0 || !allowed.some(({ lead, rests }) => lead.test('') && rests.includes(name)))
     return undefined;
   // The tokens start with the text that was healed.
   let left =
