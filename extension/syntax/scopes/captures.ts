@@ -1,10 +1,10 @@
-// What a language's scope query may capture. Captures of one pattern belong together.
+// What a language's scope query may capture. Captures of one pattern belong together, and a name that is not listed here only serves a predicate.
 import treeSitter, { type Node, type Query } from '@vscode/tree-sitter-wasm';
 import type { ScopeRules } from '../language';
 import type { Range } from './model';
 
 export type CaptureName =
-  // Names.
+  // Names. The others of this group outrank `name`.
   | 'name' // is looked up in the scopes around it
   | 'name.type' // is a type's, in a language where a variable may have the same
   | 'ignore' // is no name after all
@@ -18,24 +18,24 @@ export type CaptureName =
   | 'token' // a word in a macro's arguments, which have no tree
   | 'template' // a format string with `{name}` in it
   // Scopes.
-  | 'scope'
-  | 'scope.closure'
+  | 'scope' // a block
+  | 'scope.closure' // a function that keeps the `this` around it
   | 'scope.function'
-  | 'scope.class'
-  | 'owner' // the type whose members the scope holds or sees
+  | 'scope.class' // holds members; its pattern captures the type's name as `define.class` and `owner`
+  | 'owner' // the type whose members the scope of its pattern holds, or whose method that scope is
   | 'base' // a type that the class inherits from
   | 'outer' // lies in a scope, but is evaluated in the one around it
   | 'rebinding' // a scope with a `this` of unknown type
-  | 'global'
-  | 'nonlocal'
+  | 'global' // in this scope the name is the file's, as after Python's `global`; it defines nothing
+  | 'nonlocal' // likewise, for the function around this one
   // Definitions. A pattern defines all the names in it but those under `skip`.
   | 'define' // in the whole scope
-  | 'define.local' // from the end of `statement`, or from its own
+  | 'define.local' // from the end of its pattern's `statement`, or without one from the end of the name
   | 'define.hoisted' // in the whole function
-  | 'define.parameter'
-  | 'define.function'
-  | 'define.class'
-  | 'define.member'
+  | 'define.parameter' // a parameter's name; `parameter` is its place in the list
+  | 'define.function' // in the whole scope around its pattern's `scope.function`
+  | 'define.class' // likewise, around `scope.class`
+  | 'define.member' // of the class around it, if it has no receiver but `self`, or of its pattern's `owner`
   | 'assign' // defines, unless a block around it has the variable
   | 'field' // a parameter that is a member too
   | 'declaration' // of what is defined elsewhere
@@ -63,7 +63,7 @@ export type CaptureName =
   | 'callee'
   | 'constructed' // a callee that is a type
   | 'arguments'
-  | 'parameter'
+  | 'parameter' // one item of a function's list, which may also be one of the next three
   | 'optional'
   | 'keyword.only'
   | 'variadic'
