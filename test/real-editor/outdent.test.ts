@@ -16,7 +16,9 @@ afterAll(() => editor?.close());
 
 test("a line that has to outdent is shown after Enter, and Tab takes the editor's indentation away", async () => {
   await editor.open('rows.py');
-  await editor.press('Control+End', 'Enter');
+  // Until a pause here, the prompt may hold the whole file as the lines below the place where it opened.
+  await editor.page.waitForTimeout(4000);
+  await editor.press('Enter');
   await editor.expectGhost('else:');
   await editor.page.screenshot({ path: '.cache/outdent.png' });
   await editor.press('Tab');
