@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { loadGrammar } from '../syntax/grammars';
 import type { FileScopes } from '../syntax/scopes/model';
 import type { Project } from '../syntax/scopes/project';
 import { isUnwanted } from './filters';
@@ -91,12 +90,12 @@ export class Prediction {
   private async *fromSignature(change: SignatureChange): AsyncGenerator<Proposal> {
     const { file, line, edits } = this.request;
     for await (const scopes of this.scopesIn(this.project.pathsWith(change.callee))) {
-      const calls = changedCalls(scopes, change, edits, this.project).filter((call) => this.isWanted(call));
+      const calls = changedCalls(scopes, change, edits, this.project);
       const isAbove = (call: FileHunk): number => Number(scopes.path === file.path && call.line < line);
       for (const call of calls.sort((a, b) => isAbove(a) - isAbove(b))) {
         if (call.added === undefined) yield { ...call, confidence: CERTAIN };
-        else if (this.asked++ >= ASKED.mostPlaces) return;
-        else {
+        else if (this.isWanted(call)) {
+          if (this.asked++ >= ASKED.mostPlaces) return;
           const place = { ...call, example: edits.at(-1)! };
           const verdict = await argumentFor(place, call.added, this.rewriter.at(place, this.fileAt, this.signal));
           if (verdict) yield { ...call, ...verdict };
@@ -119,7 +118,6 @@ export class Prediction {
       kind !== 'problem' && signature !== undefined && old.some((text) => text.includes(`${signature.callee}(`));
     for (const place of this.placesFor({ ...request, problems: request.problems ?? [], examples, fileAt })) {
       if (this.asked >= ASKED.mostPlaces || this.signal?.aborted) return;
-      await loadGrammar(place);
       if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.old[0]) : !this.isWanted(place))) continue;
       if (dropsDefinition(place, place.example, project)) continue;
       this.asked++;

@@ -1,4 +1,4 @@
-/** A part of a text, in UTF-16 units. It holds no line end. */
+/** A part of a text, in UTF-16 units. A credential's holds no line end. */
 export interface Span {
   start: number;
   end: number;

@@ -1,5 +1,5 @@
 import { applied, changesOnlySpaces, type FileHunk, type Hunk, trimmed } from './hunks';
-import { isWord, tokensOf } from './tokens';
+import { wordsOf } from './tokens';
 
 export const MOST_EDITS = 12;
 /** A larger change is a paste or a rewrite, from which nothing follows line by line. */
@@ -34,7 +34,7 @@ function merged(edit: FileHunk, change: FileHunk): FileHunk {
 /** The oldest edit goes, unless all have a word in common: the first two of a long rename say what is being renamed. */
 function withinLimit(edits: readonly FileHunk[]): readonly FileHunk[] {
   if (edits.length <= MOST_EDITS) return edits;
-  const words = edits.map(({ old, now }) => [...old, ...now].flatMap(tokensOf).filter(isWord));
+  const words = edits.map(({ old, now }) => wordsOf([...old, ...now]));
   const isSeries = words[0].some((word) => words.every((others) => others.includes(word)));
   return edits.toSpliced(isSeries ? 2 : 0, 1);
 }

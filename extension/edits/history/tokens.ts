@@ -13,6 +13,15 @@ export function isSolid(token: string): boolean {
   return /\S/.test(token);
 }
 
+export function wordsOf(lines: readonly string[]): string[] {
+  return lines.flatMap(tokensOf).filter(isWord);
+}
+
+export function wordsOnlyIn(lines: readonly string[], otherLines: readonly string[]): string[] {
+  const others = wordsOf(otherLines);
+  return wordsOf(lines).filter((word) => !others.includes(word));
+}
+
 export function hasRunAt<T>(items: readonly T[], start: number, run: readonly T[]): boolean {
   return run.every((item, index) => items[start + index] === item);
 }

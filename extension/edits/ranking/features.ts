@@ -6,7 +6,7 @@ import type { FileHunk } from '../history/hunks';
 import type { Problem } from '../outcome';
 import type { Place } from '../sources/repeat/places';
 import { rewritesOf } from '../sources/repeat/rules';
-import { isWord, similarity, tokensOf } from '../history/tokens';
+import { isWord, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../history/tokens';
 
 const DEBUGGING = /^\s*(print(ln|f)?!?|dbg!|console\.\w+|debugger|breakpoint|fmt\.Print\w*|System\.out\.\w+)\b/;
 const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/;
@@ -72,15 +72,6 @@ export interface SearchResults {
   /** The line from which distances are measured. */
   from: number;
   problems: readonly Problem[];
-}
-
-function wordsOf(lines: readonly string[]): string[] {
-  return lines.flatMap(tokensOf).filter(isWord);
-}
-
-function wordsOnlyIn(own: readonly string[], other: readonly string[]): string[] {
-  const others = wordsOf(other);
-  return wordsOf(own).filter((word) => !others.includes(word));
 }
 
 /** On how many of the lines the rarest of the first few words is. */

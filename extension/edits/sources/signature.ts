@@ -2,6 +2,7 @@
 //
 //     def box(w, ⟦depth, ⟧h):
 //     box(1, h=2)                 →    box(1, depth, h=2)
+import { joined } from '../../documents/credentials/span';
 import { scopesOf } from '../../syntax/scopes/file-scopes';
 import { type Call, type FileScopes, type Parameter, type Range, type Scope, within } from '../../syntax/scopes/model';
 import type { Project } from '../../syntax/scopes/project';
@@ -142,14 +143,11 @@ export function changedCalls(
     }
     return rewritten.get(call)!;
   };
-  const spans: Range[] = [];
-  for (const call of due) {
-    const [start, lineEnd] = [text.lastIndexOf('\n', call.start) + 1, text.indexOf('\n', call.end)];
-    const [end, last] = [lineEnd < 0 ? text.length : lineEnd, spans.at(-1)];
-    if (last && start < last.end) last.end = Math.max(last.end, end);
-    else spans.push({ start, end });
-  }
-  return spans.flatMap((span) => {
+  const spans = due.map((call) => {
+    const lineEnd = text.indexOf('\n', call.end);
+    return { start: text.lastIndexOf('\n', call.start) + 1, end: lineEnd < 0 ? text.length : lineEnd };
+  });
+  return joined(spans).flatMap((span) => {
     added = undefined;
     const [old, now] = [text.slice(span.start, span.end), textOf(span)].map((side) => side.split('\n'));
     const hunk = trimmed({ path, line: lines.positionAt(span.start).line, old, now });

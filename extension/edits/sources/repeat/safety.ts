@@ -6,7 +6,7 @@ import { Resolver } from '../../../syntax/scopes/resolver';
 import { type Example, isSameChange } from '../../history/examples';
 import type { FileHunk } from '../../history/hunks';
 import { replacementsIn } from '../../history/replacements';
-import { isWord, tokensOf } from '../../history/tokens';
+import { wordsOnlyIn } from '../../history/tokens';
 import { type ChangedName, isSameReplacement, type Rename } from '../rename';
 
 function isDefining(name: Name): boolean {
@@ -46,8 +46,6 @@ export function isRepeatable(
 
 /** Whether the hunk changes a definition's name, although its example changed only a use or an import. */
 export function dropsDefinition(hunk: FileHunk, example: Example, project: Project): boolean {
-  const wordsOnlyIn = (lines: readonly string[], others: readonly string[]): string[] =>
-    lines.flatMap(tokensOf).filter((word) => isWord(word) && !others.flatMap(tokensOf).includes(word));
   const definesOneOf = ({ path, line }: FileHunk, words?: readonly string[]): boolean => {
     const file = project.at(path);
     return (file ? namesOnLine(file, line) : []).some(
