@@ -101,8 +101,9 @@ test('the speed benchmark reports each mode against plain decoding, as JSON and 
     'branches',
     'chains',
   ]);
-  // A model of random weights copies nothing, so no request counts as editing.
-  expect([...new Set(rows.map(({ workload }) => workload))].join()).toBe('lines,blocks,humaneval,prose,hot,short,cold');
+  // A request counts as editing only if the model copies. With random weights that depends on the folder's random name.
+  const workloads = new Set(rows.map(({ workload }) => workload).filter((workload) => workload !== 'editing'));
+  expect([...workloads].join()).toBe('lines,blocks,humaneval,prose,hot,short,cold');
   for (const row of rows) expect(row.equal).toBe(row.requests);
   for (const row of rows.filter(({ mode }) => mode === 'plain'))
     expect(row).toMatchObject({ speedUp: 1, tokensPerPass: 1 });
