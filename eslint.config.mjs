@@ -18,7 +18,7 @@ const CORE = [
 /** Small modules without dependencies, which a client's bundle can afford. */
 const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
-  editor: ['client', ...FOR_CLIENTS, 'edits/history/(edit-log|hunks)', 'documents/workspace/remote', 'remote/address'],
+  editor: ['client', ...FOR_CLIENTS, 'documents/history/(edit-log|hunks)', 'syntax/words', 'documents/workspace/remote', 'remote/address'],
   lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'store'],
   client: [...FOR_CLIENTS, 'store/home'],
   protocol: ['install/catalog', 'model/infilling'],

@@ -5,8 +5,8 @@ import { readFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { noStats, type TextGenerator } from '../extension/completion/generator';
 import { Workspace } from '../extension/documents/workspace/workspace';
-import { EditLog } from '../extension/edits/history/edit-log';
-import { applied, type FileHunk, linesOf } from '../extension/edits/history/hunks';
+import { EditLog } from '../extension/documents/history/edit-log';
+import { applied, type FileHunk, linesOf } from '../extension/documents/history/hunks';
 import { EditPredictor } from '../extension/edits/predictor';
 
 /** From 0. */

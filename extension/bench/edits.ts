@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { Hunk } from '../edits/history/hunks';
+import type { Hunk } from '../documents/history/hunks';
 import type { EditRequest } from '../edits/prediction';
 import type { Engine } from '../engine/engine';
 import { lot } from './cases';

@@ -1,6 +1,6 @@
 import type { TextGenerator } from '../completion/generator';
-import { type Hunk, trimmed } from '../edits/history/hunks';
-import { indexOfRun, tokensOf } from '../edits/history/tokens';
+import { type Hunk, trimmed } from '../documents/history/hunks';
+import { indexOfRun, tokensOf } from '../syntax/tokens';
 
 const LEAST_PROBABILITY = 0.1;
 const EXAMPLES = 3;

@@ -1,6 +1,6 @@
 // A real change, made hunk by hunk as its author might have.
-import { EditLog } from '../edits/history/edit-log';
-import { applied, type Hunk, type SourceFile } from '../edits/history/hunks';
+import { EditLog } from '../documents/history/edit-log';
+import { applied, type Hunk, type SourceFile } from '../documents/history/hunks';
 import type { EditRequest } from '../edits/prediction';
 import { InputError } from '../errors';
 import { type Change, changesIn } from './changes';

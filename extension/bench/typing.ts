@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Debounce, EDIT_PAUSE_MS, SETTLE_MS } from '../client/debounce';
 import { type Cursor, indentOf } from '../completion/cursor';
 import { ClientSession } from '../daemon/session';
-import { EditLog } from '../edits/history/edit-log';
+import { EditLog } from '../documents/history/edit-log';
 import type { Engine } from '../engine/engine';
 import type { Place } from '../protocol/messages';
 import { type Case, CODE_FILES, lot } from './cases';

@@ -5,7 +5,7 @@ import { type TypedOutcome, Typing } from '../completion/typing/typing';
 import { redacted } from '../documents/credentials/redaction';
 import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
-import { linesOf } from '../edits/history/hunks';
+import { linesOf } from '../documents/history/hunks';
 import type { EditPredictor } from '../edits/predictor';
 import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';

@@ -2,7 +2,7 @@ import type { Cursor } from '../completion/cursor';
 import { errorsWith } from '../completion/fit/syntax-check';
 import { holdsCredential, isRedacted } from '../documents/credentials/redaction';
 import { isShowable } from './history/examples';
-import { changesOnlySpaces, type FileHunk, type Hunk, type SourceFile } from './history/hunks';
+import { changesOnlySpaces, type FileHunk, type Hunk, type SourceFile } from '../documents/history/hunks';
 
 /** Lines on each side of a hunk that are handed to the parser. */
 const REACH = 2000;

@@ -6,8 +6,8 @@ import type { Named } from '../syntax/language';
 import { familyOf, languageOf } from '../syntax/languages/list';
 import { asScript, loadScopeGrammars } from '../syntax/scopes/file-scopes';
 import { Project } from '../syntax/scopes/project';
-import { linesOf, type SourceFile } from './history/hunks';
-import { isWord } from './history/tokens';
+import { linesOf, type SourceFile } from '../documents/history/hunks';
+import { isWord } from '../syntax/tokens';
 import type { Search } from './ranking/search';
 
 /** The nearest files: of any language, of the user's for uses of a name, and of the user's for like lines. */

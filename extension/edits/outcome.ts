@@ -1,8 +1,8 @@
 import type { TextResult } from '../completion/generator';
 import type { Position } from '../documents/document';
 import { tokenHunks } from './history/examples';
-import type { FileHunk } from './history/hunks';
-import { tokensOf } from './history/tokens';
+import type { FileHunk } from '../documents/history/hunks';
+import { tokensOf } from '../syntax/tokens';
 
 /** `text`, with line feeds, takes the place of a range. Its lines count from the edit's own, so that they move with it. */
 export interface EditPart {

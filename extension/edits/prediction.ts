@@ -2,14 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FileScopes } from '../syntax/scopes/model';
 import type { Project } from '../syntax/scopes/project';
 import { isUnwanted } from './filters';
-import { examplesIn, isShowable } from './history/examples';
-import { type FileHunk, type SourceFile } from './history/hunks';
+import { isShowable } from './history/examples';
+import { type FileHunk, type SourceFile } from '../documents/history/hunks';
 import type { OtherFiles } from './other-files';
 import { type NextEdit, type Problem, type References } from './outcome';
 import { type Candidate, candidatesIn, type Search } from './ranking/search';
 import { missingImport } from './sources/import';
 import { type ChangedName, changedNamesIn, pathsFor, type Rename, renamedLines, renamesIn } from './sources/rename';
-import { dropsDefinition, isRepeatable } from './sources/repeat/safety';
+import { dropsDefinition, examplesToRepeat } from './sources/repeat/safety';
 import { changedCalls, type SignatureChange, signatureChangeIn } from './sources/signature';
 import { argumentFor, judge, type Verdict } from './writing/judge';
 import type { Rewriter } from './writing/rewriter';
@@ -110,9 +110,7 @@ export class Prediction {
     signature?: SignatureChange,
   ): AsyncGenerator<Proposal> {
     const { request, project, fileAt } = this;
-    const examples = examplesIn(request.edits).filter((example, _, all) =>
-      isRepeatable(example, all, changes, renames, project),
-    );
+    const examples = examplesToRepeat(request.edits, changes, renames, project);
     // The calls of a changed function have had their turn.
     const isCall = ({ kind, old }: Candidate): boolean =>
       kind !== 'problem' && signature !== undefined && old.some((text) => text.includes(`${signature.callee}(`));

@@ -2,7 +2,7 @@ import type { EditorAnswers } from '../completion/cursor';
 import type { Asking, TypedOutcome } from '../completion/typing/typing';
 import type { TextChange } from '../documents/changes';
 import type { Position } from '../documents/document';
-import type { FileHunk } from '../edits/history/hunks';
+import type { FileHunk } from '../documents/history/hunks';
 import type { EditOutcome, Problem, References } from '../edits/outcome';
 import type { DownloadFacts } from '../install/download';
 import type { InstallProgress } from '../install/install';

@@ -1,5 +1,6 @@
 import type { Named } from './language';
 import { type Literal, literalsIn } from './lexer';
+import { isWord, tokensOf } from './tokens';
 
 const CLOSER_OF: Record<string, string | undefined> = { '(': ')', '[': ']', '{': '}' };
 
@@ -68,4 +69,30 @@ export function scanBrackets(text: string, file: Named, commentsFrom = 0): Brack
   }
   pair(at, text.length, false);
   return scan;
+}
+
+/** For each of a line's tokens that is a bracket or a quote, the index of its partner on the line. Within a string there are none. */
+export function partnersIn(tokens: readonly string[], file: Named): (number | undefined)[] {
+  const line = tokens.join('');
+  const indices = tokens.flatMap((token, index) => new Array<number>(token.length).fill(index));
+  const partners = tokens.map((): number | undefined => undefined);
+  for (const { at, openedAt } of scanBrackets(line, file).closings.filter(({ openedAt }) => openedAt >= 0)) {
+    const [opener, closer] = [indices[openedAt], indices[at]];
+    if (line[openedAt] === line[at]) partners.fill(undefined, opener, closer);
+    [partners[opener], partners[closer]] = [closer, opener];
+  }
+  return partners;
+}
+
+/** How many more brackets and quotes the text opens than it closes. */
+export function balanceOf(text: string, file: Named): number {
+  const { open, closings } = scanBrackets(text, file, Infinity);
+  return open.length - closings.filter(({ openedAt }) => openedAt < 0).length;
+}
+
+/** The function among whose arguments or parameters the text ends. */
+export function calleeAtEnd(text: string, file: Named): string | undefined {
+  const opener = scanBrackets(text, file).open.findLast((at) => CLOSER_OF[text[at]]);
+  const name = opener !== undefined && text[opener] === '(' ? tokensOf(text.slice(0, opener)).at(-1) : undefined;
+  return isWord(name) ? name : undefined;
 }

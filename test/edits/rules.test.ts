@@ -31,14 +31,6 @@ test.each([
 });
 
 test.each([
-  ['a type', 'def run(app: App):', 'def run(app: App[A, B]):', 'run(app)'],
-  ['types', 'def run(fn):', 'def run(fn: Callable[..., R]) -> Actor[P, R]:', 'run(fn)'],
-  ['the loss of two arguments', 'super(A, self).open()', 'super().open()', 'super(A, self).close()'],
-])('%s is not taken for one argument more or less', (_, old, now, line) => {
-  expect(textsFor(old, now, line, /call/)).toEqual([]);
-});
-
-test.each([
   ['a line that has the new end already', 'f(a)', 'f(a)  # noqa', 'g(b)  # noqa'],
   ['a line that is wrapped already', 'return value', 'return str(value)', 'return str(other)'],
   ['a bracket that would stay open', 'a: Optional[int] = 1', 'a: int | None = 1', 'b: Optional['],
@@ -55,8 +47,4 @@ test('trees are summed, with a threshold on the lower side', () => {
       { age: 0, votes: 0 },
     ].map((features) => sumOf(trees, features)),
   ).toEqual([2.5, -2.5, -0.5]);
-});
-
-test('a new positional argument never follows a keyword argument', () => {
-  expect(textsFor('box(a, 1)', 'box(a, 1, depth)', 'box(b, h=2)', /call/)).toEqual([]);
 });

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { noStats } from '../../extension/completion/generator';
 import { Workspace } from '../../extension/documents/workspace/workspace';
-import { EditLog } from '../../extension/edits/history/edit-log';
-import { applied, linesOf } from '../../extension/edits/history/hunks';
+import { EditLog } from '../../extension/documents/history/edit-log';
+import { applied, linesOf } from '../../extension/documents/history/hunks';
 import { EditPredictor } from '../../extension/edits/predictor';
-import { logOfVersions } from '../../extension/edits/history/versions';
+import { logOfVersions } from '../../extension/documents/history/versions';
 import { folderWith } from './files';
 
 /**

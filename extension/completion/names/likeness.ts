@@ -1,9 +1,11 @@
+import { partsOf } from '../../syntax/tokens';
+
 /** What a word counts against a name when the text does not have it. */
 const MISSING_WORD = -0.2;
 const USERS_WEIGHT = 4;
 
 function wordsOf(text: string): string[] {
-  return text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu)?.map((word) => word.toLowerCase()) ?? [];
+  return partsOf(text).map((word) => word.toLowerCase());
 }
 
 /**

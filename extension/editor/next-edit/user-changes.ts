@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { EditLog } from '../../edits/history/edit-log';
-import type { Hunk } from '../../edits/history/hunks';
+import { EditLog } from '../../documents/history/edit-log';
+import type { Hunk } from '../../documents/history/hunks';
 
 /** The most lines that are kept of a selection. */
 const MOST_LINES = 64;

@@ -1,9 +1,11 @@
 // An edit, taken apart into what could be done again elsewhere.
 import { isRedacted } from '../../documents/credentials/redaction';
-import { hunksBetween } from './diff';
-import type { FileHunk, Hunk } from './hunks';
+import { hunksBetween } from '../../documents/history/diff';
+import type { FileHunk, Hunk } from '../../documents/history/hunks';
 import { type Template, templateOf } from '../sources/repeat/templates';
-import { callAround, isSolid, isWord, similarity, tokensOf } from './tokens';
+import { calleeAtEnd } from '../../syntax/brackets';
+import type { Named } from '../../syntax/language';
+import { isSolid, isWord, similarity, tokensOf } from '../../syntax/tokens';
 
 /** Within a line, `added` took the place of `removed`. */
 export interface Substitution {
@@ -49,7 +51,7 @@ export function tokenHunks(old: string, now: string): Hunk[] {
   }, []);
 }
 
-function substitutionsIn(old: string, now: string): Substitution[] {
+function substitutionsIn(old: string, now: string, file: Named): Substitution[] {
   const tokens = tokensOf(old.trim());
   let growth = 0;
   return tokenHunks(old.trim(), now.trim()).flatMap(({ line, old: removed, now: added }) => {
@@ -63,7 +65,7 @@ function substitutionsIn(old: string, now: string): Substitution[] {
       before: before.filter(isSolid),
       after: after.filter(isSolid),
       isSpaced: !isSolid(before[0] ?? 'x'),
-      callee: callAround(tokens, start)?.name,
+      callee: calleeAtEnd(tokens.slice(0, start).join(''), file),
     };
   });
 }
@@ -90,7 +92,7 @@ export function examplesIn(edits: readonly FileHunk[]): Example[] {
       const pairs = [...edit.old, ...edit.now].some(({ length }) => length > LONGEST_LINE) ? [] : pairsIn(edit);
       return pairs.flatMap((paired, at) => {
         const [old, now] = [edit.old[at], edit.now[paired ?? -1]];
-        const substitutions = now === undefined ? [] : substitutionsIn(old, now);
+        const substitutions = now === undefined ? [] : substitutionsIn(old, now, edit);
         return substitutions.length > 0
           ? {
               path: edit.path,
@@ -98,7 +100,7 @@ export function examplesIn(edits: readonly FileHunk[]): Example[] {
               old: [old],
               now: [now],
               substitutions,
-              template: templateOf(old, now),
+              template: templateOf(old, now, edit),
               age,
             }
           : [];

@@ -1,4 +1,4 @@
-import { isWord, tokensOf } from './tokens';
+import { isWord, tokensOf } from '../../syntax/tokens';
 
 /** The word `to`, at this column of the new line, stands where `from` did. */
 export interface Replacement {

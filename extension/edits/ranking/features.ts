@@ -1,16 +1,15 @@
 // What is known of a place before the model is asked. The trees in `score.ts` are fitted on these names.
-import { depthOf } from '../../completion/cursor';
+import { depthOf, isBlank } from '../../completion/cursor';
 import { codeOf } from '../../syntax/lexer';
+import { isDebugging, isComment } from '../../syntax/lines';
 import { type Example, LONGEST_LINE } from '../history/examples';
-import type { FileHunk } from '../history/hunks';
+import type { FileHunk } from '../../documents/history/hunks';
+import type { NameFeatures } from './name-features';
 import type { Problem } from '../outcome';
 import type { Place } from '../sources/repeat/places';
 import { rewritesOf } from '../sources/repeat/rules';
-import { isWord, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../history/tokens';
+import { isWord, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../../syntax/tokens';
 
-const DEBUGGING = /^\s*(print(ln|f)?!?|dbg!|console\.\w+|debugger|breakpoint|fmt\.Print\w*|System\.out\.\w+)\b/;
-const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/;
-const COMMENT = /^\s*(#|\/\/|\/?\*|--|""")/;
 /** The lines on each side of a place in which its new words are looked for. */
 const NEARBY = 20;
 /** What stands for the age of an example that there is not, the uses of no word, and the distance to another file. */
@@ -21,7 +20,7 @@ type RecordFeatures = Numbers<'hits' | 'misses' | 'sinceHit'>;
 type ExampleFeatures = RecordFeatures &
   Numbers<'age' | 'repeats' | 'sinceSame' | 'stride' | 'rivals' | 'substitutions' | 'edits' | 'editOld' | 'editNew'> &
   Numbers<
-    'addedWords' | 'removedLength' | 'addedLength' | 'respelling' | 'lostUses' | 'lostImports' | 'gainedUses' | 'keeps'
+    'addedWords' | 'removedLength' | 'addedLength' | 'respelling' | 'lostUses' | 'gainedUses' | 'keeps'
   >;
 type PositionFeatures = Numbers<'distance' | 'isAbove' | 'isPassed' | 'nearer' | 'passed' | 'passedAlike'>;
 type AgreementFeatures = Numbers<'votes' | 'dissent' | 'byTemplate' | 'byAnalogy'>;
@@ -50,10 +49,13 @@ type PlaceFeatures = PositionFeatures &
     | 'isComment'
     | 'isDebugging'
     | 'hasProblem'
+    | 'copies'
+    | 'resultCopies'
+    | 'paragraphs'
   >;
-export type Features = ExampleFeatures & PlaceFeatures;
+export type Features = ExampleFeatures & PlaceFeatures & NameFeatures;
 
-const OF_NO_KIND = { tokens: 0, call: 0, part: 0, template: 0, analogy: 0, deletion: 0, insertion: 0, problem: 0 };
+const OF_NO_KIND = { tokens: 0, part: 0, template: 0, analogy: 0, deletion: 0, insertion: 0, problem: 0 };
 
 export interface SearchResults {
   edits: readonly FileHunk[];
@@ -114,7 +116,6 @@ export function exampleFeatures(
   const [removed, added] = (['removed', 'added'] as const).map((side) => substitutions.flatMap((one) => one[side]));
   const edit = edits[edits.length - 1 - age];
   const lost = wordsOnlyIn(old, now);
-  const imports = searched.filter((text) => IMPORT.test(text));
   return {
     ...recordOf(example, examples),
     age,
@@ -129,7 +130,6 @@ export function exampleFeatures(
     addedLength: added.join('').length,
     respelling: similarity(lettersOf(removed.filter(isWord)), lettersOf(added.filter(isWord))),
     lostUses: usesOf(lost, searched),
-    lostImports: usesOf(lost, imports),
     gainedUses: usesOf(wordsOnlyIn(now, old), searched),
     keeps: substitutions.length > 0 ? similarity(old[0], now[0]) : 0,
     editOld: edit.old.length,
@@ -168,7 +168,7 @@ function agreementFeatures({ line, now }: Place, { proposals }: SearchResults): 
 }
 
 export function placeFeatures(place: Place, around: SearchResults): PlaceFeatures {
-  const { same, lines, home = [], problems } = around;
+  const { same, lines, searched, home = [], problems } = around;
   const { example, kind, line, old, now } = place;
   const text = old[0] ?? now[0];
   const [own, other] = [text, example.old[0] ?? example.now[0]].map((one) => tokensOf(one.trim()));
@@ -176,7 +176,12 @@ export function placeFeatures(place: Place, around: SearchResults): PlaceFeature
   const gained = wordsOnlyIn(now, old);
   const growthOf = (hunk: FileHunk): number => hunk.now.join('').length - hunk.old.join('').length;
   const codeWordsOf = (one: string): string => wordsOf([codeOf(one, place)]).join();
+  const copiesOf = (wanted = ''): number => searched.filter((found) => wanted && found.trim() === wanted.trim()).length;
+  const between = lines.slice(Math.min(line, example.line), Math.max(line, example.line));
   return {
+    copies: copiesOf(old[0]),
+    resultCopies: copiesOf(now[0]),
+    paragraphs: home === lines ? between.filter(isBlank).length : NONE.distance,
     ...positionFeatures(place, around),
     ...agreementFeatures(place, around),
     ...OF_NO_KIND,
@@ -198,8 +203,8 @@ export function placeFeatures(place: Place, around: SearchResults): PlaceFeature
     growth: growthOf(place) - growthOf(example),
     gainedNearby: gained.length > 0 ? gained.filter((word) => nearby.includes(word)).length / gained.length : -1,
     keepsCodeWords: Number(old.length > 0 && now.length > 0 && codeWordsOf(old[0]) === codeWordsOf(now[0])),
-    isComment: Number(COMMENT.test(text)),
-    isDebugging: Number(kind === 'deletion' && [place, example].every((one) => DEBUGGING.test(one.old[0]))),
+    isComment: Number(isComment(text)),
+    isDebugging: Number(kind === 'deletion' && [place, example].every((one) => isDebugging(one.old[0]))),
     hasProblem: Number(problems.some((problem) => problem.line === line)),
   };
 }

@@ -1,10 +1,11 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
 import { type Example, isSameChange } from '../history/examples';
-import type { FileHunk, SourceFile } from '../history/hunks';
+import type { FileHunk, SourceFile } from '../../documents/history/hunks';
 import { scoreOf } from './score';
 import type { Problem } from '../outcome';
 import { faultyLines, type Place, placesLike } from '../sources/repeat/places';
 import { type Features, placeFeatures, exampleFeatures } from './features';
+import { nameFeatures } from './name-features';
 
 /** The examples that places are sought for, the lines on each side in which they are, and the nearest places that are weighed. */
 const MOST = { examples: 8, lines: 3000, places: 16 };
@@ -75,7 +76,7 @@ export function placesIn(target: SourceFile, search: Search): (Place & { feature
     return places
       .toSorted((a, b) => distance(a) - distance(b))
       .slice(0, MOST.places)
-      .map((place) => ({ ...place, features: { ...shared, ...placeFeatures(place, around) } }));
+      .map((place) => ({ ...place, features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) } }));
   });
 }
 

@@ -8,7 +8,7 @@ import { codeOf } from '../../syntax/lexer';
 import { type FileScopes, namesOnLine } from '../../syntax/scopes/model';
 import type { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
-import type { FileHunk, SourceFile } from '../history/hunks';
+import type { FileHunk, SourceFile } from '../../documents/history/hunks';
 import type { Problem } from '../outcome';
 
 const UNDEFINED =

@@ -7,9 +7,9 @@ import { asScript } from '../../syntax/scopes/file-scopes';
 import { type Definition, type FileScopes, type Name, namesOnLine } from '../../syntax/scopes/model';
 import type { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
-import { MOST_EDITS } from '../history/edit-log';
+import { MOST_EDITS } from '../../documents/history/edit-log';
 import { LONGEST_LINE } from '../history/examples';
-import type { FileHunk } from '../history/hunks';
+import type { FileHunk } from '../../documents/history/hunks';
 import { replacementsIn } from '../history/replacements';
 import type { References } from '../outcome';
 

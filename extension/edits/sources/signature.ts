@@ -7,8 +7,8 @@ import { scopesOf } from '../../syntax/scopes/file-scopes';
 import { type Call, type FileScopes, type Parameter, type Range, type Scope, within } from '../../syntax/scopes/model';
 import type { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
-import { MOST_EDITS } from '../history/edit-log';
-import { applied, type FileHunk, type SourceFile, trimmed } from '../history/hunks';
+import { MOST_EDITS } from '../../documents/history/edit-log';
+import { applied, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
 import { argumentsFor, fits, laidOut, nameOf, type ParameterChange } from './arguments';
 
 export interface SignatureChange extends ParameterChange {

@@ -3,7 +3,7 @@ import { tokenHunks } from '../history/examples';
 import type { DiffPlace } from './rewrite';
 import type { AskModel } from './rewriter';
 import type { Candidate } from '../ranking/search';
-import { similarity } from '../history/tokens';
+import { similarity } from '../../syntax/tokens';
 
 export interface Verdict {
   now: readonly string[];

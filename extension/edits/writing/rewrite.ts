@@ -2,7 +2,7 @@
 import { indentOf } from '../../completion/cursor';
 import type { TextGenerator, TextResult } from '../../completion/generator';
 import { isShowable, MOST_NEW_LINES } from '../history/examples';
-import type { FileHunk, Hunk } from '../history/hunks';
+import type { FileHunk, Hunk } from '../../documents/history/hunks';
 
 /** A small model takes the idea from these, and they stay cached. */
 const PRIMER = `@@

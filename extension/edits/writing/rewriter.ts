@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { addStats, type TextGenerator, type TextResult } from '../../completion/generator';
-import type { SourceFile } from '../history/hunks';
+import type { SourceFile } from '../../documents/history/hunks';
 import { type DiffPlace, promptFor, type Rewrite, rewriteAt } from './rewrite';
 
 /** With `isForced` the model only scores the place's draft. */

@@ -16,6 +16,12 @@ export class Project {
     private readonly sources: SourceTree,
   ) {}
 
+  /** Without other files, so that what they define has no meaning. */
+  static ofOne(file: Named & { text: string }): Project {
+    const nothing = (): undefined => undefined;
+    return new Project(file, [], { fileAt: nothing, textAt: nothing, foldersAbove: () => [], entriesOf: () => [] });
+  }
+
   at(path: string): FileScopes | undefined {
     if (!this.parsed.has(path)) {
       const text = this.textAt(path);

@@ -1,5 +1,5 @@
 // A three-way merge of tokens: an example's change, carried over to a line of the same shape.
-import { hasRunAt, isSolid, isWord, tokensOf } from '../../history/tokens';
+import { hasRunAt, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
 /** Tokens from `start` up to `end` of one line, and those that another has in their place. */
 interface Gap {

@@ -1,9 +1,9 @@
 // The lines that are like the ones which were just changed.
 import { indentOf, isBlank } from '../../../completion/cursor';
 import { type Example, hasWord, LONGEST_LINE, MOST_NEW_LINES } from '../../history/examples';
-import type { FileHunk, SourceFile } from '../../history/hunks';
+import type { FileHunk, SourceFile } from '../../../documents/history/hunks';
 import { type Likeness, rewritesOf } from './rules';
-import { isSolid, isWord, similarity, tokensOf } from '../../history/tokens';
+import { isSolid, isWord, partsOf, similarity, tokensOf } from '../../../syntax/tokens';
 
 /** A line that may have to change, with the rule's text for it as `now`. */
 export interface Place extends FileHunk {
@@ -23,12 +23,11 @@ const ANALOGY = { reach: 200, next: 2, alike: 4 };
 
 /** The texts of which a line must have one to be like the example: its words and their parts, or its template's marks. */
 function keysOf({ substitutions, template }: Example): string[] {
-  const words = substitutions.flatMap(({ removed, before, after, callee }) => [
-    ...(hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
+  const words = substitutions.flatMap(({ removed, before, after }) =>
+    (hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
       .filter(isWord)
-      .flatMap((word) => [word, ...(word.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu) ?? [])]),
-    ...(callee ? [callee] : []),
-  ]);
+      .flatMap((word) => [word, ...partsOf(word)]),
+  );
   const marks = template?.from.filter((item) => typeof item === 'string') ?? [];
   return [...words, ...(hasWord(marks) ? [] : marks.filter(isSolid).slice(0, 1))];
 }

@@ -2,10 +2,11 @@
 import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from '../../history/examples';
 import { fill } from './templates';
-import { balanceOf, callAround, closerOf, commasIn, hasRunAt, isSolid, isWord, tokensOf } from '../../history/tokens';
+import { balanceOf } from '../../../syntax/brackets';
+import { hasRunAt, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
-/** How a line is like an example: by the tokens that were removed, the function that is called, the tokens around, a part of a word, its template, or its whole shape. */
-export type Likeness = 'tokens' | 'call' | 'context' | 'part' | 'template' | 'analogy';
+/** How a line is like an example: by the tokens that were removed, the tokens around, a part of a word, its template, or its whole shape. */
+export type Likeness = 'tokens' | 'context' | 'part' | 'template' | 'analogy';
 
 export interface Draft {
   text: string;
@@ -53,68 +54,6 @@ function sitesByTokens(tokens: readonly string[], { removed, added, before, afte
   return spacedAlike.sort((a, b) => b.context - a.context).slice(0, 1);
 }
 
-/** A parameter that was added to a signature is passed by its name. */
-function asArgument(added: readonly string[]): string {
-  return added
-    .join('')
-    .replace(/^[,\s]+|[,\s]+$/g, '')
-    .replace(/^(\w+)(\??:.*| [\w*.[\]]+)$/, '$1');
-}
-
-/** Whether a comma or the closing bracket ends the tokens. */
-function endsArgument(tokens: readonly string[], after: readonly string[]): boolean {
-  return tokens.findLast(isSolid) === ',' || after[0] === ')';
-}
-
-function isKeywordArgument(text: string): boolean {
-  return /^\s*(\w+=[^=]|\*\*)/.test(text);
-}
-
-/** In each call of the function that has gained an argument: at its end, or else at the same position. */
-function sitesInCalls(tokens: readonly string[], { removed, added, before, after, callee }: Substitution): Site[] {
-  const argument = asArgument(added);
-  const isWhole = added[0] === ',' ? /^[),]$/.test(after[0]) : /^[(,]$/.test(before[0]) && endsArgument(added, after);
-  if (!callee || removed.length > 0 || !isWhole) return [];
-  const head = [...before.toReversed(), ')'];
-  const position = commasIn(head, callAround(head, before.length)!.opener).length + Number(added[0] === ',');
-  return [...tokens.keys()].flatMap((at) => {
-    const closer = tokens[at] === callee && tokens[at + 1] === '(' ? closerOf(tokens, at + 1) : undefined;
-    if (closer === undefined || tokens.slice(at, closer).join('').includes(argument)) return [];
-    const openers = [at + 1, ...commasIn(tokens, at + 1)];
-    const start = after[0] === ')' ? closer : position === 0 ? at + 2 : [...openers, closer][position];
-    const followsKeyword = openers.some(
-      (opener) => opener < start && isKeywordArgument(tokens.slice(opener + 1, start).join('')),
-    );
-    if (start === undefined || (followsKeyword && !isKeywordArgument(argument))) return [];
-    const text = closer === at + 2 ? argument : start === at + 2 ? `${argument}, ` : `, ${argument}`;
-    return { start, length: 0, added: [text], likeness: 'call' as const, context: 0 };
-  });
-}
-
-/** The argument at the position from which the function has lost one. */
-function sitesOfLostArgument(
-  tokens: readonly string[],
-  { removed, added, before, after, callee }: Substitution,
-): Site[] {
-  const isWhole =
-    (removed[0] === ',' || /^[(,]$/.test(before[0])) && (endsArgument(removed, after) || after[0] === ',');
-  const isOne = removed.filter((token) => token === ',').length === Number(before[0] !== '(' || after[0] !== ')');
-  if (!callee || added.length > 0 || !isWhole || !isOne) return [];
-  const head = [...before.toReversed(), ...removed.filter(isSolid), ...after];
-  const own = commasIn(head, callAround(head, before.length)!.opener);
-  const position = own.filter((at) => at < before.length + Number(removed[0] === ',')).length;
-  return [...tokens.keys()].flatMap((at) => {
-    const closer = tokens[at] === callee && tokens[at + 1] === '(' ? closerOf(tokens, at + 1) : undefined;
-    const commas = closer === undefined || closer === at + 2 ? undefined : commasIn(tokens, at + 1);
-    if (!commas || commas.length !== own.length) return [];
-    const [start, end] =
-      position > 0
-        ? [commas[position - 1], commas[position] ?? closer]
-        : [at + 2, commas.length > 0 ? commas[0] + 2 : closer!];
-    return { start, length: end - start, added: [], likeness: 'call' as const, context: 0 };
-  });
-}
-
 /** In other words that have the part of a word which was changed, as `userName` has where `userId` became `accountId`. */
 function sitesInWords(tokens: readonly string[], { removed, added }: Substitution): Site[] {
   if (removed.length !== 1 || added.length !== 1 || !isWord(removed[0]) || !isWord(added[0])) return [];
@@ -135,7 +74,7 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
   const found = substitutions
     .map(
       (one) =>
-        [sitesInCalls, sitesOfLostArgument, sitesByTokens, sitesInWords]
+        [sitesByTokens, sitesInWords]
           .map((find) => find(tokens, one))
           .find(({ length }) => length > 0) ?? [],
     )
@@ -148,7 +87,7 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
     tokens.splice(start, length, ...added);
     free = start;
   }
-  const order: Likeness[] = ['tokens', 'call', 'context', 'part'];
+  const order: Likeness[] = ['tokens', 'context', 'part'];
   return {
     text: line.replace(line.trim(), () => tokens.join('')),
     likeness: order.find((likeness) => sites.some((site) => site.likeness === likeness))!,
@@ -158,15 +97,13 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
 }
 
 /** What the example's substitutions, its template and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
-export function rewritesOf(line: string, { substitutions, template, old, now }: Example, triesAnalogy = true): Draft[] {
-  const shift = (from: string, to: string): string => {
-    const [before, after] = [from, to].map(balanceOf);
-    return `${after[0] - before[0]} ${after[1] ^ before[1]}`;
-  };
+export function rewritesOf(line: string, example: Example, triesAnalogy = true): Draft[] {
+  const { substitutions, template, old, now } = example;
+  const shift = (from: string, to: string): number => balanceOf(to, example) - balanceOf(from, example);
   const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, old[0], now[0]) : undefined;
   const all = [
     substituted(line, substitutions),
-    template && { text: fill(line, template), likeness: 'template' as const, context: 0, share: 1 },
+    template && { text: fill(line, template, example), likeness: 'template' as const, context: 0, share: 1 },
     analogy && { ...analogy, likeness: 'analogy' as const },
   ];
   return all.filter(

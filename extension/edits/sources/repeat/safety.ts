@@ -3,10 +3,10 @@ import { languageOf } from '../../../syntax/languages/list';
 import { type Name, namesOnLine } from '../../../syntax/scopes/model';
 import type { Project } from '../../../syntax/scopes/project';
 import { Resolver } from '../../../syntax/scopes/resolver';
-import { type Example, isSameChange } from '../../history/examples';
-import type { FileHunk } from '../../history/hunks';
+import { type Example, examplesIn, isSameChange } from '../../history/examples';
+import type { FileHunk } from '../../../documents/history/hunks';
 import { replacementsIn } from '../../history/replacements';
-import { wordsOnlyIn } from '../../history/tokens';
+import { wordsOnlyIn } from '../../../syntax/tokens';
 import { type ChangedName, isSameReplacement, type Rename } from '../rename';
 
 function isDefining(name: Name): boolean {
@@ -19,7 +19,7 @@ function isDefining(name: Name): boolean {
  * until they have done that twice.
  * Where scopes are not known, any word has to be replaced twice.
  */
-export function isRepeatable(
+function isRepeatable(
   example: Example,
   examples: readonly Example[],
   changes: readonly ChangedName[],
@@ -42,6 +42,16 @@ export function isRepeatable(
   if (word && /^\D/.test(word.from) && !project.at(example.path) && !languageOf(example).isProse)
     return examples.some((other) => other !== example && isSameChange(example, other));
   return !changes.some((change) => change.edit.path === example.path && change.line === example.line && isOnce(change));
+}
+
+/** The examples in the user's edits that may be done again elsewhere. The latest last. */
+export function examplesToRepeat(
+  edits: readonly FileHunk[],
+  changes: readonly ChangedName[],
+  renames: readonly Rename[],
+  project: Project,
+): Example[] {
+  return examplesIn(edits).filter((example, _, all) => isRepeatable(example, all, changes, renames, project));
 }
 
 /** Whether the hunk changes a definition's name, although its example changed only a use or an import. */

@@ -1,6 +1,8 @@
 // A change around or between parts that stay, as from `Optional[A]` to `A | None`, with those parts as holes.
-import { trimmed } from '../../history/hunks';
-import { indexOfRun, isSolid, isWord, partnersIn, tokensOf } from '../../history/tokens';
+import { trimmed } from '../../../documents/history/hunks';
+import { partnersIn } from '../../../syntax/brackets';
+import type { Named } from '../../../syntax/language';
+import { indexOfRun, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
 /** A token, or the number of a hole. */
 type Item = string | number;
@@ -21,9 +23,11 @@ const QUOTE = /^["'`]$/;
 /** A line's tokens, which can be walked with a string or a pair of brackets as one step. */
 class Line {
   readonly partners: readonly (number | undefined)[];
+  readonly tokens: readonly string[];
 
-  constructor(readonly tokens: readonly string[]) {
-    this.partners = partnersIn(tokens);
+  constructor(text: string, file: Named) {
+    this.tokens = tokensOf(text.trim());
+    this.partners = partnersIn(this.tokens, file);
   }
 
   /** Whether each bracket and quote from `start` up to `end` has its partner there, on the given side. */
@@ -54,8 +58,8 @@ class Line {
 }
 
 /** Undefined where the change keeps no part of what it covers. */
-export function templateOf(old: string, now: string): Template | undefined {
-  const [before, after] = [old, now].map((text) => new Line(tokensOf(text.trim())));
+export function templateOf(old: string, now: string, file: Named): Template | undefined {
+  const [before, after] = [old, now].map((text) => new Line(text, file));
   const change = trimmed({ line: 0, old: before.tokens, now: after.tokens });
   const growth = after.tokens.length - before.tokens.length;
   let [start, end] = [change.line, change.line + change.old.length];
@@ -101,8 +105,8 @@ function match(
 }
 
 /** The line with each match replaced. A template that only wraps fits what begins as its hole did, or stands after the same word. */
-export function fill(text: string, { from, to, holes, previous }: Template): string {
-  const line = new Line(tokensOf(text.trim()));
+export function fill(text: string, { from, to, holes, previous }: Template, file: Named): string {
+  const line = new Line(text, file);
   const fits = (at: number): boolean =>
     from.length > 1 || line.tokens[at] === holes[0][0] || (isWord(previous) && line.solidBefore(at) === previous);
   let filled = '';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { EditLog } from '../../extension/edits/history/edit-log';
-import { applied } from '../../extension/edits/history/hunks';
-import { logOfVersions } from '../../extension/edits/history/versions';
-import { seeded } from '../support/random';
+import { EditLog } from '../../../extension/documents/history/edit-log';
+import { applied } from '../../../extension/documents/history/hunks';
+import { logOfVersions } from '../../../extension/documents/history/versions';
+import { seeded } from '../../support/random';
 
 const editsOf = (...versions) =>
   logOfVersions('a', versions).edits.map(({ line, old, now }) => [line, ...[old, now].map(String)]);

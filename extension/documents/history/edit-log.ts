@@ -1,5 +1,5 @@
 import { applied, changesOnlySpaces, type FileHunk, type Hunk, trimmed } from './hunks';
-import { wordsOf } from './tokens';
+import { wordsOf } from '../../syntax/tokens';
 
 export const MOST_EDITS = 12;
 /** A larger change is a paste or a rewrite, from which nothing follows line by line. */

@@ -1,0 +1,47 @@
+// What one line looks like, in any language. It serves text that does not parse yet, such as a model's unfinished output.
+
+const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
+const LEADS_BLOCK =
+  /^\s*(\}\s*)?(if|else|elsif|elif|unless|for|foreach|while|until|case|when|def|class|module|function|try|catch)\b/;
+
+export function isComment(line: string): boolean {
+  return /^\s*(#|\/\/|\/?\*|--)/.test(line);
+}
+
+export function opensBlock(line: string): boolean {
+  return OPENS_BLOCK.test(line) && !isComment(line);
+}
+
+/** Whether it ends by opening a call, a list or an object, and not a block. */
+export function opensLiteral(line: string): boolean {
+  return /([([]|(\w|[([=,:]\s*)\{)\s*$/.test(line) && !LEADS_BLOCK.test(line);
+}
+
+/** Whether it could be a whole statement in a language whose statements end with their line. */
+export function endsStatement(line: string): boolean {
+  return /[\w)\]"';]$/.test(line) && !LEADS_BLOCK.test(line);
+}
+
+export function startsWithCloser(line: string): boolean {
+  return /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/.test(line);
+}
+
+/** Whether it holds nothing but the end of a block. */
+export function closesBlock(line: string): boolean {
+  return /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/.test(line);
+}
+
+/** Whether it is an annotation or starts a documentation comment, as each of several definitions may have. */
+export function headsDefinition(line: string): boolean {
+  return /^\s*(@|#\[|\[\w.*\]$|\/\*\*$)/.test(line);
+}
+
+/** Whether it starts with a call that people add for debugging and then remove. */
+export function isDebugging(line: string): boolean {
+  return /^\s*(print(ln|f)?!?|dbg!|console\.\w+|debugger|breakpoint|fmt\.Print\w*|System\.out\.\w+)\b/.test(line);
+}
+
+/** Whether the text holds nothing but what editors type ahead of the cursor, and what ends a statement. */
+export function isOnlyClosers(text: string): boolean {
+  return /^[\s)\]}>"'`;,:]*(\{\s*)?$/.test(text);
+}

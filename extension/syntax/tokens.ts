@@ -1,0 +1,47 @@
+// The words and marks of a line, in any language.
+
+const TOKEN = /[\p{L}\p{N}\p{M}_$]+|\s+|[=!]==?|[<>:+-]=|=>|->|&&|\|\||::|[^]/gu;
+
+/** Words, runs of spaces, operators and single marks. Joined, they are the line again. */
+export function tokensOf(line: string): string[] {
+  return line.match(TOKEN) ?? [];
+}
+
+export function isWord(token: string | undefined): boolean {
+  return /^[\p{L}\p{N}_$]/u.test(token ?? '');
+}
+
+export function isSolid(token: string): boolean {
+  return /\S/.test(token);
+}
+
+export function wordsOf(lines: readonly string[]): string[] {
+  return lines.flatMap(tokensOf).filter(isWord);
+}
+
+/** The parts of three letters or more in names such as `maxRetries` and `MAX_RETRIES`. */
+export function partsOf(text: string): string[] {
+  return text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}/gu) ?? [];
+}
+
+export function wordsOnlyIn(lines: readonly string[], otherLines: readonly string[]): string[] {
+  const others = wordsOf(otherLines);
+  return wordsOf(lines).filter((word) => !others.includes(word));
+}
+
+export function hasRunAt<T>(items: readonly T[], start: number, run: readonly T[]): boolean {
+  return run.every((item, index) => items[start + index] === item);
+}
+
+export function indexOfRun<T>(items: readonly T[], run: readonly T[]): number {
+  return items.findIndex((_, start) => hasRunAt(items, start, run));
+}
+
+/** From 0 to 1: the share of their characters that lies in tokens which both lines have. */
+export function similarity(first: string, second: string): number {
+  const [own, other] = [first, second].map((line) => tokensOf(line).filter(isSolid));
+  const total = own.join('').length + other.join('').length;
+  let shared = 0;
+  for (const token of own) if (other.includes(token)) shared += other.splice(other.indexOf(token), 1)[0].length;
+  return total > 0 ? (2 * shared) / total : 0;
+}
