@@ -41,7 +41,14 @@ const FETCHERS = {
     cpSync(join(registries, readdirSync(registries)[0], `${name}-${version}`), source, { recursive: true });
   },
   async maven(name, version, scratch, source) {
-    await run(scratch, 'mvn', '-q', 'dependency:copy', `-Dartifact=${name}:${version}:jar:sources`, '-DoutputDirectory=.');
+    await run(
+      scratch,
+      'mvn',
+      '-q',
+      'dependency:copy',
+      `-Dartifact=${name}:${version}:jar:sources`,
+      '-DoutputDirectory=.',
+    );
     await run(scratch, 'unzip', '-qo', '*.jar', '-d', source);
   },
 };
@@ -72,7 +79,8 @@ const packages = readFileSync(new URL('../models/packages.txt', import.meta.url)
   .split('\n')
   .filter((line) => line.startsWith(`${set} `))
   .map((line) => line.trim().split(' ').slice(1));
-const folderOf = ([, name]) => resolve(target, /[\w.-]+$/.exec(name.replace(/^@(.*)\//, '$1-').replace(/\/v\d+$/, ''))[0]);
+const folderOf = ([, name]) =>
+  resolve(target, /[\w.-]+$/.exec(name.replace(/^@(.*)\//, '$1-').replace(/\/v\d+$/, ''))[0]);
 const missing = packages.filter((entry) => !existsSync(folderOf(entry)));
 
 async function work() {

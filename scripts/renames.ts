@@ -53,11 +53,13 @@ async function editsAfter(start: FileHunk): Promise<FileHunk[]> {
   return made;
 }
 
-function renamedPlaces({ path, line, old, now }: FileHunk, from: string, to: string): string[] {
-  const isSpeltOut = now.join().length > old.join().length;
-  const text = isSpeltOut ? now.join().replace(`${from}: ${to}`, to).replace(`${to}: ${from}`, to) : now.join();
-  if (text.replaceAll(to, from) !== old.join().replaceAll(to, from)) return ['another change'];
-  const columns = [...text.matchAll(new RegExp(MARK, 'g'))].filter(({ index }) => old[0][index] !== MARK);
+function renamedPlaces({ path, line, oldLines, newLines }: FileHunk, from: string, to: string): string[] {
+  const isSpeltOut = newLines.join().length > oldLines.join().length;
+  const text = isSpeltOut
+    ? newLines.join().replace(`${from}: ${to}`, to).replace(`${to}: ${from}`, to)
+    : newLines.join();
+  if (text.replaceAll(to, from) !== oldLines.join().replaceAll(to, from)) return ['another change'];
+  const columns = [...text.matchAll(new RegExp(MARK, 'g'))].filter(({ index }) => oldLines[0][index] !== MARK);
   return columns.map(({ index }) => String([path, line, index + 1 - to.length]));
 }
 
@@ -70,10 +72,12 @@ const show = (what: string, name: string, place: string): void => {
 };
 for (const { name, isLocal, definition, uses } of rest.map((line) => JSON.parse(line) as Reference)) {
   const [path, line, column] = definition;
-  const [old = '', to] = [linesAt(path)[line], name.slice(0, -1) + MARK];
-  if (!old.startsWith(name, column)) continue; // generated, or not ASCII
-  const now = [old.slice(0, column) + to + old.slice(column + name.length)];
-  const edits = (await editsAfter({ path, line, old: [old], now })).slice(1).filter((edit) => known.has(edit.path));
+  const [oldText = '', to] = [linesAt(path)[line], name.slice(0, -1) + MARK];
+  if (!oldText.startsWith(name, column)) continue; // generated, or not ASCII
+  const newLines = [oldText.slice(0, column) + to + oldText.slice(column + name.length)];
+  const edits = (await editsAfter({ path, line, oldLines: [oldText], newLines }))
+    .slice(1)
+    .filter((edit) => known.has(edit.path));
   const due = new Set(uses.map(String).filter((use) => use !== String(definition) && known.has(use.split(',')[0])));
   const tally = reach[isLocal ? 'local' : 'other'];
   totals.definitions++;

@@ -129,8 +129,8 @@ async function useAsEditor(settings) {
   const inOthers = others.map((own) => ({
     path: own,
     line: 0,
-    old: [`count = ${word()}`],
-    now: [`total = ${word()}`],
+    oldLines: [`count = ${word()}`],
+    newLines: [`total = ${word()}`],
   }));
   for (const versions of VERSIONS) {
     const edits = [...inOthers, ...logOfVersions(path, versions).edits];

@@ -26,10 +26,10 @@ const MOST_COMMITS = 2000;
 
 /** People change a run of like lines one after the other. */
 function lineByLine(hunk: Hunk): Hunk[] {
-  if (hunk.old.length !== hunk.now.length) return [hunk];
-  return hunk.old
-    .map((old, at) => ({ line: hunk.line + at, old: [old], now: [hunk.now[at]] }))
-    .filter(({ old, now }) => old[0] !== now[0]);
+  if (hunk.oldLines.length !== hunk.newLines.length) return [hunk];
+  return hunk.oldLines
+    .map((oldText, at) => ({ line: hunk.line + at, oldLines: [oldText], newLines: [hunk.newLines[at]] }))
+    .filter(({ oldLines, newLines }) => oldLines[0] !== newLines[0]);
 }
 
 export function changeOf(path: string, before: readonly string[], after: readonly string[]): Change {
@@ -53,8 +53,8 @@ function* gitChanges(folder: string): Generator<Change> {
   const files = [...log.matchAll(/^:\d+ \d+ (\w+) (\w+) M\t(.*)$/gm)].filter(([, , , path]) =>
     CODE_FILES.test(extname(path)),
   );
-  for (const [, old, now, path] of files.sort((a, b) => lot(a[2]) - lot(b[2])))
-    yield changeOf(path, linesOf(git('cat-file', 'blob', old)), linesOf(git('cat-file', 'blob', now)));
+  for (const [, oldText, newText, path] of files.sort((a, b) => lot(a[2]) - lot(b[2])))
+    yield changeOf(path, linesOf(git('cat-file', 'blob', oldText)), linesOf(git('cat-file', 'blob', newText)));
 }
 
 const lines = z.array(z.string());
@@ -82,11 +82,11 @@ function cursortabChanges(file: string): Change[] {
   const [path, buffer] = [field('file'), section('buffer.txt') ?? ''];
   if (field('id').includes('suppress')) {
     const line = Number(field('row')) - 1;
-    const typed = { line, old: [], now: linesOf(buffer).slice(line, line + 1) };
+    const typed = { line, oldLines: [], newLines: linesOf(buffer).slice(line, line + 1) };
     return [
       {
         path,
-        before: applied(linesOf(buffer), { line, old: typed.now, now: [] }),
+        before: applied(linesOf(buffer), { line, oldLines: typed.newLines, newLines: [] }),
         hunks: [typed],
         given: 1,
         isSuppressed: true,
@@ -95,17 +95,19 @@ function cursortabChanges(file: string): Change[] {
   }
   const history = [...(section('history') ?? '').matchAll(/<\|old\|>\n([^]*?)<\|new\|>\n([^]*?)(?=<\|file\|>|$)/g)];
   const original = history.reduceRight(
-    (text, [, old, now]) => (now.trim() ? text.replace(now.trimEnd(), () => old.trimEnd()) : text),
+    (text, [, oldText, newText]) => (newText.trim() ? text.replace(newText.trimEnd(), () => oldText.trimEnd()) : text),
     buffer,
   );
-  const [made, due] = [
+  const [made, expected] = [
     changeOf(path, linesOf(original), linesOf(buffer)),
     changeOf(path, linesOf(buffer), linesOf(section('expected') ?? buffer)),
   ];
-  return made.hunks.length > 0 ? [{ ...made, hunks: [...made.hunks, ...due.hunks], given: made.hunks.length }] : [];
+  return made.hunks.length > 0
+    ? [{ ...made, hunks: [...made.hunks, ...expected.hunks], given: made.hunks.length }]
+    : [];
 }
 
-/** Those of EditFlow's `.json` and cursortab's `.txtar` files under the folder, or else of its git history. In a fixed random order. */
+/** The changes in EditFlow's `.json` and cursortab's `.txtar` files under the folder, or else of its git history. In a fixed random order. */
 export function* changesIn(folder: string): Generator<Change> {
   try {
     const isRepository = readdirSync(folder).includes('.git');
@@ -127,17 +129,18 @@ export function* changesIn(folder: string): Generator<Change> {
 /** Whether the lines that the edit leaves are the author's, by the hunks that are still to be made. */
 export function isAuthors(edit: Hunk, pending: readonly Hunk[]): boolean {
   let growth = 0;
-  return pending.some(({ line: moved, old, now }) => {
+  return pending.some(({ line: moved, oldLines, newLines }) => {
     const line = moved - growth;
-    growth += now.length - old.length;
-    if (edit.line < line || edit.line + edit.old.length > line + old.length) return false;
-    if (edit.now.length === 0) return now.length === 0;
-    const likeness = (text: string): number => Math.max(0, ...edit.old.map((own) => similarity(own, text)));
+    growth += newLines.length - oldLines.length;
+    if (edit.line < line || edit.line + edit.oldLines.length > line + oldLines.length) return false;
+    if (edit.newLines.length === 0) return newLines.length === 0;
+    const likeness = (text: string): number =>
+      Math.max(0, ...edit.oldLines.map((oldLine) => similarity(oldLine, text)));
     // The new lines must be what the author made of these old ones, and not of others.
     const isPaired =
-      edit.old.length > 0
-        ? now.every((text) => likeness(text) <= Math.max(...edit.now.map(likeness)))
-        : edit.now.every((text) => old.every((own) => similarity(own, text) < 0.4));
-    return indexOfRun(now, edit.now) >= 0 && isPaired;
+      edit.oldLines.length > 0
+        ? newLines.every((text) => likeness(text) <= Math.max(...edit.newLines.map(likeness)))
+        : edit.newLines.every((text) => oldLines.every((oldLine) => similarity(oldLine, text) < 0.4));
+    return indexOfRun(newLines, edit.newLines) >= 0 && isPaired;
   });
 }

@@ -9,7 +9,7 @@ import { changesUpTo, requestAfter, stepsOf } from './replay';
 import { percent, quantile } from './report';
 import type { Suite } from './suite';
 
-/** Of each run of new lines, the pauses that are tried. */
+/** How many pauses are tried in each run of new lines. */
 const PAUSES = 3;
 
 export interface EditsRow {
@@ -30,13 +30,13 @@ interface Trial {
 }
 
 /** New lines as they stand at some pauses, each after a word. */
-function pausesIn({ line, now }: Hunk): Hunk[] {
-  const text = now.join('\n');
+function pausesIn({ line, newLines }: Hunk): Hunk[] {
+  const text = newLines.join('\n');
   const ends = [...text.matchAll(/\w+\W?|\S$/gm)].map(({ 0: word, index }) => index + word.trimEnd().length);
   return ends
     .sort((a, b) => lot(`${line} ${a}`) - lot(`${line} ${b}`))
     .slice(0, PAUSES)
-    .map((end) => ({ line, old: [], now: text.slice(0, end).split('\n') }));
+    .map((end) => ({ line, oldLines: [], newLines: text.slice(0, end).split('\n') }));
 }
 
 async function replay(
@@ -57,7 +57,8 @@ async function replay(
     const startMs = performance.now();
     const guessed = await guess();
     // Lines are counted from the end, which the hunks above leave as it is.
-    const key = guessed && kind === 'changes' && `${mode} ${lines.length - guessed.line} ${guessed.now.join('\n')}`;
+    const key =
+      guessed && kind === 'changes' && `${mode} ${lines.length - guessed.line} ${guessed.newLines.join('\n')}`;
     const edit = key && offered.has(key) ? undefined : guessed;
     if (key) offered.add(key);
     add(kind, mode, {
@@ -72,7 +73,7 @@ async function replay(
   };
   for (const { earlier, request, made, pending } of stepsOf(path, change)) {
     const hunk = made.at(-1)!;
-    for (const typed of hunk.old.length === 0 && !isSuppressed ? pausesIn(hunk) : [])
+    for (const typed of hunk.oldLines.length === 0 && !isSuppressed ? pausesIn(hunk) : [])
       await score('new code', 'next edit', [], () => predict(requestAfter(typed, earlier)));
     lines = request.file.lines;
     if (made.length < given) continue;

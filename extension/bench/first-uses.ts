@@ -87,6 +87,6 @@ export function namesIn(
   const [first] = names;
   return {
     isNamed: line !== undefined && line.startsWith(name) && first === name,
-    isInvented: names.some((one) => !words.has(one)) || (first !== undefined && members?.includes(first) === false),
+    isInvented: names.some((used) => !words.has(used)) || (first !== undefined && members?.includes(first) === false),
   };
 }

@@ -14,26 +14,30 @@ export async function plainRule(
   lines: readonly string[],
   made: readonly Hunk[],
 ): Promise<Hunk | undefined> {
-  const isOneLine = ({ old, now }: Hunk): boolean => old.length === 1 && now.length === 1;
+  const isOneLine = ({ oldLines, newLines }: Hunk): boolean => oldLines.length === 1 && newLines.length === 1;
   const last = made.at(-1)!;
   if (!isOneLine(last)) return undefined;
-  const { old: removed, now: added } = trimmed({ line: 0, old: tokensOf(last.old[0]), now: tokensOf(last.now[0]) });
+  const { oldLines: removed, newLines: added } = trimmed({
+    line: 0,
+    oldLines: tokensOf(last.oldLines[0]),
+    newLines: tokensOf(last.newLines[0]),
+  });
   const line = removed.join('').trim()
     ? lines.findIndex((text, at) => at > last.line && indexOfRun(tokensOf(text), removed) >= 0)
     : -1;
   if (line < 0) return undefined;
   const tokens = tokensOf(lines[line]);
-  const now = tokens.toSpliced(indexOfRun(tokens, removed), removed.length, ...added).join('');
+  const newText = tokens.toSpliced(indexOfRun(tokens, removed), removed.length, ...added).join('');
   const diff = made
     .filter(isOneLine)
     .slice(-EXAMPLES)
-    .map((hunk) => `@@\n-${hunk.old[0]}\n+${hunk.now[0]}\n`);
+    .map((hunk) => `@@\n-${hunk.oldLines[0]}\n+${hunk.newLines[0]}\n`);
   const { confidence } = await generator.generate({
     prompt: { segments: [`${diff.join('')}@@\n-${lines[line]}\n`], heal: false },
-    maxTokens: generator.countTokens(`+${now}\n`),
+    maxTokens: generator.countTokens(`+${newText}\n`),
     sampling: { temperature: 0 },
-    forced: `+${now}\n`,
-    hints: { path: '', nearby: [`\n+${now}\n`], deleted: [] },
+    forced: `+${newText}\n`,
+    hints: { path: '', nearby: [`\n+${newText}\n`], deleted: [] },
   });
-  return confidence >= LEAST_PROBABILITY ? { line, old: [lines[line]], now: [now] } : undefined;
+  return confidence >= LEAST_PROBABILITY ? { line, oldLines: [lines[line]], newLines: [newText] } : undefined;
 }

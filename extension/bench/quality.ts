@@ -16,7 +16,7 @@ export interface QualityRow {
   exact: number;
   /** The mean of 1 - edit distance / length. Showing nothing scores 0. */
   editSimilarity: number;
-  /** That mean over the suggestions that were shown. */
+  /** The mean edit similarity of the suggestions that were shown. */
   shownSimilarity: number;
   /** Cases that only this mode has right, and that only the first mode has. Chance would make the two alike. */
   won: number;
@@ -106,8 +106,8 @@ async function measure<C extends Case>(
   for (const [index, item] of cases.entries()) {
     onProgress?.(`${name}: ${index + 1} of ${cases.length}`);
     if (hasBaseline) add('healing alone', await healingAlone(engine, item));
-    const own = await trialOf(item, await completer.complete(item.cursor, 'automatic'));
-    add(hasBaseline ? 'pipeline' : 'automatic', judge(item, own));
+    const trial = await trialOf(item, await completer.complete(item.cursor, 'automatic'));
+    add(hasBaseline ? 'pipeline' : 'automatic', judge(item, trial));
     if (hasBaseline) add(ASKED, await trialOf(item, await completer.complete(item.cursor, 'invoke')));
     if (other)
       add(OTHER, { ...judge(item, await trialOf(item, await other.complete(item.cursor))), isDefined: undefined });
@@ -149,14 +149,14 @@ export async function measureQuality(engine: Engine, suite: Suite): Promise<Qual
   const cases = humaneval ? humanEvalCases(humaneval, cursors * folders.length) : [];
   await measure(engine, undefined, { name: 'humaneval', cases }, results, onProgress);
   for (const folder of folders) await measureFolder(engine, folder, suite, results);
-  const own = engine.completer.options.minConfidence;
+  const threshold = engine.completer.options.minConfidence;
   return [...results].flatMap(([tasks, modes]) => {
     const [baselines] = modes.values();
     return [...modes].flatMap(([mode, trials]) => {
       const above = (least: number): Trial[] =>
         trials.map((trial) => ((trial.confidence ?? 0) >= least ? trial : { line: undefined, truth: trial.truth }));
       if (mode !== ASKED) return rowOf(tasks, mode, trials, baselines);
-      return THRESHOLDS.filter((least) => least !== own).map((least) =>
+      return THRESHOLDS.filter((least) => least !== threshold).map((least) =>
         rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
       );
     });

@@ -34,7 +34,7 @@ export function requestAfter(hunk: Hunk, { path, lines }: SourceFile, log = new 
   log.record({ path, ...hunk }, true);
   return {
     file: { path, lines: applied(lines, hunk) },
-    line: hunk.line + Math.max(0, hunk.now.length - 1),
+    line: hunk.line + Math.max(0, hunk.newLines.length - 1),
     edits: log.isLeading ? log.edits : [],
     staysInFile: true,
   };

@@ -34,7 +34,7 @@ export function sum<T>(items: readonly T[], valueOf: (item: T) => number): numbe
   return items.reduce((total, item) => total + valueOf(item), 0);
 }
 
-/** Of this process, mapped files included. */
+/** The peak memory of this process, mapped files included. */
 export function peakMemoryMB(): number {
   return Math.round((process.resourceUsage().maxRSS * 1024) / 1e6);
 }
@@ -76,9 +76,9 @@ function rowOf(runs: readonly Run[], plain: readonly Run[]): Row {
 
 export function speedReport(engine: Engine, { runs, prefill }: Pick<SpeedBench, 'runs' | 'prefill'>): SpeedReport {
   const rows = Object.keys(WORKLOADS).flatMap((workload) => {
-    const own = runs.filter((run) => run.workload === workload);
-    const runsOf = (mode: string): Run[] => own.filter((run) => run.mode === mode);
-    return [...new Set(own.map((run) => run.mode))].map((mode) => rowOf(runsOf(mode), runsOf(PLAIN)));
+    const ofWorkload = runs.filter((run) => run.workload === workload);
+    const runsOf = (mode: string): Run[] => ofWorkload.filter((run) => run.mode === mode);
+    return [...new Set(ofWorkload.map((run) => run.mode))].map((mode) => rowOf(runsOf(mode), runsOf(PLAIN)));
   });
   return {
     model: `${engine.models.manifest.source} (${engine.models.manifest.weights})`,
@@ -99,7 +99,7 @@ export function speedVerdict({ rows }: SpeedReport): string {
   const drafted = rows.filter(({ mode }) => mode !== PLAIN);
   const row = drafted.find(({ mode }) => mode === ALL) ?? drafted.at(0);
   if (!row) return 'Only plain decoding was measured.';
-  const [equal, requests] = [sum(drafted, (own) => own.equal), sum(drafted, (own) => own.requests)];
+  const [equal, requests] = [sum(drafted, (row) => row.equal), sum(drafted, (row) => row.requests)];
   return (
     `With drafts, ${WORKLOADS[row.workload].about} came ${row.speedUp.toFixed(2)} times as fast as without. ` +
     `${equal} of ${requests} drafted outputs were the same as without drafts.`

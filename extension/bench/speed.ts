@@ -71,7 +71,7 @@ export class SpeedBench {
   readonly runs: Run[] = [];
   readonly prefill = { tokens: 0, ms: 0 };
   private readonly modes = new Map<string, Options>();
-  /** One for each workload and mode, so that none has seen the answer to a request before. */
+  /** A speculator for each workload and mode, so that none has seen the answer to a request before. */
   private readonly speculators = new Map<string, Speculator>();
 
   constructor(
@@ -93,7 +93,7 @@ export class SpeedBench {
     add(ALL, {});
     // What a drafter adds shows against all the others. These are measured only when asked for.
     for (const name of present.filter((known) => modes?.includes(`without-${known}`)))
-      add(`without-${name}`, { drafters: present.filter((other) => other !== name) });
+      add(`without-${name}`, { drafters: present.filter((kept) => kept !== name) });
     add('branches', { draftBranches: true });
     add('chains', { draftBranches: false });
     const unknown = modes?.find((mode) => !this.modes.has(mode));

@@ -120,9 +120,9 @@ class Replay {
       ? { line: position.line + 1, character: key.length - 1 }
       : { ...position, character: position.character + key.length };
     this.place = { document: edited, position: moved };
-    const now = (this.typed + key).split('\n');
-    this.log.record({ path: this.path, line: position.line, old: [this.typed], now }, true);
-    this.typed = now.at(-1)!;
+    const newLines = (this.typed + key).split('\n');
+    this.log.record({ path: this.path, line: position.line, oldLines: [this.typed], newLines }, true);
+    this.typed = newLines.at(-1)!;
     this.stopPredicting();
     if (!this.predictsEdits) return;
     const control = new AbortController();

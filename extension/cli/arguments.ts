@@ -14,7 +14,7 @@ export function numberBetween(least: number, most = Infinity): (text: string) =>
 
 export const wholeNumber = numberBetween(1);
 
-/** For a flag that may be repeated. */
+/** Collects the values of a flag that may be repeated. */
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }

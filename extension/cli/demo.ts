@@ -60,13 +60,13 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   await print(
     `Drafted by ${['context', 'model'].map((drafter) => coloured({ text: drafter, drafter })).join(', ')}, or written by the target itself.\n`,
   );
-  const rows = results.map(({ stats, text: own }, index) => [
+  const rows = results.map(({ stats, text: written }, index) => [
     [modes[index]].flat().join(' + ') || 'none (plain)',
     percent(stats.accepted, stats.drafted),
     (1 + stats.accepted / stats.passes).toFixed(2),
     ((1000 * stats.generatedTokens) / stats.decodeMs).toFixed(1),
     `${(plain.stats.decodeMs / stats.decodeMs).toFixed(2)}x`,
-    own === plain.text ? 'yes' : 'NO',
+    written === plain.text ? 'yes' : 'NO',
   ]);
   await print(formatTable([['drafters', 'accepted', 'tokens/pass', 'tokens/s', 'speed-up', 'same text'], ...rows]));
 }

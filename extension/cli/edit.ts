@@ -34,8 +34,8 @@ function spanOf({ line, parts }: NextEdit, text: string): { start: number; end: 
 }
 
 function endOfLastChange(versions: readonly string[]): number {
-  const now = versions.at(-1)!;
-  const { offset, text } = changeBetween(versions.findLast((version) => version !== now) ?? now, now);
+  const newText = versions.at(-1)!;
+  const { offset, text } = changeBetween(versions.findLast((version) => version !== newText) ?? newText, newText);
   return offset + text.length;
 }
 

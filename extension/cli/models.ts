@@ -86,7 +86,7 @@ function sourcesOf(name: string): string[] {
   const installed = new Set(listModels().map(({ source }) => source));
   const preset = PRESETS.find((known) => known.name === name);
   if (!preset) return [installed.has(name) ? name : sourceOf(name)];
-  const others = PRESETS.filter((other) => other !== preset && installed.has(other.target));
+  const others = PRESETS.filter((candidate) => candidate !== preset && installed.has(candidate.target));
   const isShared = others.some(({ target, draft }) => preset.draft === target || preset.draft === draft);
   return preset.draft && !isShared && installed.has(preset.target) ? [preset.target, preset.draft] : [preset.target];
 }

@@ -86,7 +86,7 @@ export class DaemonConnection {
     clearTimeout(waiting);
   }
 
-  /** It counts checks rather than time, so that a machine waking from sleep does not look like a hang. */
+  /** The watch counts checks rather than time, so that a machine waking from sleep does not look like a hang. */
   private watch(): void {
     this.watchdog = setInterval(
       () => {

@@ -56,7 +56,7 @@ export class DocumentSync {
   /** Why nothing of the file is sent, if it is not. */
   exclusionOf(path: string): string | undefined {
     const root = this.roots.findLast((folder) => path.startsWith(join(folder, sep)));
-    return exclusionOf(path, (own) => this.isExcluded(own, root));
+    return exclusionOf(path, (asked) => this.isExcluded(asked, root));
   }
 
   /** Why the document is never sent, if it is not. */
@@ -127,7 +127,7 @@ export class DocumentSync {
     this.offered.clear();
   }
 
-  /** One after the other, with a gap after each piece's worth of text. */
+  /** Documents are sent one after the other, with a gap after each piece's worth of text. */
   private async sendAll(documents: readonly EditorDocument[]): Promise<Copy[]> {
     const copies: Copy[] = [];
     let sinceGap = 0;

@@ -46,7 +46,7 @@ export interface Totals {
   /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
   shown: number;
   taken: number;
-  /** The same for next edits. */
+  /** Next edits that were offered, and those that the user accepted. */
   editsShown: number;
   editsTaken: number;
 }
@@ -151,8 +151,8 @@ export class History {
 
   /** Records a request. If a server gave no draft counts for this request alone, only its latency is kept. */
   add({ decodeMs, passes, byDrafter, draftCounts, drafted, accepted }: Stats, latencyMs: number): void {
-    const own = draftCounts ? { decodeMs: 0, passes: 0, byDrafter: {} } : { decodeMs, passes, byDrafter };
-    const entry = { atMs: Date.now(), latencyMs, ...own };
+    const counts = draftCounts ? { decodeMs: 0, passes: 0, byDrafter: {} } : { decodeMs, passes, byDrafter };
+    const entry = { atMs: Date.now(), latencyMs, ...counts };
     if (draftCounts === 'server-wide')
       this.state.serverWide = [...this.state.serverWide, { drafted, accepted }].slice(-RECENT);
     this.state.unsaved.entries.push(entry);

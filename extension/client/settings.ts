@@ -5,7 +5,7 @@ export const SECTION = 'foredraft';
 
 export interface Settings extends ClientSettings {
   options: Options;
-  /** One for each setting that is wrong, and has its default instead. */
+  /** A message for each setting that is wrong, and has its default instead. */
   problems: string[];
 }
 
@@ -27,7 +27,7 @@ function readSection<S extends z.ZodMiniObject>(
 /** `get` gives a setting's value as the user wrote it. */
 export function parseSettings(get: (key: string) => unknown): Settings {
   const problems: string[] = [];
-  const own = readSection(clientSettingsSchema, get, problems);
+  const clientSettings = readSection(clientSettingsSchema, get, problems);
   const options = readSection(optionsSchema, get, problems);
-  return { ...own, options: own.singleLine ? { ...options, maxLines: 1 } : options, problems };
+  return { ...clientSettings, options: clientSettings.singleLine ? { ...options, maxLines: 1 } : options, problems };
 }

@@ -65,10 +65,10 @@ export class Supervisor extends EventEmitter<{ state: [EngineState]; started: [D
   }
 
   setOptions(options: Options): void {
-    const old = this.options;
+    const oldLines = this.options;
     this.options = options;
-    if (this.state.kind === 'unloaded' || JSON.stringify(old) === JSON.stringify(options)) return;
-    if (this.state.kind !== 'ready' || connectionKey(old) !== connectionKey(options)) this.reload();
+    if (this.state.kind === 'unloaded' || JSON.stringify(oldLines) === JSON.stringify(options)) return;
+    if (this.state.kind !== 'ready' || connectionKey(oldLines) !== connectionKey(options)) this.reload();
     else this.configure(options);
   }
 

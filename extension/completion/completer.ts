@@ -29,7 +29,7 @@ export interface CompletionOptions {
 }
 
 /** What lies beyond the file. */
-export interface Surroundings {
+export interface WorkspaceContext {
   namesOf(path: string): Names;
   isExcluded(path: string): boolean;
   /** Passages of other files that bear on the cursor, of at most `budget` tokens in all. */
@@ -61,7 +61,7 @@ const SURE_NAME = 0.5;
 /** So does a line that leaves the block, since the cursor's depth says otherwise. */
 const SURE_OUTDENT = 0.5;
 const SECOND_TRY_TEMPERATURE = 0.8;
-/** Of the context size. */
+/** The share of the context size for passages. */
 export const CHUNK_SHARE = 0.3;
 const SIGNATURE_SHARE = 0.2;
 /** Characters above and below the prompt's lines that the context drafter also searches. */
@@ -75,7 +75,7 @@ export class Completer {
   constructor(
     readonly generator: TextGenerator,
     readonly options: CompletionOptions,
-    private readonly surroundings: Surroundings,
+    private readonly context: WorkspaceContext,
   ) {}
 
   /** The context size in force. A model that holds few tokens gets less, to leave room for growth and for the suggestion. */
@@ -94,12 +94,12 @@ export class Completer {
 
   /** Frames and constraints have only the names that were learnt, so that no keystroke waits for files to be parsed. */
   learnNames(cursor: Cursor, signal?: AbortSignal): Promise<void> {
-    return this.surroundings.names.learn(cursor, signal);
+    return this.context.names.learn(cursor, signal);
   }
 
-  /** It needs `loadGrammarsAt` to tell whether something is missing in the middle of a line. */
+  /** Needs `loadGrammarsAt` to tell whether something is missing in the middle of a line. */
   refusalAt(cursor: Cursor, trigger: Trigger): Outcome | undefined {
-    return refusalAt(cursor, trigger, (path) => this.surroundings.isExcluded(path));
+    return refusalAt(cursor, trigger, (path) => this.context.isExcluded(path));
   }
 
   frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.contextSize): Frame {
@@ -111,7 +111,7 @@ export class Completer {
   }
 
   promptAt(cursor: Cursor, frame: Frame): Prompt {
-    const names = this.surroundings.namesOf(cursor.path);
+    const names = this.context.namesOf(cursor.path);
     return promptFor(...this.fitLine(cursor, frame), names, this.options.template, this.generator);
   }
 
@@ -176,7 +176,7 @@ export class Completer {
   ): Promise<Completion & TextResult> {
     await loadGrammarsAt(cursor);
     const extent = extentAt(cursor, this.options.maxLines, canInfill(this.generator));
-    const allowedNames = await this.surroundings.names.allowedAt(cursor, signal);
+    const allowedNames = await this.context.names.allowedAt(cursor, signal);
     const result = await this.generator.generate(
       {
         prompt: this.promptAt(cursor, frame),
@@ -248,15 +248,15 @@ export class Completer {
    * passages of others, so those only fill the room that is left.
    */
   private chunksFor(cursor: Cursor): Chunk[] {
-    const { surroundings, count } = this;
+    const { context, count } = this;
     const room = this.contextSize * CHUNK_SHARE;
     if (!this.options.relatedCode) return [];
-    const signatures = surroundings.names.signaturesFor(cursor, this.contextSize * SIGNATURE_SHARE, count);
-    if (canInfill(this.generator)) return [...surroundings.chunksFor(cursor, room, count), ...signatures];
+    const signatures = context.names.signaturesFor(cursor, this.contextSize * SIGNATURE_SHARE, count);
+    if (canInfill(this.generator)) return [...context.chunksFor(cursor, room, count), ...signatures];
     const text = linesBelow(cursor, room, count);
-    const below = text ? [{ name: surroundings.namesOf(cursor.path).file, text }] : [];
+    const below = text ? [{ name: context.namesOf(cursor.path).file, text }] : [];
     const hasRoom = this.frameAt(cursor, [...signatures, ...below], this.contextSize - room).start === 0;
-    return [...(hasRoom ? surroundings.chunksFor(cursor, room, count) : []), ...signatures, ...below];
+    return [...(hasRoom ? context.chunksFor(cursor, room, count) : []), ...signatures, ...below];
   }
 
   private readonly count = (text: string): number => this.generator.countTokens(text);

@@ -8,7 +8,7 @@ const STATEMENT_LINES = 200;
 
 /** What an editor's language features know of the cursor's line. */
 export interface EditorAnswers {
-  /** Of the function that is being called, and of the receiver's members. */
+  /** The signatures of the function that is being called, and of the receiver's members. */
   signatures: readonly string[];
   /** Where the names on the line are defined. */
   definitions: readonly { path: string; line: number }[];
@@ -24,7 +24,7 @@ export interface Cursor {
   readonly line: number;
   /** The text is a window that slides over a file, so its line numbers say nothing. */
   readonly isSliding?: boolean;
-  /** It is inside a credential or at its end, where the model has nothing to go on. */
+  /** The cursor is inside a credential or at its end, where the model has nothing to go on. */
   readonly isInCredential?: boolean;
   readonly lineBefore: string;
   readonly lineAfter: string;

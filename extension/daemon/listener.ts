@@ -41,7 +41,7 @@ export function withdraw(record: string): void {
  * instead. `onClient` gets the sockets that passed the handshake.
  */
 export async function listenForClients(record: string, onClient: (socket: Socket) => void): Promise<Endpoint> {
-  let own: Endpoint | undefined;
+  let listening: Endpoint | undefined;
   const listen = async (): Promise<Endpoint> => {
     const endpoint = { pid: process.pid, address: newAddress(), clientSecret: secret(), daemonSecret: secret() };
     const server = createServer({ allowHalfOpen: true }, (socket) => {
@@ -57,20 +57,20 @@ export async function listenForClients(record: string, onClient: (socket: Socket
       withdraw(record);
       removeSocket(endpoint);
     });
-    return (own = endpoint);
+    return (listening = endpoint);
   };
   try {
     mkdirSync(dirname(record), { recursive: true });
     return await withLock(record, {}, async () => {
-      const other = readEndpoint(record);
-      if (other && (await reach(other))?.destroy()) return other;
-      if (other) removeSocket(other);
+      const rival = readEndpoint(record);
+      if (rival && (await reach(rival))?.destroy()) return rival;
+      if (rival) removeSocket(rival);
       const partial = `${record}.${process.pid}.tmp`;
       writeFileSync(partial, JSON.stringify(await listen()), { mode: 0o600 });
       renameSurely(partial, record);
-      return own!;
+      return listening!;
     });
   } catch {
-    return own ?? listen(); // With a full or read-only store, it serves the client that started it.
+    return listening ?? listen(); // With a full or read-only store, it serves the client that started it.
   }
 }

@@ -43,7 +43,7 @@ function serveClient(reader: MessageReader, writer: MessageWriter): () => void {
   serveStore(client);
   client.serve(Retire, () => {
     if (record) withdraw(record);
-    for (const other of clients) if (other !== client) other.notify(Retired, {});
+    for (const remaining of clients) if (remaining !== client) remaining.notify(Retired, {});
   });
   connection.listen();
   return () => {

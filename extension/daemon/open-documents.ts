@@ -54,9 +54,9 @@ export class OpenDocuments {
   cursorAt(place: Place): Cursor {
     const { position, cellsAbove = [], entry } = place;
     const document = this.documentAt(place);
-    const own = cursorAt(document, document.offsetAt(position));
+    const inCell = cursorAt(document, document.offsetAt(position));
     const cursor = belowCells(
-      own,
+      inCell,
       cellsAbove.map((cell) => this.get(cell)),
     );
     return entry ? advance(cursor, withLineFeeds(entry.text), entry.replaced) : cursor;

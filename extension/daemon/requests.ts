@@ -16,7 +16,7 @@ import { answerGpu, judgeGpu } from './gpu-choice';
 import type { Responder } from './responder';
 import type { ClientSession } from './session';
 
-/** For the log, which holds nothing of the user's: what a message quotes is left out. */
+/** Describes an error for the log, which holds nothing of the user's: what a message quotes is left out. */
 function describeFault(error: unknown): string {
   const { name = 'Error', stack = '' } = Object(error) as Partial<Error>;
   const frames = stack.match(/^ +at .*/gm)?.slice(0, 4) ?? [];

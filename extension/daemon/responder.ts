@@ -27,7 +27,7 @@ export class Responder {
     this.connection.onNotification(type.method, listener);
   }
 
-  /** For a request that may hold the thread for long, as loading a model does. */
+  /** Serves a request that may hold the thread for long, as loading a model does. */
   serve<P, R>(type: Request<P, R>, answer: (params: P, signal: AbortSignal) => Promise<R> | R): void {
     this.serveBriskly(type, (params, signal) => this.watchdog.patiently(() => answer(params, signal)));
   }

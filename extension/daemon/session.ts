@@ -49,7 +49,7 @@ export class ClientSession {
   private isClosed = false;
   /** The `Typing`, remote or local, that served the last invoked request. Typing through that suggestion goes to it. */
   private requestedOf: Typing | undefined;
-  /** They stay in the prompt until there are others, which saves reading it again when the cursor leaves a call. */
+  /** The editor's last answers. They stay in the prompt until there are others, which saves reading it again when the cursor leaves a call. */
   private told: { path: string; answers: EditorAnswers } | undefined;
   private savedAtMs = Date.now();
 
@@ -127,7 +127,7 @@ export class ClientSession {
     return ask(this.requireLocal().typing);
   }
 
-  /** It waits for a suggestion that is being written, and stops for the next. The edit that would follow is prepared at once. */
+  /** The prediction waits for a suggestion that is being written, and stops for the next. The edit that would follow is prepared at once. */
   async predictEdit({ place, ...params }: PredictParams, cancelled: AbortSignal): Promise<EditOutcome> {
     const { path, languageId, text } = this.documents.documentAt(place);
     if (text.length > LONGEST_EDITED) return { outcome: 'none', reason: 'the file is larger than 2 MB' };

@@ -19,19 +19,27 @@ export function applyChange(text: string, change: TextChange): string {
 }
 
 /** The same change, widened so that it neither splits a CRLF nor makes one at its ends. `TextDocument` counts lines wrongly after those. */
-export function overLineEnds(old: string, { offset, length, text }: TextChange): TextChange {
+export function overLineEnds(oldText: string, { offset, length, text }: TextChange): TextChange {
   let start = offset;
-  while (old[start - 1] === '\r') start--;
-  const feed = old[offset + length] === '\n' ? '\n' : '';
-  return { offset: start, length: offset + length + feed.length - start, text: old.slice(start, offset) + text + feed };
+  while (oldText[start - 1] === '\r') start--;
+  const feed = oldText[offset + length] === '\n' ? '\n' : '';
+  return {
+    offset: start,
+    length: offset + length + feed.length - start,
+    text: oldText.slice(start, offset) + text + feed,
+  };
 }
 
 /** The shortest single change from one text to another. */
-export function changeBetween(old: string, now: string): TextChange {
-  const most = Math.min(old.length, now.length);
+export function changeBetween(oldText: string, newText: string): TextChange {
+  const most = Math.min(oldText.length, newText.length);
   let head = 0;
-  while (head < most && old.charCodeAt(head) === now.charCodeAt(head)) head++;
+  while (head < most && oldText.charCodeAt(head) === newText.charCodeAt(head)) head++;
   let tail = 0;
-  while (tail < most - head && old.charCodeAt(old.length - 1 - tail) === now.charCodeAt(now.length - 1 - tail)) tail++;
-  return { offset: head, length: old.length - tail - head, text: now.slice(head, now.length - tail) };
+  while (
+    tail < most - head &&
+    oldText.charCodeAt(oldText.length - 1 - tail) === newText.charCodeAt(newText.length - 1 - tail)
+  )
+    tail++;
+  return { offset: head, length: oldText.length - tail - head, text: newText.slice(head, newText.length - tail) };
 }

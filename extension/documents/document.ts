@@ -58,7 +58,7 @@ export class Document {
     this.version = version;
   }
 
-  /** For a front end that sends whole texts. What differs counts as one edit. */
+  /** Replaces the text, for a front end that sends whole texts. What differs counts as one edit. */
   setText(text: string): void {
     if (text !== this.text) this.edit([changeBetween(this.text, text)]);
   }

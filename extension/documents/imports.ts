@@ -12,7 +12,7 @@ export class ImportScan {
   /** The start of the first line that has not been scanned. */
   private scannedTo = 0;
 
-  /** Those that start before `end`, in a document that has `text`. */
+  /** The statements that start before `end`, in a document that has `text`. */
   before(text: string, end: number): string[] {
     if (end > this.scannedTo) this.scan(text, end);
     return this.found.filter(({ offset }) => offset < end).map(({ statement }) => statement);
@@ -23,7 +23,7 @@ export class ImportScan {
     const safe = offset - LONGEST_STATEMENT;
     if (safe >= this.scannedTo) return;
     this.scannedTo = safe > 0 ? text.lastIndexOf('\n', safe - 1) + 1 : 0;
-    this.found = this.found.filter((one) => one.offset < this.scannedTo);
+    this.found = this.found.filter((found) => found.offset < this.scannedTo);
   }
 
   private scan(text: string, end: number): void {

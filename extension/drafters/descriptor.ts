@@ -10,9 +10,9 @@ import type { SuffixIndex } from './workspace/suffix-index';
 
 /** Everything that Foredraft knows of a drafter. One that needs no file or model has `create`, and any other `load`. */
 export type DrafterDescriptor = DrafterFacts & {
-  /** Its place in lists. Where several drafters propose a token, the one of the lowest rank is credited with it. */
+  /** The drafter's place in lists. Where several drafters propose a token, the one of the lowest rank is credited with it. */
   rank: number;
-  /** It reads the index of the workspace, which is built only while such a drafter is in use. */
+  /** The drafter reads the index of the workspace, which is built only while such a drafter is in use. */
   usesIndex?: boolean;
 } & (DrafterSource | DrafterLoader);
 
@@ -35,7 +35,7 @@ export interface DrafterLoader {
 export interface Absent {
   /** Why the drafter cannot draft, in words for the status bar's tooltip. */
   absence: string;
-  /** It was set up, and cannot be used. Otherwise the tooltip mentions it only if the user has named it. */
+  /** The drafter was set up, and cannot be used. Otherwise the tooltip mentions it only if the user has named it. */
   isFaulty?: boolean;
 }
 

@@ -17,7 +17,7 @@ export function isCell(document: vscode.TextDocument): boolean {
 
 const adapted = new WeakMap<vscode.TextDocument, EditorDocument>();
 
-/** The same object for as long as the document is the same. */
+/** Gives the same object for as long as the document is the same. */
 export function documentOf(own: vscode.TextDocument): EditorDocument {
   const known = adapted.get(own);
   if (known) return known;

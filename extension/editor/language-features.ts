@@ -25,15 +25,15 @@ async function placesOf(
   position: vscode.Position,
 ): Promise<EditorAnswers['definitions'] | undefined> {
   const found = await ask<(vscode.Location | vscode.LocationLink)[]>(provider, document, position);
-  const uris = found?.map((one) => ('targetUri' in one ? one.targetUri : one.uri)) ?? [];
+  const uris = found?.map((location) => ('targetUri' in location ? location.targetUri : location.uri)) ?? [];
   const verdicts = uris
     .filter((uri) => uri.toString() !== document.uri.toString())
     .map((uri) => remoteFolders.mayQuote(uri));
   if ((await Promise.all(verdicts)).includes(false)) return undefined;
-  return found?.map((one) =>
-    'targetUri' in one
-      ? { path: one.targetUri.fsPath, line: (one.targetSelectionRange ?? one.targetRange).start.line }
-      : { path: one.uri.fsPath, line: one.range.start.line },
+  return found?.map((location) =>
+    'targetUri' in location
+      ? { path: location.targetUri.fsPath, line: (location.targetSelectionRange ?? location.targetRange).start.line }
+      : { path: location.uri.fsPath, line: location.range.start.line },
   );
 }
 
@@ -81,7 +81,7 @@ async function askLanguageFeatures(
   return answers.signatures.length + answers.definitions.length > 0 ? answers : undefined;
 }
 
-/** For the user's cursor. A workspace that is not trusted gives no context. */
+/** What the language features know at the user's cursor. A workspace that is not trusted gives no context. */
 export function answersAtCursor(): Promise<EditorAnswers | undefined> {
   const editor = vscode.window.activeTextEditor;
   return editor && vscode.workspace.isTrusted

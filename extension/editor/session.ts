@@ -65,7 +65,7 @@ export class Session implements ClientState, vscode.Disposable {
     this.catchUp();
   }
 
-  /** It opens a file, so it is made when there is something to say. */
+  /** A log channel opens a file, so it is made when there is something to say. */
   get log(): vscode.LogOutputChannel {
     return (this.channel ??= vscode.window.createOutputChannel('Foredraft', { log: true }));
   }

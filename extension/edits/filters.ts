@@ -6,7 +6,7 @@ import { changesOnlySpaces, type FileHunk, type Hunk, type SourceFile } from '..
 
 /** Lines on each side of a hunk that are handed to the parser. */
 const REACH = 2000;
-/** And those that may show its text to be a credential, as a key's header does. */
+/** Lines on each side of a hunk that may show its text to be a credential, as a key's header does. */
 const CREDENTIAL_REACH = 128;
 
 /** Whether the file has more syntax errors with `after` than with `before`, in the place of the `count` lines from `line`. */
@@ -32,8 +32,8 @@ function addsErrors(
     farImports: [],
     deletions: [],
   };
-  const errorsOf = (own: readonly string[]): number => {
-    const { here = 0, elsewhere = 0 } = errorsWith(cursor, own.join('\n')) ?? {};
+  const errorsOf = (tried: readonly string[]): number => {
+    const { here = 0, elsewhere = 0 } = errorsWith(cursor, tried.join('\n')) ?? {};
     return here + elsewhere;
   };
   const errors = errorsOf(after);
@@ -42,7 +42,7 @@ function addsErrors(
 
 /** Whether the user is in the middle of the edit that was made in the file. */
 export function isUnfinished(edit: FileHunk, file: SourceFile): boolean {
-  return edit.path === file.path && addsErrors(file, edit.line, edit.now.length, [edit.old, edit.now]);
+  return edit.path === file.path && addsErrors(file, edit.line, edit.newLines.length, [edit.oldLines, edit.newLines]);
 }
 
 /** Whether `text` is or holds a credential, in the place of `count` lines from `line`. */
@@ -53,15 +53,15 @@ function hasCredentialAt({ lines }: SourceFile, line: number, count: number, tex
 }
 
 /** Whether an edit that was made in a redacted file wrote or removed a credential. Its lines come as the user typed them. */
-export function touchesCredential({ line, old, now }: Hunk, file: SourceFile): boolean {
+export function touchesCredential({ line, oldLines, newLines }: Hunk, file: SourceFile): boolean {
   return (
-    file.lines.slice(line, line + now.length).some(isRedacted) ||
-    [old, now].some((text) => hasCredentialAt(file, line, now.length, text))
+    file.lines.slice(line, line + newLines.length).some(isRedacted) ||
+    [oldLines, newLines].some((text) => hasCredentialAt(file, line, newLines.length, text))
   );
 }
 
-function isSame(first: Pick<Hunk, 'old' | 'now'>, second: Pick<Hunk, 'old' | 'now'>): boolean {
-  return JSON.stringify([first.old, first.now]) === JSON.stringify([second.old, second.now]);
+function isSame(first: Pick<Hunk, 'oldLines' | 'newLines'>, second: Pick<Hunk, 'oldLines' | 'newLines'>): boolean {
+  return JSON.stringify([first.oldLines, first.newLines]) === JSON.stringify([second.oldLines, second.newLines]);
 }
 
 /** Whether the hunk is never to be offered, however likely the model finds it. */
@@ -71,20 +71,20 @@ export function isUnwanted(
   edits: readonly FileHunk[],
   refused: readonly FileHunk[],
 ): boolean {
-  const undoes = ({ path, line, old, now }: FileHunk): boolean =>
+  const undoes = ({ path, line, oldLines, newLines }: FileHunk): boolean =>
     path === hunk.path &&
     hunk.line >= line &&
-    hunk.line <= line + now.length &&
-    hunk.old.every((text) => now.includes(text)) &&
-    hunk.now.every((text) => old.includes(text));
+    hunk.line <= line + newLines.length &&
+    hunk.oldLines.every((text) => newLines.includes(text)) &&
+    hunk.newLines.every((text) => oldLines.includes(text));
   return (
     changesOnlySpaces(hunk) ||
-    ![...hunk.old, ...hunk.now].every(isShowable) ||
+    ![...hunk.oldLines, ...hunk.newLines].every(isShowable) ||
     // An insertion or a deletion is placed by the end of the line above, which a redacted line has elsewhere.
-    (hunk.old.length !== hunk.now.length && isRedacted(file.lines[hunk.line - 1] ?? '')) ||
-    hasCredentialAt(file, hunk.line, hunk.old.length, hunk.now) ||
+    (hunk.oldLines.length !== hunk.newLines.length && isRedacted(file.lines[hunk.line - 1] ?? '')) ||
+    hasCredentialAt(file, hunk.line, hunk.oldLines.length, hunk.newLines) ||
     edits.some(undoes) ||
-    refused.some((one) => one.path === hunk.path && isSame(one, hunk)) ||
-    addsErrors(file, hunk.line, hunk.old.length, [hunk.old, hunk.now])
+    refused.some((refusal) => refusal.path === hunk.path && isSame(refusal, hunk)) ||
+    addsErrors(file, hunk.line, hunk.oldLines.length, [hunk.oldLines, hunk.newLines])
   );
 }

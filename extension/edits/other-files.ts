@@ -32,11 +32,11 @@ export class OtherFiles {
     return text === undefined ? undefined : { path, lines: linesOf(text) };
   }
 
-  async projectOf(own: SourceFile): Promise<Project> {
+  async projectOf(userFile: SourceFile): Promise<Project> {
     const { workspace } = this;
-    const paths = this.pathsNear(own).slice(0, MOST.forUses);
-    await loadScopeGrammars([own, ...paths.map((path) => ({ path }))]);
-    return new Project({ ...own, text: own.lines.join('\n') }, paths, {
+    const paths = this.pathsNear(userFile).slice(0, MOST.forUses);
+    await loadScopeGrammars([userFile, ...paths.map((path) => ({ path }))]);
+    return new Project({ ...userFile, text: userFile.lines.join('\n') }, paths, {
       textAt: (path) => this.textAt(path),
       fileAt: (path) => workspace.fileAt(path),
       foldersAbove: (path) => workspace.foldersAbove(path),
@@ -44,8 +44,8 @@ export class OtherFiles {
     });
   }
 
-  /** Those that have a word which the last edit removed or called, and that were edited too or are tied to an edited file. */
-  likeliest({ file: own, examples, edits }: Search): SourceFile[] {
+  /** The files that have a word which the last edit removed or called, and that were edited too or are tied to an edited file. */
+  likeliest({ file: userFile, examples, edits }: Search): SourceFile[] {
     const fresh = examples.filter(({ age }) => age === 0).flatMap(({ substitutions }) => substitutions);
     const words = fresh.flatMap(({ removed, callee }) =>
       removed.some(isWord) ? removed.filter(isWord) : (callee ?? []),
@@ -60,28 +60,29 @@ export class OtherFiles {
           .join(' ')
           .match(/[\w-]+/g),
       );
-    const ownImports = importsOf(own.lines.join('\n'));
+    const ownImports = importsOf(userFile.lines.join('\n'));
     const isTied = (path: string): boolean => {
-      const isNeighbour = languageOf(own).scopes?.seesFiles !== undefined && dirname(path) === dirname(own.path);
+      const isNeighbour =
+        languageOf(userFile).scopes?.seesFiles !== undefined && dirname(path) === dirname(userFile.path);
       const imports = importsOf(this.textAt(path)!);
       return (
         isNeighbour ||
         ownImports.has(stemOf(path)) ||
-        edited.some((other) => other === path || imports.has(stemOf(other)))
+        edited.some((editedPath) => editedPath === path || imports.has(stemOf(editedPath)))
       );
     };
-    return this.pathsNear(own)
+    return this.pathsNear(userFile)
       .slice(0, MOST.forLikeLines)
       .filter((path) => words.some((word) => this.textAt(path)?.includes(word)) && isTied(path))
       .map((path) => this.at(path)!);
   }
 
-  private pathsNear(own: SourceFile): string[] {
-    const kin = kinOf(own);
+  private pathsNear(userFile: SourceFile): string[] {
+    const kin = kinOf(userFile);
     return this.workspace
-      .filesNear(own.path)
+      .filesNear(userFile.path)
       .slice(0, MOST.lookedAt)
-      .filter((file) => file.path !== own.path && kinOf(file) === kin)
+      .filter((file) => file.path !== userFile.path && kinOf(file) === kin)
       .map(({ path }) => path);
   }
 

@@ -18,7 +18,7 @@ export interface NextEdit extends FileHunk {
   end: Position;
   /** For an insertion, the line that it is to follow. */
   above?: string;
-  /** It is made from where the user is, who then types on there. */
+  /** An import is added from where the user is, who then types on there. */
   isImport?: boolean;
 }
 
@@ -41,11 +41,11 @@ export type EditOutcome =
 
 const at = (line: number, character: number): Position => ({ line, character });
 
-function withinLine(old: string, now: string): Pick<NextEdit, 'parts' | 'end'> {
-  const tokens = tokensOf(now);
+function withinLine(oldText: string, newText: string): Pick<NextEdit, 'parts' | 'end'> {
+  const tokens = tokensOf(newText);
   let [growth, end] = [0, 0];
-  const parts = tokenHunks(old, now).map((hunk) => {
-    const [removed, text] = [hunk.old.join(''), hunk.now.join('')];
+  const parts = tokenHunks(oldText, newText).map((hunk) => {
+    const [removed, text] = [hunk.oldLines.join(''), hunk.newLines.join('')];
     const start = tokens.slice(0, hunk.line).join('').length - growth;
     end = start + growth + text.length;
     growth += text.length - removed.length;
@@ -55,17 +55,20 @@ function withinLine(old: string, now: string): Pick<NextEdit, 'parts' | 'end'> {
 }
 
 /** A hunk of a file with these `lines`, as the ranges to show and to replace. */
-export function editOf({ path, line, old, now }: FileHunk, lines: readonly string[]): NextEdit {
-  const hunk = { path, line, old, now };
-  if (old.length === 1 && now.length === 1) return { ...hunk, ...withinLine(old[0], now[0]) };
-  const [endAbove, ownEnd] = [at(-1, lines[line - 1]?.length ?? 0), at(old.length - 1, old.at(-1)?.length ?? 0)];
-  if (now.length === 0) {
-    const isLast = line + old.length === lines.length;
+export function editOf({ path, line, oldLines, newLines }: FileHunk, lines: readonly string[]): NextEdit {
+  const hunk = { path, line, oldLines, newLines };
+  if (oldLines.length === 1 && newLines.length === 1) return { ...hunk, ...withinLine(oldLines[0], newLines[0]) };
+  const [endAbove, ownEnd] = [
+    at(-1, lines[line - 1]?.length ?? 0),
+    at(oldLines.length - 1, oldLines.at(-1)?.length ?? 0),
+  ];
+  if (newLines.length === 0) {
+    const isLast = line + oldLines.length === lines.length;
     const start = isLast && line > 0 ? endAbove : at(0, 0);
-    return { ...hunk, parts: [{ start, end: isLast ? ownEnd : at(old.length, 0), text: '' }], end: start };
+    return { ...hunk, parts: [{ start, end: isLast ? ownEnd : at(oldLines.length, 0), text: '' }], end: start };
   }
-  const [text, end] = [now.join('\n'), at(now.length - 1, now.at(-1)!.length)];
-  if (old.length > 0) return { ...hunk, parts: [{ start: at(0, 0), end: ownEnd, text }], end };
+  const [text, end] = [newLines.join('\n'), at(newLines.length - 1, newLines.at(-1)!.length)];
+  if (oldLines.length > 0) return { ...hunk, parts: [{ start: at(0, 0), end: ownEnd, text }], end };
   if (line === 0) return { ...hunk, parts: [{ start: at(0, 0), end: at(0, 0), text: `${text}\n` }], end };
   return { ...hunk, above: lines[line - 1], parts: [{ start: endAbove, end: endAbove, text: `\n${text}` }], end };
 }

@@ -19,7 +19,7 @@ const ASKED = { leastScore: -1.5, mostPlaces: 2 };
 const MOST_OTHER_FILES = 4;
 /** The share of the files with an import of a name that must agree on where it comes from. */
 const LEAST_AGREEMENT = 0.68;
-/** Of an edit that follows from scope alone. docs/performance.md has the share of renames that a compiler agrees with. */
+/** The confidence of an edit that follows from scope alone. docs/performance.md has the share of renames that a compiler agrees with. */
 const CERTAIN = 0.99;
 
 export interface EditRequest {
@@ -112,11 +112,12 @@ export class Prediction {
     const { request, project, fileAt } = this;
     const examples = examplesToRepeat(request.edits, changes, renames, project);
     // The calls of a changed function have had their turn.
-    const isCall = ({ kind, old }: Candidate): boolean =>
-      kind !== 'problem' && signature !== undefined && old.some((text) => text.includes(`${signature.callee}(`));
+    const isCall = ({ kind, oldLines }: Candidate): boolean =>
+      kind !== 'problem' && signature !== undefined && oldLines.some((text) => text.includes(`${signature.callee}(`));
     for (const place of this.placesFor({ ...request, problems: request.problems ?? [], examples, fileAt })) {
       if (this.asked >= ASKED.mostPlaces || this.signal?.aborted) return;
-      if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.old[0]) : !this.isWanted(place))) continue;
+      if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.oldLines[0]) : !this.isWanted(place)))
+        continue;
       if (dropsDefinition(place, place.example, project)) continue;
       this.asked++;
       const verdict = await judge(place, this.rewriter.at(place, fileAt, this.signal));
@@ -124,7 +125,7 @@ export class Prediction {
     }
   }
 
-  /** Those in the user's file up to its last likely one, and only then those of other files, which are not read before. */
+  /** The candidates in the user's file up to its last likely one, and only then the candidates of other files, which are not read before. */
   private *placesFor(search: Search): Generator<Candidate> {
     const placesIn = (target: SourceFile): Candidate[] =>
       candidatesIn(target, search).filter(({ score }) => score >= ASKED.leastScore);

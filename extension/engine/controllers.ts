@@ -21,7 +21,7 @@ export class Controllers {
     return { length: draftLength, branches, insistOnModel: drafters !== 'auto', isWide };
   }
 
-  /** One that has learnt nothing, and whose experience is not saved. */
+  /** A controller that has learnt nothing, and whose experience is not saved. */
   fresh(options: Options): Controller {
     return new Controller(this.costs, this.policyFor(options));
   }

@@ -27,7 +27,7 @@ export interface EngineSetup extends LoadOptions {
 export class Engine {
   readonly models: LoadedModels;
   readonly generator: LocalGenerator;
-  /** For edits. It has a cache and a controller of its own, and no drafter that would lose what it knows of the suggestions. */
+  /** The generator for edits has a cache and a controller of its own, and no drafter that would lose what it knows of the suggestions. */
   readonly editGenerator: LocalGenerator;
   readonly editPredictor: EditPredictor;
   completer: Completer;

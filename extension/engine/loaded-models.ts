@@ -16,7 +16,7 @@ import { DrafterSources } from './drafter-sources';
 import { ExperienceFile } from './experience';
 import { footprintOf, type MemoryShares, shareMemory } from './memory';
 
-/** Of installed models. */
+/** The folders of installed models. */
 export interface ModelFolders {
   targetFolder: string;
   draftFolder?: string;

@@ -31,7 +31,7 @@ export class LocalGenerator implements TextGenerator {
     private readonly tokenizer: Tokenizer,
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
-    /** Its prompts are cached apart from those of other generators. */
+    /** A background generator's prompts are cached apart from those of other generators. */
     private readonly isBackground = false,
   ) {
     this.infilling = templateOf((spelling) => tokenizer.controlIds.has(spelling));
@@ -67,10 +67,10 @@ export class LocalGenerator implements TextGenerator {
     };
     const forced = request.forced === undefined ? undefined : this.encode(request.forced);
     const next: Rules['allowed'] = ({ length }) => (length < forced!.length ? [forced![length]] : undefined);
-    const own = forced ? next : request.allowedNames ? named : allowed;
+    const constraint = forced ? next : request.allowedNames ? named : allowed;
     const rules: Rules = {
       maxTokens: Math.min(request.maxTokens, Math.min(this.contextLength, room) - prompt.length),
-      allowed: request.avoid?.length ? avoiding(request.avoid, own, tokenizer.pieces.length) : own,
+      allowed: request.avoid?.length ? avoiding(request.avoid, constraint, tokenizer.pieces.length) : constraint,
       weighed: allowed,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
@@ -163,12 +163,13 @@ function avoiding(
   vocabularySize: number,
 ): Rules['allowed'] {
   return (output) => {
-    const own = allowed(output);
+    const permitted = allowed(output);
     const banned = starts.flatMap((start) =>
       start.length === output.length + 1 && sharedPrefixLength(start, output) === output.length ? start.slice(-1) : [],
     );
-    const left = banned.length > 0 ? (own ?? range(0, vocabularySize)).filter((token) => !banned.includes(token)) : [];
-    return left.length > 0 ? left : own;
+    const left =
+      banned.length > 0 ? (permitted ?? range(0, vocabularySize)).filter((token) => !banned.includes(token)) : [];
+    return left.length > 0 ? left : permitted;
   };
 }
 

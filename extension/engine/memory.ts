@@ -12,10 +12,10 @@ const USUAL = { extraCacheBytes: 256e6, indexBytes: 64e6 };
 
 export interface Footprint {
   weightBytes: number;
-  /** Of one sequence. */
+  /** The size of one sequence. */
   cacheBytes: number;
   layers: number;
-  /** Of the head, which like a layer is streamed whole. */
+  /** The size of the head, which like a layer is streamed whole. */
   headBytes: number;
 }
 

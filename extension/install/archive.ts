@@ -37,9 +37,9 @@ function entriesOf(count: number): string[] {
 /** An export that was killed has left its unfinished file. */
 function removeLeftovers(path: string): void {
   for (const name of readdirSync(dirname(path))) {
-    const [, own, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
+    const [, exported, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
     try {
-      if (own === basename(path)) process.kill(Number(pid), 0);
+      if (exported === basename(path)) process.kill(Number(pid), 0);
     } catch (error) {
       if (codeOf(error) === 'ESRCH') rmSync(join(dirname(path), name));
     }

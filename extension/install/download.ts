@@ -141,8 +141,8 @@ export function downloadCheckpoint(
     const first = await (gguf ? repository.describe(gguf.file) : describeConfig(repository));
     const { revision } = repository;
     const folder = join(root, revision);
-    for (const other of existsSync(root) ? readdirSync(root) : []) {
-      if (other !== revision) rmSync(join(root, other), { recursive: true, force: true });
+    for (const entry of existsSync(root) ? readdirSync(root) : []) {
+      if (entry !== revision) rmSync(join(root, entry), { recursive: true, force: true });
     }
     const { outline, files } = await (gguf
       ? inspectGguf(repository, gguf.file)

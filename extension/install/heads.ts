@@ -32,7 +32,8 @@ export async function storeHeads(
   const bytes = statSync(join(folder, file)).size;
   writeHeadsIndex(folder, { ...facts, file, bytes, ...writer.tensors });
   try {
-    for (const old of readdirSync(folder)) if (old.endsWith('.bin') && old !== file) rmSync(join(folder, old));
+    for (const oldText of readdirSync(folder))
+      if (oldText.endsWith('.bin') && oldText !== file) rmSync(join(folder, oldText));
   } catch {
     // Windows keeps a file that an engine has open. The next training removes it.
   }

@@ -26,7 +26,7 @@ import { isLocal, localRevision, openCheckpoint } from './sources';
 export interface InstallProgress {
   source: string;
   stage: 'waiting' | 'downloading' | 'converting' | 'checking';
-  /** Of the stage, from 0 to 1. */
+  /** How much of the stage is done, from 0 to 1. */
   share: number;
 }
 
@@ -127,9 +127,9 @@ async function installLocked(
   });
   rmSync(downloadFolder(source), { recursive: true, force: true });
   // Another form from before the source changed would be taken for current once the source is gone.
-  for (const other of isLocal(source) ? WEIGHT_TYPES : [])
-    if ((installedManifest(source, other)?.revision ?? revision) !== revision)
-      deleteModelFolder(modelFolder(source, other));
+  for (const weightType of isLocal(source) ? WEIGHT_TYPES : [])
+    if ((installedManifest(source, weightType)?.revision ?? revision) !== revision)
+      deleteModelFolder(modelFolder(source, weightType));
   return folder;
 }
 

@@ -29,7 +29,7 @@ export interface LocalModel {
   weightCount: number;
   isInstruct: boolean;
   canInfill: boolean;
-  /** It fits the memory, and should be quick enough here. */
+  /** The model fits the memory, and should be quick enough here. */
   suits: boolean;
 }
 
@@ -109,7 +109,7 @@ function endsTurns({ endTokens }: Architecture, controls: Map<number, string>): 
   return END_OF_TURN.test(controls.get(endTokens[0]) ?? '');
 }
 
-/** Those that Foredraft can run, the best for completion first. */
+/** The local models that Foredraft can run, the best for completion first. */
 export async function localModels(machine: Machine, signal?: AbortSignal): Promise<LocalModel[]> {
   const models: LocalModel[] = [];
   for (const candidate of candidates()) {

@@ -42,8 +42,8 @@ export function installedFolder({ source, weights }: ModelSpec): string | undefi
   const forms = (weights === 'auto' ? WEIGHT_TYPES : [weights])
     .flatMap((type) => installedManifest(source, type) ?? [])
     .filter(({ revision }) => !isPresent(source) || revision === localRevision(source));
-  const isUsual = ({ weights: own, givenWeights, architecture }: Manifest): boolean =>
-    own === (givenWeights ?? defaultWeights(weightCount(architecture)));
+  const isUsual = ({ weights: storedType, givenWeights, architecture }: Manifest): boolean =>
+    storedType === (givenWeights ?? defaultWeights(weightCount(architecture)));
   // `auto` takes an unusual form only where the usual one cannot be made, as after an import.
   const canConvert = (): boolean => isHubId(source) || hubFileOf(source) !== undefined || isPresent(source);
   const found = (forms.find(isUsual) ?? forms.find(() => weights !== 'auto' || !canConvert()))?.weights;

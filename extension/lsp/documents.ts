@@ -65,7 +65,7 @@ export class OpenDocument implements EditorDocument {
     const changes = events.map((event): TextChange => {
       const [start, end] =
         'range' in event && event.range
-          ? [event.range.start, event.range.end].map((own) => text.offsetAt(own)).sort((a, b) => a - b)
+          ? [event.range.start, event.range.end].map((position) => text.offsetAt(position)).sort((a, b) => a - b)
           : [];
       const change =
         start === undefined

@@ -87,7 +87,7 @@ class LanguageServer {
           .catch(() => undefined);
       if (!workspaceFolders) return;
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-        const kept = this.folderUris.filter((own) => !removed.some(({ uri }) => uri === own));
+        const kept = this.folderUris.filter((folderUri) => !removed.some(({ uri }) => uri === folderUri));
         this.folderUris = [...kept, ...added.map(({ uri }) => uri)];
         this.sendWorkspace();
       });
@@ -104,7 +104,7 @@ class LanguageServer {
     });
   }
 
-  /** Those of `initializationOptions`, and over them those that the editor has sent or gives when asked. */
+  /** The settings of `initializationOptions`, and over them the settings that the editor has sent or gives when asked. */
   private async readSettings(sent: unknown): Promise<Record<string, unknown>> {
     const canAsk = this.editor?.capabilities.workspace?.configuration;
     const asked: unknown = canAsk && (await this.connection.workspace.getConfiguration(SECTION).catch(() => undefined));
@@ -178,9 +178,9 @@ class LanguageServer {
   }
 
   private sendWorkspace(): void {
-    const own = this.folderUris.filter((uri) => uri.startsWith('file:')).map(pathOf);
+    const local = this.folderUris.filter((uri) => uri.startsWith('file:')).map(pathOf);
     this.session.supervisor.connection?.documents.setFolders({
-      paths: this.setup.folder ? [this.setup.folder] : own,
+      paths: this.setup.folder ? [this.setup.folder] : local,
       excluded: [],
     });
     for (const document of this.documents.values()) this.offer(document);

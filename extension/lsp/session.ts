@@ -19,7 +19,7 @@ const RETRY_MS = 60_000;
 export interface Setup {
   /** The settings that the command line gives. The editor's outrank them. */
   flags: Record<string, unknown>;
-  /** It takes the place of the editor's folders. */
+  /** This folder takes the place of the editor's folders. */
   folder?: string;
   /** The daemon's bundle. */
   daemon: string;
@@ -96,13 +96,13 @@ export class LanguageSession implements ClientState {
     return !this.whyOff(languageId) && (isInvoked || this.settings.trigger === 'automatic');
   }
 
-  private takeSettings(own: Record<string, unknown>): void {
+  private takeSettings(given: Record<string, unknown>): void {
     const { flags } = this.setup;
     const old = this.settings;
     // An editor's settings may come from a project, which must not choose where code is sent.
-    this.settings = parseSettings((key) => (key in ONLY_BY_FLAG ? flags[key] : (own[key] ?? flags[key])));
+    this.settings = parseSettings((key) => (key in ONLY_BY_FLAG ? flags[key] : (given[key] ?? flags[key])));
     for (const [key, cure] of Object.entries(ONLY_BY_FLAG))
-      if (own[key] && own[key] !== flags[key]) this.sayOnce(`the setting "${key}" is passed over. ${cure}`);
+      if (given[key] && given[key] !== flags[key]) this.sayOnce(`the setting "${key}" is passed over. ${cure}`);
     if (!this.settings.enabled || loadingKey(old.options) !== loadingKey(this.settings.options))
       this.installing?.abort(OUTDATED);
     this.hasGivenUp = false;

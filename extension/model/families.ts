@@ -19,7 +19,7 @@ export interface Family {
 
 /** As config.json names them. */
 export type Multipliers = Record<`${'embedding' | 'attention' | 'residual'}_multiplier` | 'logits_scaling', number>;
-/** For the embedding, the outputs of projections, and the logits. */
+/** Multipliers for the embedding, the outputs of projections, and the logits. */
 export type Factors = Partial<Record<'embedding' | Projection | 'logits', number>>;
 
 export const FAMILIES: readonly Family[] = [

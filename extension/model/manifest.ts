@@ -48,9 +48,9 @@ const manifestSchema = tensorsSchema.extend({
   /** The hub's commit, or a stamp of the source's files. */
   revision: z.string(),
   weights: z.enum(WEIGHT_TYPES),
-  /** Of a source that is quantized already: the type that `auto` stands for. */
+  /** The weight type of a source that is quantized already, which is the type that `auto` stands for. */
   givenWeights: z.enum(WEIGHT_TYPES).optional(),
-  /** Of the weights file and the tokenizer. */
+  /** The checksums of the weights file and the tokenizer. */
   files: z.record(
     z.enum([WEIGHTS_FILE, TOKENIZER_FILE]),
     z.object({ bytes: z.number().int(), crc32: z.number().int() }),

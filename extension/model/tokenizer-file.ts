@@ -31,7 +31,7 @@ const vocabularySchema = z.custom<Record<string, number>>(
 
 /** A tokenizer.json, taken apart. */
 export interface TokenizerFile {
-  /** For the library: it encodes users' text, in which the spelling of a control token is just text. */
+  /** The definition for the tokenizer library, which encodes users' text, in which the spelling of a control token is just text. */
   textDefinition: object;
   /** Each token's bytes, as a latin1 string, by id. A control token has none. */
   pieces: string[];

@@ -9,14 +9,14 @@ export interface DrafterFacts {
   summary: string;
   /** What it requires, such as a model or training. The picker and the manual show it. */
   needs?: string;
-  /** Of its tokens in the dashboard and in `foredraft demo`. */
+  /** The colour of the drafter's tokens in the dashboard and in `foredraft demo`. */
   colour: 'green' | 'blue' | 'yellow' | 'purple' | 'orange' | 'red';
   /** Why it runs only where the user names it. Without this, `auto` uses it. */
   notInAuto?: string;
 }
 
 export interface ListedDrafter extends DrafterFacts {
-  /** It loads with the models, so turning it on or off loads them again. */
+  /** The drafter loads with the models, so turning it on or off loads them again. */
   loads: boolean;
 }
 

@@ -61,7 +61,7 @@ export interface ServerState {
   model?: string;
   /** The host to which it passes the model's prompts on. */
   cloudHost?: string;
-  /** Such a host, to which the user has not agreed. */
+  /** A cloud host to which the user has not agreed. */
   refusedHost?: string;
   /** Why it gives no suggestions now. */
   problem?: string;
@@ -74,7 +74,7 @@ export interface DrafterState {
   name: string;
   state: 'active' | 'asleep' | 'absent';
   reason?: string;
-  /** It was set up, and cannot be used. */
+  /** The drafter was set up, and cannot be used. */
   isFaulty?: boolean;
 }
 
@@ -128,7 +128,7 @@ export interface OpenParams extends DocumentVersion {
   isContext: boolean;
   /** The last piece of its text. */
   changes: readonly TextChange[];
-  /** Of the whole text, which shows a lost piece. */
+  /** The length of the whole text, which reveals a lost piece. */
   length: number;
 }
 

@@ -7,7 +7,7 @@ z.config(english());
 /** One setting. The editor's contribution, the engine's option, the flag and the manual's row all come from it. */
 export interface Setting {
   section: 'Suggestions' | 'Models' | 'Speculation' | 'Resources' | 'Server';
-  /** Its type, its limits and its default. */
+  /** The setting's type, limits and default. */
   schema: z.ZodMiniType;
   /** Markdown. The settings editor, `--help` and the manual show it. */
   description: string;
@@ -15,7 +15,7 @@ export interface Setting {
   manual?: string;
   /** The client acts on it, and the engine is never told of it. */
   isClientOnly?: boolean;
-  /** It names a model, a path, an address or a resource, so a repository cannot set it, and a remote machine may have to ask. */
+  /** The setting names a model, a path, an address or a resource, so a repository cannot set it, and a remote machine may have to ask. */
   isGuarded?: boolean;
   /** What a change takes. Without this, the running engine takes it up. */
   onChange?: 'reload' | 'reconnect';
@@ -33,9 +33,9 @@ export interface Flag {
   name?: string;
   /** The flag's default, where it differs from the editor's. */
   default?: number | string;
-  /** Its value is `auto`, `none`, or some of these names with commas between them. */
+  /** The flag's value is `auto`, `none`, or some of these names with commas between them. */
   listOf?: readonly string[];
-  /** It may be given several times, and makes a list. */
+  /** The flag may be given several times, and makes a list. */
   isRepeated?: boolean;
 }
 

@@ -31,9 +31,9 @@ export interface Dialect {
   path: string;
   body(ask: Ask): object;
   chunk: z.ZodType<Chunk>;
-  /** Its reply counts drafts in every event, not only in the last. */
+  /** The engine counts drafts in every event, not only in the last. */
   countsAsItGoes?: boolean;
-  /** Its Prometheus counters of all requests. */
+  /** The engine's Prometheus counters of all requests. */
   metrics?: { path: string; drafted: string; accepted: string };
 }
 
@@ -131,9 +131,9 @@ const dialects = {
             speculative_decoding: z.object({ num_draft_tokens: count, num_accepted_draft_tokens: count }),
           }),
         })
-        .transform(({ metrics: { speculative_decoding: own } }) => ({
-          drafted: own.num_draft_tokens,
-          accepted: own.num_accepted_draft_tokens,
+        .transform(({ metrics: { speculative_decoding: counts } }) => ({
+          drafted: counts.num_draft_tokens,
+          accepted: counts.num_accepted_draft_tokens,
         })),
     ),
     metrics: {
@@ -154,9 +154,9 @@ const dialects = {
             spec_tokens_details: z.object({ spec_num_proposed_drafts: count, spec_num_correct_drafts: count }),
           }),
         })
-        .transform(({ sglext: { spec_tokens_details: own } }) => ({
-          drafted: own.spec_num_proposed_drafts,
-          accepted: own.spec_num_correct_drafts,
+        .transform(({ sglext: { spec_tokens_details: counts } }) => ({
+          drafted: counts.spec_num_proposed_drafts,
+          accepted: counts.spec_num_correct_drafts,
         })),
     ),
   },
@@ -174,9 +174,9 @@ const dialects = {
             }),
           ]),
         })
-        .transform(({ choices: [{ speculative_decoding: own }] }) => ({
-          drafted: own.total_draft_tokens,
-          accepted: own.total_accepted_draft_tokens,
+        .transform(({ choices: [{ speculative_decoding: counts }] }) => ({
+          drafted: counts.total_draft_tokens,
+          accepted: counts.total_accepted_draft_tokens,
         })),
     ),
     metrics: {

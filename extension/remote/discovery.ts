@@ -20,7 +20,7 @@ type Facts = Partial<Pick<Served, 'contextLength' | 'controlTokens'>>;
 /** Asks for what only some servers have, and gives undefined where this one has not. */
 type Probe = <T>(schema: z.ZodType<T>, path: string, body?: object) => Promise<T | undefined>;
 
-/** For a server that does not say. Ollama and LM Studio load a model with at least this much unless told otherwise. */
+/** The context length of a server that does not say. Ollama and LM Studio load a model with at least this much unless told otherwise. */
 const ASSUMED_CONTEXT = 4096;
 const MOST_NAMED_MODELS = 8;
 const ALL_TOKENS = [...new Set(INFILL_TEMPLATES.flatMap(tokensOf))];
@@ -113,7 +113,7 @@ export interface Wanted {
 async function tagsOf(probe: Probe, ids: readonly string[], needsCapabilities: boolean): Promise<Tag[]> {
   const tags = (await probe(tagsSchema, '/api/tags'))?.models;
   const completed = async (name: string): Promise<Tag> => {
-    const tag = tags?.find((one) => one.name === name);
+    const tag = tags?.find((listed) => listed.name === name);
     if (!tag || tag.capabilities || !needsCapabilities || cloudHostOf(tag)) return tag ?? { name };
     return { ...tag, ...(await probe(z.object({ capabilities: names }), '/api/show', { model: name })) };
   };

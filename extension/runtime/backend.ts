@@ -67,7 +67,7 @@ export interface Backend<S extends CachedSequence = CachedSequence> {
   readonly name: string;
   /** How many `topTokens` [1, W, count] its graphs give beside the logits, with `topProbabilities` [1, W, 1]. */
   readonly topCount: number;
-  /** Its sessions may be run without `logits` among the outputs, which saves fetching them. */
+  /** The backend's sessions may be run without `logits` among the outputs, which saves fetching them. */
   readonly canOmitLogits?: boolean;
   /** Whether one pass can serve several sequences. */
   readonly sharesPasses: boolean;

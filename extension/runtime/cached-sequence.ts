@@ -41,13 +41,13 @@ export abstract class CachedSequence implements CopyableSequence {
 
 /** What a row of a pass attends to, besides itself. */
 export interface Lineage {
-  /** It sees this many of the sequence's tokens, */
+  /** The row attends to this many of the sequence's tokens, */
   prefix: number;
   /** and these earlier rows of the pass, in order. Its position is the number of both. */
   ancestors: readonly number[];
 }
 
-/** Of each row of a pass that follows `length` tokens. */
+/** The ancestry of each row of a pass that follows `length` tokens. */
 export function lineagesOf({ parents }: Pass, length: number): Lineage[] {
   const lineages: Lineage[] = [];
   for (const parent of parents) {

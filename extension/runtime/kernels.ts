@@ -66,7 +66,7 @@ export interface ModelBytes {
   weights: number;
   /** The part of `weights` that is the head. */
   head: number;
-  /** Of the KV cache. */
+  /** The size of the KV cache. */
   perToken: number;
 }
 

@@ -27,7 +27,7 @@ import { openStreamed } from './streaming';
 export interface ModelOptions extends Omit<StockOptions, 'folder'> {
   /** By default ours, where they run. */
   kernels?: KernelChoice;
-  /** It runs on WebGPU, on the stock operators. */
+  /** The model runs on WebGPU, on the stock operators. */
   isOnGpu?: boolean;
   /** Each row of logits comes with its hidden state. */
   givesHidden?: boolean;
@@ -50,7 +50,7 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
   readonly contextLength: number;
   /** Takes over for good if a pass fails. */
   standIn: StandIn | undefined;
-  /** They may lie past a cut head, and a draft has to be able to end. */
+  /** The end tokens may lie past a cut head, and a draft has to be able to end. */
   private readonly endTokens: number[];
   private readonly embedding: Embedding;
   private readonly shortHead: ShortHead | undefined;

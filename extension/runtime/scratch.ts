@@ -7,7 +7,7 @@ export interface ArrayType<T> {
 export class Scratch {
   private readonly buffers = new Map<string, ArrayBuffer>();
 
-  /** It shares its memory with the last array of that name, and starts with whatever that held. */
+  /** The array shares its memory with the last array of that name, and starts with whatever that held. */
   array<T>(name: string, Type: ArrayType<T>, length: number): T {
     const bytes = length * Type.BYTES_PER_ELEMENT;
     if ((this.buffers.get(name)?.byteLength ?? -1) < bytes) this.buffers.set(name, new ArrayBuffer(bytes));

@@ -3,7 +3,7 @@ import { extend, range } from '../speculation/model';
 import { argmax, probabilityOf } from '../speculation/sampler';
 import type { OnnxModel } from './model';
 
-/** Of the weights that a pass reads. */
+/** A share of the weights that a pass reads. */
 const SKIPPED_SHARE = 0.25;
 const TEXT_TOKENS = 384;
 const PREFILL_TOKENS = 128;
@@ -15,7 +15,7 @@ const KEPT_CANDIDATES = 0.65;
 
 export interface Skips {
   blocks: string[];
-  /** Of the weights that a pass reads. */
+  /** A share of the weights that a pass reads. */
   share: number;
   /** How often the first choice was the whole model's, at places that the search did not see. */
   agreement: number;

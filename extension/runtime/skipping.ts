@@ -26,9 +26,9 @@ class Overlay implements Sequence {
   }
 
   truncate(length: number): void {
-    const own = length - this.base.tokens.length;
-    if (own < 0) throw new Error("A draft cannot rewind the target's cache.");
-    this.path = this.path.slice(0, own);
+    const addedLength = length - this.base.tokens.length;
+    if (addedLength < 0) throw new Error("A draft cannot rewind the target's cache.");
+    this.path = this.path.slice(0, addedLength);
   }
 
   keep(path: readonly number[]): void {

@@ -37,7 +37,7 @@ export const NAMES = { repository: 'project', file: 'file' };
 /** A request names no file, so it is taken to come from the workspace's file that holds its last lines, if one does. */
 async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor): Promise<Chunk[]> {
   const sample = cursor.above.filter((line) => line.trim().length >= SAMPLE.characters).slice(-SAMPLE.lines);
-  const own =
+  const source =
     sample.length > 0 &&
     workspace
       .filesNear(NAMES.file)
@@ -47,8 +47,8 @@ async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor)
         const text = workspace.read(file);
         return sample.filter((line) => text?.includes(line)).length > sample.length / 2;
       });
-  if (!own) return [];
-  const placed = { ...cursor, path: own.path };
+  if (!source) return [];
+  const placed = { ...cursor, path: source.path };
   await completer.learnNames(placed);
   return [...completer.frameAt(placed).chunks];
 }
@@ -86,7 +86,9 @@ function atDedent(least: number): Ending {
   return {
     cutAt(text) {
       const lines = text.split('\n');
-      const line = lines.findIndex((own, index) => index > 0 && !isBlank(own) && indentOf(own).length < least);
+      const line = lines.findIndex(
+        (written, index) => index > 0 && !isBlank(written) && indentOf(written).length < least,
+      );
       return line < 0 ? undefined : lines.slice(0, line).join('\n').length + 1;
     },
     settled: (text) => (least > 0 ? text.replace(/(?<=\n)[ \t]+$/, '').length : text.length),
@@ -100,8 +102,8 @@ function atUnwanted(cursor: Cursor): Ending {
     cutAt(text) {
       const lines = text.split('\n');
       const upTo = (count: number): string => lines.slice(0, count).join('\n');
-      const isUnwanted = (own: string): boolean =>
-        loopsInLine(cursor, own) || unwantedIn(cursor, { text: own, replaced: 0 }) !== undefined;
+      const isUnwanted = (start: string): boolean =>
+        loopsInLine(cursor, start) || unwantedIn(cursor, { text: start, replaced: 0 }) !== undefined;
       if (!isUnwanted(text) && !isUnwanted(upTo(-1))) return spelledControlAt(cursor, text);
       return wholeLinesOf(upTo(lines.findIndex((_, index) => isUnwanted(upTo(index + 1))) + 1));
     },
@@ -173,8 +175,8 @@ export async function infill(exchange: Exchange): Promise<void> {
   const { dropped, finish, stats } = written;
   // A limit may fall inside a word.
   const isBrokenOff = dropped === undefined && finish !== 'stop';
-  const [text, rest] = [written.text, written.rest].map((own) =>
-    isBrokenOff ? own.replace(/[\p{L}\d_]+$/u, '') : own,
+  const [text, rest] = [written.text, written.rest].map((part) =>
+    isBrokenOff ? part.replace(/[\p{L}\d_]+$/u, '') : part,
   );
   const word = asked.stop.find((stop) => dropped?.startsWith(stop));
   const answer = {

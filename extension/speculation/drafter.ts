@@ -21,7 +21,7 @@ export interface Hints {
 /** A drafter whose guesses take almost no time beside a pass of the target. */
 export interface LookupDrafter {
   readonly name: string;
-  /** It reads the disk, so it is not asked where an earlier drafter is fairly sure. */
+  /** The drafter reads the disk, so it is not asked where an earlier drafter is fairly sure. */
   readonly isSlow?: boolean;
   /**
    * Readies its guesses before each draft. `hidden` is the target's state from which it chose the last of `tokens`, if it
@@ -42,7 +42,7 @@ export interface ModelDrafter {
   /** The model, while it is in memory. */
   readonly runner: ModelRunner | undefined;
   readonly loadMs: number;
-  /** It drafts on the cache that the target used last, so it needs no prefill and cannot serve a batch. */
+  /** The drafter works on the cache that the target used last, so it needs no prefill and cannot serve a batch. */
   readonly sharesCache?: boolean;
   wake(): Promise<ModelRunner>;
   /** Gives its memory back. */

@@ -122,9 +122,9 @@ export class Drafting {
     // A sampled token is often accepted however unlikely it was, since the two models draw together.
     const chance = modelChance(sampler.isGreedy ? probability : Math.max(0.3, probability));
     node.addVote(token, { drafter: name, chance });
-    for (const other of this.controller.growsTrees ? topTokens(logits, CHOICES) : []) {
-      const odds = logOdds(chance) + SHARPENING * Math.min(0, logits[other] - logits[token]);
-      if (other !== token && odds > LEAST_ODDS) node.addVote(other, { drafter: name, chance: chanceFrom(odds) });
+    for (const choice of this.controller.growsTrees ? topTokens(logits, CHOICES) : []) {
+      const odds = logOdds(chance) + SHARPENING * Math.min(0, logits[choice] - logits[token]);
+      if (choice !== token && odds > LEAST_ODDS) node.addVote(choice, { drafter: name, chance: chanceFrom(odds) });
     }
     this.controller.chances.estimate(node, sampler.isGreedy);
   }

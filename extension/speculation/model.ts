@@ -54,7 +54,7 @@ export interface LanguageModel<S extends Sequence = Sequence> {
    * the pass may end early by throwing its reason.
    */
   pass(sequence: S, pass: Pass, signal?: AbortSignal): Promise<Logits[]>;
-  /** The same for several sequences at once. A model without it serves one at a time. */
+  /** Runs one pass over several sequences at once. A model without it serves one at a time. */
   passAll?(parts: readonly Part<S>[], signal?: AbortSignal): Promise<Logits[][]>;
 }
 

@@ -10,7 +10,7 @@ export class Prefill {
   ms = 0;
   private held: Sequence | undefined;
 
-  /** It is done once the prompt's first `end` tokens are cached. Its sequence may then grow by `growth`. */
+  /** The prefill is done once the prompt's first `end` tokens are cached. Its sequence may then grow by `growth`. */
   constructor(
     private readonly target: ModelRunner<PrefixCache>,
     readonly prompt: readonly number[],

@@ -45,7 +45,7 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
 
   /** Whether `take` has a sequence to give, one that no request holds or a new one, and that may reach `length`. */
   hasRoomFor(length: number): boolean {
-    const promised = [...this.held.values()].reduce((sum, own) => sum + own, length);
+    const promised = [...this.held.values()].reduce((sum, promise) => sum + promise, length);
     return this.held.size === 0 || (this.held.size < (this.options.sequences ?? 1) && promised <= this.mostTokens);
   }
 
@@ -70,7 +70,7 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
   }
 
   markUsed(sequence: Sequence): void {
-    const index = this.sequences.findIndex((own) => own === sequence);
+    const index = this.sequences.findIndex((candidate) => candidate === sequence);
     if (index >= 0) this.sequences.unshift(...this.sequences.splice(index, 1));
   }
 
@@ -90,7 +90,7 @@ export class PrefixCache<S extends CopyableSequence = CopyableSequence> implemen
 
   private evictFor(growing: Sequence, length: number): void {
     const others = this.sequences.filter((sequence) => sequence !== growing);
-    let total = others.reduce((sum, own) => sum + Math.max(own.tokens.length, this.held.get(own) ?? 0), length);
+    let total = others.reduce((sum, kept) => sum + Math.max(kept.tokens.length, this.held.get(kept) ?? 0), length);
     for (const sequence of others.reverse()) {
       if (total <= this.mostTokens || this.held.has(sequence)) continue;
       total -= sequence.tokens.length;

@@ -18,7 +18,7 @@ export interface GenerationRequest {
   rules: Rules;
   sampler: Sampler;
   hints: Hints;
-  /** Its prompt is short and is cached apart, so that it evicts no other. */
+  /** A background request's prompt is short and is cached apart, so that it evicts no other. */
   isBackground?: boolean;
   /** Is called with what there is so far, after each pass but the last. */
   onOutput?: (soFar: Omit<GenerationResult, 'finish'>) => void;
@@ -27,7 +27,7 @@ export interface GenerationRequest {
 export interface DraftCounts {
   /** Draft nodes that the target verified. */
   drafted: number;
-  /** Those of them that are in the output. */
+  /** Draft nodes that are in the output. */
   accepted: number;
 }
 

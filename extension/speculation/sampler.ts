@@ -60,10 +60,11 @@ const NEGLIGIBLE_GAP = 14;
 /** The softmax probability of `token`, at temperature 1. */
 export function probabilityOf(logits: Logits, token: number): number {
   if (logits.top?.tokens[0] === token) return logits.top.probability;
-  const own = logits[token];
-  if (logits.top) return logits.top.probability * Math.exp(own - logits[logits.top.tokens[0]]);
+  const tokenLogit = logits[token];
+  if (logits.top) return logits.top.probability * Math.exp(tokenLogit - logits[logits.top.tokens[0]]);
   let total = 0;
-  for (let i = 0; i < logits.length; i++) if (logits[i] > own - NEGLIGIBLE_GAP) total += Math.exp(logits[i] - own);
+  for (let i = 0; i < logits.length; i++)
+    if (logits[i] > tokenLogit - NEGLIGIBLE_GAP) total += Math.exp(logits[i] - tokenLogit);
   return total > 0 ? 1 / total : 0;
 }
 

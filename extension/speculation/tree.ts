@@ -80,7 +80,8 @@ export function likeliestPath(from: DraftNode, nodes: readonly DraftNode[]): Dra
 /** The pass over `uncached`, which ends in the root, and the draft. It wants the rows of the root and of each node. */
 export function treePass(uncached: readonly number[], draft: readonly DraftNode[]): Pass {
   // The root is not in `draft`, so its index of -1 gives the last of the uncached rows.
-  const rowOf = (node: DraftNode | undefined): number => uncached.length + draft.findIndex((other) => other === node);
+  const rowOf = (node: DraftNode | undefined): number =>
+    uncached.length + draft.findIndex((drafted) => drafted === node);
   return {
     tokens: [...uncached, ...draft.map((node) => node.token)],
     parents: [...uncached.map((_, row) => row - 1), ...draft.map((node) => rowOf(node.parent))],

@@ -17,7 +17,7 @@ export function explainedInStore(error: unknown, outcome: string): unknown {
   return message ? new Error(message, { cause: error }) : error;
 }
 
-/** The same for a folder that the user has named. */
+/** Explains a disk error in a folder that the user has named. */
 export function explainedIn(folder: string, error: unknown): unknown {
   const message = isFull(error)
     ? `The disk of ${folder} is full. Make room, or name a file on another disk.`

@@ -11,7 +11,7 @@ export interface Closing {
 }
 
 export interface BracketScan {
-  /** Of brackets and quotes, in order. */
+  /** Each bracket and quote that is closed, in order. */
   closings: Closing[];
   /** Offsets of the brackets and the quote that are still open at the end. */
   open: number[];
@@ -23,7 +23,7 @@ export interface BracketScan {
   commentAt?: number;
 }
 
-/** Of a bracket or a quote. */
+/** The closer of a bracket or a quote. */
 export function closerOf(opener: string): string {
   return CLOSER_OF[opener] ?? opener;
 }

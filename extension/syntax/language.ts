@@ -63,7 +63,7 @@ export interface Language {
   /** Languages whose files import each other have the same. By default it is the name. */
   family?: string;
   lexicon: Lexicon;
-  /** Its folder in the package `tree-sitter-wasm`. */
+  /** The grammar's folder in the package `tree-sitter-wasm`. */
   grammar?: string;
   scopes?: ScopeRules;
   /** For a language that holds script in markup: that language's id, and the text with all else blanked out. */

@@ -10,9 +10,9 @@ export interface Literal {
   /** The lengths of the marks at its two ends. `closing` is 0 if the line or the text ends first, and for a line comment. */
   opening: number;
   closing: number;
-  /** It ends where interpolated code starts. */
+  /** The literal ends where interpolated code starts. */
   isInterrupted?: boolean;
-  /** It starts where such code ends. */
+  /** The literal starts where interpolated code ends. */
   isResumed?: boolean;
 }
 

@@ -39,9 +39,10 @@ export function indexOfRun<T>(items: readonly T[], run: readonly T[]): number {
 
 /** From 0 to 1: the share of their characters that lies in tokens which both lines have. */
 export function similarity(first: string, second: string): number {
-  const [own, other] = [first, second].map((line) => tokensOf(line).filter(isSolid));
-  const total = own.join('').length + other.join('').length;
+  const [firstTokens, secondTokens] = [first, second].map((line) => tokensOf(line).filter(isSolid));
+  const total = firstTokens.join('').length + secondTokens.join('').length;
   let shared = 0;
-  for (const token of own) if (other.includes(token)) shared += other.splice(other.indexOf(token), 1)[0].length;
+  for (const token of firstTokens)
+    if (secondTokens.includes(token)) shared += secondTokens.splice(secondTokens.indexOf(token), 1)[0].length;
   return total > 0 ? (2 * shared) / total : 0;
 }

@@ -7,7 +7,7 @@ export type { Tree };
 
 /** In UTF-16 units. A longer document is parsed only around the cursor. */
 const LONGEST_WHOLE = 512 * 1024;
-/** That part reaches this far to each side, and moves once the cursor is within the margin of an end. */
+/** The parsed part of a long text reaches this far to each side, and moves once the cursor is within the margin of an end. */
 const PART = { reach: 64 * 1024, margin: 16 * 1024 };
 /** A line that is not indented, after a blank one, starts something at the top level in most languages. */
 const TOP_LEVEL_START = /\n\r?\n(?=[^\s)\]}])/;
@@ -44,10 +44,10 @@ export function withTree<T>(file: Named, text: string, read: (root: Node) => T):
 }
 
 export interface SyntaxErrors {
-  /** Those that touch a given part of the text. */
+  /** The errors that touch a given part of the text. */
   here: number;
   elsewhere: number;
-  /** Of those elsewhere, the ones before that part. */
+  /** The errors that lie before that part. */
   above: number;
 }
 

@@ -29,11 +29,13 @@ for (const folder of process.argv.slice(2)) {
       const examples = examplesToRepeat(edits, changes, renamesIn(changes, edits, project), project);
       for (const place of placesIn(file, { ...request, examples, problems: [], fileAt: () => file })) {
         if (changesOnlySpaces(place) || dropsDefinition(place, place.example, project)) continue;
-        const { line, now, features } = place;
+        const { line, newLines, features } = place;
         const prompt = promptFor(place, (hunk) => file.lines[hunk.line - 1]);
         // The hunks above leave a line's distance from the end as it is.
         const position = { step: made.length, fromEnd: file.lines.length - line };
-        console.log(JSON.stringify({ ...source, ...position, isRight: isAuthors(place, pending), now, prompt, features }));
+        console.log(
+          JSON.stringify({ ...source, ...position, isRight: isAuthors(place, pending), newLines, prompt, features }),
+        );
       }
     }
   }

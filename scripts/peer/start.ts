@@ -24,9 +24,9 @@ async function measure(folder: string, { flags, earlier }: { flags: string; earl
         await stop(contender);
       }
     }
-    const row = (name: string, [own, other]: number[]): string[] => [
+    const row = (name: string, [ours, theirs]: number[]): string[] => [
       name,
-      ...[own, other, own / other].map((value) => value.toFixed(2)),
+      ...[ours, theirs, ours / theirs].map((value) => value.toFixed(2)),
     ];
     console.log(
       formatTable([

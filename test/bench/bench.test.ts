@@ -124,8 +124,8 @@ test.each([
   [[0, 'f(x)', ''], false],
   [[2, 'f(x)', 'g(x)'], false],
 ])("the edit %j is the author's: %s", ([line, old, now], expected) => {
-  const pending = [{ line: 0, old: ['f(x)', 'f(y)'], now: ['g(x)', 'hushed_up()', 'g(y)'] }];
-  expect(isAuthors({ line, old: old ? [old] : [], now: now ? [now] : [] }, pending)).toBe(expected);
+  const pending = [{ line: 0, oldLines: ['f(x)', 'f(y)'], newLines: ['g(x)', 'hushed_up()', 'g(y)'] }];
+  expect(isAuthors({ line, oldLines: old ? [old] : [], newLines: now ? [now] : [] }, pending)).toBe(expected);
 });
 
 test('the quality benchmark scores a real model', async () => {

@@ -123,7 +123,7 @@ test('while several clients type, ask for edits, cancel and leave, each answer i
     );
     const control = new AbortController();
     if (random.next() < 0.3) setImmediate(() => control.abort());
-    const edits = [{ path: 'a.py', line: 0, old: ['w = total(1)'], now: ['w = total(1, 2)'] }];
+    const edits = [{ path: 'a.py', line: 0, oldLines: ['w = total(1)'], newLines: ['w = total(1, 2)'] }];
     await (random.next() < 0.2
       ? session.predictEdit({ place: file.place, edits, problems: [], refused: [] }, control.signal)
       : session.complete({ place: file.place, trigger: 'invoke', delayMs: 0 }, control.signal));

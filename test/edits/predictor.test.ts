@@ -213,7 +213,7 @@ test('an edit that was prepared needs no model', async () => {
   await user.prepare((await user.predict()).edit);
   const { length } = user.generator.prompts;
   await user.tab();
-  expect([(await user.predict()).edit.now, user.generator.prompts.length]).toEqual([[lines[2]], length]);
+  expect([(await user.predict()).edit.newLines, user.generator.prompts.length]).toEqual([[lines[2]], length]);
 });
 
 test('among thousands of like lines the next one is offered', async () => {

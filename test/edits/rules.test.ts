@@ -4,7 +4,7 @@ import { sumOf } from '../../extension/edits/ranking/score';
 import { rewritesOf } from '../../extension/edits/sources/repeat/rules';
 
 function textsFor(old, now, line, likeness = /./) {
-  const [example] = examplesIn([{ path: 'a.py', line: 0, old: [old], now: [now] }]);
+  const [example] = examplesIn([{ path: 'a.py', line: 0, oldLines: [old], newLines: [now] }]);
   return rewritesOf(line, example)
     .filter((rewrite) => likeness.test(rewrite.likeness))
     .map(({ text }) => text);

@@ -9,19 +9,19 @@ const MOST_OVERLAPS = 4;
 const CLOSER = new RegExp(`${LONG_CLOSER.source}|\\S`, 'g');
 
 export interface Alignments {
-  /** For a parser to choose among. */
+  /** Insertions for a parser to choose among. */
   byGrammar: Insertion[];
-  /** For the bracket scanner, where there is no grammar or none of those parses. */
+  /** Insertions for the bracket scanner, where there is no grammar or none of those parses. */
   plain: Insertion[];
 }
 
 /** Where the text runs into `following`: from each of its tokens, how many characters agree. The most first. */
 function overlapsWith(text: string, following: string): { at: number; length: number }[] {
-  const own = [...text.matchAll(TOKEN)];
-  const other = following.match(TOKEN) ?? [];
-  const overlaps = own.map(({ index: at }, first) => {
+  const written = [...text.matchAll(TOKEN)];
+  const waiting = following.match(TOKEN) ?? [];
+  const overlaps = written.map(({ index: at }, first) => {
     let [count, length] = [0, 0];
-    while (count < other.length && own[first + count]?.[0] === other[count]) length += other[count++].length;
+    while (count < waiting.length && written[first + count]?.[0] === waiting[count]) length += waiting[count++].length;
     return { at, length };
   });
   return overlaps.filter(({ length }) => length > 0).sort((a, b) => b.length - a.length);
@@ -69,8 +69,8 @@ function beforeNextLine(cursor: Cursor, text: string): Insertion[] {
   const ends = overlapsWith(text, next).filter(
     ({ at }) => isOnlyClosers(text.slice(at)) && next.startsWith(text.slice(at)),
   );
-  return [text, ...ends.slice(0, 1).map(({ at }) => text.slice(0, at).trimEnd())].map((own) => ({
-    text: own,
+  return [text, ...ends.slice(0, 1).map(({ at }) => text.slice(0, at).trimEnd())].map((variant) => ({
+    text: variant,
     replaced: 0,
   }));
 }

@@ -59,11 +59,12 @@ function misheadsBlock(cursor: Cursor, insertion: Insertion): boolean {
  */
 function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
   const lines = linesWith(cursor, insertion);
-  const hasErrors = (own: string): boolean => Object.values(errorsWith(cursor, own) ?? {}).some((count) => count !== 0);
+  const hasErrors = (tried: string): boolean =>
+    Object.values(errorsWith(cursor, tried) ?? {}).some((count) => count !== 0);
   if (!hasErrors(lines)) return false;
   const opensLiteral = OPENS_LITERAL.test(lines) && !LEADS_BLOCK.test(lines);
   if (!hasErrors('')) return opensLiteral || (insertion.text.includes('\n') && !lines.endsWith('{'));
-  const [waiting, left] = ['', lines].map((own) => surplusClosers(cursor, own));
+  const [waiting, left] = ['', lines].map((tried) => surplusClosers(cursor, tried));
   if (!waiting.some((count) => count > 0) || waiting.some((count) => count < 0)) return false;
   return left.some((count) => count !== 0);
 }

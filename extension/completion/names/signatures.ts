@@ -107,7 +107,7 @@ export function signaturesIn(scope: Scope, budget: number, count: (text: string)
   let room = budget;
   const takesRoom = (text: string, spared = 0): boolean => count(text) <= room - spared && (room -= count(text)) >= 0;
   const told = (scope.cursor.answers?.signatures ?? [])
-    .map((one) => `${one}\n`)
+    .map((signature) => `${signature}\n`)
     .filter((line) => takesRoom(line, budget / 2));
   const files = new Map<string, Defined[]>();
   for (const defined of wantedDefinitions(scope)) {

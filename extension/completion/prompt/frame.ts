@@ -120,6 +120,8 @@ export function stillFits(held: Frame, fresh: Frame, cursor: Cursor, budget: num
   if (runningCounts(cursor.above.slice(cursor.above.length - lines), room, count).length < lines) return false;
   if (!held.suffix) return true;
   if (held.anchor > cursor.line || held.anchor < cursor.line - FURTHEST_ANCHOR) return false;
-  const [old, now] = [held.suffix, fresh.suffix].map(withoutLeadingClosers);
-  return old && now ? old.startsWith(now) || now.startsWith(old) : isOnlyClosers(old + now);
+  const [oldText, newText] = [held.suffix, fresh.suffix].map(withoutLeadingClosers);
+  return oldText && newText
+    ? oldText.startsWith(newText) || newText.startsWith(oldText)
+    : isOnlyClosers(oldText + newText);
 }

@@ -41,7 +41,7 @@ export class ResultCache {
     this.entries = [{ origin, completion }, ...this.entries.slice(0, MOST_ENTRIES - 1)];
   }
 
-  /** For a result that is to count only where no other does. */
+  /** Adds a result that is to count only where no other does. */
   addLast(origin: Origin, completion: Completion): void {
     this.entries.push({ origin, completion });
   }

@@ -6,7 +6,7 @@ const TELLING_NAME =
   /pass(?!ed|es|ing|thr)|pwd?(?![a-z])|secret|token|cred|auth(?!or(?!i))|bearer|key(?!word|board|frame)|salt|signature|\bsig=|cookie|webhook|\/\/hooks\.|identified by|login|\bpsk\b| -u | -p(?=\S)/gi;
 /** A value may stand this many characters before its name on the same line, or after it and up to so many lines down. */
 const NEAR = { before: 80, after: 160, lines: 2 };
-/** One of these may head a block, such as a variable of Terraform or a Kubernetes secret, whose values stand further down. */
+/** A name that may head a block, such as a variable of Terraform or a Kubernetes secret, whose values stand further down. */
 const HEADS_BLOCK =
   /^(pass(?:w(?:or)?d|phrase)|secrets?|cred(?:ential)?s|keys|tokens)["']?\s*(?:[=:]\s*[[{(]?|\{)?\r?\n/i;
 const IN_BLOCK = { after: 400, lines: 8 };

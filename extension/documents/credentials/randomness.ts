@@ -42,7 +42,7 @@ export function randomnessOfPiece(piece: string, previous: string): number {
   return written - randomBits(piece);
 }
 
-/** The same for any printable ASCII without spaces. */
+/** How random a run of printable ASCII without spaces looks. */
 export function randomnessOf(text: string): number {
   let sum = 0;
   for (const { 0: piece, index } of text.matchAll(PIECE)) sum += randomnessOfPiece(piece, text[index - 1] ?? ' ');

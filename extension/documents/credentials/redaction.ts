@@ -16,7 +16,7 @@ export function isRedacted(text: string): boolean {
   return text.includes(REDACTED.slice(0, -4));
 }
 
-/** Those of the whole text that reach into the part from `start` to `end`, in order. */
+/** The credentials of the whole text that reach into the part from `start` to `end`, in order. */
 export function credentialsIn(text: string, start = 0, end = text.length): Span[] {
   const offset = Math.max(0, start - REACH);
   const part = text.slice(offset, end + REACH);

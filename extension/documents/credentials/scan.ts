@@ -7,7 +7,7 @@ const BLOCK = 32 * 1024;
 export class CredentialScan {
   private blocks = new Map<number, { text: string; spans: Span[] }>();
 
-  /** Those that reach into the part from `start` to `end`, and perhaps some beside it. */
+  /** The credentials that reach into the part from `start` to `end`, and perhaps some beside it. */
   within(text: string, start: number, end: number): Span[] {
     const known = this.blocks;
     this.blocks = new Map();

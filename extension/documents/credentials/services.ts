@@ -17,7 +17,7 @@ const LEAST_RANDOMNESS = 30;
 
 /** An address's password, or a user without one, who may be a token. */
 const URL_USER = /(:\/\/(?:[^\s:/@]{0,64}:)?)([^\s/@'"`]{6,200})@/g;
-/** The same in looser forms: a password with `@` or `/`, a user with `@`, and the addresses of Go's and Oracle's drivers. */
+/** Credentials in looser forms of address: a password with `@` or `/`, a user with `@`, and the addresses of Go's and Oracle's drivers. */
 const BEFORE_HOST = /(?<=\w)(?::(?!\/\/)|(?<=:\w{1,32})\/)([^\s'"`:]{8,200})@(?=[a-z\d[])/g;
 /** A variable, or a template's field. */
 const STAND_IN = /^\$[A-Z_]+$|^\$[a-z_]+$|^[$#]?\{.*\}$|^[<[].*[>\]]$|^%\(\w+\)s$/;

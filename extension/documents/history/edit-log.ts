@@ -5,36 +5,39 @@ export const MOST_EDITS = 12;
 /** A larger change is a paste or a rewrite, from which nothing follows line by line. */
 const LARGEST = { lines: 60, characters: 8000 };
 
-function isSmall({ old, now }: Hunk): boolean {
-  return [old, now].every((lines) => lines.length <= LARGEST.lines && lines.join('').length <= LARGEST.characters);
+function isSmall({ oldLines, newLines }: Hunk): boolean {
+  return [oldLines, newLines].every(
+    (lines) => lines.length <= LARGEST.lines && lines.join('').length <= LARGEST.characters,
+  );
 }
 
 /** Whether a change to the text as it is now falls on the lines of an earlier edit, or adds lines at the edge of new ones. */
 function touches(edit: Hunk, change: Hunk): boolean {
-  const gap = Math.max(edit.line, change.line) - Math.min(edit.line + edit.now.length, change.line + change.old.length);
-  return gap < 0 || (gap === 0 && (edit.now.length === 0 || change.old.length === 0));
+  const gap =
+    Math.max(edit.line, change.line) - Math.min(edit.line + edit.newLines.length, change.line + change.oldLines.length);
+  return gap < 0 || (gap === 0 && (edit.newLines.length === 0 || change.oldLines.length === 0));
 }
 
 /** The two as one edit. Each knows the lines that only it covers. */
 function merged(edit: FileHunk, change: FileHunk): FileHunk {
   const line = Math.min(edit.line, change.line);
   const between = [
-    ...(edit.line < change.line ? edit.now.slice(0, change.line - line) : []),
-    ...change.old,
-    ...edit.now.slice(Math.max(0, change.line + change.old.length - edit.line)),
+    ...(edit.line < change.line ? edit.newLines.slice(0, change.line - line) : []),
+    ...change.oldLines,
+    ...edit.newLines.slice(Math.max(0, change.line + change.oldLines.length - edit.line)),
   ];
   return {
     path: edit.path,
     line,
-    old: applied(between, { line: edit.line - line, old: edit.now, now: edit.old }),
-    now: applied(between, { ...change, line: change.line - line }),
+    oldLines: applied(between, { line: edit.line - line, oldLines: edit.newLines, newLines: edit.oldLines }),
+    newLines: applied(between, { ...change, line: change.line - line }),
   };
 }
 
 /** The oldest edit goes, unless all have a word in common: the first two of a long rename say what is being renamed. */
 function withinLimit(edits: readonly FileHunk[]): readonly FileHunk[] {
   if (edits.length <= MOST_EDITS) return edits;
-  const words = edits.map(({ old, now }) => wordsOf([...old, ...now]));
+  const words = edits.map(({ oldLines, newLines }) => wordsOf([...oldLines, ...newLines]));
   const isSeries = words[0].some((word) => words.every((others) => others.includes(word)));
   return edits.toSpliced(isSeries ? 2 : 0, 1);
 }
@@ -50,17 +53,19 @@ export class EditLog {
   /** A change that is not `intended`, as by an undo, a formatter or the disk, only moves the edits or does away with them. */
   record(whole: FileHunk, isIntended: boolean): void {
     const change = trimmed(whole);
-    if (change.old.length + change.now.length === 0) return;
+    if (change.oldLines.length + change.newLines.length === 0) return;
     const isTouched = (edit: FileHunk): boolean => edit.path === change.path && touches(edit, change);
-    const growth = change.now.length - change.old.length;
+    const growth = change.newLines.length - change.oldLines.length;
     const others = this.edits
       .filter((edit) => !isTouched(edit))
       .map((edit) =>
         edit.path === change.path && edit.line >= change.line ? { ...edit, line: edit.line + growth } : edit,
       );
     // From the bottom up, so that each edit is still numbered as the lines that the change knows.
-    const touched = this.edits.filter(isTouched).sort((a, b) => b.line - a.line || b.now.length - a.now.length);
-    const edit = trimmed(touched.reduce((sum, one) => merged(one, sum), change));
+    const touched = this.edits
+      .filter(isTouched)
+      .sort((a, b) => b.line - a.line || b.newLines.length - a.newLines.length);
+    const edit = trimmed(touched.reduce((sum, earlier) => merged(earlier, sum), change));
     const isKept = isIntended && isSmall(edit) && !changesOnlySpaces(edit);
     // The copy keeps no version of the whole text in memory.
     this.edits = withinLimit(isKept ? [...others, structuredClone(edit)] : others);

@@ -1,10 +1,10 @@
 // Changes of whole lines.
 
-/** `now` stands in the place of `old`, from the line with this number on. Lines count from 0 and have no ends. */
+/** `newLines` stands in the place of `oldLines`, from the line with this number on. Lines count from 0 and have no ends. */
 export interface Hunk {
   line: number;
-  old: readonly string[];
-  now: readonly string[];
+  oldLines: readonly string[];
+  newLines: readonly string[];
 }
 
 export interface FileHunk extends Hunk {
@@ -23,23 +23,23 @@ export function linesOf(text: string): string[] {
 
 /** Without the lines at its two ends that stay as they are. */
 export function trimmed<H extends Hunk>(hunk: H): H {
-  const { line, old, now } = hunk;
-  const most = Math.min(old.length, now.length);
+  const { line, oldLines, newLines } = hunk;
+  const most = Math.min(oldLines.length, newLines.length);
   let [head, tail] = [0, 0];
-  while (head < most && old[head] === now[head]) head++;
-  while (tail < most - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  while (head < most && oldLines[head] === newLines[head]) head++;
+  while (tail < most - head && oldLines.at(-1 - tail) === newLines.at(-1 - tail)) tail++;
   return {
     ...hunk,
     line: line + head,
-    old: old.slice(head, old.length - tail),
-    now: now.slice(head, now.length - tail),
+    oldLines: oldLines.slice(head, oldLines.length - tail),
+    newLines: newLines.slice(head, newLines.length - tail),
   };
 }
 
-export function applied(lines: readonly string[], { line, old, now }: Hunk): string[] {
-  return [...lines.slice(0, line), ...now, ...lines.slice(line + old.length)];
+export function applied(lines: readonly string[], { line, oldLines, newLines }: Hunk): string[] {
+  return [...lines.slice(0, line), ...newLines, ...lines.slice(line + oldLines.length)];
 }
 
-export function changesOnlySpaces({ old, now }: Pick<Hunk, 'old' | 'now'>): boolean {
-  return old.join('').replace(/\s/g, '') === now.join('').replace(/\s/g, '');
+export function changesOnlySpaces({ oldLines, newLines }: Pick<Hunk, 'oldLines' | 'newLines'>): boolean {
+  return oldLines.join('').replace(/\s/g, '') === newLines.join('').replace(/\s/g, '');
 }

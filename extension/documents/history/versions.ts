@@ -10,15 +10,15 @@ const MOST_VERSIONS = 2000;
 /** The user's edits, from whole texts of one file, the oldest first. */
 export function logOfVersions(path: string, versions: readonly string[]): EditLog {
   const log = new EditLog();
-  let old: string[] | undefined;
+  let oldLines: string[] | undefined;
   for (const version of versions.slice(-MOST_VERSIONS)) {
-    const now = linesOf(version);
-    const leads = hunksBetween(old ?? now, now, MOST_CHANGED_LINES).map((hunk) => {
+    const newLines = linesOf(version);
+    const leads = hunksBetween(oldLines ?? newLines, newLines, MOST_CHANGED_LINES).map((hunk) => {
       log.record({ path, ...hunk }, true);
       return log.isLeading;
     });
     log.isLeading ||= leads.includes(true);
-    old = now;
+    oldLines = newLines;
   }
   return log;
 }

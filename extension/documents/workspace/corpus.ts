@@ -4,7 +4,7 @@ import { Workspace } from './workspace';
 
 export interface CorpusFile {
   text: string;
-  /** Of the text. It stands for the file wherever files are told apart or drawn by lot. */
+  /** A hash of the text. It stands for the file wherever files are told apart or drawn by lot. */
   digest: string;
 }
 

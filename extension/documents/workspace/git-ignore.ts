@@ -31,12 +31,12 @@ export interface FolderRules {
   sets: readonly RuleSet[];
 }
 
-/** For a folder outside any repository. Its .gitignore files count all the same. */
+/** The rules of a folder outside any repository. Its .gitignore files count all the same. */
 export const NO_RULES: FolderRules = { isIgnored: false, ignoresCase: true, sets: [] };
 
 function patternsOf(rules: (string | Ignore)[], ignoresCase: boolean): Ignore {
   return rules.reduce<Ignore>(
-    (all, one) => all.add(one),
+    (all, rule) => all.add(rule),
     ignore({ ignoreCase: ignoresCase, allowRelativePaths: true }),
   );
 }
@@ -45,7 +45,7 @@ function nameIn({ folder }: RuleSet, path: string, isFolder: boolean): string {
   return path.slice(folder.length).replaceAll(sep, '/').replace(/^\//, '') + (isFolder ? '/' : '');
 }
 
-/** Of an entry of the folder that has these rules. */
+/** Whether git ignores an entry of the folder that has these rules. */
 export function isIgnored(rules: FolderRules, path: string, isFolder: boolean): boolean {
   if (rules.isIgnored) return true;
   for (const set of rules.sets) {
@@ -57,9 +57,12 @@ export function isIgnored(rules: FolderRules, path: string, isFolder: boolean): 
 
 /** If the folder is the top of a repository, where that keeps `info/exclude`. In a worktree or a submodule, `.git` names the place. */
 function* gitFolderOf(folder: string): Reading<string | undefined> {
-  const own = join(folder, '.git');
-  const link = /^gitdir: *(.+)/.exec((yield own) ?? '')?.[1];
-  if (!link) return ((yield join(own, 'HEAD')) ?? (yield join(own, 'info', 'exclude'))) === undefined ? undefined : own;
+  const gitPath = join(folder, '.git');
+  const link = /^gitdir: *(.+)/.exec((yield gitPath) ?? '')?.[1];
+  if (!link)
+    return ((yield join(gitPath, 'HEAD')) ?? (yield join(gitPath, 'info', 'exclude'))) === undefined
+      ? undefined
+      : gitPath;
   const linked = resolve(folder, link);
   return resolve(linked, (yield join(linked, 'commondir'))?.trim() ?? '');
 }
@@ -81,12 +84,12 @@ export function* rulesInside(folder: string, outer: FolderRules, configOf: Confi
   const files = [excludesFile, gitFolder && join(gitFolder, 'info', 'exclude'), join(folder, '.gitignore')];
   const texts: string[] = [];
   for (const file of files) if (file) texts.push((yield file) ?? '');
-  const own = texts.some((text) => text.trim()) ? [{ folder, patterns: patternsOf(texts, ignoresCase) }] : [];
+  const folderRules = texts.some((text) => text.trim()) ? [{ folder, patterns: patternsOf(texts, ignoresCase) }] : [];
   // A set that ignores this folder would ignore all in it, although a nearer one has taken the folder back.
   const inherited = (gitFolder ? [] : outer.sets).map((set) => {
     const name = nameIn(set, folder, true);
     if (!set.patterns.ignores(name)) return set;
     return { ...set, patterns: patternsOf([set.patterns, `!/${name.replace(/[\\*?[ ]/g, '\\$&')}`], ignoresCase) };
   });
-  return { isIgnored: false, ignoresCase, sets: [...own, ...inherited] };
+  return { isIgnored: false, ignoresCase, sets: [...folderRules, ...inherited] };
 }

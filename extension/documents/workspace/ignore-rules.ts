@@ -68,7 +68,7 @@ export class IgnoreRules {
     return path.startsWith(join(this.root, sep));
   }
 
-  /** Of a path that it `contains`. */
+  /** Whether the rules ignore a path, which they have to contain. */
   ignores(path: string, isFolder: boolean): boolean {
     const real = join(this.realRoot, path.slice(this.root.length));
     return isIgnored(this.rulesOf(dirname(real)), real, isFolder);

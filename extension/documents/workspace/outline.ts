@@ -72,11 +72,11 @@ export class WorkspaceOutline {
       if (seen.has(`${name} ${path}`)) continue;
       seen.add(`${name} ${path}`);
       const { exports, bindings = [], passedOn = [] } = this.outlineAt(path) ?? {};
-      const own = exports?.get(name);
-      const defined = own && this.definitionIn(module, own);
+      const localName = exports?.get(name);
+      const defined = localName && this.definitionIn(module, localName);
       if (defined) return defined;
-      const candidates = own
-        ? bindings.filter(({ local }) => local === own)
+      const candidates = localName
+        ? bindings.filter(({ local }) => local === localName)
         : passedOn.map((module) => ({ module, name, local: name }));
       for (const binding of candidates) {
         const meaning = this.meaningOf(binding, path, seen);
@@ -86,23 +86,23 @@ export class WorkspaceOutline {
     return module.submodules?.includes(name) ? this.moduleOf(`.${name}`, module.paths[0]) : undefined;
   }
 
-  /** One that is not exported is found too. */
+  /** A definition that is not exported is found too. */
   definitionIn({ paths }: ModuleFiles, name: string): Defined | undefined {
     const all = paths.map((path) => this.outlineAt(path)?.definitions ?? []);
     for (const [index, definitions] of all.entries()) {
-      const found = definitions.find((one) => one.name === name && !one.owner);
+      const found = definitions.find((definition) => definition.name === name && !definition.owner);
       if (found)
         return {
           ...found,
           path: paths[index],
-          members: all.flatMap((own) => own.filter(({ owner }) => owner === name)),
+          members: all.flatMap((inFile) => inFile.filter(({ owner }) => owner === name)),
         };
     }
     return undefined;
   }
 
   definitionAt(path: string, line: number): Defined | undefined {
-    const found = this.outlineAt(path)?.definitions.find((one) => one.line === line);
+    const found = this.outlineAt(path)?.definitions.find((definition) => definition.line === line);
     return found && (found.owner ? { ...found, path, members: [] } : this.definitionIn({ paths: [path] }, found.name));
   }
 
@@ -121,7 +121,7 @@ export class WorkspaceOutline {
       const outline = this.outlineAt(path);
       isComplete &&= outline?.isDynamic === false;
       for (const name of outline?.exports.keys() ?? []) names.add(name);
-      for (const other of outline?.passedOn ?? []) take(this.moduleOf(other, path));
+      for (const passed of outline?.passedOn ?? []) take(this.moduleOf(passed, path));
     }
     return { names: [...names], isComplete };
   }

@@ -38,7 +38,7 @@ export class Workspace {
   private readonly entries = new Map<string, Set<string>>();
   private readonly open = new Map<string, WorkspaceFile>();
   private rules: IgnoreRules[] = [];
-  /** For open files outside the workspace, by their folder. */
+  /** The ignore rules of open files outside the workspace, by their folder. */
   private readonly outsideRules = new LRUCache<string, IgnoreRules>({ max: 32 });
   private isExcluded = globMatcher([]);
   private isExcludedByUser = globMatcher([]);
@@ -111,15 +111,18 @@ export class Workspace {
   /** Whether nothing of the file may reach a model, even while the user edits it. */
   isWithheld(path: string): boolean {
     return (
-      exclusionOf(path, (own) =>
-        (isInLibrary(own) ? this.isExcludedByUser : this.isExcluded)(own, this.rootOf(own)),
+      exclusionOf(path, (asked) =>
+        (isInLibrary(asked) ? this.isExcludedByUser : this.isExcluded)(asked, this.rootOf(asked)),
       ) !== undefined
     );
   }
 
   /** Whether a prompt for another file may show the signatures that this one defines. */
   mayQuote(path: string): boolean {
-    return !this.isWithheld(path) && [path, realPathOf(path)].every((own) => isInLibrary(own) || !this.isIgnored(own));
+    return (
+      !this.isWithheld(path) &&
+      [path, realPathOf(path)].every((spelling) => isInLibrary(spelling) || !this.isIgnored(spelling))
+    );
   }
 
   fileAt(path: string): WorkspaceFile | undefined {
@@ -200,8 +203,10 @@ export class Workspace {
 
   /** A link is admitted only if the file that it leads to is. */
   private admitsOpen(path: string): boolean {
-    const isAdmitted = (own: string): boolean =>
-      this.rulesFor(own) ? this.admits(own, false) : hasSourceName(basename(own)) && !this.isIgnored(own);
+    const isAdmitted = (spelling: string): boolean =>
+      this.rulesFor(spelling)
+        ? this.admits(spelling, false)
+        : hasSourceName(basename(spelling)) && !this.isIgnored(spelling);
     return !this.isWithheld(path) && [path, realPathOf(path)].every(isAdmitted);
   }
 

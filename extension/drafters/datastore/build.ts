@@ -24,10 +24,10 @@ export interface Vocabulary {
 /** Sorts `places`, which agree in the `depth - 1` tokens before them, by the tokens further back. */
 function sortFrom(depth: number, places: Uint32Array, tokens: Tokens, keys: Float64Array): void {
   const count = places.length;
-  const own = keys.subarray(0, count);
-  for (let i = 0; i < count; i++) own[i] = tokens[places[i] - depth] * PLACE_RANGE + places[i];
-  own.sort();
-  for (let i = 0; i < count; i++) places[i] = own[i] >>> 0;
+  const used = keys.subarray(0, count);
+  for (let i = 0; i < count; i++) used[i] = tokens[places[i] - depth] * PLACE_RANGE + places[i];
+  used.sort();
+  for (let i = 0; i < count; i++) places[i] = used[i] >>> 0;
   if (depth === SORTED_DEPTH) return;
   for (let start = 0, end = 1; start < count; start = end++) {
     const token = tokens[places[start] - depth];

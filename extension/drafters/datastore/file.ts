@@ -121,8 +121,8 @@ export class Datastore {
 /** Whether the place at the end of `text` is sorted before the place after `tokens`. */
 function comesBefore(text: Tokens, tokens: readonly number[]): boolean {
   for (let depth = 1; depth <= Math.min(SORTED_DEPTH, tokens.length); depth++) {
-    const [own, wanted] = [text[text.length - 1 - depth], tokens[tokens.length - depth]];
-    if (own !== wanted) return own < wanted;
+    const [stored, wanted] = [text[text.length - 1 - depth], tokens[tokens.length - depth]];
+    if (stored !== wanted) return stored < wanted;
   }
   return false;
 }

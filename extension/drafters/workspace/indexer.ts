@@ -3,7 +3,7 @@ import type { Tokenizer } from '../../model/tokenizer';
 import { SuffixIndex } from './suffix-index';
 
 const SLICE_CHARACTERS = 2048;
-/** For a file that has not been tokenized yet. */
+/** The estimate for a file that has not been tokenized yet. */
 const BYTES_A_TOKEN = 3;
 
 /** Keeps a suffix index filled with the workspace's nearest files, as many as its cap allows. */

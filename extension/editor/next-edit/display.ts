@@ -55,9 +55,9 @@ export class EditDisplay implements vscode.Disposable {
     const endOfLine = (line: number): vscode.Position => editor.document.lineAt(line).range.end;
     const { line } = rangeOf(edit, edit.parts[0]).start;
     const where = isHere ? `line ${line + 1}` : `${basename(edit.path)}, line ${line + 1}`;
-    const afar = edit.isImport ? `add ${edit.now.findLast(Boolean)!.trim()}` : `go to the next edit: ${where}`;
+    const afar = edit.isImport ? `add ${edit.newLines.findLast(Boolean)!.trim()}` : `go to the next edit: ${where}`;
     const hint = isOnScreen(editor, edit)
-      ? textAt('after', endOfLine(line), ` Tab to ${edit.now.length > 0 ? 'apply' : 'delete'} `)
+      ? textAt('after', endOfLine(line), ` Tab to ${edit.newLines.length > 0 ? 'apply' : 'delete'} `)
       : textAt('after', endOfLine(editor.selection.active.line), ` Tab to ${afar} `);
     editor.setDecorations(
       this.removed,

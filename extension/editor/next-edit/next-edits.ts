@@ -28,8 +28,8 @@ function problemsIn({ document, selection }: vscode.TextEditor): Problem[] {
 }
 
 /** Whether the document still has the lines that the edit was made for. */
-function fits(document: vscode.TextDocument, { line, old, above }: NextEdit): boolean {
-  const [first, lines] = above === undefined ? [line, old] : [line - 1, [above, ...old]];
+function fits(document: vscode.TextDocument, { line, oldLines, above }: NextEdit): boolean {
+  const [first, lines] = above === undefined ? [line, oldLines] : [line - 1, [above, ...oldLines]];
   return lines.every((text, at) => first + at < document.lineCount && document.lineAt(first + at).text === text);
 }
 
@@ -158,15 +158,15 @@ export class NextEdits implements vscode.Disposable {
   private follow(path: string, change: vscode.TextDocumentContentChangeEvent): void {
     if (!this.shown) return;
     const { edit, cause } = this.shown;
-    const { line, old, now } = extentOf(change);
-    const moved = (own: { path: string; line: number }, count: number): number | undefined => {
+    const { line, oldLines, newLines } = extentOf(change);
+    const moved = (edit: { path: string; line: number }, count: number): number | undefined => {
       // A change beside an insertion may be that insertion, made by hand.
       const margin = Number(count === 0);
-      if (own.path !== path || line >= own.line + count + margin) return own.line;
-      return line + old.length + margin <= own.line ? own.line + now.length - old.length : undefined;
+      if (edit.path !== path || line >= edit.line + count + margin) return edit.line;
+      return line + oldLines.length + margin <= edit.line ? edit.line + newLines.length - oldLines.length : undefined;
     };
     const isLineEnd = /^\r?\n\s*$/.test(change.text) && change.range.isEmpty && line === cause.line;
-    const [editLine, causeLine] = [moved(edit, edit.old.length), isLineEnd ? cause.line : moved(cause, 1)];
+    const [editLine, causeLine] = [moved(edit, edit.oldLines.length), isLineEnd ? cause.line : moved(cause, 1)];
     if (editLine === undefined || causeLine === undefined) this.hide();
     else this.shown = { edit: { ...edit, line: editLine }, cause: { ...cause, line: causeLine } };
   }
@@ -199,7 +199,8 @@ export class NextEdits implements vscode.Disposable {
 
   private onDiagnostics(uris: readonly vscode.Uri[]): void {
     const uri = vscode.window.activeTextEditor?.document.uri.toString();
-    const isFresh = Date.now() - this.changedAtMs < DIAGNOSTICS_MS && uris.some((one) => one.toString() === uri);
+    const isFresh =
+      Date.now() - this.changedAtMs < DIAGNOSTICS_MS && uris.some((changed) => changed.toString() === uri);
     if (isFresh && !this.shown && !this.accepting && !this.pausing) this.askAfterPause();
   }
 
@@ -256,7 +257,9 @@ export class NextEdits implements vscode.Disposable {
   private async goTo(edit: NextEdit): Promise<void> {
     const { shown } = this;
     const { start } = rangeOf(edit, edit.parts[0]);
-    const open = vscode.workspace.textDocuments.find((one) => isSource(one) && one.uri.fsPath === edit.path);
+    const open = vscode.workspace.textDocuments.find(
+      (document) => isSource(document) && document.uri.fsPath === edit.path,
+    );
     const uri =
       open?.uri ?? vscode.window.activeTextEditor!.document.uri.with({ path: vscode.Uri.file(edit.path).path });
     const editor = await vscode.window.showTextDocument(uri, {

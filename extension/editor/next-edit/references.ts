@@ -5,9 +5,9 @@ import type { References } from '../../protocol/messages';
 const REST_MS = 250;
 const MOST_PLACES = 2000;
 
-type Place = References['places'][number];
+type Reference = References['places'][number];
 
-function moved(place: Place, { range: { start, end }, text }: vscode.TextDocumentContentChangeEvent): Place {
+function moved(place: Reference, { range: { start, end }, text }: vscode.TextDocumentContentChangeEvent): Reference {
   const position = new vscode.Position(place.line, place.character);
   if (position.isBeforeOrEqual(start)) return place;
   if (position.isBefore(end)) return { ...place, line: start.line, character: start.character };
@@ -26,12 +26,12 @@ export class ReferencesAhead {
   private resting: NodeJS.Timeout | undefined;
   private changeCount = 0;
 
-  /** For a move that is not typing. */
+  /** Is called when the cursor moves other than by typing. */
   onMove(document: vscode.TextDocument, position: vscode.Position): void {
     clearTimeout(this.resting);
     const word = vscode.workspace.isTrusted && document.getWordRangeAtPosition(position);
     if (!word) return;
-    const isHere = ({ path, line, character }: Place): boolean =>
+    const isHere = ({ path, line, character }: Reference): boolean =>
       path === document.uri.fsPath && line === word.start.line && character === word.start.character;
     if (!this.known?.places.some(isHere)) this.resting = setTimeout(() => void this.ask(document, word), REST_MS);
   }
@@ -40,7 +40,7 @@ export class ReferencesAhead {
     clearTimeout(this.resting);
     this.changeCount++;
     const { known } = this;
-    const follow = (place: Place): Place =>
+    const follow = (place: Reference): Reference =>
       place.path === document.uri.fsPath ? contentChanges.reduce(moved, place) : place;
     this.known = known && { ...known, places: known.places.map(follow) };
   }

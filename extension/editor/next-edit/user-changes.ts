@@ -19,7 +19,11 @@ export function extentOf({ range: { start, end }, text }: Change): Hunk {
   const isWholeLines = start.character + end.character === 0 && /(^|\n)$/.test(text);
   const lines = (count: number, filler: string): string[] =>
     new Array<string>(count + Number(!isWholeLines)).fill(filler);
-  return { line: start.line, old: lines(end.line - start.line, 'old'), now: lines(text.split('\n').length - 1, 'now') };
+  return {
+    line: start.line,
+    oldLines: lines(end.line - start.line, 'old'),
+    newLines: lines(text.split('\n').length - 1, 'now'),
+  };
 }
 
 /**
@@ -45,20 +49,22 @@ export class UserChanges {
       watched?.document === document &&
       range.start.line >= watched.first &&
       range.end.line < watched.first + watched.lines.length;
-    const growth = changes.map(extentOf).reduce((sum, { old, now }) => sum + now.length - old.length, 0);
+    const growth = changes
+      .map(extentOf)
+      .reduce((sum, { oldLines, newLines }) => sum + newLines.length - oldLines.length, 0);
     const isOwn = isWanted && reason === undefined && changes.every(isWatched) && growth <= MOST_LINES;
     if (isOwn) {
-      const { first, lines: old } = watched!;
-      const now = linesIn(document, first, old.length + growth);
-      log.record({ path, line: first, old, now }, true);
-      this.watched = { document, first, lines: now };
+      const { first, lines: oldLines } = watched!;
+      const newLines = linesIn(document, first, oldLines.length + growth);
+      log.record({ path, line: first, oldLines, newLines }, true);
+      this.watched = { document, first, lines: newLines };
     } else {
       for (const change of changes) log.record({ path, ...extentOf(change) }, false);
       const editor = vscode.window.activeTextEditor;
       if (editor?.document === document)
         this.watch(
           document,
-          editor.selections.map((one) => document.validateRange(one)),
+          editor.selections.map((selection) => document.validateRange(selection)),
         );
     }
     return isOwn;

@@ -193,15 +193,15 @@ export class Installer {
     session.log.error(message);
     const isOffline = message.includes('cannot be reached');
     const hint = isOffline ? ' Without a network, Import Model takes a model that another machine has exported.' : '';
-    const other = isOffline ? 'Import Model' : 'Choose Model';
+    const alternative = isOffline ? 'Import Model' : 'Choose Model';
     const answer = await vscode.window.showErrorMessage(
       `Foredraft: ${withShortPaths(message)}${hint}`,
       cure,
-      other,
+      alternative,
       'Show Log',
     );
     if (answer === 'Show Log') session.log.show();
-    if (answer === other)
+    if (answer === alternative)
       await vscode.commands.executeCommand(isOffline ? 'foredraft.importModel' : 'foredraft.chooseModel');
     return answer === cure;
   }

@@ -104,9 +104,9 @@ export class Advice {
 
   private async mentionOtherProvider(): Promise<void> {
     this.hasLookedAround = true;
-    const other = vscode.extensions.all.find(({ id, isActive }) => isActive && PROVIDERS.has(id.toLowerCase()));
-    if (!other || !this.isFirstTime(other.id)) return;
-    const name = (other.packageJSON as { displayName?: string }).displayName ?? other.id;
+    const rival = vscode.extensions.all.find(({ id, isActive }) => isActive && PROVIDERS.has(id.toLowerCase()));
+    if (!rival || !this.isFirstTime(rival.id)) return;
+    const name = (rival.packageJSON as { displayName?: string }).displayName ?? rival.id;
     const [keep, manual, manage] = ['Keep Both', 'Foredraft on Request Only', `Manage ${name}`];
     const answer = await vscode.window.showInformationMessage(
       `${name} also suggests code inline, and the editor shows one suggestion at a time.`,
@@ -115,7 +115,7 @@ export class Advice {
       manage,
     );
     if (answer === manual) await writeSetting('trigger', 'manual');
-    if (answer === manage) await vscode.commands.executeCommand('extension.open', other.id);
+    if (answer === manage) await vscode.commands.executeCommand('extension.open', rival.id);
   }
 
   private async offerSmallerModel(name: string, medianMs: number): Promise<void> {

@@ -35,7 +35,7 @@ function workOf(stats: Stats): string[] {
   return work;
 }
 
-/** The same for the next edit. `off` says why none is asked for. */
+/** Why a next edit was or was not shown. `off` says why none is asked for. */
 export function explainEdit(attempt: EditAttempt | undefined, off?: string): string[] {
   if (off) return [`No next edit is shown: ${off}.`];
   if (!attempt) return [];

@@ -2,7 +2,7 @@
 import { isRedacted } from '../../documents/credentials/redaction';
 import { hunksBetween } from '../../documents/history/diff';
 import type { FileHunk, Hunk } from '../../documents/history/hunks';
-import { type Template, templateOf } from '../sources/repeat/templates';
+import { type Pattern, patternOf } from '../sources/repeat/patterns';
 import { calleeAtEnd } from '../../syntax/brackets';
 import type { Named } from '../../syntax/language';
 import { isSolid, isWord, similarity, tokensOf } from '../../syntax/tokens';
@@ -24,7 +24,7 @@ export interface Substitution {
 export interface Example extends FileHunk {
   /** None unless one line was changed. */
   substitutions: readonly Substitution[];
-  template?: Template;
+  pattern?: Pattern;
   /** How many edits came after it. */
   age: number;
 }
@@ -37,24 +37,24 @@ export const LONGEST_LINE = 240;
 export const MOST_NEW_LINES = 3;
 
 /** The runs of tokens in which two lines differ, numbered as in the new one. Runs with only a space between them are one. */
-export function tokenHunks(old: string, now: string): Hunk[] {
-  const tokens = tokensOf(now);
-  return hunksBetween(tokensOf(old), tokens, MOST_TOKEN_CHANGES).reduce<Hunk[]>((hunks, hunk) => {
+export function tokenHunks(oldText: string, newText: string): Hunk[] {
+  const tokens = tokensOf(newText);
+  return hunksBetween(tokensOf(oldText), tokens, MOST_TOKEN_CHANGES).reduce<Hunk[]>((hunks, hunk) => {
     const last = hunks.at(-1);
-    const between = last ? tokens.slice(last.line + last.now.length, hunk.line) : [];
+    const between = last ? tokens.slice(last.line + last.newLines.length, hunk.line) : [];
     if (!last || between.some(isSolid)) return [...hunks, hunk];
     return hunks.with(-1, {
       line: last.line,
-      old: [...last.old, ...between, ...hunk.old],
-      now: [...last.now, ...between, ...hunk.now],
+      oldLines: [...last.oldLines, ...between, ...hunk.oldLines],
+      newLines: [...last.newLines, ...between, ...hunk.newLines],
     });
   }, []);
 }
 
-function substitutionsIn(old: string, now: string, file: Named): Substitution[] {
-  const tokens = tokensOf(old.trim());
+function substitutionsIn(oldText: string, newText: string, file: Named): Substitution[] {
+  const tokens = tokensOf(oldText.trim());
   let growth = 0;
-  return tokenHunks(old.trim(), now.trim()).flatMap(({ line, old: removed, now: added }) => {
+  return tokenHunks(oldText.trim(), newText.trim()).flatMap(({ line, oldLines: removed, newLines: added }) => {
     const start = line - growth;
     growth += added.length - removed.length;
     if (![...removed, ...added].some(isSolid)) return [];
@@ -71,13 +71,17 @@ function substitutionsIn(old: string, now: string, file: Named): Substitution[] 
 }
 
 /** For each old line, the number of the new one that it became, if any. */
-function pairsIn({ old, now }: Hunk): (number | undefined)[] {
+function pairsIn({ oldLines, newLines }: Hunk): (number | undefined)[] {
   let next = 0;
-  return old.map((line, index) => {
-    const scores = now.map((other, at) => (at < next ? 0 : similarity(line, other)));
+  return oldLines.map((line, index) => {
+    const scores = newLines.map((newLine, at) => (at < next ? 0 : similarity(line, newLine)));
     const best = scores.indexOf(Math.max(...scores));
     const paired =
-      scores[best] >= LEAST_SIMILARITY ? best : old.length === now.length && index >= next ? index : undefined;
+      scores[best] >= LEAST_SIMILARITY
+        ? best
+        : oldLines.length === newLines.length && index >= next
+          ? index
+          : undefined;
     if (paired !== undefined) next = paired + 1;
     return paired;
   });
@@ -88,25 +92,27 @@ export function examplesIn(edits: readonly FileHunk[]): Example[] {
   return edits
     .flatMap((edit, index): Example[] => {
       const age = edits.length - 1 - index;
-      if (edit.old.length === 0 || edit.now.length === 0) return [{ ...edit, substitutions: [], age }];
-      const pairs = [...edit.old, ...edit.now].some(({ length }) => length > LONGEST_LINE) ? [] : pairsIn(edit);
+      if (edit.oldLines.length === 0 || edit.newLines.length === 0) return [{ ...edit, substitutions: [], age }];
+      const pairs = [...edit.oldLines, ...edit.newLines].some(({ length }) => length > LONGEST_LINE)
+        ? []
+        : pairsIn(edit);
       return pairs.flatMap((paired, at) => {
-        const [old, now] = [edit.old[at], edit.now[paired ?? -1]];
-        const substitutions = now === undefined ? [] : substitutionsIn(old, now, edit);
+        const [oldText, newText] = [edit.oldLines[at], edit.newLines[paired ?? -1]];
+        const substitutions = newText === undefined ? [] : substitutionsIn(oldText, newText, edit);
         return substitutions.length > 0
           ? {
               path: edit.path,
               line: edit.line + paired!,
-              old: [old],
-              now: [now],
+              oldLines: [oldText],
+              newLines: [newText],
               substitutions,
-              template: templateOf(old, now, edit),
+              pattern: patternOf(oldText, newText, edit),
               age,
             }
           : [];
       });
     })
-    .filter(({ old, now }) => [...old, ...now].every(isShowable));
+    .filter(({ oldLines, newLines }) => [...oldLines, ...newLines].every(isShowable));
 }
 
 /** A parameter and the arguments for it are one change, however each is spelt. */
@@ -119,9 +125,13 @@ function keyOf({ removed, added, callee }: Substitution): string {
 /** Whether the user did one thing in both. */
 export function isSameChange(first: Example, second: Example): boolean {
   if (first.substitutions.length > 0)
-    return first.substitutions.some((one) => second.substitutions.some((other) => keyOf(one) === keyOf(other)));
-  const [own, other] = [first, second].map(({ old, now }) => [...old, ...now].join(' '));
-  return second.substitutions.length === 0 && first.now.length === second.now.length && similarity(own, other) > 0.7;
+    return first.substitutions.some((left) => second.substitutions.some((right) => keyOf(left) === keyOf(right)));
+  const [firstText, secondText] = [first, second].map(({ oldLines, newLines }) => [...oldLines, ...newLines].join(' '));
+  return (
+    second.substitutions.length === 0 &&
+    first.newLines.length === second.newLines.length &&
+    similarity(firstText, secondText) > 0.7
+  );
 }
 
 /** Whether a line of a redacted file may stand in a prompt or an edit. */

@@ -4,7 +4,7 @@ import { type FileScopes, indexFrom, type Name, namesOnLine, scopesAround } from
 import { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
 import { wordsOnlyIn } from '../../syntax/tokens';
-import type { Place } from '../sources/repeat/places';
+import type { Site } from '../sources/repeat/places';
 
 /** Each has this value where it does not apply, and all have it in a language without scopes. */
 const UNKNOWN = {
@@ -40,7 +40,8 @@ function nameFrom({ names, lines }: FileScopes, line: number): Name | undefined 
 }
 
 function sharedScopeOf(first: Name | undefined, second: Name | undefined): number {
-  const shared = first && second ? scopesAround(first.scope).filter((scope) => scopesAround(second.scope).includes(scope)) : [];
+  const shared =
+    first && second ? scopesAround(first.scope).filter((scope) => scopesAround(second.scope).includes(scope)) : [];
   const has = (...kinds: string[]): boolean => shared.some(({ kind }) => kinds.includes(kind));
   return has('function', 'closure') ? 2 : Number(has('class'));
 }
@@ -49,15 +50,15 @@ function anyOf<T>(items: readonly T[], test: (item: T) => boolean): number {
   return items.length > 0 ? Number(items.some(test)) : -1;
 }
 
-export function nameFeatures({ example, line, old, now }: Place, source: SourceFile): NameFeatures {
+export function nameFeatures({ example, line, oldLines, newLines }: Site, source: SourceFile): NameFeatures {
   if (!projects.has(source)) projects.set(source, Project.ofOne({ ...source, text: source.lines.join('\n') }));
   const project = projects.get(source)!;
   const file = project.at(source.path);
   if (!file) return UNKNOWN;
   const resolver = new Resolver(project);
   const definitionOf = (name: Name): Name['definition'] => resolver.meaningOf(name)[0];
-  const [lostWords, gainedWords] = [wordsOnlyIn(old, now), wordsOnlyIn(now, old)];
-  const names = namesOn(file, line, old.length);
+  const [lostWords, gainedWords] = [wordsOnlyIn(oldLines, newLines), wordsOnlyIn(newLines, oldLines)];
+  const names = namesOn(file, line, oldLines.length);
   const lost = names.filter(({ text }) => lostWords.includes(text));
   const lostUses = lost.filter(({ role, definition }) => role === 'plain' && !definition);
   const usesOf = (defining: Name): number =>
@@ -73,14 +74,19 @@ export function nameFeatures({ example, line, old, now }: Place, source: SourceF
   };
   const here = nameFrom(file, line);
   if (example.path !== source.path || !here) return features;
-  const exampleNames = namesOn(file, example.line, example.now.length);
-  const addedWords = wordsOnlyIn(example.now, example.old);
-  const gained = exampleNames.filter((name) => name.role === 'plain' && gainedWords.includes(name.text) && definitionOf(name));
+  const exampleNames = namesOn(file, example.line, example.newLines.length);
+  const addedWords = wordsOnlyIn(example.newLines, example.oldLines);
+  const gained = exampleNames.filter(
+    (name) => name.role === 'plain' && gainedWords.includes(name.text) && definitionOf(name),
+  );
   return {
     ...features,
     exampleNames: exampleNames.length,
     exampleDefines: Number(exampleNames.some(({ text, definition }) => definition && addedWords.includes(text))),
     sharedScope: sharedScopeOf(here, nameFrom(file, example.line)),
-    gainsUndefined: anyOf(gained, (name) => !definitionOf({ ...name, scope: here.scope, start: here.start, definition: undefined })),
+    gainsUndefined: anyOf(
+      gained,
+      (name) => !definitionOf({ ...name, scope: here.scope, start: here.start, definition: undefined }),
+    ),
   };
 }

@@ -3,7 +3,7 @@ import { type Example, isSameChange } from '../history/examples';
 import type { FileHunk, SourceFile } from '../../documents/history/hunks';
 import { scoreOf } from './score';
 import type { Problem } from '../outcome';
-import { faultyLines, type Place, placesLike } from '../sources/repeat/places';
+import { faultyLines, type Site, placesLike } from '../sources/repeat/places';
 import { type Features, placeFeatures, exampleFeatures } from './features';
 import { nameFeatures } from './name-features';
 
@@ -13,7 +13,7 @@ const MOST = { examples: 8, lines: 3000, places: 16 };
 /** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
 const IN_ORDER = { leastScore: -0.8, margin: 3 };
 
-export interface Candidate extends Place {
+export interface Candidate extends Site {
   /** The log odds that the user is about to change it so. */
   score: number;
 }
@@ -29,13 +29,13 @@ export interface Search {
   fileAt: (path: string) => SourceFile | undefined;
 }
 
-/** Of the places that have the same key, the first. */
-function onePer(keyOf: (place: Place) => unknown, places: readonly Place[]): Place[] {
+/** Keeps the first of the sites that share a key. */
+function onePer(keyOf: (place: Site) => unknown, places: readonly Site[]): Site[] {
   return [...new Map(places.toReversed().map((place) => [keyOf(place), place])).values()];
 }
 
 /** Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it. */
-export function placesIn(target: SourceFile, search: Search): (Place & { features: Features })[] {
+export function placesIn(target: SourceFile, search: Search): (Site & { features: Features })[] {
   const { file, line, edits, examples, problems, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
@@ -45,8 +45,10 @@ export function placesIn(target: SourceFile, search: Search): (Place & { feature
   const found = examples.slice(-MOST.examples).map((example) => {
     // What the user has changed since then is as they want it.
     const settled = edits.slice(-1 - example.age).filter((edit) => edit.path === path);
-    const numbers = near.filter((at) => settled.every((edit) => at < edit.line || at >= edit.line + edit.now.length));
-    const same = examples.filter((other) => other === example || isSameChange(example, other));
+    const numbers = near.filter((at) =>
+      settled.every((edit) => at < edit.line || at >= edit.line + edit.newLines.length),
+    );
+    const same = examples.filter((candidate) => candidate === example || isSameChange(example, candidate));
     const home = fileAt(example.path)?.lines;
     const like = placesLike(example, target, numbers, from, home);
     const ruled = new Set(like.filter(({ kind }) => kind !== 'analogy').map((place) => place.line));
@@ -56,11 +58,11 @@ export function placesIn(target: SourceFile, search: Search): (Place & { feature
   });
   const proposals = found.flatMap(({ all }) => all);
   const searched = near.map((at) => lines[at]);
-  const distance = (place: Place): number => Math.abs(place.line - from);
+  const distance = (place: Site): number => Math.abs(place.line - from);
   return found.flatMap(({ example, all, ...known }) => {
     if (all.length === 0) return [];
     const rivals = onePer((place) => place.line, all);
-    const places = onePer((place) => `${place.line} ${place.now.join('\n')}`, all);
+    const places = onePer((place) => `${place.line} ${place.newLines.join('\n')}`, all);
     const around = {
       ...known,
       edits,
@@ -76,7 +78,10 @@ export function placesIn(target: SourceFile, search: Search): (Place & { feature
     return places
       .toSorted((a, b) => distance(a) - distance(b))
       .slice(0, MOST.places)
-      .map((place) => ({ ...place, features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) } }));
+      .map((place) => ({
+        ...place,
+        features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) },
+      }));
   });
 }
 
@@ -86,12 +91,12 @@ export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
   const ranked = placesIn(target, search)
     .map((place) => ({ ...place, score: scoreOf(place.features) }))
     .sort((a, b) => b.score - a.score)
-    .filter((one, index, all) => all.findIndex((other) => other.line === one.line) === index);
+    .filter((candidate, index, all) => all.findIndex((rival) => rival.line === candidate.line) === index);
   const isAsLikely = ({ score }: Candidate): boolean =>
     score >= Math.max(IN_ORDER.leastScore, ranked[0].score - IN_ORDER.margin);
-  const wayTo = ({ line }: Place): number => (line >= from ? line - from : target.lines.length + from - line);
+  const wayTo = ({ line }: Site): number => (line >= from ? line - from : target.lines.length + from - line);
   return [
     ...ranked.filter(isAsLikely).sort((a, b) => wayTo(a) - wayTo(b)),
-    ...ranked.filter((one) => !isAsLikely(one)),
+    ...ranked.filter((candidate) => !isAsLikely(candidate)),
   ];
 }

@@ -52,7 +52,9 @@ export function argumentsFor(
   const firstNamed = leading.findIndex((parameter) => isNamed(nameOf(parameter)));
   const free = firstNamed < 0 ? leading : leading.slice(0, firstNamed);
   const count =
-    surplus.length > 0 ? free.length : free.findLastIndex((one) => values.has(nameOf(one)) || isMissing(one)) + 1;
+    surplus.length > 0
+      ? free.length
+      : free.findLastIndex((parameter) => values.has(nameOf(parameter)) || isMissing(parameter)) + 1;
   const [byPosition, others] = [after.slice(0, count), after.slice(count)];
   const byKeyword = others.filter((parameter) => values.has(nameOf(parameter)) || isMissing(parameter));
   const { keywordMark } = call.callee.scope.file.rules;
@@ -61,7 +63,8 @@ export function argumentsFor(
     return undefined;
   const valueOf = (parameter: Parameter): string => values.get(nameOf(parameter)) ?? nameOf(parameter);
   const isKept = ({ keyword }: { keyword?: string }): boolean =>
-    after.some((one) => nameOf(one) === keyword) || !before.some((one) => nameOf(one) === keyword);
+    after.some((parameter) => nameOf(parameter) === keyword) ||
+    !before.some((parameter) => nameOf(parameter) === keyword);
   const texts = [
     ...byPosition.map(valueOf),
     ...surplus,

@@ -20,15 +20,13 @@ const MOST_VOTERS = 96;
 function unboundIn(file: FileScopes, edit: FileHunk, project: Project): string[] {
   const { builtIns } = languageOf(file);
   const resolver = new Resolver(project);
-  const used = edit.now.flatMap((_, index) => namesOnLine(file, edit.line + index));
+  const used = edit.newLines.flatMap((_, index) => namesOnLine(file, edit.line + index));
   const isImportable = ({ start, end, isType }: (typeof used)[number]): boolean =>
     isType === true || file.text[start - 1] === '@' || /^([.(]|::)/.test(file.text.slice(end, end + 2));
   return used
     .filter((name) => name.role === 'plain' && !name.isSelf && name.scope.kind !== 'broken' && isImportable(name))
-    .filter(({ text }) => !builtIns?.test(text) && !edit.old.some((line) => line.includes(text)))
-    .filter(
-      ({ text }) => !file.names.some((other) => other.text === text && other.role === 'plain' && !used.includes(other)),
-    )
+    .filter(({ text }) => !builtIns?.test(text) && !edit.oldLines.some((line) => line.includes(text)))
+    .filter(({ text }) => !file.names.some((use) => use.text === text && use.role === 'plain' && !used.includes(use)))
     .filter((name) => resolver.meaningOf(name).length === 0)
     .map(({ text }) => text);
 }
@@ -44,10 +42,10 @@ function newStatement(statement: string, style: ImportStyle, file: SourceFile, u
       (text, at) =>
         at > last && !/^(\s+\S|[)}\]])/.test(lines[at]) && !(text === '' && /^\s+\S/.test(lines[at + 1] ?? '')),
     );
-    return { path, line: end < 0 ? last + 1 : end, old: [], now: [statement] };
+    return { path, line: end < 0 ? last + 1 : end, oldLines: [], newLines: [statement] };
   }
   const header = code.findLastIndex((text) => style.header?.test(text));
-  if (header >= 0) return { path, line: header + 1, old: [], now: ['', statement] };
+  if (header >= 0) return { path, line: header + 1, oldLines: [], newLines: ['', statement] };
   let line = Math.max(
     0,
     code.findIndex((text) => /\w/.test(text)),
@@ -56,7 +54,7 @@ function newStatement(statement: string, style: ImportStyle, file: SourceFile, u
   const commentStart = lines.slice(0, line).findLastIndex((text) => !text.trim()) + 1;
   if (commentStart > 0 || /^\/(\/\/|\*\*)/.test(lines[0])) line = commentStart;
   if (code[line].startsWith('<')) return undefined; // markup, as in a PHP template
-  return { path, line, old: [], now: [statement, ''] };
+  return { path, line, oldLines: [], newLines: [statement, ''] };
 }
 
 /** With the share of the files that agree on it. */
@@ -71,7 +69,7 @@ export function missingImport(
   if (!scopes || scopes.wildcards.some((module) => project.pathsOf(module, scopes).length === 0)) return undefined;
   const reported = problems
     .flatMap(({ message }) => UNDEFINED.exec(message)?.slice(1).find(Boolean) ?? [])
-    .filter((name) => edit.now.some((line) => line.includes(name)) && !scopes.top.definitions.has(name));
+    .filter((name) => edit.newLines.some((line) => line.includes(name)) && !scopes.top.definitions.has(name));
   for (const name of [...reported, ...unboundIn(scopes, edit, project)]) {
     const found = project
       .pathsWith(name)

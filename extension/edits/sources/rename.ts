@@ -25,7 +25,7 @@ export interface Rename {
   from: string;
   to: string;
   definition: Definition;
-  /** It takes the two names for one. */
+  /** This resolver takes the two names for one. */
   resolver: Resolver;
 }
 
@@ -35,12 +35,13 @@ const DEFINED_ONCE = ['function', 'class', 'parameter', 'variable'];
 /** The latest last. */
 export function changedNamesIn(edits: readonly FileHunk[], project: Project): ChangedName[] {
   return edits.flatMap((edit) =>
-    (edit.old.length === edit.now.length ? edit.now : []).flatMap((text, index) => {
+    (edit.oldLines.length === edit.newLines.length ? edit.newLines : []).flatMap((text, index) => {
       const line = edit.line + index;
-      return (text.length > LONGEST_LINE ? [] : replacementsIn(edit.old[index], text)).flatMap((word) => {
+      return (text.length > LONGEST_LINE ? [] : replacementsIn(edit.oldLines[index], text)).flatMap((word) => {
         const file = project.at(edit.path);
         const end = file && file.lines.offsetAt({ line, character: word.column + word.to.length });
-        const name = file && namesOnLine(file, line).find((other) => other.start < end! && end! <= other.end);
+        const name =
+          file && namesOnLine(file, line).find((candidate) => candidate.start < end! && end! <= candidate.end);
         // A name may have a mark that the word lacks, as `@size` has, or lack one that it has, as in "$size".
         const cut = name?.text.includes(word.to) ? 0 : 1;
         return name
@@ -112,7 +113,7 @@ export function pathsFor({ from, definition: { kind, scope } }: Rename, project:
   if (['file', 'class'].includes(scope.kind) || (kind === 'parameter' && scope.parent?.kind === 'class'))
     return project.pathsWith(from);
   const callee = kind === 'parameter' && rules.keywordMark ? scope.name?.text : undefined;
-  return callee ? project.pathsWith(from).filter((other) => project.pathsWith(callee).includes(other)) : [path];
+  return callee ? project.pathsWith(from).filter((holder) => project.pathsWith(callee).includes(holder)) : [path];
 }
 
 /** The language's own server outranks the tree, in the files where it found uses of this very definition. */
@@ -148,7 +149,7 @@ function respelt(before: string, { isShorthand, role, text }: Name, to: string, 
   return `${before.slice(0, before.length - marks.length)}${key}: ${marks}${value}${after.replace(/^:/, '')}`;
 }
 
-/** One for each line with a use: a definition that still has the old name, then down from line `from`, and then from the top. */
+/** A hunk for each line with a use: a definition that still has the old name, then down from line `from`, and then from the top. */
 export function renamedLines(
   file: FileScopes,
   renames: readonly Rename[],
@@ -163,15 +164,18 @@ export function renamedLines(
     const hunk = hunks.get(line) ?? {
       path: file.path,
       line,
-      old: [lines[line]],
-      now: [lines[line]],
+      oldLines: [lines[line]],
+      newLines: [lines[line]],
       order: line < from ? lines.length + line : line,
     };
-    const [before, after] = [hunk.now[0].slice(0, character), hunk.now[0].slice(character + name.text.length)];
+    const [before, after] = [
+      hunk.newLines[0].slice(0, character),
+      hunk.newLines[0].slice(character + name.text.length),
+    ];
     const text = respelt(before, name, rename.to, after);
-    hunks.set(line, { ...hunk, now: [text], order: name === rename.definition.name ? -1 : hunk.order });
+    hunks.set(line, { ...hunk, newLines: [text], order: name === rename.definition.name ? -1 : hunk.order });
   }
   return [...hunks.values()]
     .sort((a, b) => a.order - b.order)
-    .map(({ path, line, old, now }) => ({ path, line, old, now }));
+    .map(({ path, line, oldLines, newLines }) => ({ path, line, oldLines, newLines }));
 }

@@ -30,7 +30,9 @@ function passedIn({ parameters }: Scope): Parameter[] {
 
 function functionsIn({ names }: FileScopes): { start: number; body: Scope }[] {
   return names.flatMap(({ start, definition, scope }) => {
-    const body = definition?.body ?? scope.constructors.find((other) => other.start <= start && start < other.end);
+    const body =
+      definition?.body ??
+      scope.constructors.find((constructor) => constructor.start <= start && start < constructor.end);
     return body ? { start, body } : [];
   });
 }
@@ -43,17 +45,19 @@ function changeIn(
   isWanted: (callee: string, body: Scope) => boolean,
 ): SignatureChange | undefined {
   const marksIn = (lines: readonly string[]): string => lines.join('').replace(/[^\w,]/g, '');
-  const file = marksIn(edit.old) === marksIn(edit.now) ? undefined : project.at(edit.path);
+  const file = marksIn(edit.oldLines) === marksIn(edit.newLines) ? undefined : project.at(edit.path);
   if (!file) return undefined;
   const lineOf = (offset: number): number => file.lines.positionAt(offset).line;
   const isEdited = ({ start, body }: { start: number; body: Scope }): boolean =>
     lineOf(start) <= edit.line &&
-    edit.line <= lineOf(body.parameters.at(-1)?.end ?? start) + Number(edit.now.length === 0);
+    edit.line <= lineOf(body.parameters.at(-1)?.end ?? start) + Number(edit.newLines.length === 0);
   const edited = functionsIn(file).findLast(isEdited);
   const isConstructor = !edited?.body.name || edited.body.name.text === file.rules.constructorName;
   const callee = (isConstructor ? edited?.body.parent?.owner : edited.body.name)?.text;
   if (!edited || callee === undefined || !isWanted(callee, edited.body)) return undefined;
-  const earlier = applied(source.lines, { line: edit.line, old: edit.now, now: edit.old }).join('\n');
+  const earlier = applied(source.lines, { line: edit.line, oldLines: edit.newLines, newLines: edit.oldLines }).join(
+    '\n',
+  );
   const old = scopesOf(source, earlier);
   const twin = old && functionsIn(old).find(({ start }) => start === edited.start)?.body;
   if (!twin || twin.name?.text !== edited.body.name?.text) return undefined;
@@ -89,7 +93,12 @@ export function signatureChangeIn(
 }
 
 /** In the order of the text. Calls that the user has changed since are as they want them. */
-function callsDue(file: FileScopes, change: SignatureChange, edits: readonly FileHunk[], project: Project): Call[] {
+function outdatedCalls(
+  file: FileScopes,
+  change: SignatureChange,
+  edits: readonly FileHunk[],
+  project: Project,
+): Call[] {
   const { edit, body } = change;
   const [later, latest] = [edits.slice(edits.indexOf(edit) + 1), edits.at(-1)!];
   // Once the log forgets calls, one that fits both lists may have been changed already, unless the series has yet to reach it.
@@ -111,7 +120,7 @@ function callsDue(file: FileScopes, change: SignatureChange, edits: readonly Fil
     if (call.callee.text !== change.callee && call.callee.text !== body.name?.text) return false;
     const [first, last] = [call.start, call.end].map((offset) => file.lines.positionAt(offset).line);
     const isSettled =
-      later.some(({ path, line, now }) => path === file.path && line <= last && first < line + now.length) ||
+      later.some(({ path, line, newLines }) => path === file.path && line <= last && first < line + newLines.length) ||
       (isForgetting && fits(call, change.after) && !isAhead(first));
     return !isSettled && !passesReceiver(call) && resolver.functionOf(call.callee) === body;
   });
@@ -125,12 +134,12 @@ export function changedCalls(
   project: Project,
 ): ChangedCall[] {
   const { path, text, lines } = file;
-  const due = callsDue(file, change, edits, project);
+  const outdated = outdatedCalls(file, change, edits, project);
   let added: string | undefined;
   const rewritten = new Map<Call, string>();
   const textOf = (range: Range): string => {
     let [written, at] = ['', range.start];
-    for (const call of within(due, range))
+    for (const call of within(outdated, range))
       if (call.start >= at && call.end <= range.end)
         [written, at] = [written + text.slice(at, call.start) + callText(call), call.end];
     return written + text.slice(at, range.end);
@@ -143,14 +152,14 @@ export function changedCalls(
     }
     return rewritten.get(call)!;
   };
-  const spans = due.map((call) => {
+  const spans = outdated.map((call) => {
     const lineEnd = text.indexOf('\n', call.end);
     return { start: text.lastIndexOf('\n', call.start) + 1, end: lineEnd < 0 ? text.length : lineEnd };
   });
   return joined(spans).flatMap((span) => {
     added = undefined;
-    const [old, now] = [text.slice(span.start, span.end), textOf(span)].map((side) => side.split('\n'));
-    const hunk = trimmed({ path, line: lines.positionAt(span.start).line, old, now });
-    return hunk.old.length + hunk.now.length > 0 ? { ...hunk, added } : [];
+    const [oldLines, newLines] = [text.slice(span.start, span.end), textOf(span)].map((side) => side.split('\n'));
+    const hunk = trimmed({ path, line: lines.positionAt(span.start).line, oldLines, newLines });
+    return hunk.oldLines.length + hunk.newLines.length > 0 ? { ...hunk, added } : [];
   });
 }

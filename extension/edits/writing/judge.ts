@@ -6,7 +6,7 @@ import type { Candidate } from '../ranking/search';
 import { similarity } from '../../syntax/tokens';
 
 export interface Verdict {
-  now: readonly string[];
+  newLines: readonly string[];
   confidence: number;
 }
 
@@ -31,16 +31,19 @@ function confidenceOf(score: number, probability: number): number {
   return chanceFrom(0.5 + 0.66 * score + 0.28 * logOdds(probability));
 }
 
-function isText(lines: readonly string[], other: readonly string[]): boolean {
-  return lines.join('\n') === other.join('\n');
+function isText(lines: readonly string[], expected: readonly string[]): boolean {
+  return lines.join('\n') === expected.join('\n');
 }
 
 /** From 0 to 1: how much the model's change of the line is like the example's, in what it removes and in what it adds. */
-function likenessOfChange({ example, old }: Pick<Candidate, 'example' | 'old'>, now: readonly string[]): number {
-  if (old.length !== 1 || now.length !== 1 || example.substitutions.length === 0) return 0;
-  const [own, other] = [tokenHunks(old[0], now[0]), tokenHunks(example.old[0], example.now[0])];
-  const [removed, added] = (['old', 'now'] as const).map((side) => {
-    const [first, second] = [own, other].map((hunks) =>
+function likenessOfChange(
+  { example, oldLines }: Pick<Candidate, 'example' | 'oldLines'>,
+  newLines: readonly string[],
+): number {
+  if (oldLines.length !== 1 || newLines.length !== 1 || example.substitutions.length === 0) return 0;
+  const [written, shown] = [tokenHunks(oldLines[0], newLines[0]), tokenHunks(example.oldLines[0], example.newLines[0])];
+  const [removed, added] = (['oldLines', 'newLines'] as const).map((side) => {
+    const [first, second] = [written, shown].map((hunks) =>
       hunks
         .flatMap((hunk) => hunk[side])
         .join(' ')
@@ -56,38 +59,39 @@ function likenessOfChange({ example, old }: Pick<Candidate, 'example' | 'old'>, 
  * Undefined where neither is sure enough.
  */
 export async function judge(place: Candidate, rewrite: AskModel): Promise<Verdict | undefined> {
-  const hasRule = !isText(place.now, place.old);
+  const hasRule = !isText(place.newLines, place.oldLines);
   if (hasRule) {
     // A server writes what it likes, whatever it is told. Where that is the rule's text, even odds are assumed.
-    const { now, probability: own = 0.5 } = await rewrite(true);
-    const probability = isText(now, place.now) ? own : 0;
+    const { newLines, probability: scored = 0.5 } = await rewrite(true);
+    const probability = isText(newLines, place.newLines) ? scored : 0;
     const confidence = confidenceOf(place.score, probability);
-    if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY) return { now: place.now, confidence };
-    if (place.now.length === 0 || probability > PLAUSIBLE) return undefined;
+    if (confidence >= LEAST_CONFIDENCE && probability >= LEAST_PROBABILITY)
+      return { newLines: place.newLines, confidence };
+    if (place.newLines.length === 0 || probability > PLAUSIBLE) return undefined;
   }
-  const { now, probability = 0, finish } = await rewrite(false);
-  if (now.length === 0 || finish === 'length' || isText(now, place.now)) return undefined;
+  const { newLines, probability = 0, finish } = await rewrite(false);
+  if (newLines.length === 0 || finish === 'length' || isText(newLines, place.newLines)) return undefined;
   const confidence = hasRule
-    ? chanceFrom(-0.5 + 0.85 * logOdds(probability) + 1.6 * likenessOfChange(place, now))
+    ? chanceFrom(-0.5 + 0.85 * logOdds(probability) + 1.6 * likenessOfChange(place, newLines))
     : probability;
-  return confidence >= LEAST_CONFIDENCE ? { now, confidence } : undefined;
+  return confidence >= LEAST_CONFIDENCE ? { newLines, confidence } : undefined;
 }
 
-/** For a call whose draft passes a new parameter's name, `added`. The model may write another value there, and nothing else. */
+/** Judges a call whose draft passes a new parameter's name, `added`. The model may write another value there, and nothing else. */
 export async function argumentFor(place: DiffPlace, added: string, rewrite: AskModel): Promise<Verdict | undefined> {
   const forced = await rewrite(true);
-  const probability = isText(forced.now, place.now) ? (forced.probability ?? 0.5) : 0;
-  if (probability > PLAUSIBLE) return { now: place.now, confidence: confidenceOf(BROKEN_CALL, probability) };
-  const { now, probability: chance = 0 } = await rewrite(false);
-  const [draft, written] = [place.now, now].map((lines) => lines.join('\n'));
+  const probability = isText(forced.newLines, place.newLines) ? (forced.probability ?? 0.5) : 0;
+  if (probability > PLAUSIBLE) return { newLines: place.newLines, confidence: confidenceOf(BROKEN_CALL, probability) };
+  const { newLines, probability: chance = 0 } = await rewrite(false);
+  const [draft, written] = [place.newLines, newLines].map((lines) => lines.join('\n'));
   const at = draft.lastIndexOf(added);
   const [before, after] = [draft.slice(0, at), draft.slice(at + added.length)];
   const isValue =
     written.startsWith(before) &&
     written.endsWith(after) &&
     /^[^,]+$/.test(written.slice(at, written.length - after.length));
-  if (isValue && chance >= LEAST_CONFIDENCE) return { now, confidence: chance };
+  if (isValue && chance >= LEAST_CONFIDENCE) return { newLines, confidence: chance };
   return probability >= LEAST_PROBABILITY
-    ? { now: place.now, confidence: confidenceOf(BROKEN_CALL, probability) }
+    ? { newLines: place.newLines, confidence: confidenceOf(BROKEN_CALL, probability) }
     : undefined;
 }

@@ -27,14 +27,14 @@ const PRIMER = `@@
 const MOST_LINES_SHOWN = 4;
 const MOST_TOKENS = 96;
 
-/** A place, with a draft of its new lines as `now`, and the user's edit that it follows from. */
+/** A place, with a draft of its new lines as `newLines`, and the user's edit that it follows from. */
 export interface DiffPlace extends FileHunk {
   example: FileHunk;
 }
 
 /** The lines that the model puts in the place, and the probability of all of them. */
 export interface Rewrite extends Pick<TextResult, 'stats' | 'finish'> {
-  now: string[];
+  newLines: string[];
   /** Most servers give none. */
   probability?: number;
 }
@@ -47,14 +47,14 @@ function marked(mark: string, lines: readonly string[]): string {
 }
 
 /** An insertion has the line above it for context. */
-function headOf({ old }: Hunk, above: string | undefined): string {
-  return `@@\n${old.length > 0 ? marked('-', old) : marked(' ', above !== undefined && isShowable(above) ? [above] : [])}`;
+function headOf({ oldLines }: Hunk, above: string | undefined): string {
+  return `@@\n${oldLines.length > 0 ? marked('-', oldLines) : marked(' ', above !== undefined && isShowable(above) ? [above] : [])}`;
 }
 
 /** The place's example, and then the place. More examples take half as long again to prefill, and judge no better. */
 export function promptFor(place: DiffPlace, lineAbove: (hunk: FileHunk) => string | undefined): string {
   const { example } = place;
-  return PRIMER + headOf(example, lineAbove(example)) + marked('+', example.now) + headOf(place, lineAbove(place));
+  return PRIMER + headOf(example, lineAbove(example)) + marked('+', example.newLines) + headOf(place, lineAbove(place));
 }
 
 /** With `isForced` the model only judges the draft, which takes one pass. */
@@ -65,15 +65,15 @@ export async function rewriteAt(
   isForced: boolean,
   signal?: AbortSignal,
 ): Promise<Rewrite> {
-  const lineCount = Math.min(MOST_NEW_LINES, Math.max(1, place.now.length));
-  const draft = marked('+', place.now) || '@@';
+  const lineCount = Math.min(MOST_NEW_LINES, Math.max(1, place.newLines.length));
+  const draft = marked('+', place.newLines) || '@@';
   const { text, finish, stats, trace, confidence } = await generator.generate(
     {
       prompt: { segments: [prompt], heal: false },
       maxTokens: MOST_TOKENS,
       sampling: { temperature: 0 },
       isComplete: (written) => /^[^+\n]/m.test(written) || written.split('\n').length > lineCount,
-      forced: isForced ? draft : place.now.length > 0 ? '+' : undefined,
+      forced: isForced ? draft : place.newLines.length > 0 ? '+' : undefined,
       hints: { path: place.path, nearby: [`${prompt.slice(-200)}${draft}`], deleted: [] },
     },
     signal,
@@ -83,10 +83,12 @@ export async function rewriteAt(
     .slice(0, -1)
     .filter((line) => line.startsWith('+'));
   // A small model miscounts spaces, and the edit is not about them.
-  const now = lines.map((line, index) =>
-    line.slice(1).trim() && place.now[index] ? indentOf(place.now[index]) + line.slice(1).trim() : line.slice(1),
+  const newLines = lines.map((line, index) =>
+    line.slice(1).trim() && place.newLines[index]
+      ? indentOf(place.newLines[index]) + line.slice(1).trim()
+      : line.slice(1),
   );
   const chances = trace.flat().map(({ probability = 1 }) => probability);
   const told = confidence < 1 ? confidence : undefined;
-  return { now, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : told };
+  return { newLines, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : told };
 }

@@ -24,7 +24,7 @@ export class Rewriter {
   at(place: DiffPlace, fileAt: (path: string) => SourceFile | undefined, signal?: AbortSignal): AskModel {
     const prompt = promptFor(place, ({ path, line }) => fileAt(path)?.lines[line - 1]);
     return async (isForced) => {
-      const key = JSON.stringify([prompt, place.now, isForced]);
+      const key = JSON.stringify([prompt, place.newLines, isForced]);
       const rewrite = this.cache.get(key) ?? (await rewriteAt(this.generator, prompt, place, isForced, signal));
       if (rewrite.finish !== 'cancelled') this.cache.set(key, rewrite);
       this.stats = this.stats ? addStats(this.stats, rewrite.stats) : rewrite.stats;

@@ -26,7 +26,7 @@ interface Format {
   /** For messages: the checkpoint, and what gives its shapes. */
   path: string;
   describer: string;
-  /** Its name for the tensor that transformers calls `name`. */
+  /** The checkpoint's name for the tensor that transformers calls `name`. */
   rename?: (name: string) => string;
 }
 

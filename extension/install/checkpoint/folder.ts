@@ -25,11 +25,13 @@ export function shardNames(index: unknown): string[] {
 export function weightFiles(folder: string): string[] {
   if (existsSync(join(folder, SINGLE_SHARD))) return [SINGLE_SHARD];
   if (existsSync(join(folder, SHARD_INDEX))) return shardNames(readJson(join(folder, SHARD_INDEX)));
-  const other = readdirSync(folder).find((name) => /\.(gguf|bin|pt|pth|onnx)$/.test(name));
-  if (other?.endsWith('.gguf'))
-    throw new InputError(`${folder} has no ${SINGLE_SHARD}, and ${other} is a GGUF file. Name that file as the model.`);
+  const unreadable = readdirSync(folder).find((name) => /\.(gguf|bin|pt|pth|onnx)$/.test(name));
+  if (unreadable?.endsWith('.gguf'))
+    throw new InputError(
+      `${folder} has no ${SINGLE_SHARD}, and ${unreadable} is a GGUF file. Name that file as the model.`,
+    );
   throw new InputError(
-    `${folder} has no ${SINGLE_SHARD}${other ? `, and ${other} is in another format` : ''}. Use a safetensors checkpoint or a GGUF file.`,
+    `${folder} has no ${SINGLE_SHARD}${unreadable ? `, and ${unreadable} is in another format` : ''}. Use a safetensors checkpoint or a GGUF file.`,
   );
 }
 

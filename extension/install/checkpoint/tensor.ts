@@ -15,7 +15,7 @@ export interface TensorLocation {
   offset: number;
   /** Every value is to be multiplied by this. */
   factor?: number;
-  /** Its rows come in heads of this many, and those that rotate together are stored side by side instead of half a head apart. */
+  /** The tensor's rows come in heads of this many, and those that rotate together are stored side by side instead of half a head apart. */
   pairedIn?: number;
 }
 

@@ -39,7 +39,7 @@ const ROPE_DIVISORS = 'rope_freqs.weight';
 const count = z.int().positive();
 /** Some converters give a number for each layer. */
 const sameInEachLayer = z.preprocess(
-  (own) => (Array.isArray(own) && new Set(own).size === 1 ? (own[0] as unknown) : own),
+  (perLayer) => (Array.isArray(perLayer) && new Set(perLayer).size === 1 ? (perLayer[0] as unknown) : perLayer),
   count,
 );
 const scale = z.number().nonnegative().optional();
@@ -67,34 +67,34 @@ const shapesSchema = z.object({
 });
 
 function configOf(modelType: string, { metadata, tensors }: Header, vocabulary: Vocabulary, path: string): object {
-  const own = parseAs(shapesSchema, entriesUnder(metadata, `${modelType}.`), path);
+  const shapes = parseAs(shapesSchema, entriesUnder(metadata, `${modelType}.`), path);
   // For Granite, llama.cpp reads this key as whether there are rotations at all.
-  if (modelType === 'granite' && own['rope.scaling.finetuned'] === false)
+  if (modelType === 'granite' && shapes['rope.scaling.finetuned'] === false)
     throw new InputError(`${path}: a model without rotary positions is not supported.`);
-  const headWidth = own['attention.key_length'] ?? own.embedding_length / own['attention.head_count'];
+  const headWidth = shapes['attention.key_length'] ?? shapes.embedding_length / shapes['attention.head_count'];
   return {
     model_type: modelType,
     vocab_size: vocabulary.size,
-    hidden_size: own.embedding_length,
-    intermediate_size: own.feed_forward_length,
-    num_hidden_layers: own.block_count,
-    num_attention_heads: own['attention.head_count'],
-    num_key_value_heads: own['attention.head_count_kv'],
+    hidden_size: shapes.embedding_length,
+    intermediate_size: shapes.feed_forward_length,
+    num_hidden_layers: shapes.block_count,
+    num_attention_heads: shapes['attention.head_count'],
+    num_key_value_heads: shapes['attention.head_count_kv'],
     head_dim: headWidth,
-    max_position_embeddings: own.context_length,
-    rms_norm_eps: own['attention.layer_norm_rms_epsilon'],
-    rope_theta: own['rope.freq_base'],
+    max_position_embeddings: shapes.context_length,
+    rms_norm_eps: shapes['attention.layer_norm_rms_epsilon'],
+    rope_theta: shapes['rope.freq_base'],
     rope_scaling: {
-      type: own['rope.scaling.type'].replace(/^none$/, 'default'),
-      factor: own['rope.scaling.factor'] || own['rope.scale_linear'] || 1,
+      type: shapes['rope.scaling.type'].replace(/^none$/, 'default'),
+      factor: shapes['rope.scaling.factor'] || shapes['rope.scale_linear'] || 1,
     },
-    partial_rotary_factor: (own['rope.dimension_count'] ?? headWidth) / headWidth,
+    partial_rotary_factor: (shapes['rope.dimension_count'] ?? headWidth) / headWidth,
     tie_word_embeddings: !tensors.some(({ name }) => name === 'output.weight'),
     eos_token_id: vocabulary.endTokens,
-    attention_multiplier: own['attention.scale'] || 1 / Math.sqrt(headWidth),
-    embedding_multiplier: own.embedding_scale || 1,
-    residual_multiplier: own.residual_scale || 1,
-    logits_scaling: own.logit_scale || 1,
+    attention_multiplier: shapes['attention.scale'] || 1 / Math.sqrt(headWidth),
+    embedding_multiplier: shapes.embedding_scale || 1,
+    residual_multiplier: shapes.residual_scale || 1,
+    logits_scaling: shapes.logit_scale || 1,
   };
 }
 
@@ -104,7 +104,7 @@ function rename(name: string): string {
   return `${layer ? `blk.${layer}.` : ''}${NAMES[part]}.${kind}`;
 }
 
-/** It reads no tensor, so it also judges a file that is yet to be downloaded. */
+/** This check reads no tensor, so it also judges a file that is yet to be downloaded. */
 export function checkpointOf(header: Header, path: string): GgufCheckpoint {
   const { metadata } = header;
   const { modelType, isPairedInGguf } = familyOf(String(metadata['general.architecture']), `${path}: the architecture`);

@@ -4,7 +4,7 @@ import { InputError } from '../../errors';
 import { GPT2_PATTERN } from '../../model/tokenizer-file';
 import { parseAs } from '../../store/files';
 
-/** Of `tokenizer.ggml.token_type`. */
+/** Values of `tokenizer.ggml.token_type`. */
 const [NORMAL, USER_DEFINED, UNUSED] = [1, 4, 5];
 /** A user-defined token of another shape is text, as DeepSeek-Coder's `ü` is. */
 const CONTROL_SHAPE = /^[<[].*[>\]]$/;

@@ -129,7 +129,7 @@ export class Repository {
     renameSurely(part, path);
   }
 
-  /** Those of the first answer that describes the file. The storage host's own `etag` is no checksum of it. */
+  /** The headers of the first answer that describes the file. The storage host's own `etag` is no checksum of it. */
   private async headersAt(path: string, what: string, moves = 0): Promise<Headers> {
     const { ok, headers, url } = await this.hub.request('HEAD', path, what, { signal: this.signal });
     if (ok || headers.has('x-linked-size')) return headers;

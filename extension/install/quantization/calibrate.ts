@@ -53,7 +53,7 @@ class ChannelStatistics {
   private firstPeak = 0;
   private laterPeak = 0;
 
-  /** They are of what `transform` makes of the rows. */
+  /** The statistics are of what `transform` makes of the rows. */
   constructor(
     readonly width: number,
     private readonly transform = (rows: Float32Array): Float32Array => rows,

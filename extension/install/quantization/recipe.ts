@@ -9,7 +9,7 @@ import type { MatrixFormat } from './weights-writer';
 /** How a checkpoint is turned into stored weights. */
 export interface Recipe {
   format: (projection: Projection, weight: TensorLocation, profile?: LayerProfile) => MatrixFormat;
-  /** Of the embedding and the head. */
+  /** The weight type of the embedding and the head. */
   vocabularyFormat: MatrixFormat;
   /** Whether calibration text is run through the model, to balance its channels. */
   calibrated: boolean;

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 /** Drivers and names of adapters that render on the CPU, or on another machine. */
 const SOFTWARE = /^(vgem|vkms|Microsoft (Basic|Remote|Hyper-V))/;
 
-/** Those with a render node. A driver that is part of the kernel has the kernel's version. */
+/** The adapters that have a render node. A driver that is part of the kernel has the kernel's version. */
 export async function linuxAdapters(root = '/sys'): Promise<string[]> {
   const nodes = (await readdir(`${root}/class/drm`)).filter((name) => name.startsWith('renderD'));
   const describe = async (node: string): Promise<string> => {

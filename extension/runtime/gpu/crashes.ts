@@ -49,12 +49,12 @@ function quietly(change: () => void): void {
 
 /** Gives what to call when the GPU is left. An orderly end, be it by an error, also clears the marks of crashes. */
 export function markGpuUse(): () => void {
-  const own = String(process.pid);
+  const ownPid = String(process.pid);
   const unmark = (): void => {
     process.off('exit', unmark);
-    for (const pid of marks()) if (pid === own || !isRunning(pid)) quietly(() => rmSync(join(folder(), pid)));
+    for (const pid of marks()) if (pid === ownPid || !isRunning(pid)) quietly(() => rmSync(join(folder(), pid)));
   };
-  quietly(() => writeAtomically(join(folder(), own), ''));
+  quietly(() => writeAtomically(join(folder(), ownPid), ''));
   process.on('exit', unmark);
   return unmark;
 }

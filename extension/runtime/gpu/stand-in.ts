@@ -10,10 +10,10 @@ interface Twin {
 }
 
 /** The rows of the pass that spell the start of `tokens`. */
-function pathAlong({ tokens: own, parents }: Pass, tokens: readonly number[]): number[] {
+function pathAlong({ tokens: passTokens, parents }: Pass, tokens: readonly number[]): number[] {
   const path: number[] = [];
   for (const token of tokens) {
-    const row = own.findIndex((one, at) => one === token && parents[at] === (path.at(-1) ?? -1));
+    const row = passTokens.findIndex((candidate, at) => candidate === token && parents[at] === (path.at(-1) ?? -1));
     if (row < 0) break;
     path.push(row);
   }

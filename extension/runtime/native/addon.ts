@@ -43,7 +43,7 @@ export interface Addon {
   loadLibrary: (path: string) => void;
   /** On Windows, and elsewhere 0. */
   physicalCores: () => number;
-  /** Those that this processor runs, the fastest first. Beside any of them, `scalar` runs too. */
+  /** The instruction sets that this processor runs, the fastest first. Beside any of them, `scalar` runs too. */
   instructionSets: () => string[];
   /** A hash of all that the operators write in the random case of that seed. */
   fingerprint: (instructionSet: string, seed: number) => bigint;
@@ -61,7 +61,7 @@ export interface Addon {
     rowScales?: Float32Array;
   }) => boolean;
   Session: new (graph: Uint8Array, folder: string, instructionSet: string, threads: number) => AddonSession;
-  /** It throws where WebGPU has no adapter. */
+  /** Throws where WebGPU has no adapter. */
   GpuSession: new (graphs: readonly Uint8Array[], folder: string) => AddonGpuSession;
 }
 
@@ -74,7 +74,7 @@ const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
 
 let loaded: Addon | undefined;
 
-/** It throws if the addon or ONNX Runtime does not load. Loading it keeps Windows from throttling the process. */
+/** Loads the addon, and throws if it or ONNX Runtime does not load. Loading it keeps Windows from throttling the process. */
 export function addon(): Addon {
   if (loaded) return loaded;
   // Tests run the source, and take the binaries of the last build.

@@ -102,7 +102,7 @@ export class NativeBackend implements Backend<PagedSequence> {
       const { cos, sin } = rotationAt(architecture, prefix + seen.length - 1);
       places.set([table, slot, prefix], row * 3);
       rotations.set([...cos, ...sin], row * headWidth);
-      for (const other of seen) mask[row * maskWidth + other - prefix] = 1;
+      for (const visible of seen) mask[row * maskWidth + visible - prefix] = 1;
     });
     return {
       places: { data: places, dims: [rows.length, 3] },

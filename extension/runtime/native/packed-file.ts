@@ -29,7 +29,7 @@ export const PACKED_RECORD = 'packed.json';
 const SLICE_BYTES = 1 << 18;
 
 const recordSchema = z.object({
-  /** Of the weights file that it was made from, and of itself. */
+  /** Checksums of the weights file that the packed file was made from, and of the packed file. */
   sourceCrc32: z.number(),
   crc32: z.number(),
   /** Each file's size and times when its checksum was last right. While they hold, a load reads no file twice. */

@@ -14,7 +14,7 @@ export class KvCache extends CachedSequence {
     this.rows = new KvRows(plan, capacity);
   }
 
-  /** One that loses most of its tokens lets go of their memory. */
+  /** A sequence that loses most of its tokens lets go of their memory. */
   override truncate(length: number): void {
     if (length < this.tokens.length / 4 && length < this.capacity) {
       const old = this.rows;

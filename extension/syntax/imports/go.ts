@@ -20,6 +20,6 @@ export const goImports: ImportStyle = {
     // In its sorted place in the first group, where gofmt would move it.
     const isAfter = (text: string, at: number): boolean =>
       at > first && (/"(.*)"/.exec(text)?.[1] ?? '~') > binding.module;
-    return first < 0 ? undefined : { line: lines.findIndex(isAfter), old: [], now: [`\t${specOf(binding)}`] };
+    return first < 0 ? undefined : { line: lines.findIndex(isAfter), oldLines: [], newLines: [`\t${specOf(binding)}`] };
   },
 };

@@ -6,11 +6,11 @@ export interface SourceText {
   text: string;
 }
 
-/** `now` takes the place of `old`, from this line on. */
+/** `newLines` takes the place of `oldLines`, from this line on. */
 export interface LineChange {
   line: number;
-  old: string[];
-  now: string[];
+  oldLines: string[];
+  newLines: string[];
 }
 
 /** How a language's imports are written. */
@@ -22,7 +22,7 @@ export interface ImportStyle {
   /** Modules of the standard library whose names are seldom a variable's. */
   standard?: readonly string[];
   /** How `importer` would import the name, going by a file that imports or exports it. */
-  bindingFrom(other: SourceText, name: string, importer: SourceText): Binding | undefined;
+  bindingFrom(donor: SourceText, name: string, importer: SourceText): Binding | undefined;
   /** In the form of the imports that the file has. */
   statementOf(binding: Binding, importer: SourceText): string;
   /** Adds it to a list of imports that the file has already. */
@@ -46,18 +46,18 @@ export function addedToList(name: string, lines: readonly string[], first: numbe
   if (line === first || !/^\s*[)}]/.test(lines[line]))
     return {
       line,
-      old: [lines[line]],
-      now: [lines[line].replace(/,?( ?[)}]|$)/, (_, end: string) => `, ${name}${end}`)],
+      oldLines: [lines[line]],
+      newLines: [lines[line].replace(/,?( ?[)}]|$)/, (_, end: string) => `, ${name}${end}`)],
     };
   const above = lines[line - 1];
   const item = /^\s*/.exec(above)![0] + name;
-  if (/,\s*((#|\/\/).*)?$/.test(above)) return { line, old: [], now: [`${item},`] };
+  if (/,\s*((#|\/\/).*)?$/.test(above)) return { line, oldLines: [], newLines: [`${item},`] };
   return /\w$/.test(above) && !/#|\/\//.test(above)
-    ? { line: line - 1, old: [above], now: [`${above},`, item] }
+    ? { line: line - 1, oldLines: [above], newLines: [`${above},`, item] }
     : undefined;
 }
 
-/** For a language in which one line imports a name in the same way in every file. `lineFor` gives that line's pattern. */
+/** The import style of a language in which one line imports a name in the same way in every file. `lineFor` gives that line's pattern. */
 export function copiedLines(start: RegExp, header: RegExp | undefined, lineFor: (name: string) => string): ImportStyle {
   return {
     start,

@@ -11,17 +11,17 @@ function relativeModule(target: string, importer: string): string {
 
 export const javascriptImports: ImportStyle = {
   start: START,
-  bindingFrom(other, name, importer) {
-    const found = javascript.bindingsIn(other.text).find(({ local }) => local === name);
+  bindingFrom(donor, name, importer) {
+    const found = javascript.bindingsIn(donor.text).find(({ local }) => local === name);
     // What `require` gives whole is the default export to an `import`.
     const binding =
-      found && !found.name && other.text.includes(`${name} = require(`) ? { ...found, name: 'default' } : found;
+      found && !found.name && donor.text.includes(`${name} = require(`) ? { ...found, name: 'default' } : found;
     if (binding?.module.startsWith('.'))
-      return { ...binding, module: relativeModule(join(dirname(other.path), binding.module), importer.path) };
+      return { ...binding, module: relativeModule(join(dirname(donor.path), binding.module), importer.path) };
     const exported = `^export (async )?(function|class|const|interface|type|enum) ${escaped(name)}\\b`;
-    if (binding || !new RegExp(exported, 'm').test(other.text)) return binding;
+    if (binding || !new RegExp(exported, 'm').test(donor.text)) return binding;
     const ending = /\bfrom ['"]\..*\.js['"]/.test(importer.text) ? '.js' : '';
-    return { module: relativeModule(other.path.replace(/\.\w+$/, ''), importer.path) + ending, name, local: name };
+    return { module: relativeModule(donor.path.replace(/\.\w+$/, ''), importer.path) + ending, name, local: name };
   },
   statementOf({ module, name, local }, { path, text }) {
     const like =

@@ -12,15 +12,15 @@ export const pythonImports: ImportStyle = {
     'argparse asyncio collections contextlib csv dataclasses datetime functools glob hashlib io itertools json logging math os pathlib random re shutil subprocess sys tempfile threading time typing uuid'.split(
       ' ',
     ),
-  bindingFrom(other, name, importer) {
-    const binding = python.bindingsIn(other.text).find(({ local }) => local === name);
+  bindingFrom(donor, name, importer) {
+    const binding = python.bindingsIn(donor.text).find(({ local }) => local === name);
     const [, ups, rest] = /^\.(\.*)(.*)/.exec(binding?.module ?? '') ?? [];
     if (binding && rest !== undefined) {
-      const target = join(dirname(other.path), '../'.repeat(ups.length), ...rest.split('.'));
+      const target = join(dirname(donor.path), '../'.repeat(ups.length), ...rest.split('.'));
       return { ...binding, module: relativeModule(target, importer.path) };
     }
-    if (binding || !new RegExp(`^(def|class) ${name}\\b`, 'm').test(other.text)) return binding;
-    const module = relativeModule(other.path.replace(/([\\/]__init__)?\.\w+$/, ''), importer.path);
+    if (binding || !new RegExp(`^(def|class) ${name}\\b`, 'm').test(donor.text)) return binding;
+    const module = relativeModule(donor.path.replace(/([\\/]__init__)?\.\w+$/, ''), importer.path);
     const isScript = /^\.\w/.test(module) && !/^from \./m.test(importer.text);
     return { module: isScript ? module.slice(1) : module, name, local: name };
   },

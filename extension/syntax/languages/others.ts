@@ -20,7 +20,7 @@ const LONG_DOUBLE = { ...DOUBLE, spansLines: true };
 const RAW_SINGLE = { ...SINGLE, isRaw: true };
 const NESTING = { ...SLASHES, nestsComments: true };
 
-/** For a file of no known language. `//` between two operands, with one space before it, is taken for a division. */
+/** The descriptor for a file of no known language. `//` between two operands, with one space before it, is taken for a division. */
 export const unknown: Language = {
   ids: ['plain'],
   extensions: [],

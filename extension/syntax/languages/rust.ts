@@ -5,7 +5,7 @@ import type { SourceTree } from '../modules/module-system';
 import { CHARACTER, DOUBLE, SLASHES } from './marks';
 import query from './rust.scm?raw';
 
-/** Of a path such as `crate::a::b` or `self::a`. A module's children lie in the folder of its name. */
+/** The files of a path such as `crate::a::b` or `self::a`. A module's children lie in the folder of its name. */
 function filesOf(module: string, importer: string, files: SourceTree): string[] | undefined {
   const fileOf = (folder: string): string | undefined =>
     [`${folder}.rs`, ...['mod', 'lib', 'main'].map((name) => join(folder, `${name}.rs`))].find((path) =>

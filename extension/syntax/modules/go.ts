@@ -65,12 +65,12 @@ function definitionsIn(node: Node): Definition[] {
   const type = node.childForFieldName('type');
   const members = type?.type === 'struct_type' ? childrenOf(childrenOf(type)[0]) : childrenOf(type);
   return namesOf(node).flatMap((name) => {
-    const own = definitionOf(name, node);
-    const signature = `${node.type.split('_')[0]} ${own.signature.replace(/ \{$/, '')}`;
+    const definition = definitionOf(name, node);
+    const signature = `${node.type.split('_')[0]} ${definition.signature.replace(/ \{$/, '')}`;
     const fields = members
       .filter((member) => /^(field_declaration|method_elem)$/.test(member.type))
       .flatMap((member) => namesOf(member).map((field) => definitionOf(field, member, undefined, name)));
-    return [{ ...own, signature }, ...fields];
+    return [{ ...definition, signature }, ...fields];
   });
 }
 

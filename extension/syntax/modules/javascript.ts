@@ -43,7 +43,7 @@ function filesOf(module: string, importer: string, workspace: SourceTree): Modul
     ? ['ts', 'tsx', 'd.ts'].map((extension) => `${stems[0]}.${extension}`)
     : [];
   const paths = [...typed, named, ...stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))];
-  const path = paths.find((one) => SCRIPT.test(one) && workspace.fileAt(one));
+  const path = paths.find((candidate) => SCRIPT.test(candidate) && workspace.fileAt(candidate));
   return path ? { paths: [path] } : undefined;
 }
 
@@ -64,7 +64,7 @@ function definitionsIn(node: Node): Definition[] {
     const value = node.childForFieldName('value');
     const names = /^require\(/.test(value?.text ?? '') ? [] : name.text.match(/[\p{L}\d_$]+/gu);
     const { signature, line } = definitionOf(name.text, node, value?.childForFieldName('body'));
-    return (names ?? []).map((own) => ({ name: own, signature: `const ${signature}`, line }));
+    return (names ?? []).map((declared) => ({ name: declared, signature: `const ${signature}`, line }));
   }
   const body = node.childForFieldName('body');
   const hasMembers = /class|interface|enum/.test(node.type);
@@ -73,13 +73,14 @@ function definitionsIn(node: Node): Definition[] {
 
 function addExport(outline: Exports, node: Node): void {
   const declaration = node.childForFieldName('declaration');
-  const own = declaration ? definitionsIn(declaration) : [];
+  const declared = declaration ? definitionsIn(declaration) : [];
   const [clause] = childrenOf(node);
   const source = fieldText(node, 'source')?.slice(1, -1);
-  outline.definitions.push(...own);
+  outline.definitions.push(...declared);
   if (/^export\s+default\b/.test(node.text))
-    outline.exports.set('default', own[0]?.name ?? fieldText(node, 'value')?.slice(0, 100));
-  else if (own.length > 0) for (const { name } of own.filter(({ owner }) => !owner)) outline.exports.set(name, name);
+    outline.exports.set('default', declared[0]?.name ?? fieldText(node, 'value')?.slice(0, 100));
+  else if (declared.length > 0)
+    for (const { name } of declared.filter(({ owner }) => !owner)) outline.exports.set(name, name);
   else if (clause?.type === 'export_clause') {
     for (const { name, local } of bindingsInList('', clause.text.slice(1, -1), /\sas\s/))
       outline.exports.set(local, source ? local : name);

@@ -24,7 +24,7 @@ export interface Definition {
   name: string;
   /** The class or type that it is a member of. */
   owner?: string;
-  /** Its head on one line, without its body. */
+  /** The definition's head on one line, without its body. */
   signature: string;
   /** From 0. */
   line: number;
@@ -40,7 +40,7 @@ export interface FileOutline {
   exports: Map<string, string>;
   /** The modules whose names it passes on wholesale. */
   passedOn: string[];
-  /** It may make further names when it runs. */
+  /** The file may make further names when it runs. */
   isDynamic: boolean;
 }
 
@@ -51,7 +51,7 @@ export interface ModuleFiles {
   paths: string[];
   /** Names that the module has by the files beside it. */
   submodules?: string[];
-  /** It has others, which may not be named. */
+  /** The module has further names, in files that may not be read. */
   isPartial?: boolean;
 }
 
@@ -59,12 +59,12 @@ export interface ModuleFiles {
 export interface ModuleSystem {
   /** Starts a comment that runs to the end of its line. */
   comment: string;
-  /** It works on text, since the file that is being typed in seldom parses. */
+  /** Reads text and not a tree, since the file that is being typed in seldom parses. */
   bindingsIn(text: string): Binding[];
   /** Undefined for a module that is not in the workspace. */
   filesOf(module: string, importer: string, workspace: SourceTree): ModuleFiles | undefined;
   outlineOf(root: Node, bindings: Binding[]): Exports;
-  /** The module of an unfinished import statement, if one of its names is due between the two texts. */
+  /** The module of an unfinished import statement, if one of its names is to come between the two texts. */
   importAt?(before: string, after: string): string | undefined;
 }
 

@@ -34,8 +34,8 @@ function bindingsIn(text: string): Binding[] {
 }
 
 function filesAt(stem: string, workspace: SourceTree): ModuleFiles | undefined {
-  const own = [`${stem}.py`, `${stem}.pyi`].find((path) => workspace.fileAt(path));
-  if (own) return { paths: [own] };
+  const moduleFile = [`${stem}.py`, `${stem}.pyi`].find((path) => workspace.fileAt(path));
+  if (moduleFile) return { paths: [moduleFile] };
   const index = join(stem, '__init__.py');
   if (!workspace.fileAt(index)) return undefined;
   const entries = workspace.entriesOf(stem).filter(({ name }) => /^(?!__)\w+(\.|$)/.test(name));
@@ -69,9 +69,9 @@ function definitionsIn(node: Node, owner?: string): Definition[] {
   }
   if (!/^(function|class)_definition$/.test(node.type)) return [];
   const [name, body] = [fieldText(node, 'name')!, node.childForFieldName('body')!];
-  const own = definitionOf(name, node, body, owner);
-  if (node.type === 'function_definition') return [{ ...own, signature: `${own.signature} ...` }];
-  return [own, ...(owner ? [] : definitionsIn(body, name))];
+  const definition = definitionOf(name, node, body, owner);
+  if (node.type === 'function_definition') return [{ ...definition, signature: `${definition.signature} ...` }];
+  return [definition, ...(owner ? [] : definitionsIn(body, name))];
 }
 
 export const python: ModuleSystem = {

@@ -17,12 +17,13 @@ export function isAmbiguous(use: Name | undefined, definitions: readonly Definit
   return functions.length > 1 && !use?.definition;
 }
 
-/** Those that can be meant where the name stands, in a language that keeps types, functions and variables apart. */
+/** The definitions that can be meant where the name stands, in a language that keeps types, functions and variables apart. */
 export function fitting(all: Definition[], name: Name | undefined, areMembers: boolean): Definition[] {
   if (!name) return all;
-  if (name.isType) return all.filter((other) => ['class', 'import'].includes(other.kind) || other.name.isType);
+  if (name.isType)
+    return all.filter((candidate) => ['class', 'import'].includes(candidate.kind) || candidate.name.isType);
   const { separatesFunctions, overloads } = name.scope.file.rules;
-  const definitions = overloads ? all.filter((other) => takesArgumentsOf(name, other)) : all;
+  const definitions = overloads ? all.filter((candidate) => takesArgumentsOf(name, candidate)) : all;
   if (!separatesFunctions || (separatesFunctions === 'members' && !areMembers)) return definitions;
   const wantsFunction = name.isCalled === true || name.definition?.kind === 'function';
   const alike = definitions.filter(({ kind }) => kind === 'import' || (kind === 'function') === wantsFunction);

@@ -64,9 +64,9 @@ export interface Name extends Range {
   argumentCount?: number;
   /** Only a type can stand here. */
   isType?: boolean;
-  /** It stands for a key and a value at once, as in `{ size }`. */
+  /** The name stands for a key and a value at once, as in `{ size }`. */
   isShorthand?: boolean;
-  /** It declares again what is defined elsewhere, as a C prototype does. */
+  /** The name declares again what is defined elsewhere, as a C prototype does. */
   isDeclaration?: boolean;
 }
 
@@ -101,7 +101,7 @@ export interface Argument extends Range {
   isVariadic: boolean;
 }
 
-/** Its range is that of the arguments, with their brackets. */
+/** A call's range is that of its arguments, with their brackets. */
 export interface Call extends Range {
   callee: Name;
   arguments: Argument[];
@@ -118,7 +118,7 @@ export function indexFrom(ranges: readonly Range[], offset: number): number {
   return low;
 }
 
-/** Those of the sorted `ranges` that start within `outer`. */
+/** The sorted `ranges` that start within `outer`. */
 export function within<T extends Range>(ranges: readonly T[], outer: Range): T[] {
   return ranges.slice(indexFrom(ranges, outer.start), indexFrom(ranges, outer.end));
 }

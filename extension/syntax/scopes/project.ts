@@ -9,9 +9,9 @@ export class Project {
   private readonly parsed = new Map<string, FileScopes | undefined>();
   private readonly found = new Map<string, readonly string[]>();
 
-  /** `own` is the user's file, and `paths` are the others, the nearest first. */
+  /** `paths` are the files beside the user's, the nearest first. */
   constructor(
-    private readonly own: Named & { text: string },
+    private readonly userFile: Named & { text: string },
     private readonly paths: readonly string[],
     private readonly sources: SourceTree,
   ) {}
@@ -25,25 +25,28 @@ export class Project {
   at(path: string): FileScopes | undefined {
     if (!this.parsed.has(path)) {
       const text = this.textAt(path);
-      this.parsed.set(path, text === undefined ? text : scopesOf(path === this.own.path ? this.own : { path }, text));
+      this.parsed.set(
+        path,
+        text === undefined ? text : scopesOf(path === this.userFile.path ? this.userFile : { path }, text),
+      );
     }
     return this.parsed.get(path);
   }
 
-  /** Of the files whose text has the word, the user's first. */
+  /** The paths of the files whose text has the word, the user's first. */
   pathsWith(word: string): readonly string[] {
     return this.remembered(`word ${word}`, () =>
-      [this.own.path, ...this.paths].filter((path) => this.textAt(path)?.includes(word)),
+      [this.userFile.path, ...this.paths].filter((path) => this.textAt(path)?.includes(word)),
     );
   }
 
   /** The other files whose top-level names this one sees without an import, as far as they have one of the words. */
   seenBy({ path, rules }: FileScopes, words: readonly string[]): FileScopes[] {
     if (!rules.seesFiles) return [];
-    const isSeen = (other: string): boolean =>
-      other !== path && (rules.seesFiles === 'workspace' || dirname(other) === dirname(path));
+    const isSeen = (candidate: string): boolean =>
+      candidate !== path && (rules.seesFiles === 'workspace' || dirname(candidate) === dirname(path));
     return this.among(
-      this.remembered(`seen ${path}`, () => [this.own.path, ...this.paths].filter(isSeen)),
+      this.remembered(`seen ${path}`, () => [this.userFile.path, ...this.paths].filter(isSeen)),
       words,
     );
   }
@@ -66,7 +69,7 @@ export class Project {
   }
 
   textAt(path: string): string | undefined {
-    return path === this.own.path ? this.own.text : this.sources.textAt(path);
+    return path === this.userFile.path ? this.userFile.text : this.sources.textAt(path);
   }
 
   private remembered(key: string, find: () => readonly string[]): readonly string[] {

@@ -35,7 +35,7 @@ export class Resolver {
   twinsOf({ name, scope }: Definition): Definition[] {
     const all = this.definitionsIn(scope, name.text);
     return scope.file.rules.redeclares && name.definition?.kind === 'local'
-      ? all.filter((other) => other.name === name)
+      ? all.filter((candidate) => candidate.name === name)
       : fitting(all, name, scope.kind === 'class');
   }
 
@@ -150,10 +150,12 @@ export class Resolver {
   private inModule(module: string, importer: FileScopes, text: string, seen: Set<FileScopes>): readonly Definition[] {
     for (const file of this.project.filesOf(module, importer, this.spellingsOf(text))) {
       if (seen.has(file)) continue;
-      const own = this.definitionsIn(file.top, text).find(({ kind }) => kind !== 'import' || !file.rules.seesFiles);
-      const passesOn = !own && !file.rules.seesFiles;
-      if (own?.kind === 'import' || passesOn) seen.add(file);
-      const found = own ? this.followed(own, seen) : passesOn ? this.throughWildcards(file, text, seen) : [];
+      const topLevel = this.definitionsIn(file.top, text).find(
+        ({ kind }) => kind !== 'import' || !file.rules.seesFiles,
+      );
+      const passesOn = !topLevel && !file.rules.seesFiles;
+      if (topLevel?.kind === 'import' || passesOn) seen.add(file);
+      const found = topLevel ? this.followed(topLevel, seen) : passesOn ? this.throughWildcards(file, text, seen) : [];
       if (found.length > 0) return found;
     }
     return [];
@@ -196,8 +198,8 @@ export class Resolver {
     // A variable that is given values of several types has none that can be relied on.
     const typed = [...new Set([definition, ...this.twinsOf(definition)])].flatMap((twin) => twin.name.type ?? []);
     const [first, ...others] = typed.map((type) => this.containerOf(type));
-    const isSame = (other?: Container): boolean =>
-      !!first && !!other && Object.values(other)[0] === Object.values(first)[0];
+    const isSame = (compared?: Container): boolean =>
+      !!first && !!compared && Object.values(compared)[0] === Object.values(first)[0];
     return others.every(isSame) ? first : undefined;
   }
 
@@ -216,16 +218,16 @@ export class Resolver {
   /** The member in the `parts` of one type, and then in its bases. */
   private membersIn(parts: readonly Scope[], text: string, use?: Name, seen = new Set<Scope>()): readonly Definition[] {
     const fresh = parts.filter((part) => !seen.has(part) && seen.add(part));
-    const own = fitting(
+    const members = fitting(
       fresh.flatMap((part) => this.definitionsIn(part, text)),
       use,
       true,
     );
-    if (isAmbiguous(use, own)) return [];
+    if (isAmbiguous(use, members)) return [];
     const inherited = fresh
       .flatMap(({ bases }) => bases)
       .flatMap((base) => this.membersIn(this.partsOfName(base, text), text, use, seen));
-    return [...own.slice(0, 1), ...inherited];
+    return [...members.slice(0, 1), ...inherited];
   }
 
   private partsOfName(name: Name, text?: string): Scope[] {

@@ -5,7 +5,7 @@ import { logOfVersions } from '../../../extension/documents/history/versions';
 import { seeded } from '../../support/random';
 
 const editsOf = (...versions) =>
-  logOfVersions('a', versions).edits.map(({ line, old, now }) => [line, ...[old, now].map(String)]);
+  logOfVersions('a', versions).edits.map(({ line, oldLines, newLines }) => [line, ...[oldLines, newLines].map(String)]);
 
 test.each([
   ['keystrokes on a line are one edit', ['a\ncount\n', 'a\n\n', 'a\nto\n', 'a\ntotal\n'], [[1, 'count', 'total']]],
@@ -39,9 +39,9 @@ test("a change that is not the user's ends the edits that it touches, moves the 
     ['a', 5],
     ['b', 5],
   ])
-    log.record({ path, line, old: ['x'], now: ['y'] }, true);
+    log.record({ path, line, oldLines: ['x'], newLines: ['y'] }, true);
   expect(log.isLeading).toBe(true);
-  log.record({ path: 'a', line: 2, old: ['y'], now: ['z', 'z'] }, false);
+  log.record({ path: 'a', line: 2, oldLines: ['y'], newLines: ['z', 'z'] }, false);
   expect([log.isLeading, log.edits.map(({ path, line }) => path + line)]).toEqual([false, ['a6', 'b5']]);
 });
 
@@ -57,15 +57,18 @@ test('taking back the edits of any run of changes gives the first text', () => {
       const hunk = {
         path: 'a',
         line,
-        old: lines.slice(line, line + below(4)),
-        now: Array.from({ length: below(3) }, () => `new ${fresh++}`),
+        oldLines: lines.slice(line, line + below(4)),
+        newLines: Array.from({ length: below(3) }, () => `new ${fresh++}`),
       };
       log.record(hunk, true);
       lines = applied(lines, hunk);
     }
-    const upwards = log.edits.toSorted((a, b) => b.line - a.line || b.now.length - a.now.length);
-    expect(upwards.reduce((text, { line, old, now }) => applied(text, { line, old: now, now: old }), lines)).toEqual(
-      first,
-    );
+    const upwards = log.edits.toSorted((a, b) => b.line - a.line || b.newLines.length - a.newLines.length);
+    expect(
+      upwards.reduce(
+        (text, { line, oldLines, newLines }) => applied(text, { line, oldLines: newLines, newLines: oldLines }),
+        lines,
+      ),
+    ).toEqual(first);
   }
 });

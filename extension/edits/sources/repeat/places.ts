@@ -5,11 +5,11 @@ import type { FileHunk, SourceFile } from '../../../documents/history/hunks';
 import { type Likeness, rewritesOf } from './rules';
 import { isSolid, isWord, partsOf, similarity, tokensOf } from '../../../syntax/tokens';
 
-/** A line that may have to change, with the rule's text for it as `now`. */
-export interface Place extends FileHunk {
+/** A line that may have to change, with the rule's text for it as `newLines`. */
+export interface Site extends FileHunk {
   example: Example;
   kind: Likeness | 'deletion' | 'insertion' | 'problem';
-  /** Of the line and the example's, from 0 to 1. */
+  /** How alike the line and the example's are, from 0 to 1. */
   similarity: number;
   context: number;
   share: number;
@@ -21,14 +21,14 @@ const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55, analogy: 0.25 };
 /** In lines: how far an analogy is tried, on how many right below the cursor, and on how many of the nearest and of the likest. */
 const ANALOGY = { reach: 200, next: 2, alike: 4 };
 
-/** The texts of which a line must have one to be like the example: its words and their parts, or its template's marks. */
-function keysOf({ substitutions, template }: Example): string[] {
+/** The texts of which a line must have one to be like the example: its words and their parts, or its pattern's marks. */
+function keysOf({ substitutions, pattern }: Example): string[] {
   const words = substitutions.flatMap(({ removed, before, after }) =>
     (hasWord(removed) ? removed : [...before.slice(0, 4), ...after.slice(0, 4)])
       .filter(isWord)
       .flatMap((word) => [word, ...partsOf(word)]),
   );
-  const marks = template?.from.filter((item) => typeof item === 'string') ?? [];
+  const marks = pattern?.from.filter((item) => typeof item === 'string') ?? [];
   return [...words, ...(hasWord(marks) ? [] : marks.filter(isSolid).slice(0, 1))];
 }
 
@@ -41,7 +41,7 @@ function linesForAnalogy(
 ): number[] {
   const near = numbers
     .filter((line) => Math.abs(line - from) <= ANALOGY.reach && !isBlank(lines[line]))
-    .map((line) => ({ line, score: similarity(lines[line], example.old[0]) }));
+    .map((line) => ({ line, score: similarity(lines[line], example.oldLines[0]) }));
   const below = near.filter(({ line }) => line > from);
   const isAlike = ({ score }: { score: number }): boolean => score >= LEAST_SIMILARITY.analogy;
   return [
@@ -60,12 +60,7 @@ function nearest(numbers: readonly number[], from: number): number[] {
   return byDistance.slice(0, MOST_REWRITTEN).sort((a, b) => a - b);
 }
 
-function changedLines(
-  { path, lines }: SourceFile,
-  example: Example,
-  numbers: readonly number[],
-  from: number,
-): Place[] {
+function changedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[], from: number): Site[] {
   const keys = keysOf(example);
   const alike = new Set(linesForAnalogy(lines, example, numbers, from));
   const keyed = numbers.filter((line) => alike.has(line) || keys.some((key) => lines[line].includes(key)));
@@ -73,40 +68,40 @@ function changedLines(
     rewritesOf(lines[line], example, alike.has(line)).map(({ text, likeness: kind, context, share }) => ({
       path,
       line,
-      old: [lines[line]],
-      now: [text],
+      oldLines: [lines[line]],
+      newLines: [text],
       example,
       kind,
       context,
       share,
-      similarity: similarity(lines[line], example.old[0]),
+      similarity: similarity(lines[line], example.oldLines[0]),
     })),
   );
 }
 
 /** The same lines again, or one line that is like a deleted one. */
-function deletedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Place[] {
-  const { old } = example;
-  const words = tokensOf(old.join(' ')).filter(isWord);
+function deletedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Site[] {
+  const { oldLines } = example;
+  const words = tokensOf(oldLines.join(' ')).filter(isWord);
   return numbers.flatMap((line) => {
     if (!words.some((word) => lines[line].includes(word))) return [];
-    const own = lines.slice(line, line + old.length);
+    const candidate = lines.slice(line, line + oldLines.length);
     const isBlock =
-      own.length === old.length &&
-      own.every((text, at) => text.trim() === old[at].trim() || similarity(text, old[at]) > 0.7);
+      candidate.length === oldLines.length &&
+      candidate.every((text, at) => text.trim() === oldLines[at].trim() || similarity(text, oldLines[at]) > 0.7);
     const score = isBlock
-      ? similarity(own.join(' '), old.join(' '))
-      : Math.max(...old.map((text) => similarity(lines[line], text)));
+      ? similarity(candidate.join(' '), oldLines.join(' '))
+      : Math.max(...oldLines.map((text) => similarity(lines[line], text)));
     if (score < LEAST_SIMILARITY.deletion) return [];
     return {
       path,
       line,
-      old: isBlock ? own : [lines[line]],
-      now: [],
+      oldLines: isBlock ? candidate : [lines[line]],
+      newLines: [],
       example,
       kind: 'deletion' as const,
       context: 0,
-      share: isBlock ? 1 : 1 / old.length,
+      share: isBlock ? 1 : 1 / oldLines.length,
       similarity: score,
     };
   });
@@ -117,11 +112,11 @@ function insertedLines(
   { path, lines }: SourceFile,
   example: Example,
   numbers: readonly number[],
-  own: readonly string[],
-): Place[] {
-  const { now } = example;
-  if (now.length > MOST_NEW_LINES) return [];
-  const neighbours = [own[example.line - 1] ?? '', own[example.line + now.length] ?? ''];
+  nearby: readonly string[],
+): Site[] {
+  const { newLines } = example;
+  if (newLines.length > MOST_NEW_LINES) return [];
+  const neighbours = [nearby[example.line - 1] ?? '', nearby[example.line + newLines.length] ?? ''];
   return numbers.flatMap((line) => {
     const sides = [lines[line - 1] ?? '', lines[line]];
     const scores = sides.map((text, side) =>
@@ -130,15 +125,15 @@ function insertedLines(
     const side = scores[0] >= scores[1] ? 0 : 1;
     const isThere = lines
       .slice(Math.max(0, line - 4), line + 4)
-      .some((text) => text.trim() === now.find((one) => one.trim())!.trim());
+      .some((text) => text.trim() === newLines.find((newLine) => newLine.trim())!.trim());
     if (scores[side] < LEAST_SIMILARITY.insertion || isThere || line === 0) return [];
     const [from, to] = [indentOf(neighbours[side]), indentOf(sides[side])];
-    const moved = now.map((text) => (text.trim() && text.startsWith(from) ? to + text.slice(from.length) : text));
+    const moved = newLines.map((text) => (text.trim() && text.startsWith(from) ? to + text.slice(from.length) : text));
     return {
       path,
       line,
-      old: [],
-      now: moved,
+      oldLines: [],
+      newLines: moved,
       example,
       kind: 'insertion' as const,
       context: 0,
@@ -149,7 +144,7 @@ function insertedLines(
 }
 
 /** Lines that the editor finds fault with, and that name what the example changed. No rule has a text for them. */
-export function faultyLines(example: Example, { path, lines }: SourceFile, numbers: readonly number[]): Place[] {
+export function faultyLines(example: Example, { path, lines }: SourceFile, numbers: readonly number[]): Site[] {
   const names = example.substitutions.flatMap(({ removed, callee }) => [
     ...removed.filter(isWord),
     ...(callee ? [callee] : []),
@@ -161,8 +156,8 @@ export function faultyLines(example: Example, { path, lines }: SourceFile, numbe
     .map((line) => ({
       path,
       line,
-      old: [lines[line]],
-      now: [lines[line]],
+      oldLines: [lines[line]],
+      newLines: [lines[line]],
       example,
       kind: 'problem',
       similarity: 0,
@@ -171,18 +166,20 @@ export function faultyLines(example: Example, { path, lines }: SourceFile, numbe
     }));
 }
 
-/** Among the lines with these `numbers`, with the cursor on line `from`. `own` are the lines of the example's file, where they are at hand. */
+/** Among the lines with these `numbers`, with the cursor on line `from`. `exampleFile` are the lines of the example's file, where they are at hand. */
 export function placesLike(
   example: Example,
   file: SourceFile,
   numbers: readonly number[],
   from: number,
-  own?: readonly string[],
-): Place[] {
+  exampleFile?: readonly string[],
+): Site[] {
   const short = numbers.filter((line) => file.lines[line].length <= LONGEST_LINE);
   if (example.substitutions.length > 0) return changedLines(file, example, short, from);
   const places =
-    example.now.length === 0 ? deletedLines(file, example, short) : own && insertedLines(file, example, short, own);
+    example.newLines.length === 0
+      ? deletedLines(file, example, short)
+      : exampleFile && insertedLines(file, example, short, exampleFile);
   const kept = new Set(nearest(places?.map(({ line }) => line) ?? [], from));
   return places?.filter(({ line }) => kept.has(line)) ?? [];
 }

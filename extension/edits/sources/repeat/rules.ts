@@ -1,12 +1,12 @@
 // What an example would make of another line, without a model.
 import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from '../../history/examples';
-import { fill } from './templates';
+import { fill } from './patterns';
 import { balanceOf } from '../../../syntax/brackets';
 import { hasRunAt, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
-/** How a line is like an example: by the tokens that were removed, the tokens around, a part of a word, its template, or its whole shape. */
-export type Likeness = 'tokens' | 'context' | 'part' | 'template' | 'analogy';
+/** How a line is like an example: by the tokens that were removed, the tokens around, a part of a word, its pattern, or its whole shape. */
+export type Likeness = 'tokens' | 'context' | 'part' | 'pattern' | 'analogy';
 
 export interface Draft {
   text: string;
@@ -28,9 +28,9 @@ interface Site {
 const MOST_CONTEXT = 4;
 const SUBWORD = /\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[^]/gu;
 
-function agreeing(own: readonly string[], other: readonly string[]): string[] {
-  const count = own.slice(0, MOST_CONTEXT).findIndex((token, index) => token !== other[index]);
-  return own.slice(0, count < 0 ? MOST_CONTEXT : count);
+function agreeing(first: readonly string[], second: readonly string[]): string[] {
+  const count = first.slice(0, MOST_CONTEXT).findIndex((token, index) => token !== second[index]);
+  return first.slice(0, count < 0 ? MOST_CONTEXT : count);
 }
 
 /** Where the line has the tokens that were removed. Marks alone, or nothing, need a word beside them that agrees too. */
@@ -57,10 +57,12 @@ function sitesByTokens(tokens: readonly string[], { removed, added, before, afte
 /** In other words that have the part of a word which was changed, as `userName` has where `userId` became `accountId`. */
 function sitesInWords(tokens: readonly string[], { removed, added }: Substitution): Site[] {
   if (removed.length !== 1 || added.length !== 1 || !isWord(removed[0]) || !isWord(added[0])) return [];
-  const [old, now] = [removed[0], added[0]].map((word): string[] => word.match(SUBWORD)!);
-  while (old.length > 1 && now.length > 0 && old[0] === now[0]) [old, now].forEach((parts) => parts.shift());
-  while (old.length > 1 && now.length > 0 && old.at(-1) === now.at(-1)) [old, now].forEach((parts) => parts.pop());
-  const [from, to] = [old.join(''), now.join('')];
+  const [oldLines, newLines] = [removed[0], added[0]].map((word): string[] => word.match(SUBWORD)!);
+  while (oldLines.length > 1 && newLines.length > 0 && oldLines[0] === newLines[0])
+    [oldLines, newLines].forEach((parts) => parts.shift());
+  while (oldLines.length > 1 && newLines.length > 0 && oldLines.at(-1) === newLines.at(-1))
+    [oldLines, newLines].forEach((parts) => parts.pop());
+  const [from, to] = [oldLines.join(''), newLines.join('')];
   return [...tokens.entries()].flatMap(([start, token]) =>
     from.length >= 3 && token.includes(from) && token !== added[0] && !(to && to.includes(from) && token.includes(to))
       ? { start, length: 1, added: [token.replace(from, () => to)], likeness: 'part' as const, context: 0 }
@@ -73,10 +75,8 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
   const tokens = tokensOf(line.trim());
   const found = substitutions
     .map(
-      (one) =>
-        [sitesByTokens, sitesInWords]
-          .map((find) => find(tokens, one))
-          .find(({ length }) => length > 0) ?? [],
+      (substitution) =>
+        [sitesByTokens, sitesInWords].map((find) => find(tokens, substitution)).find(({ length }) => length > 0) ?? [],
     )
     .filter(({ length }) => length > 0);
   const sites = found.flat().sort((a, b) => b.start - a.start);
@@ -96,17 +96,18 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
   };
 }
 
-/** What the example's substitutions, its template and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
+/** What the example's substitutions, its pattern and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
 export function rewritesOf(line: string, example: Example, triesAnalogy = true): Draft[] {
-  const { substitutions, template, old, now } = example;
+  const { substitutions, pattern, oldLines, newLines } = example;
   const shift = (from: string, to: string): number => balanceOf(to, example) - balanceOf(from, example);
-  const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, old[0], now[0]) : undefined;
+  const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, oldLines[0], newLines[0]) : undefined;
   const all = [
     substituted(line, substitutions),
-    template && { text: fill(line, template, example), likeness: 'template' as const, context: 0, share: 1 },
+    pattern && { text: fill(line, pattern, example), likeness: 'pattern' as const, context: 0, share: 1 },
     analogy && { ...analogy, likeness: 'analogy' as const },
   ];
   return all.filter(
-    (one): one is Draft => one !== undefined && one.text !== line && shift(line, one.text) === shift(old[0], now[0]),
+    (draft): draft is Draft =>
+      draft !== undefined && draft.text !== line && shift(line, draft.text) === shift(oldLines[0], newLines[0]),
   );
 }

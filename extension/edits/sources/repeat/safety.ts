@@ -28,19 +28,19 @@ function isRepeatable(
 ): boolean {
   const isOnce = (change: ChangedName): boolean => {
     const { name, from } = change;
-    const same = changes.filter((other) => isSameReplacement(change, other));
-    const defining = same.filter((other) => isDefining(other.name));
+    const same = changes.filter((candidate) => isSameReplacement(change, candidate));
+    const defining = same.filter((candidate) => isDefining(candidate.name));
     const resolver = new Resolver(project, [from, name.text]);
-    const things = new Set(defining.map((other) => resolver.meaningOf(other.name).at(-1)));
+    const things = new Set(defining.map((definer) => resolver.meaningOf(definer.name).at(-1)));
     if (defining.length > 0) return !isDefining(name) || things.size < 2 || name.role === 'member';
     if (renames.some((rename) => rename.from === from && rename.to === name.text)) return true;
     if (name.role === 'member') return same.length < 2;
     const [replaced] = new Resolver(project).meaningOf({ ...name, text: from, definition: undefined });
     return same.length < 2 && replaced?.scope.file === name.scope.file && replaced.kind !== 'import';
   };
-  const [word] = example.substitutions.length > 0 ? replacementsIn(example.old[0], example.now[0]) : [];
+  const [word] = example.substitutions.length > 0 ? replacementsIn(example.oldLines[0], example.newLines[0]) : [];
   if (word && /^\D/.test(word.from) && !project.at(example.path) && !languageOf(example).isProse)
-    return examples.some((other) => other !== example && isSameChange(example, other));
+    return examples.some((candidate) => candidate !== example && isSameChange(example, candidate));
   return !changes.some((change) => change.edit.path === example.path && change.line === example.line && isOnce(change));
 }
 
@@ -62,7 +62,7 @@ export function dropsDefinition(hunk: FileHunk, example: Example, project: Proje
       (name) => isDefining(name) && (words?.includes(name.text) ?? true),
     );
   };
-  const [lost, gained] = [wordsOnlyIn(hunk.old, hunk.now), wordsOnlyIn(example.now, example.old)];
+  const [lost, gained] = [wordsOnlyIn(hunk.oldLines, hunk.newLines), wordsOnlyIn(example.newLines, example.oldLines)];
   if (lost.length === 0 || example.substitutions.length === 0 || !definesOneOf(hunk, lost)) return false;
   return !definesOneOf(example, gained.length > 0 ? gained : undefined);
 }

@@ -7,7 +7,7 @@ import { indexOfRun, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 /** A token, or the number of a hole. */
 type Item = string | number;
 
-export interface Template {
+export interface Pattern {
   from: readonly Item[];
   to: readonly Item[];
   /** What the example had in each hole. */
@@ -58,11 +58,11 @@ class Line {
 }
 
 /** Undefined where the change keeps no part of what it covers. */
-export function templateOf(old: string, now: string, file: Named): Template | undefined {
-  const [before, after] = [old, now].map((text) => new Line(text, file));
-  const change = trimmed({ line: 0, old: before.tokens, now: after.tokens });
+export function patternOf(oldText: string, newText: string, file: Named): Pattern | undefined {
+  const [before, after] = [oldText, newText].map((text) => new Line(text, file));
+  const change = trimmed({ line: 0, oldLines: before.tokens, newLines: after.tokens });
   const growth = after.tokens.length - before.tokens.length;
-  let [start, end] = [change.line, change.line + change.old.length];
+  let [start, end] = [change.line, change.line + change.oldLines.length];
   const isClosed = (side: 'left' | 'right'): boolean =>
     before.isClosed(start, end, side) && after.isClosed(start, end + growth, side);
   while (!isClosed('left') || !isClosed('right')) {
@@ -104,8 +104,8 @@ function match(
   return undefined;
 }
 
-/** The line with each match replaced. A template that only wraps fits what begins as its hole did, or stands after the same word. */
-export function fill(text: string, { from, to, holes, previous }: Template, file: Named): string {
+/** The line with each match replaced. A pattern that only wraps fits what begins as its hole did, or stands after the same word. */
+export function fill(text: string, { from, to, holes, previous }: Pattern, file: Named): string {
   const line = new Line(text, file);
   const fits = (at: number): boolean =>
     from.length > 1 || line.tokens[at] === holes[0][0] || (isWord(previous) && line.solidBefore(at) === previous);
