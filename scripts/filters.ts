@@ -22,7 +22,7 @@ const generator = {
   contextLength: 32_768,
   countTokens: (text: string) => text.length / 4,
   generate: () =>
-    Promise.resolve({ text: script, tokens: [], finish: 'stop', stats: noStats(), trace: [], confidence: 1 }),
+    Promise.resolve({ text: script, tokens: [], finish: 'stop', stats: noStats(), trace: [] }),
 } as unknown as TextGenerator;
 const completer = new Completer(
   generator,
@@ -32,6 +32,8 @@ const completer = new Completer(
     template: 'anchored',
     maxLines: 12,
     minConfidence: 0,
+    habits: false,
+    suggestInComments: true,
     sampling: { temperature: 0 },
   },
   {

@@ -25,8 +25,8 @@ const MOST_TABS = 1000;
 
 /** It agrees with every draft, so that no wrong edit is hidden by a model's doubt. */
 const generator = {
-  generate: ({ forced = '' }: { forced?: string }) =>
-    Promise.resolve({ text: forced, finish: 'complete', stats: noStats(), trace: [], confidence: 0.9 }),
+  score: () => Promise.resolve({ probability: 0.9, finish: 'length', stats: noStats() }),
+  generate: () => Promise.resolve({ text: '', tokens: [], finish: 'stop', stats: noStats(), trace: [] }),
 } as unknown as TextGenerator;
 
 const [folder, oracle, verbose] = process.argv.slice(2);

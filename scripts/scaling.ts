@@ -74,7 +74,7 @@ async function main([folder, model]: string[]): Promise<void> {
     writeFileSync(path, line.repeat(lines));
     await timed(`prompt in a file of ${megabytes} MB`, () => {
       const cursor = cursorOf({ path, ...splitAt(readSource(path), lines - 10, 9) });
-      return engine.completer.promptAt(cursor, engine.completer.frameAt(cursor));
+      return engine.completer.prompter.promptAt(cursor, engine.completer.prompter.frameAt(cursor));
     });
   }
   rmSync(root, { recursive: true });

@@ -1,14 +1,14 @@
 // Real changes for the benchmark of edits: from a git history, and from the files of two public collections.
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { hunksBetween } from '../documents/history/diff';
 import { applied, type Hunk, linesOf } from '../documents/history/hunks';
 import { indexOfRun, similarity } from '../syntax/tokens';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
-import { CODE_FILES, lot } from './cases';
+import { lot } from './cases';
+import { changedFiles } from './git';
 
 /** One file's part of a commit. The hunks are in the order in which they are made, each numbered as those before leave the text. */
 export interface Change {
@@ -22,7 +22,6 @@ export interface Change {
 }
 
 const MOST_CHANGED_LINES = 400;
-const MOST_COMMITS = 2000;
 
 /** People change a run of like lines one after the other. */
 function lineByLine(hunk: Hunk): Hunk[] {
@@ -34,27 +33,6 @@ function lineByLine(hunk: Hunk): Hunk[] {
 
 export function changeOf(path: string, before: readonly string[], after: readonly string[]): Change {
   return { path, before, hunks: hunksBetween(before, after, MOST_CHANGED_LINES).flatMap(lineByLine), given: 1 };
-}
-
-function* gitChanges(folder: string): Generator<Change> {
-  const git = (...args: string[]): string =>
-    execFileSync('git', ['-C', folder, ...args], { encoding: 'utf8', maxBuffer: 2 ** 28, stdio: 'pipe' });
-  const log = git(
-    'log',
-    `-${MOST_COMMITS}`,
-    '--no-merges',
-    '--diff-filter=M',
-    '--raw',
-    '--no-abbrev',
-    '--format=',
-    '--',
-    '.',
-  );
-  const files = [...log.matchAll(/^:\d+ \d+ (\w+) (\w+) M\t(.*)$/gm)].filter(([, , , path]) =>
-    CODE_FILES.test(extname(path)),
-  );
-  for (const [, oldText, newText, path] of files.sort((a, b) => lot(a[2]) - lot(b[2])))
-    yield changeOf(path, linesOf(git('cat-file', 'blob', oldText)), linesOf(git('cat-file', 'blob', newText)));
 }
 
 const lines = z.array(z.string());
@@ -116,7 +94,7 @@ export function* changesIn(folder: string): Generator<Change> {
       : readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
           /-[\da-f]{40}\.json$|\.txtar$/.test(name),
         );
-    if (names.length === 0) yield* gitChanges(folder);
+    for (const file of names.length === 0 ? changedFiles(folder) : []) yield changeOf(file.path, ...file.read());
     for (const name of names.sort((a, b) => lot(a) - lot(b)))
       yield* (name.endsWith('.json') ? editFlowChanges : cursortabChanges)(join(folder, name));
   } catch (error) {

@@ -1,11 +1,13 @@
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Hunk } from '../documents/history/hunks';
-import type { EditRequest } from '../edits/prediction';
+import { applied, type Hunk } from '../documents/history/hunks';
 import type { Engine } from '../engine/engine';
 import { lot } from './cases';
 import { type Change, isAuthors } from './changes';
+import { BenchEditor } from './editor';
 import { plainRule } from './plain-rule';
-import { changesUpTo, requestAfter, stepsOf } from './replay';
+import { THIS_RELEASE, withReleases } from './release';
+import { changesUpTo } from './steps';
 import { percent, quantile } from './report';
 import type { Suite } from './suite';
 
@@ -41,13 +43,13 @@ function pausesIn({ line, newLines }: Hunk): Hunk[] {
 
 async function replay(
   engine: Engine,
+  editor: BenchEditor,
   path: string,
   change: Change,
   add: (kind: string, mode: string, trial: Trial) => void,
 ): Promise<void> {
-  const { before, given, isSuppressed } = change;
+  const { before, hunks, given, isSuppressed } = change;
   const offered = new Set<string>();
-  let lines = before;
   const score = async (
     kind: string,
     mode: string,
@@ -58,7 +60,7 @@ async function replay(
     const guessed = await guess();
     // Lines are counted from the end, which the hunks above leave as it is.
     const key =
-      guessed && kind === 'changes' && `${mode} ${lines.length - guessed.line} ${guessed.newLines.join('\n')}`;
+      guessed && kind === 'changes' && `${mode} ${editor.lines.length - guessed.line} ${guessed.newLines.join('\n')}`;
     const edit = key && offered.has(key) ? undefined : guessed;
     if (key) offered.add(key);
     add(kind, mode, {
@@ -67,40 +69,54 @@ async function replay(
       ms: performance.now() - startMs,
     });
   };
-  const predict = async (request: EditRequest): Promise<Hunk | undefined> => {
-    const outcome = await engine.editPredictor.predict(request);
-    return outcome.outcome === 'suggested' ? outcome.edit : undefined;
-  };
-  for (const { earlier, request, made, pending } of stepsOf(path, change)) {
-    const hunk = made.at(-1)!;
-    for (const typed of hunk.oldLines.length === 0 && !isSuppressed ? pausesIn(hunk) : [])
-      await score('new code', 'next edit', [], () => predict(requestAfter(typed, earlier)));
-    lines = request.file.lines;
+  const mode = editor.release.name === THIS_RELEASE ? 'next edit' : editor.release.name;
+  const predict = (): Promise<Hunk | undefined> => editor.nextEdit();
+  for (const [index, hunk] of hunks.entries()) {
+    if (hunk.oldLines.length > 0 || isSuppressed) continue;
+    for (const typed of pausesIn(hunk)) {
+      editor.closeAll();
+      editor.open(path, hunks.slice(0, index).reduce(applied, before));
+      editor.change(typed);
+      await score('new code', mode, [], predict);
+    }
+  }
+  editor.closeAll();
+  editor.open(path, before);
+  for (const [index, hunk] of hunks.entries()) {
+    editor.change(hunk);
+    const [made, pending] = [hunks.slice(0, index + 1), hunks.slice(index + 1)];
     if (made.length < given) continue;
     const kind = isSuppressed ? 'suppress' : 'changes';
-    await score(kind, 'next edit', pending, () => predict(request));
-    if (!isSuppressed) await score(kind, 'plain rule', pending, () => plainRule(engine.generator, lines, made));
+    await score(kind, mode, pending, predict);
+    if (!isSuppressed && editor.release.name === THIS_RELEASE)
+      await score(kind, 'plain rule', pending, () => plainRule(engine.editGenerator, editor.lines, made));
   }
 }
 
 /** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. An edit that comes again counts once. */
-export async function measureEdits(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<EditsRow[]> {
+export async function measureEdits(engine: Engine, { folders, cursors, beside, onProgress }: Suite): Promise<EditsRow[]> {
   const groups = new Map<string, { tasks: string; mode: string; trials: Trial[] }>();
   const addTo = (tasks: string, mode: string, trial: Trial): void => {
     const key = `${tasks} ${mode}`;
     groups.set(key, { tasks, mode, trials: [...(groups.get(key)?.trials ?? []), trial] });
   };
-  for (const folder of folders) {
-    let steps = 0;
-    for (const change of changesUpTo(folder, cursors)) {
-      onProgress?.(`${basename(folder)}: ${steps} of at most ${cursors} changes`);
-      steps += change.hunks.length;
-      await replay(engine, join(folder, change.path), change, (kind, mode, trial) => {
-        if (kind === 'changes' && folders.length > 1) addTo(`changes in ${basename(folder)}`, mode, trial);
-        addTo(kind, mode, trial);
-      });
+  await withReleases(engine, beside, async (releases) => {
+    const editors = releases.map((release) => new BenchEditor(release));
+    for (const folder of folders) {
+      let steps = 0;
+      for (const change of changesUpTo(folder, cursors)) {
+        onProgress?.(`${basename(folder)}: ${steps} of at most ${cursors} changes`);
+        steps += change.hunks.length;
+        // The file stands alone, since the folder has the later versions of the others.
+        const path = join(tmpdir(), 'foredraft-edits', change.path);
+        for (const editor of editors)
+          await replay(engine, editor, path, change, (kind, mode, trial) => {
+            if (kind === 'changes' && folders.length > 1) addTo(`changes in ${basename(folder)}`, mode, trial);
+            addTo(kind, mode, trial);
+          });
+      }
     }
-  }
+  });
   return [...groups.values()]
     .sort((a, b) => a.tasks.localeCompare(b.tasks))
     .map(({ tasks, mode, trials }) => {

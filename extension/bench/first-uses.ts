@@ -1,6 +1,7 @@
 import { extname, join } from 'node:path';
 import { cursorOf } from '../completion/cursor';
-import { DOTTED_NAME, Scope } from '../completion/names/scope';
+import { Scope } from '../completion/names/scope';
+import { DOTTED_NAME } from '../syntax/words';
 import { type Defined, isModule, WorkspaceOutline } from '../documents/workspace/outline';
 import { codeOf } from '../syntax/lexer';
 import type { Workspace } from '../documents/workspace/workspace';

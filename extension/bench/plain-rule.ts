@@ -32,12 +32,6 @@ export async function plainRule(
     .filter(isOneLine)
     .slice(-EXAMPLES)
     .map((hunk) => `@@\n-${hunk.oldLines[0]}\n+${hunk.newLines[0]}\n`);
-  const { confidence } = await generator.generate({
-    prompt: { segments: [`${diff.join('')}@@\n-${lines[line]}\n`], heal: false },
-    maxTokens: generator.countTokens(`+${newText}\n`),
-    sampling: { temperature: 0 },
-    forced: `+${newText}\n`,
-    hints: { path: '', nearby: [`\n+${newText}\n`], deleted: [] },
-  });
-  return confidence >= LEAST_PROBABILITY ? { line, oldLines: [lines[line]], newLines: [newText] } : undefined;
+  const { probability = 1 } = await generator.score(`${diff.join('')}@@\n-${lines[line]}\n`, `+${newText}\n`);
+  return probability >= LEAST_PROBABILITY ? { line, oldLines: [lines[line]], newLines: [newText] } : undefined;
 }

@@ -1,9 +1,11 @@
 import { distance } from 'fastest-levenshtein';
 import { MOST_TOKENS } from '../completion/completer';
+import type { Outcome } from '../completion/outcome';
 import type { Engine } from '../engine/engine';
 import { type Case, casesIn, CODE_FILES, humanEvalCases, midLineCases } from './cases';
 import { type FirstUse, firstUses, namesIn, wordsIn } from './first-uses';
-import { OtherRelease } from './other-release';
+import { BenchEditor } from './editor';
+import { OTHER_RELEASE, otherRelease } from './release';
 import { percent, sum } from './report';
 import { enterFolder, type Suite } from './suite';
 import { type Trial, trialOf } from './trials';
@@ -28,8 +30,6 @@ export interface QualityRow {
   named?: number;
   invented?: number;
 }
-
-const THRESHOLDS = [0, 0.003, 0.01, 0.03, 0.1, 0.3];
 
 function isRight({ line, truth }: Trial): boolean {
   return line === truth;
@@ -64,7 +64,7 @@ export function rowOf(tasks: string, mode: string, trials: readonly Trial[], bas
 /** The baseline: the text before the cursor, healed, and the model's first line as it comes. */
 async function healingAlone({ completer, generator }: Engine, { cursor, truth }: Case): Promise<Trial> {
   const { text } = await generator.generate({
-    prompt: completer.promptAt(cursor, completer.frameAt(cursor, [])),
+    prompt: completer.prompter.promptAt(cursor, completer.prompter.frameAt(cursor, [])),
     maxTokens: MOST_TOKENS.line,
     sampling: completer.options.sampling,
     isComplete: (written) => written.includes('\n'),
@@ -86,13 +86,15 @@ interface Tasks<C extends Case> {
   judge?: (item: C, trial: Trial) => Trial;
 }
 
-const OTHER = 'other release';
-const ASKED = 'on request';
+async function askOnceRead(editor: BenchEditor, { cursor }: Case): Promise<Outcome> {
+  editor.openAt(cursor);
+  await editor.idle(new AbortController().signal);
+  return editor.suggest();
+}
 
-/** The trigger is automatic. The ends of lines are also asked on request, so that each threshold can be laid over the answers. */
 async function measure<C extends Case>(
   engine: Engine,
-  other: OtherRelease | undefined,
+  other: BenchEditor | undefined,
   { name, cases, judge = (_, trial): Trial => trial }: Tasks<C>,
   results: Results,
   onProgress: Suite['onProgress'],
@@ -108,9 +110,8 @@ async function measure<C extends Case>(
     if (hasBaseline) add('healing alone', await healingAlone(engine, item));
     const trial = await trialOf(item, await completer.complete(item.cursor, 'automatic'));
     add(hasBaseline ? 'pipeline' : 'automatic', judge(item, trial));
-    if (hasBaseline) add(ASKED, await trialOf(item, await completer.complete(item.cursor, 'invoke')));
     if (other)
-      add(OTHER, { ...judge(item, await trialOf(item, await other.complete(item.cursor))), isDefined: undefined });
+      add(OTHER_RELEASE, { ...judge(item, await trialOf(item, await askOnceRead(other, item))), isDefined: undefined });
   }
 }
 
@@ -124,11 +125,12 @@ async function measureFolder(engine: Engine, folder: string, suite: Suite, resul
   const judge = (use: FirstUse, trial: Trial): Trial => ({
     ...trial,
     ...namesIn(use, trial.line, words),
-    isDefined: completer
-      .promptAt(use.cursor, completer.frameAt(use.cursor))
+    isDefined: completer.prompter
+      .promptAt(use.cursor, completer.prompter.frameAt(use.cursor))
       .segments.some((text) => typeof text === 'string' && text.includes(use.defined.signature)),
   });
-  const other = suite.beside ? new OtherRelease(suite.beside, engine, folder) : undefined;
+  const other = suite.beside ? new BenchEditor(await otherRelease(suite.beside, engine)) : undefined;
+  other?.release.setFolders([folder]);
   const run = <C extends Case>(tasks: Tasks<C>): Promise<void> =>
     measure(engine, other, tasks, results, suite.onProgress);
   try {
@@ -138,28 +140,22 @@ async function measureFolder(engine: Engine, folder: string, suite: Suite, resul
     await run({ name: 'imported names', cases: uses.filter(({ members }) => !members), judge });
     await run({ name: 'module members', cases: uses.filter(({ members }) => members), judge });
   } finally {
-    other?.close();
+    await other?.release.end();
   }
 }
 
 /** Each kind of task in each mode. The first mode of a kind is the one that the others win and lose against. */
 export async function measureQuality(engine: Engine, suite: Suite): Promise<QualityRow[]> {
   const { folders, cursors, humaneval, onProgress } = suite;
+  // Whole lines are judged here. The replay judges where they are cut.
+  engine.configure({ ...engine.options, minConfidence: 0 });
   const results: Results = new Map();
   const cases = humaneval ? humanEvalCases(humaneval, cursors * folders.length) : [];
   await measure(engine, undefined, { name: 'humaneval', cases }, results, onProgress);
   for (const folder of folders) await measureFolder(engine, folder, suite, results);
-  const threshold = engine.completer.options.minConfidence;
   return [...results].flatMap(([tasks, modes]) => {
     const [baselines] = modes.values();
-    return [...modes].flatMap(([mode, trials]) => {
-      const above = (least: number): Trial[] =>
-        trials.map((trial) => ((trial.confidence ?? 0) >= least ? trial : { line: undefined, truth: trial.truth }));
-      if (mode !== ASKED) return rowOf(tasks, mode, trials, baselines);
-      return THRESHOLDS.filter((least) => least !== threshold).map((least) =>
-        rowOf(tasks, `pipeline, minConfidence ${least}`, above(least), baselines),
-      );
-    });
+    return [...modes].map(([mode, trials]) => rowOf(tasks, mode, trials, baselines));
   });
 }
 

@@ -1,51 +1,45 @@
-// A real change, made hunk by hunk as its author might have.
-import { EditLog } from '../documents/history/edit-log';
-import { applied, type Hunk, type SourceFile } from '../documents/history/hunks';
-import type { EditRequest } from '../edits/prediction';
-import { InputError } from '../errors';
-import { type Change, changesIn } from './changes';
+// Writes real commits again, in the workspace as it was before each, and counts the keys that this takes.
+import { basename, join } from 'node:path';
+import type { Engine } from '../engine/engine';
+import { languageOf } from '../syntax/languages/list';
+import { BenchEditor } from './editor';
+import { withFolderBefore } from './git';
+import { commitsOf, type Passage } from './passages';
+import { withReleases } from './release';
+import { type ReplayReport, replayReport, type Sample } from './replay-report';
+import type { Suite } from './suite';
+import { startPassage, typePassage } from './typist';
 
-/** A file with more hunks is a rewrite, and would crowd out the others. */
-const MOST_HUNKS = 20;
+/** A workspace has been open for a while before its first change, so its index has had up to this long. */
+const WARMING_MS = 30_000;
 
-/** The moment after a hunk. */
-export interface Step {
-  /** The file before the hunk. */
-  earlier: SourceFile;
-  request: EditRequest;
-  made: readonly Hunk[];
-  pending: readonly Hunk[];
-}
-
-/** The folder's changes, until they have had `steps` hunks. */
-export function* changesUpTo(folder: string, steps: number): Generator<Change> {
-  let count = 0;
-  for (const change of changesIn(folder)) {
-    if (change.hunks.length > MOST_HUNKS) continue;
-    yield change;
-    count += change.hunks.length;
-    if (count >= steps) return;
+/** The releases take turns at each passage, so that a machine that slows down does so for both. */
+async function replayCommit(editors: readonly BenchEditor[], copy: string, passages: readonly Passage[]): Promise<Sample[]> {
+  const samples: Sample[] = [];
+  for (const editor of editors) editor.release.setFolders([copy]);
+  for (const [index, passage] of passages.entries()) {
+    const tallies: Sample['tallies'] = {};
+    for (const editor of editors) {
+      startPassage(editor, join(copy, passage.path), passage);
+      if (index === 0) await editor.warmUp(AbortSignal.timeout(WARMING_MS));
+      tallies[editor.release.name] = await typePassage(editor, passage);
+    }
+    samples.push({ language: languageOf(passage).ids[0], tallies });
   }
-  if (count === 0) throw new InputError(`${folder} has no change of a source file to measure on.`);
+  for (const editor of editors) editor.closeAll();
+  return samples;
 }
 
-/** What the editor asks once the user has made the hunk, which is recorded in the log. */
-export function requestAfter(hunk: Hunk, { path, lines }: SourceFile, log = new EditLog()): EditRequest {
-  log.record({ path, ...hunk }, true);
-  return {
-    file: { path, lines: applied(lines, hunk) },
-    line: hunk.line + Math.max(0, hunk.newLines.length - 1),
-    edits: log.isLeading ? log.edits : [],
-    staysInFile: true,
-  };
-}
-
-export function* stepsOf(path: string, { before, hunks }: Change): Generator<Step> {
-  const log = new EditLog();
-  let earlier: SourceFile = { path, lines: before };
-  for (const [index, hunk] of hunks.entries()) {
-    const request = requestAfter(hunk, earlier, log);
-    yield { earlier, request, made: hunks.slice(0, index + 1), pending: hunks.slice(index + 1) };
-    earlier = request.file;
-  }
+/** `cursors` is the number of lines that are typed in each folder. */
+export function measureReplay(engine: Engine, { folders, cursors, beside, onProgress }: Suite): Promise<ReplayReport> {
+  const commits = folders.flatMap((folder) => commitsOf(folder, cursors).map((commit) => ({ ...commit, folder })));
+  return withReleases(engine, beside, async (releases) => {
+    const editors = releases.map((release) => new BenchEditor(release));
+    const samples: Sample[] = [];
+    for (const [index, { folder, id, passages }] of commits.entries()) {
+      onProgress?.(`commit ${index + 1} of ${commits.length}: ${id.slice(0, 7)} of ${basename(folder)}`);
+      samples.push(...(await withFolderBefore(folder, id, (copy) => replayCommit(editors, copy, passages))));
+    }
+    return replayReport(engine.models.manifest.source, samples);
+  });
 }

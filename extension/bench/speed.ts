@@ -1,5 +1,6 @@
 import { LOOP_IN_LINE, repeatedLines } from '../completion/fit/loops';
 import type { TextRequest, TextResult } from '../completion/generator';
+import { hintsAt } from '../completion/prompt/nearby';
 import { DRAFTERS } from '../drafters/ranked';
 import type { Engine } from '../engine/engine';
 import { InputError } from '../errors';
@@ -66,6 +67,10 @@ export function matchedShare(tokens: readonly number[], count: number): number {
   return triples.filter((triple, at) => at >= start && triples.indexOf(triple) < at).length / Math.max(1, count);
 }
 
+function idsOf({ result }: Run): string {
+  return result.tokens.map(({ id }) => id).join();
+}
+
 /** Runs the same requests through plain decoding, each drafter and all of them, in turns, on one engine. */
 export class SpeedBench {
   readonly runs: Run[] = [];
@@ -107,13 +112,13 @@ export class SpeedBench {
   async measure(name: WorkloadName, { cursor }: Case): Promise<TextRequest> {
     const workload: Workload = WORKLOADS[name];
     const { completer } = this.engine;
-    const frame = completer.frameAt(cursor);
+    const frame = completer.prompter.frameAt(cursor);
     const request: TextRequest = {
-      prompt: completer.promptAt(cursor, frame),
+      prompt: completer.prompter.promptAt(cursor, frame),
       maxTokens: workload.maxTokens,
       sampling: { temperature: workload.temperature ?? 0, seed: cursor.line },
       isComplete: workload.isLine ? (text): boolean => text.includes('\n') : undefined,
-      hints: completer.hintsAt(cursor, frame),
+      hints: hintsAt(cursor, frame),
     };
     let plain = await this.run(name, PLAIN, request);
     const loop = loopStart(plain.result.text);
@@ -133,7 +138,7 @@ export class SpeedBench {
     this.runs.push(plain);
     for (const mode of [...modes.slice(first), ...modes.slice(0, first)]) {
       const run = await this.run(name, mode, request);
-      this.runs.push({ ...run, isEqual: run.result.tokens.join() === plain.result.tokens.join() });
+      this.runs.push({ ...run, isEqual: idsOf(run) === idsOf(plain) });
     }
     return request;
   }
@@ -145,7 +150,7 @@ export class SpeedBench {
     if ((WORKLOADS[name] as Workload).isCold) {
       this.engine.clearCaches();
     } else {
-      const { stats } = await generator.generate({ ...request, maxTokens: 0 });
+      const { stats } = await generator.prefill(request.prompt);
       if (mode === PLAIN) {
         this.prefill.tokens += stats.promptTokens - stats.reusedTokens;
         this.prefill.ms += stats.prefillMs;

@@ -9,7 +9,7 @@ export interface Suite {
   cursors: number;
   /** A file of HumanEval infilling tasks. */
   humaneval?: string;
-  /** The `cli.js` of another release, whose suggestions are to be scored too. */
+  /** The `cli.js` of another release, which is to be measured too. */
   beside?: string;
   /** By default, all of them. */
   workloads?: readonly WorkloadName[];

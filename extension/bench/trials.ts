@@ -10,7 +10,6 @@ export interface Trial {
   /** The rest of the line that the suggestion leaves. Undefined if nothing was shown. */
   line: string | undefined;
   truth: string;
-  confidence?: number;
   /** The file parses with the author's text, and not with the suggestion, which is not the start of that text. */
   addsError?: boolean;
   /** At a first use: its definition is in the prompt, the suggestion starts with its name, and has one that does not exist. */
@@ -25,7 +24,7 @@ function parses(cursor: Cursor, lines: string): boolean {
 }
 
 export async function trialOf({ cursor, truth }: Case, outcome: Outcome): Promise<Trial> {
-  const trial = { line: undefined, truth: (truth + cursor.lineAfter).trim(), confidence: outcome.confidence };
+  const trial = { line: undefined, truth: (truth + cursor.lineAfter).trim() };
   if (outcome.outcome !== 'suggested') return trial;
   await loadGrammar(cursor);
   const insertion = { text: withLineFeeds(outcome.insertText), replaced: outcome.replace.after };

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Debounce, EDIT_PAUSE_MS, SETTLE_MS } from '../client/debounce';
 import { type Cursor, indentOf } from '../completion/cursor';
-import { ClientSession } from '../daemon/session';
-import { EditLog } from '../documents/history/edit-log';
 import type { Engine } from '../engine/engine';
-import type { Place } from '../protocol/messages';
 import { type Case, CODE_FILES, lot } from './cases';
+import { BenchEditor } from './editor';
+import { OTHER_RELEASE, otherRelease, type Release, thisRelease } from './release';
 import { percent, quantile, sum } from './report';
 import { enterFolder, type Suite } from './suite';
 
@@ -18,8 +17,8 @@ const JUMP_LINES = 40;
 export interface TypingRow {
   mode: string;
   keystrokes: number;
-  /** Prompt tokens prefilled for a keystroke, the first at each place left out. */
-  tokensRead: number;
+  /** Prompt tokens prefilled for a keystroke, the first at each place left out. Another release's process gives none of the optional figures. */
+  tokensRead?: number;
   /** From the keystroke before a pause to its answer. */
   medianMs: number;
   slowMs: number;
@@ -28,8 +27,8 @@ export interface TypingRow {
   afterOpenMs: number;
   afterJumpMs: number;
   /** Loading the models, and a first suggestion with nothing cached. */
-  afterUnloadMs: number;
-  cpuSecondsAMinute: number;
+  afterUnloadMs?: number;
+  cpuSecondsAMinute?: number;
 }
 
 /** The keys that type the next lines. Enter brings the next line's indentation with it, as in an editor. */
@@ -52,26 +51,19 @@ function jumpFrom({ cursor }: Case): Case | undefined {
   };
 }
 
-/** Plays an editor in real time against a client's session. */
-class Replay {
+/** Plays an editor in real time against an engine. */
+class TimedTypist {
   readonly waits = { pause: [] as number[], open: [] as number[], jump: [] as number[] };
   keystrokes = 0;
   tokensRead = 0;
   /** Whether the request under way is for a keystroke that counts. */
   isCounting = false;
   private readonly debounce = new Debounce();
-  /** The one document that is open, and where its cursor is. */
-  private place: Place = { document: { id: 0, version: 0 }, position: { line: 0, character: 0 } };
-  private offset = 0;
-  private path = '';
-  /** The cursor's line. */
-  private typed = '';
-  private readonly log = new EditLog();
   /** The request for the edit that follows from the last key. */
   private predicting: { pause: NodeJS.Timeout; control: AbortController } | undefined;
 
   constructor(
-    private readonly session: ClientSession,
+    private readonly editor: BenchEditor,
     private readonly readsAhead: boolean,
     private readonly predictsEdits: boolean,
   ) {}
@@ -85,50 +77,24 @@ class Replay {
       const pauses =
         index === 0 ||
         key.startsWith('\n') ||
-        (/\W/.test(key) && lot(`${this.place.position.line} ${index}`) < PAUSE.share);
+        (/\W/.test(key) && lot(`${this.editor.place.position.line} ${index}`) < PAUSE.share);
       const waitMs = await this.press(pauses ? undefined : KEY_MS, index > 0);
       if (pauses) this.waits[index === 0 ? arrival : 'pause'].push(waitMs);
       await this.rest((pauses ? PAUSE.ms : KEY_MS) - waitMs);
     }
   }
 
-  open({ path, above, lineBefore, lineAfter, below }: Cursor): void {
-    const { documents } = this.session;
-    const before = [...above, lineBefore].join('\n');
-    const text = before + [lineAfter, ...below].join('\n');
-    documents.closeAll();
-    const document = { id: this.place.document.id + 1, version: 0 };
-    const changes = [{ offset: 0, length: 0, text }];
-    documents.open({ ...document, path, languageId: '', isContext: false, changes, length: text.length });
-    this.place = { document, position: { line: above.length, character: lineBefore.length } };
-    this.offset = before.length;
-    [this.path, this.typed] = [path, lineBefore];
+  open(cursor: Cursor): void {
     this.stopPredicting();
-    this.log.forget(path);
+    this.editor.openAt(cursor);
   }
 
   private insert(key: string): void {
-    const { document, position } = this.place;
-    const edited = { id: document.id, version: document.version + 1 };
-    this.session.documents.edit({
-      ...edited,
-      from: document.version,
-      changes: [{ offset: this.offset, length: 0, text: key }],
-    });
-    this.offset += key.length;
-    const moved = key.startsWith('\n')
-      ? { line: position.line + 1, character: key.length - 1 }
-      : { ...position, character: position.character + key.length };
-    this.place = { document: edited, position: moved };
-    const newLines = (this.typed + key).split('\n');
-    this.log.record({ path: this.path, line: position.line, oldLines: [this.typed], newLines }, true);
-    this.typed = newLines.at(-1)!;
+    this.editor.type(key);
     this.stopPredicting();
     if (!this.predictsEdits) return;
     const control = new AbortController();
-    const params = { place: this.place, edits: this.log.edits, problems: [], refused: [] };
-    const predict = (): void => void this.session.predictEdit(params, control.signal);
-    this.predicting = { pause: setTimeout(predict, EDIT_PAUSE_MS), control };
+    this.predicting = { pause: setTimeout(() => void this.editor.nextEdit(control.signal), EDIT_PAUSE_MS), control };
   }
 
   stopPredicting(): void {
@@ -142,8 +108,7 @@ class Replay {
     this.debounce.observeKeystroke(startMs);
     this.isCounting = isCounted;
     const signal = nextKeyMs ? AbortSignal.timeout(Math.round(nextKeyMs)) : new AbortController().signal;
-    const params = { place: this.place, trigger: 'automatic' as const, delayMs: this.debounce.delayMs };
-    const { stats, reused } = await this.session.complete(params, signal);
+    const { stats, reused } = await this.editor.suggest(this.debounce.delayMs, signal);
     if (stats && !reused) this.debounce.observeLatency(stats.prefillMs + stats.decodeMs);
     if (isCounted) this.keystrokes++;
     this.isCounting = false;
@@ -152,7 +117,7 @@ class Replay {
 
   private async rest(ms: number): Promise<void> {
     const control = new AbortController();
-    const idle = (): void => void this.session.idle({ place: this.place, readAhead: true }, control.signal);
+    const idle = (): void => void this.editor.idle(control.signal);
     const settling = this.readsAhead ? setTimeout(idle, SETTLE_MS) : undefined;
     await sleep(Math.max(0, ms));
     clearTimeout(settling);
@@ -160,31 +125,35 @@ class Replay {
   }
 }
 
+/** Counts at the generator, since a cancelled request prefills tokens too and reports none. */
+function countPrefills(generator: Engine['generator'], typist: TimedTypist): void {
+  const generate = generator.generate.bind(generator);
+  generator.generate = async (request, signal) => {
+    const { isCounting } = typist;
+    const result = await generate(request, signal);
+    const { promptTokens, reusedTokens, passes, prefillMs } = result.stats;
+    if (isCounting && passes + prefillMs > 0)
+      typist.tokensRead += promptTokens - reusedTokens - generator.uncachedTokens(request.prompt);
+    return result;
+  };
+}
+
 async function replay(
   engine: Engine,
   cases: readonly Case[],
-  mode: 'full' | 'without edits' | 'baseline',
-  onProgress?: Suite['onProgress'],
+  mode: 'full' | 'without edits' | 'baseline' | typeof OTHER_RELEASE,
+  { folders, beside, onProgress }: Suite,
 ): Promise<TypingRow> {
-  const session = new ClientSession(engine.pool, mode !== 'baseline', engine.workspace);
-  await session.load({ options: engine.options, standIn: false });
-  if (mode === 'baseline') await session.configure({ ...engine.options, drafters: [] });
-  const { generator } = session.local!.engine;
-  const typist = new Replay(session, mode !== 'baseline', mode === 'full');
+  const local = mode === OTHER_RELEASE ? undefined : await thisRelease(engine, { reuse: mode !== 'baseline' });
+  const release: Release = local ?? (await otherRelease(beside!, engine));
+  if (mode === 'baseline') await local!.session.configure({ ...engine.options, drafters: [] });
+  release.setFolders([...folders]);
+  const typist = new TimedTypist(new BenchEditor(release), mode !== 'baseline', mode === 'full' || mode === OTHER_RELEASE);
   engine.clearCaches();
   typist.open(cases[cases.length - 1].cursor);
   const coldMs = await typist.press(undefined, false);
   engine.clearCaches();
-  // Counted at the generator, since a cancelled request prefills tokens too and reports none.
-  const generate = generator.generate.bind(generator);
-  generator.generate = async (request, signal) => {
-    const isCounted = request.maxTokens > 0 && typist.isCounting;
-    const result = await generate(request, signal);
-    const { promptTokens, reusedTokens, passes, prefillMs } = result.stats;
-    if (isCounted && passes + prefillMs > 0)
-      typist.tokensRead += promptTokens - reusedTokens - generator.uncachedTokens(request.prompt);
-    return result;
-  };
+  if (local) countPrefills(local.session.local!.engine.generator, typist);
   const [startCpu, startMs] = [process.cpuUsage(), performance.now()];
   for (const [index, item] of cases.entries()) {
     onProgress?.(`${mode}: file ${index + 1} of ${cases.length}`);
@@ -195,37 +164,38 @@ async function replay(
   const { user, system } = process.cpuUsage(startCpu);
   const minutes = (performance.now() - startMs) / 60_000;
   typist.stopPredicting();
-  await session.close();
+  await release.end();
   const { pause, open, jump } = typist.waits;
   return {
     mode,
     keystrokes: typist.keystrokes,
-    tokensRead: typist.tokensRead / typist.keystrokes,
+    tokensRead: local && typist.tokensRead / typist.keystrokes,
     medianMs: quantile(pause, 0.5),
     slowMs: quantile(pause, 0.95),
     pauses: pause.length,
     inTime: sum(pause, (ms) => Number(ms <= PAUSE.ms)),
     afterOpenMs: quantile(open, 0.5),
     afterJumpMs: quantile(jump, 0.5),
-    afterUnloadMs: engine.loadMs + coldMs,
-    cpuSecondsAMinute: (user + system) / 1e6 / minutes,
+    afterUnloadMs: local && engine.loadMs + coldMs,
+    cpuSecondsAMinute: local && (user + system) / 1e6 / minutes,
   };
 }
 
 /** Types real lines at 6 keys a second, with everything on, with only the KV cache's reuse, and with all but next edits. It takes real time. */
-export async function measureTyping(engine: Engine, { folders, cursors, onProgress }: Suite): Promise<TypingRow[]> {
+export async function measureTyping(engine: Engine, suite: Suite): Promise<TypingRow[]> {
+  const { folders, cursors, beside } = suite;
   const cases = folders.flatMap((folder) =>
     enterFolder(engine, folder, { count: cursors, extensions: CODE_FILES, hiddenLines: 1 }),
   );
-  engine.workspace.setFolders(folders, engine.options.exclude, { areNamed: true });
   const rows: TypingRow[] = [];
   for (const mode of ['full', 'baseline', 'without edits'] as const)
-    rows.push(await replay(engine, cases, mode, onProgress));
+    rows.push(await replay(engine, cases, mode, suite));
+  if (beside) rows.push(await replay(engine, cases, OTHER_RELEASE, suite));
   return rows;
 }
 
 export function typingTable(rows: readonly TypingRow[]): string[][] {
-  const ms = (value: number): string => `${Math.round(value)} ms`;
+  const ms = (value?: number): string => (value === undefined ? '' : `${Math.round(value)} ms`);
   return [
     [
       'mode',
@@ -242,14 +212,14 @@ export function typingTable(rows: readonly TypingRow[]): string[][] {
     ...rows.map((row) => [
       row.mode,
       String(row.keystrokes),
-      row.tokensRead.toFixed(1),
+      row.tokensRead?.toFixed(1) ?? '',
       ms(row.medianMs),
       ms(row.slowMs),
       `${percent(row.inTime, row.pauses)} of ${row.pauses}`,
       ms(row.afterOpenMs),
       ms(row.afterJumpMs),
       ms(row.afterUnloadMs),
-      row.cpuSecondsAMinute.toFixed(0),
+      row.cpuSecondsAMinute?.toFixed(0) ?? '',
     ]),
   ];
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { speedChart } from '../bench/chart';
+import { replayChart, speedChart } from '../bench/chart';
 import { editsTable, measureEdits } from '../bench/edits';
 import { measureQuality, qualityTable } from '../bench/quality';
+import { measureReplay } from '../bench/replay';
+import { replayTable } from '../bench/replay-report';
 import { SPEED_COLUMNS, speedReport, speedTable, speedVerdict } from '../bench/report';
 import { CLIENTS, measureServing, servingTable } from '../bench/serving';
 import { SpeedBench, type WorkloadName, WORKLOADS } from '../bench/speed';
@@ -26,6 +28,7 @@ type BenchFlags = Flags & {
   typing?: boolean;
   serving?: boolean;
   edits?: boolean;
+  replay?: boolean;
   json?: boolean;
   chart?: string;
   takeTurns?: boolean;
@@ -45,10 +48,16 @@ async function benchSpeed(engine: Engine, suite: Suite, flags: BenchFlags): Prom
   if (flags.chart) writeAtomically(flags.chart, speedChart(report));
 }
 
+async function benchReplay(engine: Engine, suite: Suite, flags: BenchFlags): Promise<void> {
+  const report = await measureReplay(engine, suite);
+  await print(flags.json ? toJson(report, 2) : formatTable(replayTable(report)));
+  if (flags.chart) writeAtomically(flags.chart, replayChart(report));
+}
+
 async function measure(names: string[], flags: BenchFlags): Promise<void> {
   const folders = (names.length > 0 ? names : [flags.workspace ?? '.']).map(existingFolder);
   const engine = await startEngine(optionsFrom(flags), undefined, flags.serving ? Math.max(...CLIENTS) : undefined);
-  const cursors = flags.cursors ?? (flags.quality ? 40 : flags.typing ? 2 : flags.edits ? 400 : 6);
+  const cursors = flags.cursors ?? (flags.quality || flags.replay ? 40 : flags.typing ? 2 : flags.edits ? 400 : 6);
   const suite = {
     folders,
     cursors,
@@ -59,7 +68,8 @@ async function measure(names: string[], flags: BenchFlags): Promise<void> {
   };
   const show = <T>(rows: T[], tableOf: (rows: T[]) => string[][]): Promise<void> =>
     print(flags.json ? toJson({ rows }, 2) : formatTable(tableOf(rows)));
-  if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
+  if (flags.replay) await benchReplay(engine, suite, flags);
+  else if (flags.quality) await show(await measureQuality(engine, suite), qualityTable);
   else if (flags.typing) await show(await measureTyping(engine, suite), typingTable);
   else if (flags.edits) await show(await measureEdits(engine, suite), editsTable);
   else if (flags.serving) await show(await measureServing(engine, suite), servingTable);
@@ -69,7 +79,8 @@ async function measure(names: string[], flags: BenchFlags): Promise<void> {
 /** Two at once would measure each other, so those that an editor's windows start take turns. */
 export function bench(names: string[], flags: BenchFlags): Promise<void> {
   const chart = flags.chart && outputFile(flags.chart, 'a chart', '<svg');
-  const run = (): Promise<void> => measure(names, { ...flags, chart });
+  const quality = flags.quality ?? (flags.beside !== undefined && !(flags.replay ?? flags.typing ?? flags.edits));
+  const run = (): Promise<void> => measure(names, { ...flags, chart, quality });
   const onWait = (): void => say("waiting for another window's benchmark");
   return flags.takeTurns ? withLock(join(storeHome(), 'locks', 'bench'), { onWait }, run) : run();
 }

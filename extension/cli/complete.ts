@@ -3,8 +3,12 @@ import * as z from 'zod';
 import type { Completer } from '../completion/completer';
 import { type Cursor, cursorAt, cursorOf } from '../completion/cursor';
 import type { Outcome, Trigger } from '../completion/outcome';
+import { PROMPTED_EDITS } from '../completion/prompt/recent-edits';
 import { RelatedCode } from '../completion/prompt/related';
 import { Document } from '../documents/document';
+import { EditLog } from '../documents/history/edit-log';
+import type { FileHunk } from '../documents/history/hunks';
+import { logOfVersions } from '../documents/history/versions';
 import { inSlices } from '../documents/workspace/slices';
 import { connectToServer, serverCompleter } from '../engine/server-completion';
 import { InputError } from '../errors';
@@ -27,6 +31,7 @@ const requestSchema = z.object({
   path: z.string().default('untitled'),
   prefix: z.string(),
   suffix: z.string().default(''),
+  previous: z.string().optional(),
   trigger: z.enum(['automatic', 'invoke', 'idle']).default('automatic'),
 });
 
@@ -64,16 +69,22 @@ async function answer({ completer }: Source, cursor: Cursor, trigger: Trigger): 
   return { ...(await completer.complete(cursor, trigger)), trace: undefined };
 }
 
+function editsSince(previous: string, document: Document): FileHunk[] {
+  const { edits } = logOfVersions(document.path, [previous, document.text]);
+  return edits.slice(-PROMPTED_EDITS).filter((edit) => document.mayQuote(edit));
+}
+
 async function completeLines(flags: CompleteFlags): Promise<void> {
   const source = await openSource(optionsFrom(flags), flags.workspace);
   const root = flags.workspace ? existingFolder(flags.workspace) : process.cwd();
   await source.readWorkspace(join(root, '_'));
   let document: Document | undefined;
-  await serveLines(requestSchema, ({ path, prefix, suffix, trigger }) => {
+  await serveLines(requestSchema, ({ path, prefix, suffix, trigger, previous }) => {
     // Lines in a row with one path are versions of one document, so the drafters learn what was deleted between them.
     if (document?.path === resolve(root, path)) document.setText(prefix + suffix);
-    else document = new Document(resolve(root, path), prefix + suffix);
-    return answer(source, cursorAt(document, prefix.length), trigger);
+    else document = new Document(resolve(root, path), prefix + suffix, undefined, 0, new EditLog());
+    const cursor = cursorAt(document, prefix.length);
+    return answer(source, { ...cursor, edits: previous === undefined ? [] : editsSince(previous, document) }, trigger);
   }).finally(() => source.end());
 }
 

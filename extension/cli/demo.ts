@@ -35,7 +35,7 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   const { completer, generator } = engine;
   const cursor = cursorOf({ path: resolve(file), prefix, suffix: '' });
   const request = {
-    prompt: completer.promptAt(cursor, completer.frameAt(cursor)),
+    prompt: completer.prompter.promptAt(cursor, completer.prompter.frameAt(cursor)),
     sampling: { ...completer.options.sampling, seed: engine.options.seed ?? 0 },
   };
   const hasDraftModel = engine.drafterStates().some(({ name, state }) => name === 'model' && state !== 'absent');
@@ -45,7 +45,7 @@ export async function demo(file: string, flags: Flags & { line: number }): Promi
   const results: TextResult[] = [];
   for (const drafters of modes) {
     generator.speculator = engine.speculatorFor({ ...engine.options, drafters });
-    await generator.generate({ ...request, maxTokens: 0 });
+    await generator.prefill(request.prompt);
     results.push(await generator.generate({ ...request, maxTokens: TOKENS }));
   }
 

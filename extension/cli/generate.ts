@@ -18,7 +18,7 @@ export async function generate(flags: Flags): Promise<void> {
       maxTokens,
       sampling,
     });
-    return { text, tokens, stats };
+    return { text, tokens: tokens.map(({ id }) => id), stats };
   });
   engine.models.controllers.save();
 }

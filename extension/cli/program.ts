@@ -69,12 +69,17 @@ addEngineFlags(
   program
     .command('bench [folders...]')
     .description('measure plain decoding against each drafter and all together, on your own code')
-    .option('--cursors <count>', 'places to measure at in each folder', wholeNumber)
+    .option('--cursors <count>', 'places to measure at in each folder, or with --replay lines to type', wholeNumber)
     .option('--humaneval <file>', 'also measure on these HumanEval infilling tasks (.jsonl or .jsonl.gz)')
     .addOption(
       new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']),
     )
-    .addOption(new Option('--beside <cli.js>', "score another release's suggestions too").implies({ quality: true }))
+    .addOption(
+      new Option('--replay', "measure keystrokes saved instead, while commits of each folder's git history are typed again").conflicts(['quality', 'typing', 'serving', 'edits']),
+    )
+    .addOption(
+      new Option('--beside <cli.js>', 'measure another release too, with --replay, --typing, --edits or else --quality').conflicts('serving'),
+    )
     .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
     .addOption(
       new Option('--serving', 'measure a server with 1 to 16 clients instead').conflicts([

@@ -20,13 +20,12 @@ const entrySchema = z.object({
   passes: z.number(),
   byDrafter: z.record(z.string(), countsSchema),
 });
-const editCountsSchema = z.object({ editsShown: z._default(z.number(), 0), editsTaken: z._default(z.number(), 0) });
+const tally = z._default(z.number(), 0);
+const talliesSchema = z.object({ shown: tally, taken: tally, editsShown: tally, editsTaken: tally, characters: tally });
 const storedSchema = z.object({
   format: z.literal(FORMAT),
   entries: z.array(entrySchema),
-  shown: z.number(),
-  taken: z.number(),
-  ...editCountsSchema.shape,
+  ...talliesSchema.shape,
 });
 
 /** One generation, in numbers. It holds no code and no file name. */
@@ -41,20 +40,25 @@ export interface HistoryStats extends DraftCounts {
   byDrafter: Record<string, DraftCounts>;
 }
 
-export interface Totals {
-  entries: Entry[];
+export interface Tallies {
   /** Suggestions that were offered to the user, and those of them that the user accepted whole. */
   shown: number;
   taken: number;
   /** Next edits that were offered, and those that the user accepted. */
   editsShown: number;
   editsTaken: number;
+  /** What the accepted suggestions and edits wrote. */
+  characters: number;
 }
 
-const COUNTS = ['shown', 'taken', 'editsShown', 'editsTaken'] as const;
+export interface Totals extends Tallies {
+  entries: Entry[];
+}
+
+const COUNTS = ['shown', 'taken', 'editsShown', 'editsTaken', 'characters'] as const;
 
 function nothing(): Totals {
-  return { entries: [], shown: 0, taken: 0, editsShown: 0, editsTaken: 0 };
+  return { entries: [], shown: 0, taken: 0, editsShown: 0, editsTaken: 0, characters: 0 };
 }
 
 interface Storage {
@@ -130,13 +134,11 @@ export class History {
     return all;
   }
 
-  /** Without the entries, which take long to check for a figure that is drawn at each keystroke. */
-  get editCounts(): Pick<Totals, 'editsShown' | 'editsTaken'> {
-    const { editsShown = 0, editsTaken = 0 } = editCountsSchema.safeParse(this.storage.get(KEY)).data ?? {};
-    return {
-      editsShown: editsShown + this.state.unsaved.editsShown,
-      editsTaken: editsTaken + this.state.unsaved.editsTaken,
-    };
+  /** The totals without the entries, which take long to check for a figure that is drawn at each keystroke. */
+  get tallies(): Tallies {
+    const tallies = talliesSchema.safeParse(this.storage.get(KEY)).data ?? talliesSchema.parse({});
+    for (const key of COUNTS) tallies[key] += this.state.unsaved[key];
+    return tallies;
   }
 
   get recent(): HistoryStats {
@@ -160,7 +162,8 @@ export class History {
   }
 
   /** An acceptance is saved at once, since an editor stores nothing more once its window has begun to close. */
-  count(what: (typeof COUNTS)[number]): void {
+  count(what: Exclude<keyof Tallies, 'characters'>, characters = 0): void {
+    this.state.unsaved.characters += characters;
     this.state.unsaved[what]++;
     if (what === 'taken' || what === 'editsTaken') void this.save();
   }

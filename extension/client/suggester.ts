@@ -1,7 +1,8 @@
 import type { Asking, Position, Suggestion, TypedOutcome } from '../protocol/messages';
 import { Debounce } from './debounce';
 import type { EditorDocument, EditorPlace } from './editor-document';
-import type { Attempt, ClientState } from './state';
+import { keyOf, SuggestionRequest } from './request';
+import type { ClientState } from './state';
 
 /** The editor's wish for a suggestion. */
 export interface Ask extends Omit<EditorPlace, 'entry'> {
@@ -10,11 +11,6 @@ export interface Ask extends Omit<EditorPlace, 'entry'> {
   selection?: 'text' | 'several cursors';
   /** The suggest widget's entry: where it starts, what it writes over, and the rest of the line after that. */
   entry?: { start: Position; text: string; replaced: number; lineAfter: string };
-}
-
-/** A place in one version of a document. */
-function keyOf({ uri, version }: EditorDocument, position?: Position): string {
-  return `${uri} ${version}${position ? ` ${position.line}:${position.character}` : ''}`;
 }
 
 /** Beside the suggest widget a suggestion must have the entry's range, so it cannot cover closers and must stop before them. */
@@ -28,17 +24,11 @@ function beforeClosers({ insertText, replace }: Suggestion, lineAfter: string): 
 export class Suggester {
   private readonly debounce = new Debounce();
   private undoneAt = '';
-  private offered = { at: '', text: '' };
-  /** The suggestion on show, with the version of the document and the position that it is for. */
-  private shown: { version: string; position: Position; suggestion: Suggestion } | undefined;
-  /** Whether the last answer was a suggestion. In manual mode that one is followed while it is typed. */
-  private isShowing = false;
-  private lastOffer: Attempt | undefined;
+  private latest: SuggestionRequest | undefined;
+  /** The last request that was answered with a suggestion. */
+  private offer: SuggestionRequest | undefined;
   /** A suggestion was accepted, and since then the user has neither edited nor asked. */
   private isJustAccepted = false;
-  private requests = 0;
-  /** The last place where a suggestion was wanted, and the editor has to be made to ask again. */
-  private missed: { at: string; isInvoked: boolean } | undefined;
 
   constructor(private readonly state: ClientState) {}
 
@@ -49,16 +39,16 @@ export class Suggester {
   }
 
   /** Comes after the edit that the acceptance makes, and before or after the answer to the request that follows that. */
-  onAcceptance(): void {
+  onAcceptance(characters: number): void {
     this.isJustAccepted = true;
-    this.state.lastAttempt = this.lastOffer;
-    this.state.history.count('taken');
+    this.state.lastAttempt = this.offer?.attempt;
+    this.state.history.count('taken', characters);
     this.state.changed();
   }
 
   /** Whether a suggestion was wanted here while the model was still loading. */
   wasMissedAt({ document, position }: EditorPlace): boolean {
-    return this.missed?.at === keyOf(document, position);
+    return this.latest?.isMissed === true && this.latest.at === keyOf(document, position);
   }
 
   /**
@@ -66,24 +56,21 @@ export class Suggester {
    * An editor drops a suggestion on any move, so it must ask for the rest.
    */
   onMove({ document, position }: EditorPlace, lineText: string): boolean {
-    const { shown } = this;
-    if (shown?.version !== keyOf(document) || shown.position.line !== position.line) return false;
-    const { insertText, replace } = shown.suggestion;
-    const passed = lineText.slice(shown.position.character, position.character);
-    if (!passed || passed.length > replace.after || passed === insertText || !insertText.startsWith(passed))
-      return false;
-    this.missed = { at: keyOf(document, position), isInvoked: false };
-    return true;
+    if (!this.latest?.isSteppedInto(document, position, lineText)) return false;
+    this.latest = new SuggestionRequest(document, position, false);
+    return (this.latest.isMissed = true);
   }
 
   async suggest(ask: Ask, signal: AbortSignal): Promise<Suggestion[]> {
     const { state } = this;
     const { document, position, cellsAbove, entry } = ask;
-    const at = keyOf(document, position);
-    const turn = ++this.requests;
-    this.shown = undefined;
+    const isRetry = this.wasMissedAt(ask) && state.supervisor.state.kind === 'ready';
+    const request = new SuggestionRequest(document, position, isRetry ? this.latest!.isInvoked : ask.isInvoked);
+    this.latest = request;
+    request.hasMetWidget = entry !== undefined;
+    if (entry && this.offer) this.offer.hasMetWidget = true;
     if (ask.isInvoked) this.isJustAccepted = false;
-    const trigger = this.triggerFor(ask, at);
+    const trigger = this.triggerFor(ask, request);
     if (!trigger) return [];
 
     const place = entry
@@ -97,13 +84,12 @@ export class Suggester {
     // A suggestion that has been typed to its end is still the one to explain.
     const isUsedUp = outcome.outcome === 'empty' && (outcome.isRepeat || trigger === 'typing-through');
     const isCrowdedOut = all.length > 0 && suggestions.length === 0;
-    if (turn === this.requests && !isUsedUp)
-      this.note(isCrowdedOut ? { skipped: "the suggestion does not fit the suggest widget's entry" } : answer);
-    if (outcome.outcome !== 'cancelled') this.isShowing = all.length > 0;
-    if (outcome.outcome !== 'suggested') return [];
-    if (suggestions.length > 0 && this.isNew(outcome)) state.history.count('shown');
-    this.offered = { at: entry ? '' : at, text: outcome.insertText };
-    if (!entry) this.shown = { version: keyOf(document), position, suggestion: outcome };
+    request.attempt = isCrowdedOut ? { skipped: "the suggestion does not fit the suggest widget's entry" } : answer;
+    if (request === this.latest && !isUsedUp) this.note(request);
+    if (suggestions.length > 0) {
+      if (!request.continues(this.offer)) state.history.count('shown');
+      this.offer = request;
+    } else if (this.offer && outcome.outcome !== 'cancelled' && !isCrowdedOut) this.offer.isOver = true;
     return suggestions;
   }
 
@@ -113,46 +99,36 @@ export class Suggester {
   }
 
   /** How the engine is to be asked. Where it is not, the reason is left as the last attempt. */
-  private triggerFor(ask: Ask, at: string): Asking | undefined {
-    const { state, missed } = this;
+  private triggerFor(ask: Ask, request: SuggestionRequest): Asking | undefined {
+    const { state } = this;
     const { supervisor, settings } = state;
-    const isRetry = missed?.at === at && supervisor.state.kind === 'ready';
-    const isInvoked = isRetry ? missed.isInvoked : ask.isInvoked;
-    this.missed = undefined;
+    const { isInvoked, at } = request;
     const skipped = state.whyOff(ask.document.languageId) ?? (isInvoked ? undefined : this.whyNotNow(ask, at));
     if (!skipped) supervisor.wake();
     if (!skipped && supervisor.state.kind === 'ready')
       return isInvoked ? 'invoke' : settings.trigger === 'manual' ? 'typing-through' : 'automatic';
-    if (!skipped) this.missed = { at, isInvoked };
-    this.note({ skipped: skipped ?? 'no model was ready' });
+    request.isMissed = !skipped;
+    request.attempt = { skipped: skipped ?? 'no model was ready' };
+    this.note(request);
     return undefined;
   }
 
   /** An accepted suggestion remains the one to explain until another is offered, or the user goes on. */
-  private note(attempt: Attempt): void {
-    const isOffer = 'outcome' in attempt && attempt.outcome.outcome === 'suggested';
-    if (isOffer) this.lastOffer = attempt;
-    if (isOffer || !this.isJustAccepted) this.state.lastAttempt = attempt;
+  private note({ attempt, suggestion }: SuggestionRequest): void {
+    if (suggestion ?? !this.isJustAccepted) this.state.lastAttempt = attempt;
   }
 
-  private whyNotNow({ document, selection, entry }: Ask, at: string): string | undefined {
-    const mayFollow = this.isShowing && this.state.supervisor.state.kind === 'ready';
-    if (this.state.settings.trigger === 'manual' && !mayFollow) return 'foredraft.trigger is "manual"';
+  private whyNotNow({ document, selection }: Ask, at: string): string | undefined {
+    const { offer, state } = this;
+    // In manual mode a suggestion on show is followed while it is typed.
+    const mayFollow = offer?.isOver === false && state.supervisor.state.kind === 'ready';
+    if (state.settings.trigger === 'manual' && !mayFollow) return 'foredraft.trigger is "manual"';
     if (selection) return selection === 'text' ? 'text is selected' : 'there are several cursors';
     if (this.undoneAt === keyOf(document)) return 'the last edit was an undo';
     // The editor asks again at an unchanged place only after the suggestion there was dismissed.
-    if (this.offered.at === at && !entry) {
-      this.isShowing = false;
-      return 'the suggestion here was dismissed';
-    }
-    if (entry) this.offered.at = '';
-    return undefined;
-  }
-
-  /** Typing through a suggestion, or backspacing over it, does not make it a new one. */
-  private isNew({ isRepeat, insertText }: TypedOutcome & Suggestion): boolean {
-    const { text } = this.offered;
-    return !(isRepeat && text && (text.endsWith(insertText) || insertText.endsWith(text)));
+    if (offer?.at !== at || offer.hasMetWidget) return undefined;
+    offer.isOver = true;
+    return 'the suggestion here was dismissed';
   }
 
   private async askEngine(
@@ -165,7 +141,7 @@ export class Suggester {
     const startMs = performance.now();
     state.working++;
     state.changed();
-    const outcome = await state.supervisor.complete({ place, trigger, delayMs }, signal);
+    const outcome = await state.supervisor.complete({ place, trigger, delayMs, writesAhead: state.settings.readAhead }, signal);
     state.working--;
     const latencyMs = performance.now() - startMs;
     if (outcome && outcome.outcome !== 'cancelled') this.record(outcome, latencyMs);

@@ -1,6 +1,8 @@
 import { redacted } from '../documents/credentials/redaction';
 import { Document } from '../documents/document';
+import type { FileHunk } from '../documents/history/hunks';
 import { withLineFeeds } from '../documents/text';
+import { startsTopLevel } from '../syntax/lines';
 
 /** Far more than any context size takes. Text beyond it is never looked at, so a huge file costs no more than a small one. */
 export const CURSOR_REACH = { before: 256 * 1024, after: 32 * 1024 };
@@ -33,8 +35,10 @@ export interface Cursor {
   readonly eol: '\n' | '\r\n';
   /** The import statements that are too far up to be in `above`. */
   readonly farImports: readonly string[];
-  /** Text that was deleted from the document lately, each led by what stood before it. */
+  /** Lines of the document that were changed or deleted lately, as they were. They only guide drafts. */
   readonly deletions: readonly string[];
+  /** The user's last edits that a prompt may show, in this file and others. The latest is last. */
+  readonly edits?: readonly FileHunk[];
   readonly answers?: EditorAnswers;
 }
 
@@ -63,7 +67,7 @@ export function cursorAt(document: Document, offset: number): Cursor {
     below,
     eol: isCrlf ? '\r\n' : '\n',
     farImports: document.importsBefore(start),
-    deletions: document.history.deletions.map((deleted) => redacted(deleted)),
+    deletions: document.deletions.map((deleted) => redacted(deleted)),
   };
 }
 
@@ -105,9 +109,8 @@ export function nextCode({ below }: Cursor): string | undefined {
 /** The text on each side of the cursor, as far as the lines that start something at the top level. */
 export function statementAround({ above, lineBefore, lineAfter, below }: Cursor): { before: string; after: string } {
   const [up, down] = [above.slice(-STATEMENT_LINES), below.slice(0, STATEMENT_LINES)];
-  const isStart = (line: string, previous = ''): boolean => /^[A-Za-z@]/.test(line) && isBlank(previous);
-  const start = up.findLastIndex((line, index) => isStart(line, up[index - 1]));
-  const end = down.findIndex((line, index) => index > 0 && isStart(line, down[index - 1]));
+  const start = up.findLastIndex((line, index) => startsTopLevel(line, up[index - 1]));
+  const end = down.findIndex((line, index) => index > 0 && startsTopLevel(line, down[index - 1]));
   return {
     before: [...up.slice(Math.max(0, start)), lineBefore].join('\n'),
     after: [lineAfter, ...(end < 0 ? down : down.slice(0, end))].join('\n'),
@@ -125,9 +128,4 @@ export function indentOf(line: string): string {
 /** Columns of indentation, with four to a tab. */
 export function depthOf(line: string): number {
   return indentOf(line).replaceAll('\t', '    ').length;
-}
-
-/** Whether the text holds nothing but what editors type ahead of the cursor, and what ends a statement. */
-export function isOnlyClosers(text: string): boolean {
-  return /^[\s)\]}>"'`;,:]*(\{\s*)?$/.test(text);
 }

@@ -12,7 +12,7 @@ export interface Prompt {
   heal: boolean;
 }
 
-export type StatsSoFar = Pick<TextResult, 'stats' | 'confidence'>;
+export type StatsSoFar = Pick<TextResult, 'stats' | 'tokens'>;
 
 export interface TextRequest {
   prompt: Prompt;
@@ -20,12 +20,14 @@ export interface TextRequest {
   sampling: Sampling;
   /** Whether to stop at this text. It is asked of drafts too, so it must be a pure function. */
   isComplete?: (text: string) => boolean;
-  /** Tokens that the output must not start with, as the `tokens` of earlier results do. */
+  /** Stops with the token that takes the probability of all the text below this, where the generator gives probabilities. */
+  leastProbability?: number;
+  /** Runs of token ids that the output must not start with. */
   avoid?: readonly (readonly number[])[];
   /** The names that the text must keep to from here, where the generator can constrain it. A pure function too. */
   allowedNames?: (text: string) => readonly AllowedName[];
-  /** The text that the output has to start with, where the generator can be told. Its probability counts as any other's. The prompt must not be healed. */
-  forced?: string;
+  /** The file, and its text around the prompt's. With it, the model's probabilities are joined with the workspace's habits. */
+  habits?: { path: string; above: string; below: string };
   /** Is called with the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */
@@ -42,15 +44,31 @@ export interface TraceToken {
   probability?: number;
 }
 
+export interface WrittenToken {
+  /** A server gives none. */
+  id?: number;
+  /** The token's part of the result's text, and where that starts. A token that only repeats the healed prompt has none. */
+  text: string;
+  offset: number;
+  probability: number;
+}
+
 export interface TextResult {
   text: string;
-  tokens: number[];
+  /** Empty where the generator gives no probabilities. */
+  tokens: WrittenToken[];
   finish: Finish;
   stats: Stats;
-  /** For each pass: the tokens that it gave, then the drafts that it refused. */
+  /** For the dashboard and the demo. For each pass: the tokens that it gave, then the drafts that it refused. */
   trace: TraceToken[][];
-  /** The probability of the first line, its end included. */
-  confidence: number;
+}
+
+/** What a request cost, and whether it was cancelled. */
+export type Work = Pick<TextResult, 'finish' | 'stats'>;
+
+export interface Score extends Work {
+  /** A server that writes the same text, and gives no probabilities, leaves it open. */
+  probability?: number;
 }
 
 /** Something that writes text. */
@@ -64,8 +82,19 @@ export interface TextGenerator {
   readonly prefillTokenMs: number;
   /** Tokens of the prompt that are in no cache. */
   uncachedTokens(prompt: Prompt): number;
-  /** With `maxTokens` 0 it only prefills the prompt. */
+  /** Whether its results can be expected to have `tokens`. */
+  readonly givesProbabilities: boolean;
+  /** Puts the prompt into the cache, for a request that is yet to come. */
+  prefill(prompt: Prompt, signal?: AbortSignal): Promise<Work>;
   generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult>;
+  /** How likely the model is to go on from `prompt` with `text`. */
+  score(prompt: string, text: string, signal?: AbortSignal): Promise<Score>;
+}
+
+/** The probability of the first `length` units of a result's text. Undefined without tokens. */
+export function probabilityUpTo(tokens: readonly WrittenToken[], length = Infinity): number | undefined {
+  const counted = tokens.filter(({ offset }) => offset < length);
+  return tokens.length > 0 ? counted.reduce((product, { probability }) => product * probability, 1) : undefined;
 }
 
 export function canInfill({ infilling }: Pick<TextGenerator, 'infilling'>): boolean {

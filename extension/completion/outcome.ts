@@ -14,6 +14,7 @@ export type Silence =
   | 'mid-line'
   | 'excluded'
   | 'conflict'
+  | 'comment'
   | 'long-line'
   | 'unsure'
   | 'filtered'
@@ -21,6 +22,6 @@ export type Silence =
   | 'cancelled'
   | 'unavailable';
 
-/** How a request ended. `stats`, `trace` and `confidence` are there when the model ran. */
+/** How a request ended. `stats` and `trace` are there when the model ran, and `confidence`, the chance that its text is right, where it gave probabilities. */
 export type Outcome = (({ outcome: 'suggested' } & Suggestion) | { outcome: Silence; reason?: string }) &
-  Partial<Pick<TextResult, 'stats' | 'trace' | 'confidence'>>;
+  Partial<Pick<TextResult, 'stats' | 'trace'>> & { confidence?: number };

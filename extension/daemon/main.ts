@@ -10,6 +10,7 @@ import {
   SocketMessageReader,
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
+import { Calibrations } from '../engine/calibrations';
 import { ModelPool } from '../engine/model-pool';
 import { Retire, Retired } from '../protocol/messages';
 import { lowerPriority } from '../runtime/threads';
@@ -20,6 +21,7 @@ import { ClientSession } from './session';
 import { Watchdog } from './watchdog';
 
 const pool = new ModelPool();
+const calibrations = new Calibrations();
 const watchdog = new Watchdog();
 const clients = new Set<Responder>();
 const [record] = process.argv.slice(2);
@@ -37,7 +39,7 @@ function serveClient(reader: MessageReader, writer: MessageWriter): () => void {
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   const client = new Responder(connection, gone.signal, watchdog);
-  const session = new ClientSession(pool);
+  const session = new ClientSession({ pool, calibrations });
   clients.add(client);
   serveSession(client, session);
   serveStore(client);

@@ -1,6 +1,9 @@
 import { advance, belowCells, type Cursor, cursorAt } from '../completion/cursor';
+import { PROMPTED_EDITS } from '../completion/prompt/recent-edits';
 import { applyChange, StaleDocumentError, type TextChange } from '../documents/changes';
 import { Document } from '../documents/document';
+import { EditLog } from '../documents/history/edit-log';
+import type { FileHunk } from '../documents/history/hunks';
 import { withLineFeeds } from '../documents/text';
 import type { Workspace } from '../documents/workspace/workspace';
 import type { DocumentVersion, EditParams, OpenParams, Place } from '../protocol/messages';
@@ -12,6 +15,7 @@ export class OpenDocuments {
   private readonly incoming = new Map<number, string>();
   /** The documents that were edited since the workspace was last given their text. */
   private readonly unpublished = new Set<Document>();
+  private readonly log = new EditLog();
 
   constructor(private readonly workspace: Workspace) {}
 
@@ -24,7 +28,7 @@ export class OpenDocuments {
     const text = this.incoming.get(id);
     this.close(id);
     if (text?.length !== length) return;
-    this.copies.set(id, { document: new Document(path, text, languageId, version), isContext });
+    this.copies.set(id, { document: new Document(path, text, languageId, version, this.log), isContext });
     if (isContext) this.workspace.setOpen(path, text);
   }
 
@@ -54,7 +58,7 @@ export class OpenDocuments {
   cursorAt(place: Place): Cursor {
     const { position, cellsAbove = [], entry } = place;
     const document = this.documentAt(place);
-    const inCell = cursorAt(document, document.offsetAt(position));
+    const inCell = { ...cursorAt(document, document.offsetAt(position)), edits: this.editsFor(document) };
     const cursor = belowCells(
       inCell,
       cellsAbove.map((cell) => this.get(cell)),
@@ -67,6 +71,17 @@ export class OpenDocuments {
     const document = this.get(named);
     this.publishAllBut(document);
     return document;
+  }
+
+  /** The last edits that a prompt for `active` may show. Those of a file that gives no context stay out. */
+  private editsFor(active: Document): FileHunk[] {
+    const { workspace } = this;
+    const context = [...this.copies.values()].filter(({ isContext }) => isContext).map(({ document }) => document);
+    return this.log.edits.slice(-PROMPTED_EDITS).filter((edit) => {
+      if (edit.path === active.path) return active.mayQuote(edit);
+      const edited = context.find(({ path }) => path === edit.path);
+      return edited && workspace.fileAt(edit.path) && workspace.mayQuote(edit.path) && edited.mayQuote(edit);
+    });
   }
 
   /** The document that is being typed in is no context for itself, and publishing it would index it at every pause. */

@@ -3,6 +3,7 @@ import { Turns } from '../completion/typing/turns';
 import { Typing } from '../completion/typing/typing';
 import type { Workspace } from '../documents/workspace/workspace';
 import { EditPredictor } from '../edits/predictor';
+import type { Calibrations } from '../engine/calibrations';
 import { connectToServer, serverCompleter } from '../engine/server-completion';
 import type { ServerState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
@@ -28,6 +29,7 @@ export class ServerLink {
     private options: Options,
     private readonly key: string | undefined,
     workspace: Workspace,
+    private readonly calibrations: Calibrations,
   ) {
     this.related = new RelatedCode(workspace);
   }
@@ -79,7 +81,7 @@ export class ServerLink {
   private async connected(): Promise<Typing> {
     const generator = await (this.connecting ??= connectToServer(this.options, this.key));
     this.state = { ...this.state, engine: generator.engine, model: generator.model, cloudHost: generator.cloudHost };
-    const typing = { budgetMs: this.options.timeBudgetMs, reuse: true };
+    const typing = { budgetMs: this.options.timeBudgetMs, reuse: true, calibration: this.calibrations.of(generator.model) };
     return (this.typing ??= new Typing(serverCompleter(generator, this.related, this.options), this.turns, typing));
   }
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Cursor } from '../completion/cursor';
 import { Turns } from '../completion/typing/turns';
 import { type TypedOutcome, Typing } from '../completion/typing/typing';
@@ -7,6 +7,7 @@ import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
 import { linesOf } from '../documents/history/hunks';
 import type { EditPredictor } from '../edits/predictor';
+import { Calibrations } from '../engine/calibrations';
 import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
 import { ModelPool } from '../engine/model-pool';
@@ -34,6 +35,15 @@ const FIRST_SCAN_MS = 100;
 /** On Windows the answer waits for PowerShell to start. Until it comes, the machine is taken to be on battery. */
 const POWER_WAIT_MS = 50;
 
+/** What a daemon's sessions share, and what a benchmark sets. */
+export interface SessionSetup {
+  pool?: ModelPool;
+  calibrations?: Calibrations;
+  workspace?: Workspace;
+  /** The benchmark switches the result cache off, to measure what it is worth. */
+  reuse?: boolean;
+}
+
 /** One client's state in the daemon: its documents, its workspace and its engine. Idle work gives way to keystrokes. */
 export class ClientSession {
   readonly documents: OpenDocuments;
@@ -52,13 +62,13 @@ export class ClientSession {
   /** The editor's last answers. They stay in the prompt until there are others, which saves reading it again when the cursor leaves a call. */
   private told: { path: string; answers: EditorAnswers } | undefined;
   private savedAtMs = Date.now();
+  readonly workspace: Workspace;
+  private readonly pool: ModelPool;
+  private readonly calibrations: Calibrations;
+  private readonly reuse: boolean;
 
-  /** `reuse` is for the benchmark, which measures what the result cache is worth. */
-  constructor(
-    private readonly pool = new ModelPool(),
-    private readonly reuse = true,
-    readonly workspace = new Workspace(),
-  ) {
+  constructor({ pool = new ModelPool(), calibrations = new Calibrations(), workspace = new Workspace(), reuse = true }: SessionSetup = {}) {
+    [this.pool, this.calibrations, this.workspace, this.reuse] = [pool, calibrations, workspace, reuse];
     this.documents = new OpenDocuments(workspace);
   }
 
@@ -76,7 +86,7 @@ export class ClientSession {
     this.takeOptions(options);
     const local = !options.server || options.serverFallback ? await this.prepareLocal(options, standIn) : undefined;
     if (options.server) {
-      this.server = new ServerLink(options, serverKey, this.workspace);
+      this.server = new ServerLink(options, serverKey, this.workspace, this.calibrations);
       await this.server.attempt(() => undefined);
       return {
         name: local?.name ?? options.server,
@@ -107,7 +117,7 @@ export class ClientSession {
     this.told = undefined;
   }
 
-  async complete({ place, trigger, delayMs }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
+  async complete({ place, trigger, delayMs, writesAhead }: CompleteParams, signal: AbortSignal): Promise<TypedOutcome> {
     const { server } = this;
     const cursor = this.documents.cursorAt(place);
     this.idling.abort();
@@ -124,7 +134,11 @@ export class ClientSession {
       await this.loadLocal?.();
       if (!this.local) return { outcome: 'unavailable', reason: server.state.problem };
     }
-    return ask(this.requireLocal().typing);
+    const { typing } = this.requireLocal();
+    const outcome = await ask(typing);
+    if (writesAhead && trigger === 'automatic' && outcome.outcome === 'suggested')
+      this.writeNext(typing, cursor).catch(() => undefined); // the request for it will say why
+    return outcome;
   }
 
   /** The prediction waits for a suggestion that is being written, and stops for the next. The edit that would follow is prepared at once. */
@@ -155,6 +169,7 @@ export class ClientSession {
     const cursor = this.withAnswers(this.documents.cursorAt(place), answers);
     const onBattery = isOnBattery();
     const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
+    if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     if (this.server && !this.status.server?.hasFallenBack) {
       if (!isFrugal) await this.scanBriefly(signal);
       if (readAhead && !this.server.state.problem)
@@ -162,8 +177,6 @@ export class ClientSession {
       return;
     }
     const { engine, typing } = this.requireLocal();
-    if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
-    if (readAhead && !isFrugal) await typing.writeNext(cursor, signal);
     if (!isFrugal) await this.scanBriefly(signal);
     if (readAhead) await typing.readAhead(cursor, signal);
     if (!(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
@@ -172,6 +185,7 @@ export class ClientSession {
   save(): void {
     this.savedAtMs = Date.now();
     this.local?.engine.models.controllers.save();
+    this.calibrations.save();
   }
 
   /** The client has gone, and others remain. */
@@ -206,9 +220,18 @@ export class ClientSession {
     const typing = new Typing(engine.completer, this.turns, {
       budgetMs: engine.options.timeBudgetMs,
       reuse: this.reuse,
+      calibration: this.calibrations.of(`${engine.models.manifest.source}${engine.options.habits ? ' with habits' : ''}`),
     });
     this.local = { engine, typing };
     this.requestedOf = undefined;
+  }
+
+  /** Starts once the answer is on its way, unless the machine is on battery or another request has come. */
+  private async writeNext(typing: Typing, cursor: Cursor): Promise<void> {
+    this.idling.abort();
+    const { signal } = (this.idling = new AbortController());
+    const [isFrugal] = await Promise.all([isOnBattery(), nextTurn()]);
+    if (!isFrugal && !signal.aborted) await typing.writeNext(cursor);
   }
 
   private withAnswers(cursor: Cursor, answers: EditorAnswers | undefined): Cursor {

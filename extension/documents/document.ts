@@ -2,10 +2,15 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { parserFor } from '../syntax/grammars';
 import { SyntaxTree, type Tree } from '../syntax/tree';
 import { changeBetween, overLineEnds, requireFits, type TextChange } from './changes';
+import { holdsCredential, REACH } from './credentials/redaction';
 import { CredentialScan } from './credentials/scan';
 import type { Span } from './credentials/span';
-import { EditHistory } from './edit-history';
+import type { EditLog } from './history/edit-log';
+import { type FileHunk, linesOf } from './history/hunks';
 import { ImportScan } from './imports';
+
+const MOST_DELETIONS = 4;
+const LONGEST_DELETION = 8000;
 
 /** Both from 0, the character in UTF-16 units. */
 export interface Position {
@@ -15,18 +20,18 @@ export interface Position {
 
 /** A file's text as the user has it now, with its recent edits and its syntax tree. */
 export class Document {
-  readonly history = new EditHistory();
   private readonly lines: TextDocument;
   private readonly credentials = new CredentialScan();
   private readonly imports = new ImportScan();
   private readonly syntax = new SyntaxTree();
 
-  /** `languageId` is VS Code's. Without it, the path tells the language. */
+  /** `languageId` is VS Code's. Without it, the path tells the language. Its edits are recorded in `log`, which documents may share. */
   constructor(
     readonly path: string,
     text: string,
     readonly languageId?: string,
     public version = 0,
+    private readonly log?: EditLog,
   ) {
     this.lines = TextDocument.create(path, '', 0, text);
   }
@@ -47,12 +52,17 @@ export class Document {
   edit(changes: readonly TextChange[], version = this.version + 1): void {
     for (const change of changes) {
       requireFits(this.text, change);
-      this.history.record(this.text, change);
       const { offset, length, text } = overLineEnds(this.text, change);
       this.imports.forgetFrom(this.text, offset);
       const range = { start: this.positionAt(offset), end: this.positionAt(offset + length) };
+      const { line } = range.start;
+      const oldLines = this.log ? this.linesFrom(line, range.end.line) : [];
       this.syntax.follow(this.lines, offset, length, text.length, () =>
         TextDocument.update(this.lines, [{ range, text }], 0),
+      );
+      this.log?.record(
+        { path: this.path, line, oldLines, newLines: this.linesFrom(line, this.positionAt(offset + text.length).line) },
+        true,
       );
     }
     this.version = version;
@@ -61,6 +71,25 @@ export class Document {
   /** Replaces the text, for a front end that sends whole texts. What differs counts as one edit. */
   setText(text: string): void {
     if (text !== this.text) this.edit([changeBetween(this.text, text)]);
+  }
+
+  /** The lines that its last edits replaced or deleted. People often write them again, changed a little. */
+  get deletions(): string[] {
+    return (this.log?.edits ?? [])
+      .filter(({ path, oldLines }) => path === this.path && oldLines.length > 0)
+      .slice(-MOST_DELETIONS)
+      .map(({ line, oldLines }) => [...this.linesFrom(line - 1, line - 1), ...oldLines].join('\n').slice(-LONGEST_DELETION));
+  }
+
+  /** Whether an edit still stands in the text, and neither wrote nor removed a credential. */
+  mayQuote({ line, oldLines, newLines }: FileHunk): boolean {
+    const [start, end] = [line, line + newLines.length].map((at) => this.offsetAt({ line: at, character: 0 }));
+    const [before, after] = [this.text.slice(Math.max(0, start - REACH), start), this.text.slice(end, end + REACH)];
+    const current = linesOf(this.text.slice(start, end));
+    return (
+      newLines.every((text, index) => text === current[index]) &&
+      [oldLines, newLines].every((lines) => lines.length === 0 || !holdsCredential(before, `${lines.join('\n')}\n`, after))
+    );
   }
 
   credentialsIn(start: number, end: number): Span[] {
@@ -79,5 +108,10 @@ export class Document {
 
   dispose(): void {
     this.syntax.dispose();
+    this.log?.forget(this.path);
+  }
+
+  private linesFrom(first: number, last: number): string[] {
+    return linesOf(this.lines.getText({ start: { line: first, character: 0 }, end: { line: last, character: Infinity } }));
   }
 }

@@ -1,10 +1,7 @@
-const IMPORT = /^(?:import|from|use|using|#include)\b(?:[^\n({]*[({][^)}]{0,2000}[)}])?.*|^.{0,200}\brequire\(.*/gm;
+import { IMPORT } from '../syntax/imports/statements';
+
 /** No import statement is taken to be longer, so a scan that goes this far past a place has all that start before it. */
 const LONGEST_STATEMENT = 4096;
-
-export function importsIn(text: string): string[] {
-  return text.match(IMPORT) ?? [];
-}
 
 /** A document's import statements from its top down. Text is scanned once, and again only if it changes. */
 export class ImportScan {

@@ -20,3 +20,8 @@ export function looksHandWritten(text: string): boolean {
   if (/\0/.test(start) || GENERATED_MARK.test(start.slice(0, 500))) return false;
   return start.length / start.split('\n').length < MINIFIED_LINE_LENGTH;
 }
+
+/** The keys that type a text in an editor, which indents each new line by itself. */
+export function keystrokesFor(text: string): number {
+  return [...text.replace(/\r?\n[ \t]*/g, '\n')].length;
+}

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { EditorAnswers } from '../protocol/messages';
+import { calleeEndIn, lastWordOf, receiverAtEnd } from '../syntax/words';
 import { remoteFolders } from './remote-folders';
 
 /** A language server that takes longer is passed over, so that the pause is still used to read ahead. */
@@ -9,8 +10,6 @@ const WAIT_MS = 250;
 const MOST_MEMBERS = 12;
 const LONGEST_SIGNATURE = 200;
 const REACH = 200;
-const CALLEE = /[\w$](?=\((?:[^()]|\([^()]*\))*$)/g;
-const RECEIVER = /[\w$)\]](?=\??\.[\w$]*$)/;
 
 function ask<T>(provider: string, document: vscode.TextDocument, position: vscode.Position): Promise<T | undefined> {
   const answer = Promise.resolve(
@@ -62,13 +61,13 @@ async function askLanguageFeatures(
   const start = Math.max(0, position.character - REACH);
   const before = document.getText(new vscode.Range(position.with({ character: start }), position));
   const at = (index: number): vscode.Position => position.with({ character: start + index });
-  const [callee, receiver] = [[...before.matchAll(CALLEE)].at(-1), RECEIVER.exec(before)];
+  const [callee, receiver] = [calleeEndIn(before), receiverAtEnd(before)];
   const questions = [
-    callee && ([calledSignature(document, position), placesOf('Definition', document, at(callee.index))] as const),
+    callee !== undefined && ([calledSignature(document, position), placesOf('Definition', document, at(callee))] as const),
     receiver &&
       ([
-        members(document, at(before.lastIndexOf('.') + 1), /[\w$]*$/.exec(before.slice(0, receiver.index + 1))![0]),
-        placesOf('TypeDefinition', document, at(receiver.index)),
+        members(document, at(before.length - lastWordOf(before).length), lastWordOf(receiver)),
+        placesOf('TypeDefinition', document, at(receiver.length - 1)),
       ] as const),
   ];
   const answers = { signatures: [] as string[], definitions: [] as { path: string; line: number }[] };

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Ask, Suggester } from '../client/suggester';
-import { withLineFeeds } from '../documents/text';
+import { keystrokesFor, withLineFeeds } from '../documents/text';
 import type { Suggestion } from '../protocol/messages';
 import { placeIn, positionOf } from './documents';
 
-/** After `foredraft.`. The editor runs it when a suggestion is accepted whole. */
+/** After `foredraft.`. The editor runs it when a suggestion is accepted whole, with the number of characters that it added. */
 export const ACCEPTED_COMMAND = 'countAccepted';
 
 function itemOf(
@@ -13,7 +13,7 @@ function itemOf(
   selected?: vscode.SelectedCompletionInfo,
 ): vscode.InlineCompletionItem {
   const range = new vscode.Range(position.translate(0, -replace.before), position.translate(0, replace.after));
-  const command = { command: `foredraft.${ACCEPTED_COMMAND}`, title: 'Count an accepted suggestion' };
+  const command = { command: `foredraft.${ACCEPTED_COMMAND}`, title: 'Count an accepted suggestion', arguments: [Math.max(0, keystrokesFor(insertText) - replace.before - replace.after)] };
   // A plain string, since in a snippet `$` and `\` would mean something. The editor gives it the document's line ends.
   const text = (selected?.text ?? '') + withLineFeeds(insertText);
   return new vscode.InlineCompletionItem(text, selected?.range ?? range, command);

@@ -11,11 +11,11 @@ import { missingImport } from './sources/import';
 import { type ChangedName, changedNamesIn, pathsFor, type Rename, renamedLines, renamesIn } from './sources/rename';
 import { dropsDefinition, examplesToRepeat } from './sources/repeat/safety';
 import { changedCalls, type SignatureChange, signatureChangeIn } from './sources/signature';
-import { argumentFor, judge, type Verdict } from './writing/judge';
+import { argumentFor, isWorthAsking, judge, type Verdict } from './writing/judge';
 import type { Rewriter } from './writing/rewriter';
 
-/** A place with a lower score than this is not worth the model's time, and it is asked about no more places than this. */
-const ASKED = { leastScore: -1.5, mostPlaces: 2 };
+/** The model is asked about no more places than this in one request. */
+const MOST_ASKED = 2;
 const MOST_OTHER_FILES = 4;
 /** The share of the files with an import of a name that must agree on where it comes from. */
 const LEAST_AGREEMENT = 0.68;
@@ -95,7 +95,7 @@ export class Prediction {
       for (const call of calls.sort((a, b) => isAbove(a) - isAbove(b))) {
         if (call.added === undefined) yield { ...call, confidence: CERTAIN };
         else if (this.isWanted(call)) {
-          if (this.asked++ >= ASKED.mostPlaces) return;
+          if (this.asked++ >= MOST_ASKED) return;
           const place = { ...call, example: edits.at(-1)! };
           const verdict = await argumentFor(place, call.added, this.rewriter.at(place, this.fileAt, this.signal));
           if (verdict) yield { ...call, ...verdict };
@@ -115,7 +115,7 @@ export class Prediction {
     const isCall = ({ kind, oldLines }: Candidate): boolean =>
       kind !== 'problem' && signature !== undefined && oldLines.some((text) => text.includes(`${signature.callee}(`));
     for (const place of this.placesFor({ ...request, problems: request.problems ?? [], examples, fileAt })) {
-      if (this.asked >= ASKED.mostPlaces || this.signal?.aborted) return;
+      if (this.asked >= MOST_ASKED || this.signal?.aborted) return;
       if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.oldLines[0]) : !this.isWanted(place)))
         continue;
       if (dropsDefinition(place, place.example, project)) continue;
@@ -128,7 +128,7 @@ export class Prediction {
   /** The candidates in the user's file up to its last likely one, and only then the candidates of other files, which are not read before. */
   private *placesFor(search: Search): Generator<Candidate> {
     const placesIn = (target: SourceFile): Candidate[] =>
-      candidatesIn(target, search).filter(({ score }) => score >= ASKED.leastScore);
+      candidatesIn(target, search).filter(isWorthAsking);
     const isLikely = ({ score }: Candidate): boolean => score >= 0;
     const inFile = placesIn(search.file);
     const leading = inFile.findLastIndex(isLikely) + 1;

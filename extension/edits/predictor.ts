@@ -37,7 +37,7 @@ export class EditPredictor {
     if (isUnfinished(edits.at(-1)!, file)) return { outcome: 'none', reason: 'the last change is not finished' };
 
     const rewriter = new Rewriter(this.generator, this.rewrites);
-    const project = await this.others.projectOf(file);
+    const project = await this.others.around(file);
     const prediction = new Prediction({ ...request, file, edits }, project, this.others, rewriter, signal);
     for await (const { confidence, isImport, ...hunk } of prediction.proposals()) {
       if (signal?.aborted) break;

@@ -2,18 +2,16 @@ import { Completer } from '../completion/completer';
 import type { TextGenerator } from '../completion/generator';
 import type { RelatedCode } from '../completion/prompt/related';
 import { globMatcher } from '../documents/globs';
-import { catalogModel } from '../install/catalog';
 import type { Options } from '../protocol/options';
 
-/** For a model that the catalog has no measured threshold for. It errs towards showing. */
-const MIN_CONFIDENCE = 0.003;
+/** What `auto` stands for. docs/suggestions.md has what other thresholds gave. */
+const MIN_CONFIDENCE = 0.65;
 
-/** The completion pipeline for a workspace, around a local model or a server's. `source` names the model. */
+/** The completion pipeline for a workspace, around a local model or a server's. */
 export function completerFor(
   generator: TextGenerator,
   related: RelatedCode,
   options: Options,
-  source: string,
   autoContextSize: number,
 ): Completer {
   const { workspace } = related;
@@ -24,7 +22,7 @@ export function completerFor(
     {
       ...options,
       contextTokens: contextTokens === 'auto' ? autoContextSize : contextTokens,
-      minConfidence: minConfidence === 'auto' ? (catalogModel(source)?.minConfidence ?? MIN_CONFIDENCE) : minConfidence,
+      minConfidence: minConfidence === 'auto' ? MIN_CONFIDENCE : minConfidence,
       sampling: { temperature, seed },
     },
     {

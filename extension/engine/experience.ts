@@ -1,11 +1,8 @@
-import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import * as z from 'zod';
 import type { Experience } from '../speculation/controller/controller';
-import { NewerFormatError, readVersioned, writeVersioned } from '../store/files';
-import { storeHome } from '../store/home';
+import { hashedPath, LearntFile } from '../store/learnt-file';
 
 const FORMAT = 1;
 
@@ -17,10 +14,10 @@ const experienceSchema: z.ZodType<Experience> = z.object({
 });
 
 /** What the controller has learnt about a pair of models on this processor. It holds numbers, and no code. */
-export class ExperienceFile {
-  private isWritable = true;
-
-  constructor(readonly path: string) {}
+export class ExperienceFile extends LearntFile<Experience> {
+  constructor(path: string) {
+    super(path, FORMAT, experienceSchema);
+  }
 
   /** Each back end has its own, so that the timings of one do not mislead the controller on another. */
   static for(folders: readonly string[], threads: number, backend: string, isStreamed = false): ExperienceFile {
@@ -31,26 +28,6 @@ export class ExperienceFile {
       ...(isStreamed ? ['streamed'] : []),
       ...(backend === 'stock' ? [] : [backend]),
     ]);
-    return new ExperienceFile(
-      join(storeHome(), 'experience', `${createHash('sha256').update(key).digest('hex').slice(0, 16)}.json`),
-    );
-  }
-
-  /** A damaged file is learnt again. One from a later release is left as it is. */
-  read(): Experience | undefined {
-    try {
-      return existsSync(this.path) ? readVersioned(this.path, FORMAT, experienceSchema) : undefined;
-    } catch (error) {
-      this.isWritable = !(error instanceof NewerFormatError);
-      return undefined;
-    }
-  }
-
-  write(experience: Experience): void {
-    try {
-      if (this.isWritable) writeVersioned(this.path, FORMAT, experience);
-    } catch {
-      // On a full or read-only disk, suggestions go on and the next start learns again.
-    }
+    return new ExperienceFile(hashedPath('experience', key));
   }
 }

@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { Prompt, TextGenerator, TextRequest, TextResult, TraceToken } from '../completion/generator';
+import { probabilityUpTo, type Prompt, type Score, type TextGenerator, type TextRequest, type TextResult, type Work } from '../completion/generator';
+import type { SuffixIndex } from '../drafters/workspace/suffix-index';
+import { rescoringBy } from '../habits/rescoring';
 import { InputError } from '../errors';
 import { keepingTo } from '../model/constraint';
 import { heal, type Healing } from '../model/healing';
@@ -8,9 +10,11 @@ import { textOf, type Tokenizer } from '../model/tokenizer';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import type { Speculator } from '../speculation/drafter';
 import { range, sharedPrefixLength } from '../speculation/model';
-import type { GenerationRequest, GenerationResult, PassRecord, Rules } from '../speculation/request';
+import type { GenerationRequest, Rules } from '../speculation/request';
 import { Sampler } from '../speculation/sampler';
 import type { Scheduler } from '../speculation/scheduler';
+import { score } from '../speculation/scoring';
+import { traceOf, writtenTokens } from './written-tokens';
 
 const CACHED_CHARACTERS = 1 << 20;
 /** A text with more characters than this for each token of the context cannot fit, and is refused uncounted. */
@@ -20,6 +24,7 @@ const MOST_CHARACTERS_A_TOKEN = 32;
 export class LocalGenerator implements TextGenerator {
   readonly infilling: InfillTemplate | undefined;
   readonly contextLength: number;
+  readonly givesProbabilities = true;
   private readonly encodings = new LRUCache<string, number[]>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: (_, text) => text.length + 32,
@@ -31,6 +36,8 @@ export class LocalGenerator implements TextGenerator {
     private readonly tokenizer: Tokenizer,
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
+    /** The workspace's tokens, from which its habits are counted. */
+    private readonly index: SuffixIndex,
     /** A background generator's prompts are cached apart from those of other generators. */
     private readonly isBackground = false,
   ) {
@@ -51,27 +58,43 @@ export class LocalGenerator implements TextGenerator {
     return tokens.length - this.scheduler.target.cache.cachedLength(tokens);
   }
 
+  async prefill(prompt: Prompt, signal?: AbortSignal): Promise<Work> {
+    const { prompt: tokens } = this.tokensOf(prompt);
+    this.roomAfter(tokens);
+    return this.scheduler.readAhead(tokens, this.speculator, signal);
+  }
+
+  async score(text: string, continuation: string, signal?: AbortSignal): Promise<Score> {
+    const { prompt } = this.tokensOf({ segments: [text], heal: false });
+    const tokens = this.encode(continuation).slice(0, this.roomAfter(prompt));
+    const scored = await score(this.scheduler, { prompt, tokens, isBackground: this.isBackground }, signal);
+    const probability = scored.finish === 'cancelled' ? 0 : probabilityUpTo(writtenTokens(scored, this.tokenizer, 0));
+    return { probability, finish: scored.finish, stats: { ...scored.stats, drafted: 0, accepted: 0, byDrafter: {} } };
+  }
+
   async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
-    const { tokenizer, scheduler, speculator } = this;
+    if (request.maxTokens === 0) {
+      const { finish, stats } = await this.prefill(request.prompt, signal);
+      return { text: '', tokens: [], trace: [], finish, stats };
+    }
+    const { tokenizer, scheduler, speculator, isBackground } = this;
+    const { habits, leastProbability } = request;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
-    if (prompt.length >= this.contextLength) this.refuseAsTooLong(`${prompt.length} tokens`);
-    const room = this.isBackground ? Infinity : scheduler.target.cache.mostTokens - WIDEST_DRAFT;
-    if (prompt.length >= room)
-      throw new InputError(
-        `The prompt has ${prompt.length} tokens, and the memory limit leaves room for ${room}, output included.`,
-      );
+    const room = this.roomAfter(prompt);
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
     const named: Rules['allowed'] = (output) => {
       const owedBytes = Math.max(0, healed.length - tokenizer.bytesOf(output).length);
       return keepingTo(request.allowedNames?.(textFrom(output)) ?? [], allowed(output), owedBytes, tokenizer);
     };
-    const forced = request.forced === undefined ? undefined : this.encode(request.forced);
-    const next: Rules['allowed'] = ({ length }) => (length < forced!.length ? [forced![length]] : undefined);
-    const constraint = forced ? next : request.allowedNames ? named : allowed;
+    const constraint = request.allowedNames ? named : allowed;
     const rules: Rules = {
-      maxTokens: Math.min(request.maxTokens, Math.min(this.contextLength, room) - prompt.length),
+      maxTokens: Math.min(request.maxTokens, room),
       allowed: request.avoid?.length ? avoiding(request.avoid, constraint, tokenizer.pieces.length) : constraint,
       weighed: allowed,
+      rescore:
+        habits &&
+        rescoringBy({ prompt, path: habits.path, above: this.encode(habits.above), below: this.encode(habits.below), index: this.index }),
+      leastProbability,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
     };
@@ -82,25 +105,27 @@ export class LocalGenerator implements TextGenerator {
     const onOutput: GenerationRequest['onOutput'] =
       request.onText &&
       ((soFar): void =>
-        request.onText!(textFrom(soFar.output), { stats: soFar.stats, confidence: confidenceOf(soFar, textFrom) }));
+        request.onText!(textFrom(soFar.output), { stats: soFar.stats, tokens: writtenTokens(soFar, tokenizer, healed.length) }));
     const sampler = new Sampler(request.sampling);
-    const generation =
-      request.maxTokens === 0
-        ? await scheduler.readAhead(prompt, speculator, signal)
-        : await scheduler.generate(
-            { prompt, rules, sampler, hints, onOutput, isBackground: this.isBackground },
-            speculator,
-            signal,
-          );
-    const { output, finish, stats } = generation;
+    const generation = await scheduler.generate({ prompt, rules, sampler, hints, onOutput, isBackground }, speculator, signal);
     return {
-      text: textFrom(output),
-      tokens: output,
-      finish,
-      stats,
-      trace: this.traceOf(generation),
-      confidence: confidenceOf(generation, textFrom),
+      text: textFrom(generation.output),
+      tokens: writtenTokens(generation, tokenizer, healed.length),
+      finish: generation.finish,
+      stats: generation.stats,
+      trace: traceOf(generation, tokenizer),
     };
+  }
+
+  /** How many tokens may follow the prompt. A prompt that leaves room for none is refused. */
+  private roomAfter({ length }: readonly number[]): number {
+    if (length >= this.contextLength) this.refuseAsTooLong(`${length} tokens`);
+    const room = this.isBackground ? Infinity : this.scheduler.target.cache.mostTokens - WIDEST_DRAFT;
+    if (length >= room)
+      throw new InputError(
+        `The prompt has ${length} tokens, and the memory limit leaves room for ${room}, output included.`,
+      );
+    return Math.min(this.contextLength, room) - length;
   }
 
   private refuseAsTooLong(size: string): never {
@@ -117,7 +142,8 @@ export class LocalGenerator implements TextGenerator {
     return tokens;
   }
 
-  private tokensOf({ segments, heal: isHealed }: Prompt): Healing {
+  /** The prompt's tokens, less those that healing takes back. */
+  tokensOf({ segments, heal: isHealed }: Prompt): Healing {
     const { tokenizer } = this;
     const parts: (string | number)[] = [...tokenizer.startTokens];
     for (const segment of segments) {
@@ -131,28 +157,6 @@ export class LocalGenerator implements TextGenerator {
     // Healing leaves the first token alone, so a prompt of a few tokens gets one in front.
     const isShort = tokens.length <= 2 && (tokens.length === 0 || tokenizer.isText(tokens[0]));
     return heal(tokenizer, isShort ? [lead, ...tokens] : tokens);
-  }
-
-  private traceOf({ passes }: GenerationResult): TraceToken[][] {
-    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-    const bytesOf = (token: number): Buffer => Buffer.from(this.tokenizer.bytesOf([token]), 'latin1');
-    return passes.map(({ drafts, own, probabilities }: PassRecord) => {
-      const written = [
-        ...drafts.filter((draft) => draft.accepted),
-        ...(own === undefined ? [] : [{ token: own, drafter: undefined, depth: undefined }]),
-      ];
-      return [
-        ...written.map(({ token, drafter, depth }, i) => ({
-          text: decoder.decode(bytesOf(token), { stream: true }),
-          drafter,
-          depth,
-          probability: probabilities[i],
-        })),
-        ...drafts
-          .filter((draft) => !draft.accepted)
-          .map(({ token, drafter, depth }) => ({ text: bytesOf(token).toString(), drafter, depth })),
-      ];
-    });
   }
 }
 
@@ -171,16 +175,4 @@ function avoiding(
       banned.length > 0 ? (permitted ?? range(0, vocabularySize)).filter((token) => !banned.includes(token)) : [];
     return left.length > 0 ? left : permitted;
   };
-}
-
-function confidenceOf(
-  { output, passes }: Pick<GenerationResult, 'output' | 'passes'>,
-  textFrom: (output: readonly number[]) => string,
-): number {
-  let confidence = 1;
-  for (const [index, probability] of passes.flatMap((pass) => pass.probabilities).entries()) {
-    confidence *= probability;
-    if (/\S.*\n/.test(textFrom(output.slice(0, index + 1)))) break;
-  }
-  return confidence;
 }

@@ -23,5 +23,5 @@ export function connectToServer(options: Options, key: string | undefined): Prom
 }
 
 export function serverCompleter(generator: RemoteGenerator, related: RelatedCode, options: Options): Completer {
-  return completerFor(generator, related, options, generator.model, CONTEXT_SIZE);
+  return completerFor(generator, related, options, CONTEXT_SIZE);
 }

@@ -14,8 +14,6 @@ export interface Preset {
 export interface CatalogModel {
   weightCount: number;
   licence: string;
-  /** Where `foredraft bench --quality` has been run on the model: below it, suggestions are nearly always wrong. */
-  minConfidence?: number;
 }
 
 /** Within a family, smallest first. */

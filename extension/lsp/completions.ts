@@ -1,6 +1,6 @@
 import type { InlineCompletionItem, Position } from 'vscode-languageserver';
 import { Suggester } from '../client/suggester';
-import { withLineFeeds } from '../documents/text';
+import { keystrokesFor, withLineFeeds } from '../documents/text';
 import type { Suggestion } from '../protocol/messages';
 import type { OpenDocument } from './documents';
 import type { LanguageSession } from './session';
@@ -42,22 +42,22 @@ export class Completions {
     const { signal } = this.supersede();
     this.suggester.onEdit(document, false);
     // Some editors never run an item's command. A single character may have been typed.
-    const isAccepted = this.offers.some(
+    const accepted = this.offers.find(
       ({ uri, start, text, length }) =>
         uri === document.uri &&
         text.length > 1 &&
         length === document.length &&
         document.slice(start, start + text.length) === text,
     );
-    [this.offers, this.isCounted] = [[], isAccepted];
-    if (isAccepted) this.suggester.onAcceptance();
+    [this.offers, this.isCounted] = [[], accepted !== undefined];
+    if (accepted) this.suggester.onAcceptance(keystrokesFor(accepted.text));
     void this.session.prepareFor(document.languageId);
     if (settings.trigger === 'automatic' && !this.session.whyOff(document.languageId))
       void this.suggester.startEarly({ document, position }, signal);
   }
 
-  onAcceptance(): void {
-    if (!this.isCounted) this.suggester.onAcceptance();
+  onAcceptance(characters: number): void {
+    if (!this.isCounted) this.suggester.onAcceptance(characters);
     [this.offers, this.isCounted] = [[], false];
   }
 
@@ -100,7 +100,7 @@ export class Completions {
     return {
       insertText: this.wantsLineFeeds ? withLineFeeds(text) : text,
       range: { start: { ...position, character: position.character - suggestion.replace.before }, end: position },
-      command: { command: ACCEPTED_COMMAND, title: 'Count an accepted suggestion' },
+      command: { command: ACCEPTED_COMMAND, title: 'Count an accepted suggestion', arguments: [keystrokesFor(text)] },
     };
   }
 }

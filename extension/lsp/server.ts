@@ -160,8 +160,8 @@ class LanguageServer {
         ),
       };
     });
-    connection.onExecuteCommand(({ command }) => {
-      if (command === ACCEPTED_COMMAND) return completions.onAcceptance();
+    connection.onExecuteCommand(({ command, arguments: args }) => {
+      if (command === ACCEPTED_COMMAND) return completions.onAcceptance(Number(args?.[0]) || 0);
       const { shown, taken } = session.history.all;
       session.say(`you accepted ${taken} of ${shown} suggestions.`, MessageType.Info);
       return { shown, taken };

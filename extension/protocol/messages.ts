@@ -142,6 +142,8 @@ export interface CompleteParams<D = DocumentVersion> {
   place: Place<D>;
   trigger: Asking;
   delayMs: number;
+  /** Whether the suggestion that would follow this one is written at once. */
+  writesAhead?: boolean;
 }
 
 export interface PredictParams<D = DocumentVersion> {

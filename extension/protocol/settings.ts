@@ -47,6 +47,12 @@ export const SETTINGS = {
     manual: 'next-edit.md',
     isClientOnly: true,
   },
+  suggestInComments: {
+    section: 'Suggestions',
+    schema: z._default(z.boolean(), true),
+    description: 'Suggest while the cursor is in a comment. **Foredraft: Trigger Suggestion** always does.',
+    flag: { commands: 'engine' },
+  },
   minDelayMs: {
     section: 'Suggestions',
     schema: z._default(within(0, 5000), 0),
@@ -74,7 +80,8 @@ export const SETTINGS = {
     section: 'Suggestions',
     schema: autoOr(within(0, 1), 'a number from 0 to 1'),
     description:
-      "Hide an automatic suggestion when the model's probability for its first line is below this. `auto` takes the model's own threshold.",
+      'An automatic suggestion ends where its chance of being right falls below this. Higher gives shorter and surer ones, and 0 the whole line or block.',
+    manual: 'suggestions.md',
     flag: { commands: 'engine', value: 'share' },
   },
   contextTokens: {
@@ -89,7 +96,15 @@ export const SETTINGS = {
     section: 'Suggestions',
     schema: z._default(z.boolean(), true),
     description:
-      'Show the model similar passages of other files, and the signatures of the names in use. A model that cannot infill is shown the lines below the cursor first.',
+      'Show the model similar passages of other files, the signatures of the names in use, and your last edits. A model that cannot infill is shown the lines below the cursor first.',
+    flag: { commands: 'engine' },
+  },
+  habits: {
+    section: 'Suggestions',
+    schema: z._default(z.boolean(), true),
+    description:
+      "Join the model's probabilities with what usually follows the same tokens in your workspace. Off, suggestions are the model's own text.",
+    manual: 'suggestions.md#habits',
     flag: { commands: 'engine' },
   },
   template: {

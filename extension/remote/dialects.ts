@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Stats } from '../speculation/request';
+import { ALTERNATIVES, entriesSchema, logprobsSchema, type ServedToken } from './logprobs';
 
 /** One request, in no engine's words. */
 export interface Ask {
@@ -14,6 +15,7 @@ export interface Ask {
   start: string;
   /** Nothing after a line feed is wanted. */
   isOneLine: boolean;
+  wantsProbabilities: boolean;
 }
 
 /** One event of a reply, in no engine's words. */
@@ -22,15 +24,16 @@ export interface Chunk {
   finish?: 'stop' | 'length' | 'aborted';
   /** Totals so far. */
   stats?: Partial<Stats>;
-  /** Of this text. */
-  logprob?: number;
-  confidence?: number;
+  /** The tokens of this text, where their probabilities are given. */
+  tokens?: ServedToken[];
 }
 
 export interface Dialect {
   path: string;
   body(ask: Ask): object;
   chunk: z.ZodType<Chunk>;
+  /** When the engine's probabilities can be trusted. While they draft, some engines give 1 for each accepted token. */
+  probabilities?: 'always' | 'without drafts';
   /** The engine counts drafts in every event, not only in the last. */
   countsAsItGoes?: boolean;
   /** The engine's Prometheus counters of all requests. */
@@ -47,7 +50,7 @@ function finishOf(reason: string | null | undefined): Chunk['finish'] {
 }
 
 const openAiSchema = z.looseObject({
-  choices: z.array(z.looseObject({ text: z.string().nullish(), finish_reason: z.string().nullish() })),
+  choices: z.array(z.looseObject({ text: z.string().nullish(), finish_reason: z.string().nullish(), logprobs: maybe(logprobsSchema) })),
   usage: maybe(
     z.object({
       prompt_tokens: maybe(count),
@@ -55,7 +58,7 @@ const openAiSchema = z.looseObject({
       prompt_tokens_details: maybe(z.object({ cached_tokens: count })),
     }),
   ),
-  confidence: maybe(count.max(1)),
+  tokens: maybe(z.array(z.object({ text: z.string(), probability: count }))),
 });
 
 /** OpenAI's chunks, with the stats that `extra` finds in them. */
@@ -63,7 +66,7 @@ function openAiChunk(extra?: z.ZodType<Partial<Stats>>): z.ZodType<Chunk> {
   return openAiSchema.transform((event) => ({
     text: event.choices[0]?.text ?? '',
     finish: finishOf(event.choices[0]?.finish_reason),
-    confidence: event.confidence,
+    tokens: event.choices[0]?.logprobs ?? event.tokens,
     stats: {
       promptTokens: event.usage?.prompt_tokens,
       reusedTokens: event.usage?.prompt_tokens_details?.cached_tokens,
@@ -77,6 +80,10 @@ function openAiChunk(extra?: z.ZodType<Partial<Stats>>): z.ZodType<Chunk> {
 function openAiBody({ model, prompt, maxTokens, temperature, seed, isOneLine }: Ask): object {
   const stream = { stream: true, stream_options: { include_usage: true } };
   return { model, prompt, max_tokens: maxTokens, temperature, seed, stop: isOneLine ? ['\n'] : undefined, ...stream };
+}
+
+function logprobsFor({ wantsProbabilities }: Ask): object {
+  return wantsProbabilities ? { logprobs: ALTERNATIVES } : {};
 }
 
 /** vLLM's additions, which SGLang and TensorRT-LLM share. A checkpoint's own defaults may penalize repeats. */
@@ -101,7 +108,8 @@ const COMPLETIONS = '/v1/completions';
 const dialects = {
   foredraft: {
     path: COMPLETIONS,
-    body: (ask) => ({ ...openAiBody(ask), token_healing: ask.heal }),
+    body: (ask) => ({ ...openAiBody(ask), token_healing: ask.heal, token_probabilities: ask.wantsProbabilities }),
+    probabilities: 'always',
     chunk: openAiChunk(
       z
         .object({
@@ -123,7 +131,8 @@ const dialects = {
   // It leaves a request's own counts out when a stop string ends it, so most stats are server-wide.
   vllm: {
     path: COMPLETIONS,
-    body: vllmBody,
+    body: (ask) => ({ ...vllmBody(ask), ...logprobsFor(ask) }),
+    probabilities: 'without drafts',
     chunk: openAiChunk(
       z
         .object({
@@ -146,7 +155,8 @@ const dialects = {
   // Its metrics give acceptance only as gauges, of which no difference can be taken.
   sglang: {
     path: COMPLETIONS,
-    body: (ask) => ({ ...vllmBody(ask), return_spec_tokens_details: true }),
+    body: (ask) => ({ ...vllmBody(ask), ...logprobsFor(ask), return_spec_tokens_details: true }),
+    probabilities: 'without drafts',
     chunk: openAiChunk(
       z
         .object({
@@ -189,6 +199,7 @@ const dialects = {
   // Its own route marks special tokens and gives logprobs unasked. Its OpenAI route takes `model` for an adapter.
   tgi: {
     path: '/generate_stream',
+    probabilities: 'always',
     body: ({ prompt, maxTokens, temperature, seed }) => ({
       inputs: prompt,
       parameters: {
@@ -206,15 +217,17 @@ const dialects = {
       .transform(({ token, index, details }) => ({
         text: token.special ? '' : token.text,
         finish: token.special ? 'stop' : finishOf(details?.finish_reason),
-        logprob: token.logprob,
+        tokens: token.logprob === undefined ? undefined : [{ text: token.text, probability: Math.exp(token.logprob) }],
         stats: { promptTokens: details?.input_length, generatedTokens: index },
       })),
   },
 
   'llama.cpp': {
+    probabilities: 'without drafts',
     path: COMPLETIONS,
     body: (ask) => ({
       ...openAiBody({ ...ask, isOneLine: false }),
+      ...logprobsFor(ask),
       timings_per_token: true,
       grammar: ask.start ? grammarFrom(ask.start) : undefined,
     }),
@@ -243,7 +256,9 @@ const dialects = {
   // Only its own route can leave out the model's template.
   ollama: {
     path: '/api/generate',
-    body: ({ model, prompt, maxTokens, temperature, seed }) => ({
+    probabilities: 'always',
+    body: ({ model, prompt, maxTokens, temperature, seed, wantsProbabilities }) => ({
+      ...(wantsProbabilities && { logprobs: true, top_logprobs: ALTERNATIVES }),
       model,
       prompt,
       raw: true,
@@ -257,9 +272,11 @@ const dialects = {
         done_reason: maybe(z.string()),
         prompt_eval_count: maybe(count),
         eval_count: maybe(count),
+        logprobs: maybe(entriesSchema),
       })
       .transform((event) => ({
         text: event.response,
+        tokens: event.logprobs,
         finish: event.done ? finishOf(event.done_reason || 'stop') : undefined,
         stats: { promptTokens: event.prompt_eval_count, generatedTokens: event.eval_count },
       })),

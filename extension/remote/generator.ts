@@ -1,9 +1,10 @@
-import type { TextGenerator, TextRequest, TextResult } from '../completion/generator';
+import { noStats, probabilityUpTo, type Prompt, type Score, type TextGenerator, type TextRequest, type TextResult, type Work } from '../completion/generator';
 import { INFILL_TEMPLATES, type InfillTemplate, type TemplateName, templateOf, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { Connection, type ConnectionOptions } from './connection';
 import { type Ask, type Dialect, DIALECTS } from './dialects';
 import { discover, type Served, type Wanted } from './discovery';
+import { ServerError } from './errors';
 import { healedEnds } from './healing';
 import { KeepLoaded } from './keep-loaded';
 import { ServerCounts } from './metrics';
@@ -29,6 +30,8 @@ export class RemoteGenerator implements TextGenerator {
   readonly contextLength: number;
   /** The server's cache cannot be seen from here, so every prompt counts as cached and gets the full context size. */
   readonly prefillTokenMs = 0;
+  /** False from when the server is seen to draft, to leave probabilities out, or to refuse a request for them. */
+  givesProbabilities: boolean;
   private readonly dialect: Dialect;
   private readonly keepLoaded: KeepLoaded | undefined;
   private readonly serverCounts: ServerCounts | undefined;
@@ -59,6 +62,7 @@ export class RemoteGenerator implements TextGenerator {
         ? templateOf((spelling) => served.controlTokens.includes(spelling))
         : INFILL_TEMPLATES.find(({ name }) => name === infill);
     this.dialect = DIALECTS[served.engine];
+    this.givesProbabilities = this.dialect.probabilities !== undefined;
     this.serverCounts = this.dialect.metrics && new ServerCounts(connection, this.dialect.metrics);
   }
 
@@ -76,9 +80,41 @@ export class RemoteGenerator implements TextGenerator {
     return 0;
   }
 
-  async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
-    const startMs = performance.now();
+  /** Only Foredraft's own server can be asked to prefill without writing. */
+  async prefill(prompt: Prompt, signal?: AbortSignal): Promise<Work> {
     void this.awaitModel();
+    if (this.served.engine !== 'foredraft') return { finish: 'length', stats: noStats() };
+    return this.ask({ prompt, maxTokens: 0, sampling: { temperature: 0 } }, false, signal);
+  }
+
+  /** A server cannot be told what to write. It writes freely, and a text that it does not write has no chance. */
+  async score(prompt: string, text: string, signal?: AbortSignal): Promise<Score> {
+    const request = {
+      prompt: { segments: [prompt], heal: false },
+      maxTokens: text.length,
+      sampling: { temperature: 0 },
+      isComplete: (written: string) => written === text || !text.startsWith(written),
+    };
+    const result = await this.generate(request, signal);
+    return { ...result, probability: result.text.startsWith(text) ? probabilityUpTo(result.tokens, text.length) : 0 };
+  }
+
+  async generate(request: TextRequest, signal?: AbortSignal): Promise<TextResult> {
+    void this.awaitModel();
+    try {
+      return await this.ask(request, this.givesProbabilities, signal);
+    } catch (error) {
+      // Some ways of drafting cannot give probabilities, and the engine then rejects the request.
+      const mayRefuseThem = this.givesProbabilities && this.dialect.probabilities === 'without drafts';
+      if (!(mayRefuseThem && error instanceof ServerError && error.status === 400)) throw error;
+      const result = await this.ask(request, false, signal);
+      this.givesProbabilities = false;
+      return result;
+    }
+  }
+
+  private async ask(request: TextRequest, wantsProbabilities: boolean, signal?: AbortSignal): Promise<TextResult> {
+    const startMs = performance.now();
     const { segments, heal } = request.prompt;
     const isOwn = this.served.engine === 'foredraft';
     // Several engines refuse an empty prompt.
@@ -90,17 +126,21 @@ export class RemoteGenerator implements TextGenerator {
       prompt: prompt.slice(0, prompt.length - start.length),
       maxTokens: Math.min(request.maxTokens, Math.max(1, this.contextLength - promptTokens)),
       heal,
+      wantsProbabilities,
       start,
       isOneLine: !start.includes('\n') && ['\n', 'x\n'].every((text) => request.isComplete?.(text)),
     });
     const ends = heal && !isOwn ? healedEnds(prompt, this.infilling?.spellings.middle) : [];
     let reply = new Reply(askFor(''), request);
-    for (const start of request.maxTokens > 0 || isOwn ? [...ends, ''] : []) {
+    for (const start of [...ends, '']) {
       reply = await new Reply(askFor(start), request).read(this.connection, this.dialect, signal);
       if (!reply.hasStrayed) break;
     }
-    const { text, finish = signal?.aborted ? 'cancelled' : 'length', confidence } = reply;
-    return { text, tokens: [], finish, stats: this.statsOf(reply, promptTokens, startMs), trace: [], confidence };
+    const stats = this.statsOf(reply, promptTokens, startMs);
+    const hasDrafted = this.dialect.probabilities === 'without drafts' && stats.drafted > 0;
+    if (wantsProbabilities && (reply.lacksProbabilities || hasDrafted)) this.givesProbabilities = false;
+    const tokens = wantsProbabilities && this.givesProbabilities ? reply.tokens : [];
+    return { text: reply.text, tokens, finish: reply.finish!, stats, trace: [] };
   }
 
   /** Ends its connections, and the requests on them. */

@@ -1,8 +1,9 @@
-import type { TextRequest } from '../completion/generator';
+import { probabilityUpTo, type TextRequest, type WrittenToken } from '../completion/generator';
 import type { Finish, Stats } from '../speculation/request';
 import type { Connection } from './connection';
 import type { Ask, Chunk, Dialect } from './dialects';
 import { DONE } from './events';
+import { probabilityGiven, type ServedToken } from './logprobs';
 import { controlAt, unescape } from './spelling';
 
 /** Stats follow the last text at once. A server that holds the connection open instead is not waited for. */
@@ -17,7 +18,9 @@ export class Reply {
   finish: Finish | undefined;
   /** The model did not write the start that was asked for, so its text continues another prompt. */
   hasStrayed = false;
-  confidence = 1;
+  readonly tokens: WrittenToken[] = [];
+  /** Some text came without the probabilities of its tokens. */
+  lacksProbabilities = false;
   /** The server's own stats. */
   readonly stats: Partial<Stats> = {};
   /** Events with text. */
@@ -29,7 +32,7 @@ export class Reply {
 
   constructor(
     private readonly ask: Ask,
-    private readonly request: Pick<TextRequest, 'isComplete' | 'onText'>,
+    private readonly request: Pick<TextRequest, 'isComplete' | 'onText' | 'leastProbability'>,
   ) {}
 
   async read(connection: Connection, dialect: Dialect, cancel?: AbortSignal): Promise<this> {
@@ -59,15 +62,31 @@ export class Reply {
     return this;
   }
 
-  private record({ text, finish, stats = {}, logprob = 0, confidence }: Chunk): void {
+  private get isUnsure(): boolean {
+    const { leastProbability = 0 } = this.request;
+    return this.ask.wantsProbabilities && !this.lacksProbabilities && (probabilityUpTo(this.tokens) ?? 1) < leastProbability;
+  }
+
+  /** Takes the tokens of an event's `text`. What the user has typed is certain, however unlikely the model finds it. */
+  private weigh(tokens: readonly ServedToken[] | undefined, text: string): void {
+    const { start } = this.ask;
+    this.lacksProbabilities ||= tokens === undefined;
+    let at = this.written.length;
+    for (const token of tokens ?? []) {
+      const typed = start.slice(at);
+      const offset = Math.max(0, at - start.length);
+      this.tokens.push({ text: token.text.slice(typed.length), offset, probability: probabilityGiven(typed, token) });
+      at = Math.min(at + token.text.length, this.written.length + text.length);
+    }
+  }
+
+  private record({ text, finish, stats = {}, tokens }: Chunk): void {
     Object.assign(this.stats, Object.fromEntries(Object.entries(stats).filter(([, value]) => value !== undefined)));
-    this.confidence = confidence ?? this.confidence;
     this.isWhole ||= finish !== undefined;
     if (this.finish) return;
 
     const { start, maxTokens } = this.ask;
-    // What the user has typed is certain, however unlikely the model finds it.
-    if (this.written.length >= start.length && !/\S.*\n/.test(this.text)) this.confidence *= Math.exp(logprob);
+    if (text) this.weigh(tokens, text);
     if (text) this.pieces++;
     this.written += text;
     if (!this.written.startsWith(start)) {
@@ -83,6 +102,7 @@ export class Reply {
     const hasGrown = this.text !== before;
     if (end >= 0 || finish === 'stop') this.finish = 'stop';
     else if (hasGrown && this.request.isComplete?.(this.text)) this.finish = 'complete';
+    else if (hasGrown && this.isUnsure) this.finish = 'unsure';
     else if (finish || output.length > maxTokens * MOST_CHARACTERS_A_TOKEN) this.finish = 'length';
     else if (hasGrown) this.request.onText?.(this.text);
   }

@@ -1,12 +1,13 @@
 // llama.cpp's /infill, which llama.vim and llama.vscode call.
 import * as z from 'zod';
-import { CHUNK_SHARE, MOST_TOKENS } from '../completion/completer';
+import { MOST_TOKENS } from '../completion/completer';
 import { type Cursor, cursorOf, indentOf, isBlank } from '../completion/cursor';
 import { spelledControlAt } from '../completion/fit/extent';
 import { loopsInLine } from '../completion/fit/loops';
 import { unwantedIn } from '../completion/fit/unwanted';
 import { canInfill, type Prompt } from '../completion/generator';
 import type { Chunk } from '../completion/prompt/frame';
+import { CHUNK_SHARE } from '../completion/prompt/prompter';
 import { promptFor } from '../completion/prompt/template';
 import { redacted } from '../documents/credentials/redaction';
 import type { Engine } from '../engine/engine';
@@ -50,7 +51,7 @@ async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor)
   if (!source) return [];
   const placed = { ...cursor, path: source.path };
   await completer.learnNames(placed);
-  return [...completer.frameAt(placed).chunks];
+  return [...completer.prompter.frameAt(placed).chunks];
 }
 
 /** Editors send far more than a CPU can prefill in time, so the text is cut to the context size, as Foredraft's own prompts are. */
@@ -61,14 +62,14 @@ async function promptOf(
 ): Promise<{ prompt: Prompt; isCut: boolean }> {
   const { completer, generator, options } = engine;
   const chunks = extra.length > 0 ? [] : await workspaceChunks(engine, whole);
-  let room = completer.contextSize * CHUNK_SHARE;
+  let room = completer.prompter.contextSize * CHUNK_SHARE;
   for (const { filename, text } of extra.toReversed()) {
     const tokens = text.length > room * 16 ? Infinity : generator.countTokens(text);
     if (tokens > room) continue;
     room -= tokens;
     chunks.unshift({ name: filename, text: redacted(text) });
   }
-  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, chunks));
+  const [cursor, frame] = completer.prompter.fitLine(whole, completer.prompter.frameAt(whole, chunks));
   const isCut =
     frame.start > 0 ||
     frame.chunks.length < extra.length ||

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { MOST_TOKENS } from '../completion/completer';
 import { cursorOf, linesAbove } from '../completion/cursor';
-import type { Prompt, Segment, StatsSoFar, TextGenerator } from '../completion/generator';
+import { probabilityUpTo, type Prompt, type Segment, type StatsSoFar, type TextGenerator } from '../completion/generator';
 import { aroundHole, promptFor } from '../completion/prompt/template';
 import { REDACTED, redacted } from '../documents/credentials/redaction';
 import type { Engine } from '../engine/engine';
@@ -24,6 +24,7 @@ const requestSchema = z.object({
   max_tokens: z.number().int().min(0).nullish(),
   stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
   token_healing: z.boolean().default(false),
+  token_probabilities: z.boolean().default(false),
   n: z.literal(1, 'only 1 is supported').nullish(),
   best_of: z.literal(1, 'only 1 is supported').nullish(),
   echo: z.literal(false, 'it is not supported').nullish(),
@@ -56,9 +57,9 @@ function sidesOf(spelt: readonly Segment[]): [prefix: string, suffix: string] | 
  * keystroke would have the suffix prefilled again. The anchored one leaves out the rest of the line, so it needs none there.
  */
 function promptAtHole({ completer, options }: Engine, prefix: string, suffix: string, heal: boolean): Prompt {
-  const { contextSize, generator } = completer;
+  const { contextSize, generator } = completer.prompter;
   const whole = { ...cursorOf({ path: NAMES.file, prefix, suffix }), isSliding: true };
-  const [cursor, frame] = completer.fitLine(whole, completer.frameAt(whole, []));
+  const [cursor, frame] = completer.prompter.fitLine(whole, completer.prompter.frameAt(whole, []));
   if (suffix && generator.infilling && options.template === 'anchored' && !cursor.lineAfter)
     return promptFor(cursor, frame, NAMES, 'anchored', generator);
   const text = prefix + suffix;
@@ -89,6 +90,12 @@ function usageOf({ promptTokens, reusedTokens, generatedTokens, drafted, accepte
   };
 }
 
+/** The probability of the first line that has text, its end included. */
+function confidenceOf({ tokens }: StatsSoFar): number {
+  const firstLine = /^[^]*?\S.*\n/.exec(tokens.map(({ text }) => text).join(''));
+  return probabilityUpTo(tokens, firstLine?.[0].length) ?? 1;
+}
+
 export async function completions(exchange: Exchange): Promise<void> {
   const { engine, response } = exchange;
   const asked = parseAs(requestSchema, exchange.body, 'Bad request');
@@ -99,29 +106,37 @@ export async function completions(exchange: Exchange): Promise<void> {
     created: Math.floor(Date.now() / 1000),
     model: engine.models.manifest.source,
   };
-  const answer = (text: string, reason: string | null, soFar?: StatsSoFar): object => ({
-    ...lead,
-    choices: [{ text, index: 0, logprobs: null, finish_reason: reason }],
-    ...soFar,
-  });
+  let [sentLength, sentTokens] = [0, 0];
+  const answer = (text: string, reason: string | null, soFar?: StatsSoFar): object => {
+    sentLength += text.length;
+    const tokens = soFar?.tokens.slice(sentTokens).filter(({ offset }) => offset < sentLength) ?? [];
+    sentTokens += tokens.length;
+    return {
+      ...lead,
+      choices: [{ text, index: 0, logprobs: null, finish_reason: reason }],
+      ...(soFar && { stats: soFar.stats, confidence: confidenceOf(soFar) }),
+      ...(asked.token_probabilities && { tokens: tokens.map(({ text, probability }) => ({ text, probability })) }),
+    };
+  };
   const request = {
     prompt: promptOf(asked, engine),
     maxTokens: asked.max_tokens ?? (asked.suffix == null ? USUAL_TOKENS : MOST_TOKENS.block),
     sampling: { temperature: asked.temperature ?? temperature, seed: asked.seed ?? seed },
   };
   const onPiece = (piece: string, soFar?: StatsSoFar): void => sendEvent(response, answer(piece, null, soFar));
-  const { text, rest, finish, stats, confidence } = await write(
+  const written = await write(
     exchange,
     request,
     [atStop([...asked.stop, REDACTED])],
     asked.stream ? onPiece : undefined,
   );
+  const { text, rest, finish, stats } = written;
   const reason = finish === 'length' ? 'length' : 'stop';
   if (!asked.stream)
-    return sendJson(response, { ...answer(text, reason, { stats, confidence }), usage: usageOf(stats) });
-  sendEvent(response, answer(rest, reason, { stats, confidence }));
+    return sendJson(response, { ...answer(text, reason, written), usage: usageOf(stats) });
+  sendEvent(response, answer(rest, reason, written));
   if (asked.stream_options?.include_usage)
-    sendEvent(response, { ...lead, choices: [], usage: usageOf(stats), stats, confidence });
+    sendEvent(response, { ...lead, choices: [], usage: usageOf(stats), stats, confidence: confidenceOf(written) });
   sendEvent(response, '[DONE]');
   response.end();
 }

@@ -4,7 +4,7 @@ import { Drafting } from './drafting';
 import { type Logits, type Part, range, type Sequence } from './model';
 import type { Prefill } from './prefill';
 import { type Finish, finishAfter, type GenerationRequest, type PassRecord, requestStats } from './request';
-import { type Allowed, probabilityOf, restrict } from './sampler';
+import { probabilityOf, restrict } from './sampler';
 import { DraftNode, treePass } from './tree';
 import type { Verdict } from './verifier';
 
@@ -28,6 +28,8 @@ export class Generation {
   private readonly drafting: Drafting;
   /** The target's hidden state, from which it chose the last token. */
   private hidden: Float32Array | undefined;
+  /** The probability of the whole output so far. */
+  private probability = 1;
 
   constructor(
     readonly request: GenerationRequest,
@@ -49,7 +51,7 @@ export class Generation {
       const { draft, modelGainMs } = await drafting.propose(root, ownLoad, this.hidden);
       if (signal?.aborted) return undefined;
       const nodes = [root, ...draft];
-      const isTopEnough = this.request.sampler.isGreedy && nodes.every(({ allowed }) => !allowed);
+      const isTopEnough = this.request.sampler.isGreedy && !this.request.rules.rescore && nodes.every(({ allowed }) => !allowed);
       const pass = { ...treePass(uncached, draft), isTopEnough };
       return { generation: this, sequence, pass, nodes, uncached: uncached.length, modelGainMs };
     } catch (error) {
@@ -58,19 +60,44 @@ export class Generation {
     }
   }
 
-  /** Appends the verdict's tokens to the output, and keeps the accepted rows in the cache. */
-  commit({ nodes, uncached }: Proposal, logits: readonly Logits[], { accepted, next }: Verdict): void {
+  /** Gives the scores that decide the token after a node. They are worked out only for the nodes that the output reaches. */
+  scoresOf({ nodes }: Proposal, logits: readonly Logits[]): (node: DraftNode) => Logits {
+    const { rules } = this.request;
+    const known = new Map<DraftNode, Logits>();
+    return (node) => {
+      if (!known.has(node)) {
+        const row = restrict(logits[nodes.indexOf(node)], rules.weighed ? rules.weighed(node.output) : node.allowed);
+        known.set(node, rules.rescore?.(node.output, row) ?? row);
+      }
+      return known.get(node)!;
+    };
+  }
+
+  /**
+   * Appends the verdict's tokens to the output, and keeps the accepted rows in the cache. Accepted tokens after the first
+   * unsure one are dropped, since plain decoding would not have written them.
+   */
+  commit(
+    { nodes, uncached }: Proposal,
+    logits: readonly Logits[],
+    scoresAt: (node: DraftNode) => Logits,
+    verdict: Verdict,
+  ): void {
     const { output, passes } = this;
     const { rules } = this.request;
-    const path = [nodes[0], ...accepted];
-    const tokens = [...accepted.map((node) => node.token), next];
-    const rows = path.map((node) => logits[nodes.indexOf(node)]);
+    const isUnsure = (): boolean => this.probability < (rules.leastProbability ?? 0);
+    const probabilities: number[] = [];
+    for (const [depth, node] of [nodes[0], ...verdict.accepted].entries()) {
+      output.push(verdict.accepted[depth]?.token ?? verdict.next);
+      probabilities.push(probabilityOf(scoresAt(node), output.at(-1)!));
+      this.probability *= probabilities[depth];
+      if (isUnsure()) break;
+    }
+    const [accepted, next] = [verdict.accepted.slice(0, probabilities.length - 1), output.at(-1)!];
     this.sequence.keep([...range(0, uncached), ...accepted.map((node) => uncached - 1 + nodes.indexOf(node))]);
-    this.hidden = rows[accepted.length].hidden?.slice();
+    this.hidden = logits[nodes.indexOf(accepted.at(-1) ?? nodes[0])].hidden?.slice();
 
-    const weighedAt = (node: DraftNode): Allowed => (rules.weighed ? rules.weighed(node.output) : node.allowed);
-    output.push(...tokens);
-    this.finish = finishAfter(output, rules);
+    this.finish = finishAfter(output, rules) ?? (isUnsure() ? 'unsure' : undefined);
     if (this.finish === 'stop') output.pop();
     passes.push({
       drafts: nodes.slice(1).map((node) => ({
@@ -80,7 +107,7 @@ export class Generation {
         accepted: accepted.includes(node),
       })),
       own: this.finish === 'stop' ? undefined : next,
-      probabilities: path.map((node, i) => probabilityOf(restrict(rows[i], weighedAt(node)), tokens[i])),
+      probabilities,
       ms: 0,
     });
   }

@@ -45,3 +45,29 @@ export function isDebugging(line: string): boolean {
 export function isOnlyClosers(text: string): boolean {
   return /^[\s)\]}>"'`;,:]*(\{\s*)?$/.test(text);
 }
+
+/** Whether it starts something at the top level. A comment, a label or a directive may stand at column 0 within a block. */
+export function startsTopLevel(line: string, previous = ''): boolean {
+  return /^@?\w(?!\w*:\s*$)/.test(line) && previous.trim() === '';
+}
+
+/** The rest of a line, past the closers that an editor adds and takes away as the user types. */
+export function afterClosers(text: string): string {
+  return text.replace(/^[\s)\]}>"'`;,:]+/, '');
+}
+
+/** What editors close for the user, beside brackets and quotes: tags and comments. */
+export const LONG_CLOSER = /<\/[\w.:-]*>|\/>|\*\/|-->/g;
+
+/** Whether the rest of a line is only what an editor types ahead of the cursor. */
+export function isAutoClosed(lineAfter: string): boolean {
+  return isOnlyClosers(lineAfter.replace(LONG_CLOSER, ''));
+}
+
+const EMPTY_PAIR =
+  /,\s+▌\s*[)\]}]|\(\s*▌\s*\)|\[\s*▌\s*\]|\{\s*▌\s*\}|(?<![\w\\])[a-z]{0,2}(["'`])▌\1|<\w[^<>]*(?<!\/)>\s*▌\s*<\//;
+
+/** Whether an empty pair of brackets, quotes or tags, or a list's empty last place, lies between the two parts of a line. */
+export function isEmptyPair(before: string, after: string): boolean {
+  return EMPTY_PAIR.test(`${before.slice(-200)}▌${after.slice(0, 20)}`);
+}

@@ -2,12 +2,12 @@
 // its features, and whether the author changed it so. Usage: edit-places.ts FOLDER...
 import { basename } from 'node:path';
 import { isAuthors } from '../../extension/bench/changes';
-import { changesUpTo, stepsOf } from '../../extension/bench/replay';
+import { changesUpTo, stepsOf } from '../../extension/bench/steps';
 import { changesOnlySpaces } from '../../extension/documents/history/hunks';
 import { placesIn } from '../../extension/edits/ranking/search';
 import { changedNamesIn, renamesIn } from '../../extension/edits/sources/rename';
 import { dropsDefinition, examplesToRepeat } from '../../extension/edits/sources/repeat/safety';
-import { promptFor } from '../../extension/edits/writing/rewrite';
+import { draftOf, promptFor } from '../../extension/edits/writing/rewrite';
 import { loadScopeGrammars } from '../../extension/syntax/scopes/file-scopes';
 import { Project } from '../../extension/syntax/scopes/project';
 
@@ -29,12 +29,12 @@ for (const folder of process.argv.slice(2)) {
       const examples = examplesToRepeat(edits, changes, renamesIn(changes, edits, project), project);
       for (const place of placesIn(file, { ...request, examples, problems: [], fileAt: () => file })) {
         if (changesOnlySpaces(place) || dropsDefinition(place, place.example, project)) continue;
-        const { line, newLines, features } = place;
+        const { line, features } = place;
         const prompt = promptFor(place, (hunk) => file.lines[hunk.line - 1]);
         // The hunks above leave a line's distance from the end as it is.
         const position = { step: made.length, fromEnd: file.lines.length - line };
         console.log(
-          JSON.stringify({ ...source, ...position, isRight: isAuthors(place, pending), newLines, prompt, features }),
+          JSON.stringify({ ...source, ...position, isRight: isAuthors(place, pending), draft: draftOf(place), prompt, features }),
         );
       }
     }

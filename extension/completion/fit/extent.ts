@@ -1,9 +1,15 @@
 import { scanBrackets } from '../../syntax/brackets';
 import { languageOf } from '../../syntax/languages/list';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
-import { type Cursor, depthOf, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
-import { isAutoClosed } from './gaps';
+import { closesBlock, headsDefinition, isAutoClosed, isComment, isOnlyClosers, opensBlock, opensLiteral, startsWithCloser } from '../../syntax/lines';
+import { advance, type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { loopsInLine, repeatedLines } from './loops';
+
+/**
+ * What ends a suggestion. A `sure` one runs on for as long as the model is sure of it. A `whole` one is the rest of the line, or
+ * an empty block's body. A `requested` one also takes in the block that its line opens, and follows a finished line with the next.
+ */
+export type Reach = 'sure' | 'whole' | 'requested';
 
 /** How far a suggestion may run. */
 export interface Extent {
@@ -11,22 +17,12 @@ export interface Extent {
   mostLines: number;
   /** The depth of the line that opens the block being written. A line that is no deeper ends the block. */
   openerDepth?: number;
-  /** The lines that it may take where its one line ends by opening a call or a list. */
-  wrappedLines?: number;
+  /** The lines that a suggestion of one line may take where that line leads on to more. */
+  further?: { mostLines: number; isRequested: boolean };
   /** The block's closer is on the cursor's line, so there is a block only if the text starts with a line end. */
   isBetweenBrackets?: boolean;
   /** Whether such a line, after the suggestion's text so far, belongs to the block all the same. */
   isInside?: (written: string, line: string) => boolean;
-}
-
-const OPENS_BLOCK = /([:{[(]|=>|->|\b(do|then|else|begin)|<[a-z][^<>]*(?<!\/)>)\s*$/i;
-const WRAPS = /([([]|[=(,]\s*\{)\s*$/;
-const COMMENT = /^\s*(#|\/\/|\/\*|\*|--)/;
-const STARTS_CLOSER = /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/;
-export const CLOSES_BLOCK = /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/;
-
-export function opensBlock(line: string): boolean {
-  return OPENS_BLOCK.test(line) && !COMMENT.test(line);
 }
 
 /** The last line of code before the cursor. A docstring does not count, since the body that it heads is still empty. */
@@ -48,14 +44,10 @@ function insideByBrackets(cursor: Cursor, lead: string, code: string): Extent['i
   };
 }
 
-/** A block where the cursor stands at the start of an empty one, and otherwise the rest of the line. */
-export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): Extent {
-  const { lineBefore, lineAfter } = cursor;
-  // A model that cannot see the code below would write it again.
-  const isBlind = !infills && !cursor.below.every((line) => isOnlyClosers(line) || CLOSES_BLOCK.test(line));
-  const blockLines = isBlind ? 1 : mostLines;
+export function extentAt(cursor: Cursor, mostLines: number, reach: Reach): Extent {
+  const { above, lineBefore, lineAfter } = cursor;
   if (isAutoClosed(lineAfter) && /^(\(\)|\[\]|\{\}|><\/)/.test(lineBefore.slice(-1) + lineAfter.slice(0, 2)))
-    return { mostLines: blockLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
+    return { mostLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
   if (!isBlank(lineAfter)) return { mostLines: 1 };
 
   const { isProse, opensByWord, listsAtKeyDepth } = languageOf(cursor);
@@ -66,11 +58,17 @@ export function extentAt(cursor: Cursor, mostLines: number, infills: boolean): E
   const opens = opensBlock(opener) || (isBlank(lineBefore) && opensByWord?.test(opener));
   const openerDepth = depthOf(opener);
   const nextDepth = depthOf(nextCode(cursor) ?? '');
-  if (!opens || nextDepth > openerDepth)
-    return { mostLines: 1, wrappedLines: nextDepth > depthOf(lineBefore) || isProse ? undefined : mostLines };
+  if (!opens || nextDepth > openerDepth) {
+    const depth = depthOf(lineBefore);
+    // Deeper lines below are the body of the cursor's line, so nothing belongs between them.
+    if (nextDepth > depth || mostLines === 1 || (isProse && reach === 'whole')) return { mostLines: 1 };
+    if (reach !== 'sure') return { mostLines: 1, further: { mostLines, isRequested: reach === 'requested' } };
+    const enclosing = above.findLast((line) => !isBlank(line) && depthOf(line) < depth);
+    return { mostLines, openerDepth: enclosing === undefined ? -1 : depthOf(enclosing) };
+  }
   const isListItem = (_: string, line: string): boolean => depthOf(line) === openerDepth && /^\s*-( |$)/.test(line);
   const isInside = listsAtKeyDepth ? isListItem : isProse ? undefined : insideByBrackets(cursor, lead, code);
-  return { mostLines: blockLines, openerDepth, isInside };
+  return { mostLines, openerDepth, isInside };
 }
 
 /** Control tokens that models spell out as text. */
@@ -99,11 +97,11 @@ function linesToKeep(
     if (isShallow && !isInside?.(lines.slice(0, index).join('\n').slice(cursor.lineBefore.length), line)) {
       // The block is over. Its closer belongs to it, unless the file has that already.
       const isClosedBelow =
-        following !== undefined && STARTS_CLOSER.test(following) && depthOf(following) >= openerDepth;
-      const mayClose = written > 0 && depthOf(line) === openerDepth && STARTS_CLOSER.test(line);
+        following !== undefined && startsWithCloser(following) && depthOf(following) >= openerDepth;
+      const mayClose = written > 0 && depthOf(line) === openerDepth && startsWithCloser(line);
       if (isClosedBelow || !mayClose) return index;
       if (!isWhole) return undefined;
-      return CLOSES_BLOCK.test(line) ? index + 1 : index;
+      return closesBlock(line) ? index + 1 : index;
     }
     if (!isWhole) return undefined;
     if (index > 0 && line.trimEnd() === following) return index;
@@ -115,6 +113,19 @@ function linesToKeep(
   return undefined;
 }
 
+/** The text's first line, and what would be suggested on request at the start of its next line of code. */
+function cutFromNextLine(cursor: Cursor, mostLines: number, text: string, isFinal: boolean): string | undefined {
+  const lead = /^.*\n(?:[ \t]*\n){0,2}[ \t]*/.exec(text)![0];
+  const rest = text.slice(lead.length);
+  const first = text.slice(0, text.indexOf('\n')).trimEnd();
+  if (!/^\S/.test(rest)) return isFinal || rest ? first : undefined;
+  const below = advance(cursor, lead);
+  const cut = cutText(below, extentAt(below, mostLines - Number(first !== ''), 'requested'), rest, isFinal);
+  if (cut === undefined) return undefined;
+  const isWritten = (below.lineBefore + cut).split('\n')[0].trim() === nextCode(cursor)?.trim();
+  return cut && !isWritten ? lead + cut : first;
+}
+
 /**
  * The part of a model's text that is the suggestion, or undefined while it should write on.
  * `isFinal` says that the model has stopped, so that its last line is whole.
@@ -123,8 +134,14 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   const controlAt = spelledControlAt(cursor, text);
   if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
   const lines = (cursor.lineBefore + text).split('\n');
-  if (extent.wrappedLines && lines.length > 1 && WRAPS.test(lines[0]) && !COMMENT.test(lines[0]))
-    return cutText(cursor, { mostLines: extent.wrappedLines, openerDepth: depthOf(lines[0]) }, text, isFinal);
+  const { further } = extent;
+  if (further && lines.length > 1) {
+    const [first] = lines;
+    if (further.isRequested ? opensBlock(first) : opensLiteral(first) && !isComment(first))
+      return cutText(cursor, { mostLines: further.mostLines, openerDepth: depthOf(first) }, text, isFinal);
+    const leadsOn = first === cursor.lineBefore || headsDefinition(first);
+    if (further.isRequested && leadsOn) return cutFromNextLine(cursor, further.mostLines, text, isFinal);
+  }
   const loops = loopsInLine(cursor, text);
   const kept =
     linesToKeep(cursor, extent, lines, isFinal) ?? (loops ? lines.length - 1 : isFinal ? lines.length : undefined);

@@ -1,18 +1,9 @@
 // Whether something is missing at a cursor that has code after it.
 import { languageOf } from '../../syntax/languages/list';
-import { type Cursor, isOnlyClosers } from '../cursor';
+import { isAutoClosed, isEmptyPair } from '../../syntax/lines';
+import type { Cursor } from '../cursor';
 import { inOwnLanguage } from './code-block';
 import { errorsWith } from './syntax-check';
-
-/** What editors close for the user, beside brackets and quotes: tags and comments. */
-export const LONG_CLOSER = /<\/[\w.:-]*>|\/>|\*\/|-->/g;
-const EMPTY_PAIR =
-  /,\s+▌\s*[)\]}]|\(\s*▌\s*\)|\[\s*▌\s*\]|\{\s*▌\s*\}|(?<![\w\\])[a-z]{0,2}(["'`])▌\1|<\w[^<>]*(?<!\/)>\s*▌\s*<\//;
-
-/** Whether the rest of the line is only what an editor types ahead of the cursor. */
-export function isAutoClosed(lineAfter: string): boolean {
-  return isOnlyClosers(lineAfter.replace(LONG_CLOSER, ''));
-}
 
 /** Whether the text alone shows that there is something to write: the line ends here, or a pair or a list's last place is empty. */
 export function isOpenPlace(cursor: Cursor): boolean {
@@ -22,7 +13,7 @@ export function isOpenPlace(cursor: Cursor): boolean {
     lineAfter.startsWith(mark) && lineBefore.endsWith(mark) && !/[\w*_~$]$/.test(lineBefore.slice(0, -mark.length));
   return (
     isAutoClosed(lineAfter) ||
-    EMPTY_PAIR.test(`${lineBefore.slice(-200)}▌${lineAfter.slice(0, 20)}`) ||
+    isEmptyPair(lineBefore, lineAfter) ||
     (languageOf(cursor).pairedMarks?.some(isBetween) ?? false)
   );
 }

@@ -1,6 +1,6 @@
 import { languageOf } from '../../syntax/languages/list';
 import { type Cursor, depthOf, indentOf, isBlank } from '../cursor';
-import { opensBlock } from './extent';
+import { opensBlock } from '../../syntax/lines';
 
 /** Lines looked at for the file's habit. */
 const NEARBY_LINES = 100;

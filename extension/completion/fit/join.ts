@@ -1,20 +1,15 @@
 import { languageOf } from '../../syntax/languages/list';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
+import { endsStatement, headsDefinition, opensLiteral } from '../../syntax/lines';
 import { type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
 import { scanBrackets } from '../../syntax/brackets';
-import type { Insertion } from './closers';
+import { type Insertion, reconcileClosers } from './closers';
 import { closesTooMuch } from './statement';
 import { errorsWith, linesWith, parsesWith, textAround } from './syntax-check';
 
-/** Lines that lead a block in some language without ending in a mark of it. */
-export const LEADS_BLOCK =
-  /^\s*(\}\s*)?(if|else|elsif|elif|unless|for|foreach|while|until|case|when|def|class|module|function|try|catch)\b/;
-export const ENDS_STATEMENT = /[\w)\]"';]$/;
-
-/** A line that ends by opening a call, a list or an object, and not a block. */
-const OPENS_LITERAL = /([([]|(\w|[([=,:]\s*)\{)\s*$/;
+const UNBALANCED = 'it would unbalance brackets or quotes';
 
 export type Joint = { insertion: Insertion; parses: boolean } | { problem: string };
 
@@ -24,7 +19,7 @@ function isFinished(cursor: Cursor, lines: string): boolean {
   const { statementsEndWith: ending } = languageOf(cursor);
   const isEnded =
     ending === 'line'
-      ? ENDS_STATEMENT.test(last) && !LEADS_BLOCK.test(last) && !/^\s*@/.test(last)
+      ? endsStatement(last) && !headsDefinition(last)
       : ending === 'semicolon' && last.endsWith(';');
   return isEnded && scanBrackets(lines, cursor).open.length === 0 && !/\/\*|\\$|(^|\s)\?\s[^:]*$/m.test(lines);
 }
@@ -62,8 +57,7 @@ function missesBrackets(cursor: Cursor, insertion: Insertion): boolean {
   const hasErrors = (tried: string): boolean =>
     Object.values(errorsWith(cursor, tried) ?? {}).some((count) => count !== 0);
   if (!hasErrors(lines)) return false;
-  const opensLiteral = OPENS_LITERAL.test(lines) && !LEADS_BLOCK.test(lines);
-  if (!hasErrors('')) return opensLiteral || (insertion.text.includes('\n') && !lines.endsWith('{'));
+  if (!hasErrors('')) return opensLiteral(lines) || (insertion.text.includes('\n') && !lines.endsWith('{'));
   const [waiting, left] = ['', lines].map((tried) => surplusClosers(cursor, tried));
   if (!waiting.some((count) => count > 0) || waiting.some((count) => count < 0)) return false;
   return left.some((count) => count !== 0);
@@ -78,7 +72,7 @@ function leavesStringOpen(cursor: Cursor, { text }: Insertion): boolean {
 function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
   if (languageOf(cursor).isProse) return undefined;
   if (breaksBrackets(cursor, insertion) || closesTooMuch(cursor, insertion) || leavesStringOpen(cursor, insertion))
-    return 'it would unbalance brackets or quotes';
+    return UNBALANCED;
   // A grammar that fails further up, as at a macro or a template's tag, cannot be trusted with what spans lines.
   const isTrusted = errorsWith(cursor, linesWith(cursor, insertion))?.above === 0;
   return addsSyntaxError(cursor, insertion) ||
@@ -90,6 +84,14 @@ function problemOf(cursor: Cursor, insertion: Insertion): string | undefined {
 /** Whether the insertion would leave the document as it is. */
 export function addsNothing({ lineAfter }: Cursor, { text, replaced }: Insertion): boolean {
   return isBlank(text) || text === lineAfter.slice(0, replaced);
+}
+
+/** Joins a text that stops within a statement to the closers after the cursor. No grammar can judge that yet. */
+export function joinUnfinished(cursor: Cursor, text: string): Joint {
+  const insertion = reconcileClosers(cursor, text);
+  return !languageOf(cursor).isProse && closesTooMuch(cursor, insertion)
+    ? { problem: UNBALANCED }
+    : { insertion, parses: false };
 }
 
 /** Joins a model's text to what follows the cursor: in the first way that parses, or else that the bracket scanner allows. */

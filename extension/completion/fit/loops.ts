@@ -1,5 +1,6 @@
 // Text in which a model repeats itself.
-import { type Cursor, isBlank, isOnlyClosers } from '../cursor';
+import { isOnlyClosers } from '../../syntax/lines';
+import { type Cursor, isBlank } from '../cursor';
 
 /** Four copies of a short run with a letter in it, at the end of a text. */
 export const LOOP_IN_LINE = /(?=.{0,40}\p{L})(.{8,40}?)\1{3}$/u;

@@ -1,6 +1,7 @@
 // Brackets that span lines. Where a quote does not close, the text was misread, and nothing is held against it.
+import { isOnlyClosers } from '../../syntax/lines';
 import { languageOf } from '../../syntax/languages/list';
-import { type Cursor, isBlank, isOnlyClosers, nextCode, statementAround } from '../cursor';
+import { type Cursor, isBlank, nextCode, statementAround } from '../cursor';
 import { type BracketScan, closerOf, scanBrackets } from '../../syntax/brackets';
 import type { Insertion } from './closers';
 
@@ -45,14 +46,16 @@ export function dropClosersBelow(cursor: Cursor, text: string): string {
   return isOnlyClosers(tail) && tail[0] === nextCode(cursor)?.trim()[0] && !isBlank(kept) ? kept : text;
 }
 
+/** Whether a bracket that the text opens is still open at its end. */
+export function leavesOpen(cursor: Cursor, text: string): boolean {
+  const { before } = statementAround(cursor);
+  const { open, hasLoneQuote } = scanLines(cursor, before + text);
+  return open.some((at) => at >= before.length) && !(hasLoneQuote && !languageOf(cursor).grammar);
+}
+
 /** A block up to its last line at which its own brackets are closed, or else its first line, as if it were no block. */
 export function closedLines(cursor: Cursor, text: string): string {
   const ends = [...text.matchAll(/\S.*/g)].map(({ 0: line, index }) => index + line.length);
   if (ends.length < 2) return text;
-  const { before } = statementAround(cursor);
-  const isClosed = (end: number): boolean => {
-    const { open, hasLoneQuote } = scanLines(cursor, before + text.slice(0, end));
-    return open.every((at) => at < before.length) || (hasLoneQuote && !languageOf(cursor).grammar);
-  };
-  return text.slice(0, ends.findLast(isClosed) ?? ends[0]);
+  return text.slice(0, ends.findLast((end) => !leavesOpen(cursor, text.slice(0, end))) ?? ends[0]);
 }

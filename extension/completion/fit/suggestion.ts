@@ -1,9 +1,10 @@
 import { languageOf } from '../../syntax/languages/list';
+import { isOnlyClosers } from '../../syntax/lines';
 import { type Cursor, isBlank, nextCode } from '../cursor';
 import type { Outcome } from '../outcome';
 import { inOwnLanguage } from './code-block';
 import { dropDoubledIndent, matchIndentStyle } from './indentation';
-import { addsNothing, joinText } from './join';
+import { addsNothing, type Joint, joinText, joinUnfinished } from './join';
 import { repeatsNeighbour } from './repetition';
 import { unwantedIn } from './unwanted';
 
@@ -17,11 +18,24 @@ function withoutLastComma(cursor: Cursor, text: string): string {
   return next && languageOf(cursor).endsListWithoutComma?.test(next) ? text.replace(/,\s*$/, '') : text;
 }
 
-/** What to show for a text that has been tidied and cut. With `mustParse`, nothing that the grammar has not confirmed. */
-export function suggestionFrom(cursor: Cursor, text: string, mustParse = false): Outcome {
-  if (isBlank(text)) return { outcome: 'empty' };
+/** A model's text that has been tidied and cut. */
+export interface Piece {
+  text: string;
+  /** The text stops within a statement, because the model was unsure of the rest. */
+  isUnfinished?: boolean;
+}
+
+export function jointOf(cursor: Cursor, { text, isUnfinished }: Piece): Joint {
   const inCode = inOwnLanguage(cursor);
-  const joint = joinText(inCode, withoutLastComma(inCode, text));
+  return isUnfinished && isOnlyClosers(cursor.lineAfter)
+    ? joinUnfinished(inCode, text)
+    : joinText(inCode, withoutLastComma(inCode, text));
+}
+
+/** What to show for a piece. With `mustParse`, nothing that the grammar has not confirmed. */
+export function suggestionFrom(cursor: Cursor, piece: Piece, mustParse = false): Outcome {
+  if (isBlank(piece.text)) return { outcome: 'empty' };
+  const joint = jointOf(cursor, piece);
   if ('problem' in joint) return { outcome: 'filtered', reason: joint.problem };
   const { insertion, parses } = joint;
   if (addsNothing(cursor, insertion)) return { outcome: 'empty' };

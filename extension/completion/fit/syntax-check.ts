@@ -3,7 +3,8 @@ import { Document } from '../../documents/document';
 import { languageOf } from '../../syntax/languages/list';
 import { parserFor } from '../../syntax/grammars';
 import { errorsIn, type SyntaxErrors } from '../../syntax/tree';
-import { type Cursor, CURSOR_REACH, isBlank } from '../cursor';
+import { startsTopLevel } from '../../syntax/lines';
+import { type Cursor, CURSOR_REACH } from '../cursor';
 import type { Insertion } from './closers';
 
 /** Up to this many lines on a side are parsed whole. Past that, the side is cut where something starts at the top level. */
@@ -15,17 +16,12 @@ const LINE_GRID = 256;
 let trial: Document | undefined;
 const surroundings = new WeakMap<Cursor, { before: string; after: string }>();
 
-/** A comment, a label or a directive may stand at column 0 within a block, so only a word without a colon counts. */
-function startsTopLevel(lines: readonly string[], index: number): boolean {
-  return /^@?\w(?!\w*:\s*$)/.test(lines[index]) && isBlank(lines[index - 1] ?? '');
-}
-
 export function textAround({ above, below }: Cursor): { before: string; after: string } {
   const latest = Math.floor((above.length - WHOLE_LINES) / LINE_GRID) * LINE_GRID;
-  const start = above.findLastIndex((_, index) => index <= latest && startsTopLevel(above, index));
+  const start = above.findLastIndex((_, index) => index <= latest && startsTopLevel(above[index], above[index - 1]));
   const isCut =
     below.length > WHOLE_LINES || below.reduce((sum, line) => sum + line.length + 2, 0) >= CURSOR_REACH.after;
-  const end = isCut ? below.findLastIndex((_, index) => index <= WHOLE_LINES && startsTopLevel(below, index)) : -1;
+  const end = isCut ? below.findLastIndex((_, index) => index <= WHOLE_LINES && startsTopLevel(below[index], below[index - 1])) : -1;
   return {
     before: [...above.slice(Math.max(0, start)), ''].join('\n'),
     after: ['', ...(end < 0 ? below : below.slice(0, end)), ''].join('\n'),

@@ -2,11 +2,13 @@ import { dirname, join } from 'node:path';
 import { javascript } from '../../syntax/modules/javascript';
 import type { ModuleFiles } from '../../syntax/modules/module-system';
 import { isModule } from '../../documents/workspace/outline';
+import { relativePathAtEnd, withoutImports } from '../../syntax/imports/statements';
+import { DOTTED_NAME, lastWordOf, nameAtEnd, receiverAtEnd } from '../../syntax/words';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
 import { bytesOf, type AllowedName, keepsTo } from '../../model/constraint';
 import { statementAround } from '../cursor';
-import type { TextResult } from '../generator';
-import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
+import type { Scope } from './scope';
+import type { ScopedNames } from './scoped-names';
 
 type Names = readonly string[] | undefined;
 
@@ -16,8 +18,8 @@ const WORD = /^[\w$\x80-\xff]*/;
 /** Right after `import` a name has to come. Later in the list, its end or a comment may. */
 const BEFORE_IMPORTED = { first: /^/, later: /^\s*(?=[\w*])/ };
 const PATH_SEGMENT = /^[^/'"?\n]*/;
-const LAST_WORD = /(?<![\p{L}\d_$])[\p{L}\d_$]*$/u;
-const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
+/** A type's constants, variants and inner types start with a capital. Its functions may come from anywhere. */
+const BEFORE_CAPITAL = /^(?=[A-Z])/;
 
 /** Where what is typed starts no name of the list, the user means something new. */
 function allowedOf(lead: RegExp, part: RegExp, typed: string, names: Names): AllowedName[] {
@@ -39,7 +41,7 @@ export class AllowedNames {
   private readonly lists = new Map<string, Names>();
   private readonly around: { before: string; after: string };
 
-  constructor(private readonly scope: Scope) {
+  constructor(private readonly scope: Scope, private readonly scoped: ScopedNames) {
     this.around = statementAround(scope.cursor);
   }
 
@@ -47,16 +49,18 @@ export class AllowedNames {
     const { system } = this.scope;
     const text = this.around.before + written;
     const line = text.slice(text.lastIndexOf('\n') + 1);
-    const path = system === javascript && RELATIVE_PATH.exec(line);
+    const path = system === javascript && relativePathAtEnd(line);
     if (path) {
-      const [, folder, typed] = path;
+      const { folder, typed } = path;
       return [
         ...(folder ? allowedOf(/^/, PATH_SEGMENT, typed, this.entriesOf(folder)) : []),
         ...(typed ? allowedOf(/^\//, PATH_SEGMENT, '', this.entriesOf(`${folder}${typed}/`)) : []),
       ];
     }
-    if (!system || literalAtEnd(text, this.scope.cursor)) return [];
-    const [typed] = LAST_WORD.exec(line)!;
+    const typed = lastWordOf(line);
+    const inType = this.scoped.get(lastWordOf(receiverAtEnd(line) ?? ''))?.capitalized;
+    if (!(system ?? inType) || literalAtEnd(text, this.scope.cursor)) return [];
+    if (inType) return allowedOf(typed ? /^/ : BEFORE_CAPITAL, WORD, typed, inType);
     const stem = line.slice(0, line.length - typed.length);
     const begun = stem.endsWith('.')
       ? this.membersOf(nameAtEnd(stem.slice(0, -1)), text)
@@ -79,10 +83,7 @@ export class AllowedNames {
       return found?.rest.length === 0 && isModule(found.meaning) ? this.allOf(found.meaning) : undefined;
     });
     if (!names) return undefined;
-    const code = codeOf(text.slice(0, text.lastIndexOf(receiver)), this.scope.cursor).replace(
-      /^[ \t]*(import|from)\b.*|^.*\brequire\(.*/gm,
-      '',
-    );
+    const code = withoutImports(codeOf(text.slice(0, text.lastIndexOf(receiver)), this.scope.cursor));
     return code.match(DOTTED_NAME)?.includes(receiver) ? undefined : names;
   }
 
@@ -123,23 +124,4 @@ export function upToUnknownName(text: string, allowedAfter: (written: string) =>
     !allowedAfter(text.slice(0, at)).every((allowed) => keepsTo(allowed)(bytesOf(`${text.slice(at)}\n`)).passes);
   const at = starts.find(strays);
   return at === undefined ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n', at)));
-}
-
-/** The allowed name that a text starts with, and the probability of the tokens that spell it. */
-export function leadingName(
-  { text, trace }: Pick<TextResult, 'text' | 'trace'>,
-  allowed: readonly AllowedName[],
-): { length: number; confidence: number } | undefined {
-  const [name] = /^[\p{L}\d_$]*/u.exec(text)!;
-  const tokens = trace.flat().filter(({ probability }) => probability !== undefined);
-  if (!name || tokens.length === 0 || !allowed.some(({ lead, rests }) => lead.test('') && rests.includes(name)))
-    return undefined;
-  // The tokens start with the text that was healed.
-  let left =
-    tokens
-      .map((token) => token.text)
-      .join('')
-      .indexOf(text) + name.length;
-  const spelling = tokens.slice(0, tokens.findIndex((token) => (left -= token.text.length) <= 0) + 1);
-  return { length: name.length, confidence: spelling.reduce((product, { probability }) => product * probability!, 1) };
 }

@@ -3,17 +3,8 @@ import { isModule, type Meaning, type WorkspaceOutline } from '../../documents/w
 import { languageOf } from '../../syntax/languages/list';
 import type { Cursor } from '../cursor';
 
-/** A name with the names that qualify it, such as `errors.Timeout`. */
-export const DOTTED_NAME = /(?<![\p{L}\d_$]|[^.]\.)[\p{L}_$][\p{L}\d_$]*(?:\.[\p{L}\d_$]+)*/gu;
-
 /** Each is searched for every name that no other import binds. */
 const MOST_STARRED = 256;
-
-/** The dotted name that a line ends in. */
-export function nameAtEnd(line: string): string | undefined {
-  const last = [...line.matchAll(DOTTED_NAME)].at(-1);
-  return last && last.index + last[0].length === line.length ? last[0] : undefined;
-}
 
 /** The names that the cursor's file takes from the rest of the workspace. */
 export class Scope {

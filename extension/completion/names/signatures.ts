@@ -1,10 +1,14 @@
 // The signatures of what the code near the cursor uses, or is about to.
 import { type Defined, isModule } from '../../documents/workspace/outline';
 import { codeOf } from '../../syntax/lexer';
+import { commentOf } from '../../syntax/comments';
+import { wordsOf } from '../../syntax/tokens';
+import { DOTTED_NAME, lastWordOf, nameAtEnd, receiverAtEnd, typeNameOf } from '../../syntax/words';
 import { linesAbove } from '../cursor';
 import type { Chunk } from '../prompt/frame';
 import { likeliestFirst } from './likeness';
-import { DOTTED_NAME, nameAtEnd, type Scope } from './scope';
+import type { Scope } from './scope';
+import type { ScopedNames } from './scoped-names';
 
 /** The lines that count as near end at a multiple of `grid`, so that typing leaves the choice alone. */
 const NEAR = { lines: 24, grid: 8 };
@@ -24,19 +28,10 @@ function definitionsOf(scope: Scope, names: readonly string[]): Defined[] {
   });
 }
 
-/** The name of a variable's type, by its declaration. That of `self` and `this` is the class that theirs extends. */
-function typeNameOf(variable: string, above: string): string | undefined {
-  const last = variable.split('.').at(-1)!.replaceAll('$', '\\$');
-  const declaration = /^(self|this)$/.test(variable)
-    ? /^[ \t]*(?:export +)?(?:abstract +)?class +\w+(?:\(|.*?\bextends +)?([\w.]*)/gm
-    : new RegExp(String.raw`\b${last}\b\?? *(?::=|[:=])? *(?:new +|[&*"'])?((?:\w+\.)?[A-Z]\w*)`, 'g');
-  return [...above.matchAll(declaration)].at(-1)?.[1];
-}
-
 /** The members of the module or the variable before the dot that the cursor's word follows. */
 function receiversMembers(scope: Scope, near: string): Defined[] {
   const { cursor, outline } = scope;
-  const stem = /^(.*)\.[\p{L}\d_$]*$/u.exec(cursor.lineBefore)?.[1];
+  const stem = receiverAtEnd(cursor.lineBefore);
   const receiver = stem && nameAtEnd(stem);
   if (!receiver) return [];
   const above = linesAbove(cursor, 0);
@@ -58,7 +53,7 @@ function receiversMembers(scope: Scope, near: string): Defined[] {
 /** The imported names that stand nowhere else above: those that the file does not use at all, and then by their next use. */
 function unusedImports({ cursor, bindings }: Scope, above: string, near: string): string[] {
   const uses = new Map(bindings.map(({ local }) => [local, 0]));
-  for (const name of codeOf(above, cursor).match(/[\p{L}\d_$]+/gu) ?? [])
+  for (const name of wordsOf([codeOf(above, cursor)]))
     if (uses.has(name)) uses.set(name, uses.get(name)! + 1);
   const unused = new Set([...uses.keys()].filter((name) => uses.get(name)! <= 1));
   const below = new Set(
@@ -76,8 +71,20 @@ function unusedImports({ cursor, bindings }: Scope, above: string, near: string)
   ];
 }
 
-/** Each with the members that are to be shown, and the likeliest to be needed first. */
-export function wantedDefinitions(scope: Scope): Defined[] {
+/** The wanted definitions in a language whose names are resolved by scope: the receiver's, then the latest used, then the imported. */
+function wantedByScope({ cursor }: Scope, scoped: ScopedNames, near: string): Defined[] {
+  const receiver = scoped.get(lastWordOf(receiverAtEnd(cursor.lineBefore) ?? ''));
+  const members = likeliestFirst(receiver?.members ?? [], ({ name }) => name, near).slice(0, MOST_MEMBERS);
+  const imported = [...scoped].filter(([, { isImported }]) => isImported).map(([name]) => name);
+  const names = [...wordsOf([near]).toReversed(), ...imported];
+  return [
+    ...(receiver ? [{ ...receiver, members }] : []),
+    ...names.flatMap((name) => scoped.get(name) ?? []).map((defined) => ({ ...defined, members: [] })),
+  ];
+}
+
+/** The definitions that the prompt should show, each with the members to show, and the likeliest to be needed first. */
+export function wantedDefinitions(scope: Scope, scoped: ScopedNames): Defined[] {
   const { cursor, outline } = scope;
   const end = cursor.line - (cursor.line % NEAR.grid);
   const near = linesAbove(cursor, end - NEAR.lines, end);
@@ -89,6 +96,7 @@ export function wantedDefinitions(scope: Scope): Defined[] {
   return [
     ...definitionsOf(scope, called.toReversed()),
     ...told.map(withConstructor),
+    ...wantedByScope(scope, scoped, near),
     ...receiversMembers(scope, near),
     ...definitionsOf(scope, unusedImports(scope, linesAbove(cursor, 0, Math.max(end, 1)), near)),
     ...definitionsOf(scope, (codeOf(near, cursor).match(DOTTED_NAME) ?? []).toReversed()),
@@ -102,15 +110,15 @@ function linesOf({ signature, members }: Defined): string {
 }
 
 /** A chunk for each file that defines some, of at most `budget` tokens in all. The same choice gives the same text. */
-export function signaturesIn(scope: Scope, budget: number, count: (text: string) => number): Chunk[] {
-  const heading = (name: string): string => `${scope.system?.comment ?? '//'} ${name}\n`;
+export function signaturesIn(scope: Scope, scoped: ScopedNames, budget: number, count: (text: string) => number): Chunk[] {
+  const heading = (name: string): string => `${commentOf(name, scope.cursor)}\n`;
   let room = budget;
   const takesRoom = (text: string, spared = 0): boolean => count(text) <= room - spared && (room -= count(text)) >= 0;
   const told = (scope.cursor.answers?.signatures ?? [])
     .map((signature) => `${signature}\n`)
     .filter((line) => takesRoom(line, budget / 2));
   const files = new Map<string, Defined[]>();
-  for (const defined of wantedDefinitions(scope)) {
+  for (const defined of wantedDefinitions(scope, scoped)) {
     const name = scope.outline.workspace.nameOf(defined.path);
     const others = files.get(name) ?? [];
     const isNew = others.every(({ line }) => line !== defined.line);

@@ -1,5 +1,6 @@
+import { isOnlyClosers } from '../../syntax/lines';
 import { crc32 } from 'node:zlib';
-import { type Cursor, isOnlyClosers } from '../cursor';
+import { type Cursor } from '../cursor';
 
 /**
  * What a prompt takes from around the cursor. While the frame stays the same, typing only appends to the prompt, and
@@ -8,6 +9,8 @@ import { type Cursor, isOnlyClosers } from '../cursor';
 export interface Frame {
   /** Passages of other files. */
   chunks: readonly Chunk[];
+  /** A comment with the file's path, for a template that has no place of its own for that. */
+  heading?: string;
   /** The number of the first line that it takes from above the cursor. */
   start: number;
   /** For an infilling model: the line at which the file is split, and the text from the line after the cursor's. */

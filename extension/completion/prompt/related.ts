@@ -1,6 +1,7 @@
 import { parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { importsIn } from '../../documents/imports';
+import { importsIn, namesInImport } from '../../syntax/imports/statements';
+import { definedIn, lastWordOf, namesIn } from '../../syntax/words';
 import { familyOf } from '../../syntax/languages/list';
 import type { Workspace, WorkspaceFile } from '../../documents/workspace/workspace';
 import { type Cursor, linesAbove } from '../cursor';
@@ -16,11 +17,6 @@ const QUERY = { lines: 16, grid: 4 };
 /** What defining a name that the cursor's code uses counts, against merely sharing it. */
 const DEFINITION_WEIGHT = 2;
 
-const NAME = /[\p{L}_][\p{L}\d_]{2,}/gu;
-const DEFINITION =
-  /\b(?:def|class|function|func|fn|interface|type|struct|enum|trait)\s+(?:\([^)]*\)\s*)?([\p{L}_][\p{L}\d_]*)/gu;
-const IMPORT_WORD = /\b(?:import|from|use|using|include|require|const|type)\b/g;
-
 interface Passage extends Chunk {
   line: number;
   names: Set<string>;
@@ -30,7 +26,7 @@ interface Passage extends Chunk {
 /** The names in the file's imports: those of modules, and those taken from them. */
 function importedNames(cursor: Cursor): Set<string> {
   const statements = [...cursor.farImports, ...importsIn(cursor.above.join('\n'))];
-  return new Set(statements.flatMap((statement) => statement.replace(IMPORT_WORD, '').match(NAME) ?? []));
+  return new Set(statements.flatMap(namesInImport));
 }
 
 /** Finds passages of other files in the same language that resemble the code above the cursor, or define its names. */
@@ -45,11 +41,12 @@ export class RelatedCode {
 
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[] {
     const end = cursor.line - (cursor.line % QUERY.grid);
-    const query = new Set(linesAbove(cursor, end - QUERY.lines, end).match(NAME));
+    const query = new Set(namesIn(linesAbove(cursor, end - QUERY.lines, end)));
     const imported = importedNames(cursor);
     // Of what was typed since, only a finished, imported name is worth a change of the prompt.
-    const typed = (linesAbove(cursor, end) + cursor.lineBefore).replace(/(?<![\p{L}\d_])[\p{L}\d_]+$/u, '');
-    for (const name of typed.match(NAME) ?? []) if (imported.has(name)) query.add(name);
+    const typed = linesAbove(cursor, end) + cursor.lineBefore;
+    for (const name of namesIn(typed.slice(0, typed.length - lastWordOf(typed).length)))
+      if (imported.has(name)) query.add(name);
     if (query.size === 0) return [];
     const passages = this.filesFor(cursor, imported).flatMap((file) => this.passagesOf(file));
     const rarity = [...query].map((name) => {
@@ -107,8 +104,8 @@ export class RelatedCode {
         .join('\n')
         .trimEnd()}\n`;
       if (text.length > PASSAGE.characters) continue;
-      const defined = new Set([...text.matchAll(DEFINITION)].map((match) => match[1]));
-      passages.push({ name, text, line, names: new Set(text.match(NAME)), defined });
+      const defined = new Set(definedIn(text));
+      passages.push({ name, text, line, names: new Set(namesIn(text)), defined });
     }
     this.passages.set(key, passages);
     return passages;

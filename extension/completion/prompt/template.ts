@@ -1,5 +1,6 @@
+import { isOnlyClosers } from '../../syntax/lines';
 import type { InfillTemplate } from '../../model/infilling';
-import { type Cursor, isOnlyClosers, linesAbove } from '../cursor';
+import { type Cursor, linesAbove } from '../cursor';
 import type { Prompt, Segment, TextGenerator } from '../generator';
 import type { Frame } from './frame';
 
@@ -23,15 +24,19 @@ export function aroundHole({ isSuffixFirst }: InfillTemplate, prefix: string, su
   return [...(isSuffixFirst ? sides.reverse() : sides).flat(), { control: 'middle' }];
 }
 
+function plainLead({ chunks, heading = '' }: Frame): string {
+  return chunks.map(({ text }) => `${text}\n`).join('') + heading;
+}
+
 /** What goes before the hole's sides, and at the start of the prefix. Without a token for files, passages go there. */
-function leadOf({ spellings, hasPathInPrefix }: InfillTemplate, { chunks }: Frame, names: Names): [Segment[], string] {
-  if (!spellings.file) return [[], chunks.map(({ text }) => `${text}\n`).join('')];
+function leadOf({ spellings, hasPathInPrefix }: InfillTemplate, frame: Frame, names: Names): [Segment[], string] {
+  if (!spellings.file) return [[], plainLead(frame)];
   const path = `${names.file}\n`;
   const lead: Segment[] = [
     ...(spellings.repository
       ? [{ control: 'repository' } as const, names.repository + (hasPathInPrefix ? '' : '\n')]
       : []),
-    ...chunks.flatMap(({ name, text }): Segment[] => [{ control: 'file' }, `${name}\n${text}`]),
+    ...frame.chunks.flatMap(({ name, text }): Segment[] => [{ control: 'file' }, `${name}\n${text}`]),
     { control: 'file' },
   ];
   return hasPathInPrefix ? [lead, path] : [[...lead, path], ''];
@@ -51,7 +56,7 @@ export function promptFor(
   { infilling }: Pick<TextGenerator, 'infilling'>,
 ): Prompt {
   const upToCursor = (line: number): string => linesAbove(cursor, line) + cursor.lineBefore;
-  if (!infilling) return promptOf([...frame.chunks.map(({ text }) => `${text}\n`), upToCursor(frame.start)]);
+  if (!infilling) return promptOf([plainLead(frame), upToCursor(frame.start)]);
 
   const isSteady = template === 'anchored' && isOnlyClosers(cursor.lineAfter);
   const suffix = (isSteady ? '' : cursor.lineAfter) + frame.suffix;

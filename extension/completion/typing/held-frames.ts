@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import type { Completer } from '../completer';
 import type { Cursor } from '../cursor';
 import type { Frame } from '../prompt/frame';
+import type { Prompter } from '../prompt/prompter';
 
 /** How long a keystroke may wait for its prefill, and the least context size, however long that takes. */
 const COLD_WAIT_MS = 600;
@@ -14,36 +15,38 @@ export class HeldFrames {
   private readonly byPath = new LRUCache<string, Frame>({ max: 16 });
   private readonly readAhead = new WeakSet<Frame>();
 
-  constructor(private readonly completer: Completer) {}
+  constructor(private readonly prompter: Prompter) {}
 
-  /** Takes up a frame that was chosen in a pause, if all of it has been prefilled. */
-  offer(cursor: Cursor, frame: Frame): void {
-    if (this.uncachedTokens(cursor, frame) > 0) return;
+  /** Takes up a frame that was chosen in a pause, if all of it has been prefilled. Gives whether the prompt has changed. */
+  offer(cursor: Cursor, frame: Frame): boolean {
+    if (this.uncachedTokens(cursor, frame) > 0) return false;
+    const isNew = !isDeepStrictEqual(this.byPath.get(cursor.path), frame);
     this.byPath.set(cursor.path, frame);
     this.readAhead.add(frame);
+    return isNew;
   }
 
   /** The frame that was used last if it still fits, else a full one if that is mostly cached, else a short one. */
   frameFor(cursor: Cursor, isRequested = false): Frame {
-    const { completer } = this;
-    const affordable = Math.max(LEAST_CONTEXT_SIZE, COLD_WAIT_MS / completer.generator.prefillTokenMs);
+    const { prompter } = this;
+    const affordable = Math.max(LEAST_CONTEXT_SIZE, COLD_WAIT_MS / prompter.generator.prefillTokenMs);
     const ifAffordable = (frame: Frame): Frame | undefined =>
       this.uncachedTokens(cursor, frame) <= affordable * 1.5 ? frame : undefined;
     const held = this.byPath.get(cursor.path);
     const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
-    const fitting = isLongEnough && completer.stillFits(held, cursor) ? ifAffordable(held) : undefined;
+    const fitting = isLongEnough && prompter.stillFits(held, cursor) ? ifAffordable(held) : undefined;
     // Passages are chosen in pauses. Where no pause did that, as in manual mode, they are chosen here.
     const choosesPassages = !(held && this.readAhead.has(held)) && (isRequested || !fitting);
     const frame =
-      (choosesPassages ? ifAffordable(completer.frameAt(cursor)) : undefined) ??
+      (choosesPassages ? ifAffordable(prompter.frameAt(cursor)) : undefined) ??
       fitting ??
-      ifAffordable(completer.frameAt(cursor, held?.chunks ?? [])) ??
-      completer.frameAt(cursor, [], Math.min(affordable, completer.contextSize));
+      ifAffordable(prompter.frameAt(cursor, held?.chunks ?? [])) ??
+      prompter.frameAt(cursor, [], Math.min(affordable, prompter.contextSize));
     this.byPath.set(cursor.path, frame);
     return frame;
   }
 
   private uncachedTokens(cursor: Cursor, frame: Frame): number {
-    return this.completer.generator.uncachedTokens(this.completer.promptAt(cursor, frame));
+    return this.prompter.generator.uncachedTokens(this.prompter.promptAt(cursor, frame));
   }
 }

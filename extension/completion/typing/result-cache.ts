@@ -22,15 +22,17 @@ export function originOf(cursor: Cursor): Origin {
   return { path: cursor.path, line: cursor.line, before, below: belowOf(cursor) };
 }
 
+/** The text from `origin` to the cursor, if all before it is as it was. */
+export function typedSince(origin: Origin, cursor: Cursor): string | undefined {
+  if (origin.path !== cursor.path || origin.line > cursor.line) return undefined;
+  const before = linesAbove(cursor, origin.line - COMPARED.above) + cursor.lineBefore;
+  return before.startsWith(origin.before) ? before.slice(origin.before.length) : undefined;
+}
+
 /** What was typed since `origin`, if typing is all that happened and `text` starts with it. */
 export function typedOf(text: string, origin: Origin, cursor: Cursor): string | undefined {
-  if (origin.path !== cursor.path || origin.line > cursor.line || cursor.line - origin.line > text.length)
-    return undefined;
-  const before = linesAbove(cursor, origin.line - COMPARED.above) + cursor.lineBefore;
-  const typed = before.slice(origin.before.length);
-  return before.startsWith(origin.before) && text.startsWith(typed) && origin.below === belowOf(cursor)
-    ? typed
-    : undefined;
+  const typed = cursor.line - origin.line > text.length ? undefined : typedSince(origin, cursor);
+  return typed !== undefined && text.startsWith(typed) && origin.below === belowOf(cursor) ? typed : undefined;
 }
 
 /** Recent results. One also answers any cursor that typing it, or backspacing over it, leads to. */
@@ -44,6 +46,11 @@ export class ResultCache {
   /** Adds a result that is to count only where no other does. */
   addLast(origin: Origin, completion: Completion): void {
     this.entries.push({ origin, completion });
+  }
+
+  /** Forgets the places at which nothing was shown, since a better prompt may give something. */
+  dropSilent(): void {
+    this.entries = this.entries.filter(({ completion }) => completion.text !== '');
   }
 
   /** The latest result that `isUsable` once `typed` is taken from its text. */

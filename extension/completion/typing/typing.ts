@@ -1,8 +1,11 @@
+import { afterClosers, isOnlyClosers, opensBlock } from '../../syntax/lines';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Completer, Completion } from '../completer';
-import { advance, type Cursor, isBlank, isOnlyClosers } from '../cursor';
+import { advance, type Cursor } from '../cursor';
+import type { Calibration } from '../confidence/calibration';
+import { FollowUp } from '../confidence/follow-up';
 import { loadGrammarsAt } from '../fit/code-block';
-import { opensBlock } from '../fit/extent';
+import type { Reach } from '../fit/extent';
 import type { Outcome, Suggestion, Trigger } from '../outcome';
 import { HeldFrames } from './held-frames';
 import { type Origin, originOf, ResultCache, typedOf } from './result-cache';
@@ -13,6 +16,7 @@ export interface TypingOptions {
   budgetMs: number;
   /** Whether results are kept and running generations adopted. Only the benchmark switches it off. */
   reuse: boolean;
+  calibration: Calibration;
 }
 
 export type TypedOutcome = Outcome & {
@@ -32,6 +36,7 @@ const ALTERNATIVES = [1, 2, 3].map((seed) => ({ temperature: 0.8, seed }));
 
 interface Running {
   origin: Origin;
+  reach: Reach;
   text: string;
   control: AbortController;
   /** Requests that still want it. */
@@ -39,15 +44,11 @@ interface Running {
   done: Promise<Completion>;
 }
 
-/** The rest of the line, past the closers that the editor adds and takes away as the user types. */
-function codeAfter({ lineAfter }: Cursor): string {
-  return lineAfter.replace(/^[\s)\]}>"'`;,:]+/, '');
-}
-
 /** Completion for a person who is typing. It answers from what is already cached or written whenever it can. */
 export class Typing {
   private readonly results = new ResultCache();
   private readonly frames: HeldFrames;
+  private readonly followUp: FollowUp;
   private readonly delivered = new WeakSet<object>();
   private running: Running | undefined;
   /** The last suggestion that was invoked, or that came in the middle of a line. No rule hides it while it is typed. */
@@ -58,39 +59,37 @@ export class Typing {
     private readonly turns: Turns,
     private readonly options: TypingOptions,
   ) {
-    this.frames = new HeldFrames(completer);
+    this.frames = new HeldFrames(completer.prompter);
+    this.followUp = new FollowUp(options.calibration);
   }
 
   /** The model starts after `delayMs`, unless the next keystroke comes first. What needs no model comes at once. */
   async complete(cursor: Cursor, trigger: Asking, delayMs: number, signal: AbortSignal): Promise<TypedOutcome> {
     await loadGrammarsAt(cursor);
     const { completer, running } = this;
-    if (trigger === 'invoke') this.requested = { codeAfter: codeAfter(cursor), results: new ResultCache() };
+    this.followUp.onCursor(cursor);
+    if (trigger === 'invoke') this.requested = { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
     if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
     if (trigger !== 'invoke') this.requested = undefined;
     if (trigger === 'typing-through') return { outcome: 'empty' };
     const refusal = completer.refusalAt(cursor, trigger);
     if (refusal) return refusal;
-    const isAdoptable = this.options.reuse && running && typedOf(running.text, running.origin, cursor) !== undefined;
+    const reach = completer.reachOf(trigger);
+    const isAdoptable =
+      this.options.reuse && running?.reach === reach && typedOf(running.text, running.origin, cursor) !== undefined;
     if (isAdoptable && !running.control.signal.aborted) await this.follow(running, signal);
     if (signal.aborted) return { outcome: 'cancelled' };
-    const known = this.known(cursor);
-    if (known) {
-      const outcome = { ...this.deliver(cursor, trigger, known), reused: true };
-      // A request for what was hidden as unsure is answered with that. Otherwise the user has seen it, and wants others.
-      const wantsOthers = trigger === 'invoke' && completer.present(cursor, 'automatic', known).outcome !== 'unsure';
-      if (!wantsOthers) return outcome;
-      const others = await this.alternatives(cursor, outcome, signal);
-      if (outcome.outcome === 'suggested' || others.length === 0) return { ...outcome, alternatives: others };
-      return { outcome: 'suggested', ...others[0], alternatives: others.slice(1) };
-    }
-    this.turns.interrupt();
-    if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
-    if (signal.aborted) return { outcome: 'cancelled' };
-    this.turns.interrupt();
-    const completion = await this.follow(this.start(cursor, trigger === 'invoke'), signal);
-    return completion ? this.deliver(cursor, trigger, completion) : { outcome: 'cancelled' };
+    const known = this.known(cursor, reach);
+    const seen = trigger === 'invoke' ? (known ?? this.known(cursor, completer.reachOf('automatic'))) : undefined;
+    const completion = known ?? (await this.writeAfter(delayMs, cursor, reach, signal));
+    if (!completion) return { outcome: 'cancelled' };
+    const outcome = { ...this.deliver(cursor, trigger, completion), ...(known && { reused: true }) };
+    if (seen?.text !== completion.text) return outcome;
+    // The user asks for what they have seen already, so they want others.
+    const others = await this.alternatives(cursor, outcome, signal);
+    if (outcome.outcome === 'suggested' || others.length === 0) return { ...outcome, alternatives: others };
+    return { outcome: 'suggested', ...others[0], alternatives: others.slice(1) };
   }
 
   /** Prefills the frame of the full context size, and takes it up once it is whole. */
@@ -102,54 +101,63 @@ export class Typing {
         const signal = AbortSignal.any([turn, request]);
         await completer.learnNames(cursor, signal);
         if (signal.aborted) return { outcome: 'cancelled' };
-        const frame = completer.frameAt(cursor);
+        const frame = completer.prompter.frameAt(cursor);
         const outcome = await completer.readAhead(cursor, frame, signal);
-        this.frames.offer(cursor, frame);
+        if (this.frames.offer(cursor, frame)) this.results.dropSilent();
         return outcome;
       })
     );
   }
 
-  /** Writes the suggestion that will be wanted once the one on show is accepted, or after a line that is complete. */
-  async writeNext(cursor: Cursor, signal: AbortSignal): Promise<void> {
-    const shown = this.known(cursor);
-    const outcome = shown && this.completer.present(cursor, 'automatic', shown);
-    const accepted =
-      outcome?.outcome === 'suggested' && outcome.replace.before === 0
-        ? advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after)
-        : outcome?.outcome === 'empty' && cursor;
-    if (signal.aborted || !accepted || isBlank(accepted.lineBefore) || !isBlank(accepted.lineAfter)) return;
-    const next = opensBlock(accepted.lineBefore) ? accepted : advance(accepted, '\n', accepted.lineAfter.length);
-    if (!this.known(next)) await this.follow(this.start(next), signal);
+  /** Writes the suggestion that will be wanted once the one on show is accepted. Any other work for the model ends it. */
+  async writeNext(cursor: Cursor): Promise<void> {
+    const { completer } = this;
+    const reach = completer.reachOf('automatic');
+    const shown = this.known(cursor, reach);
+    const outcome = shown && completer.present(cursor, 'automatic', shown);
+    if (outcome?.outcome !== 'suggested' || outcome.replace.before > 0) return;
+    const next = advance(cursor, outcome.insertText.replaceAll('\r', ''), outcome.replace.after);
+    const isUnderWay = this.running && typedOf('', this.running.origin, next) !== undefined;
+    if (isUnderWay) await this.running!.done;
+    else if (!this.known(next, reach) && !completer.refusalAt(next, 'automatic')) await this.start(next, reach).done;
+  }
+
+  private async writeAfter(delayMs: number, cursor: Cursor, reach: Reach, signal: AbortSignal): Promise<Completion | undefined> {
+    this.turns.interrupt();
+    if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+    if (signal.aborted) return undefined;
+    this.turns.interrupt();
+    return this.follow(this.start(cursor, reach), signal);
   }
 
   private deliver(cursor: Cursor, trigger: Trigger, completion: Completion): TypedOutcome {
-    const isRepeat = this.delivered.has(completion.stats);
-    this.delivered.add(completion.stats);
+    const { text, stats, reach, probability } = completion;
+    const isRepeat = this.delivered.has(stats);
+    this.delivered.add(stats);
     const outcome = this.completer.present(cursor, trigger, completion);
+    const isFollowedUp = reach === 'sure' && !isRepeat && outcome.outcome === 'suggested' && isOnlyClosers(cursor.lineAfter);
+    if (isFollowedUp) this.followUp.onShown(cursor, text, probability!);
     const isMidLine = outcome.outcome === 'suggested' && !isOnlyClosers(cursor.lineAfter);
-    if (isMidLine) this.requested ??= { codeAfter: codeAfter(cursor), results: new ResultCache() };
+    if (isMidLine) this.requested ??= { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };
     if (trigger === 'invoke' || isMidLine) this.requested?.results.add(originOf(cursor), completion);
-    return { ...outcome, isRepeat };
+    return { ...outcome, isRepeat, confidence: probability && this.options.calibration.chanceOf(probability) };
   }
 
   private restOfRequested(cursor: Cursor): Completion | undefined {
     const { requested } = this;
-    if (requested?.codeAfter !== codeAfter(cursor)) return undefined;
+    if (requested?.codeAfter !== afterClosers(cursor.lineAfter)) return undefined;
     return requested.results.find(cursor, ({ text }) => text !== '');
   }
 
-  private known(cursor: Cursor): Completion | undefined {
+  private known(cursor: Cursor, reach: Reach): Completion | undefined {
     if (!this.options.reuse || !isOnlyClosers(cursor.lineAfter)) return undefined;
-    return this.results.find(cursor, (rest, typed) => {
-      if (!typed) return true;
-      // Typing may have settled what the model was unsure of, and more may follow a text that was typed to its end.
-      if (rest.confidence < this.completer.options.minConfidence && !isBlank(typed)) return false;
-      return rest.text !== '' || !(rest.isPartial || opensBlock(cursor.lineBefore));
-    });
+    // More may follow a text that was typed to its end.
+    const isUsedUp = ({ text, isPartial }: Completion): boolean =>
+      text === '' && (isPartial || reach !== 'whole' || opensBlock(cursor.lineBefore));
+    return this.results.find(cursor, (rest, typed) => rest.reach === reach && !(typed && isUsedUp(rest)));
   }
 
-  private start(cursor: Cursor, isRequested = false): Running {
+  private start(cursor: Cursor, reach: Reach): Running {
     const control = new AbortController();
     const origin = originOf(cursor);
     const done = this.turns.take(async (signal) => {
@@ -159,14 +167,16 @@ export class Typing {
         if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
       };
       const completion = await this.completer.write(cursor, {
-        frame: this.frames.frameFor(cursor, isRequested),
+        reach,
+        leastProbability: this.options.calibration.probabilityFor(this.completer.options.minConfidence),
+        frame: this.frames.frameFor(cursor, reach === 'requested'),
         signal,
         onText,
       });
       if (completion.text || completion.finish !== 'cancelled') this.results.add(origin, completion);
       return completion;
     }, control);
-    const running: Running = { origin, text: '', control, followers: 0, done };
+    const running: Running = { origin, reach, text: '', control, followers: 0, done };
     const forget = (): void => void (this.running === running && (this.running = undefined));
     done.then(forget, forget);
     return (this.running = running);
@@ -195,6 +205,7 @@ export class Typing {
     for (const sampling of ALTERNATIVES) {
       const completion = await this.turns.take((turn) =>
         completer.write(cursor, {
+          reach: 'requested',
           frame: this.frames.frameFor(cursor),
           sampling,
           signal: AbortSignal.any([turn, request, deadline]),

@@ -65,7 +65,7 @@ export function registerCommands(
   };
   const commands: Record<
     keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit' | 'closeList',
-    () => unknown
+    (argument?: unknown) => unknown
   > = {
     enable: () => turnOn(session),
     disable: () => writeSetting('enabled', false),
@@ -96,14 +96,14 @@ export function registerCommands(
     diagnose: () => diagnose(session),
     openSettings: () =>
       vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${session.context.extension.id}`),
-    [ACCEPTED_COMMAND]: () => suggester.onAcceptance(),
+    [ACCEPTED_COMMAND]: (characters) => suggester.onAcceptance(Number(characters) || 0),
   };
   return vscode.Disposable.from(
     dashboard.restoreAfterReload(),
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`foredraft.${name}`, async () => {
+      vscode.commands.registerCommand(`foredraft.${name}`, async (argument?: unknown) => {
         try {
-          await run();
+          await run(argument);
         } catch (error) {
           session.log.error(messageOf(error));
           void vscode.window.showErrorMessage(`Foredraft: ${withShortPaths(messageOf(error))}`);

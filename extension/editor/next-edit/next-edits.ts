@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { keystrokesFor } from '../../documents/text';
 import { EDIT_PAUSE_MS } from '../../client/debounce';
 import type { NextEdit, Problem } from '../../protocol/messages';
 import { isCell, isSource, placeIn } from '../documents';
@@ -292,7 +293,7 @@ export class NextEdits implements vscode.Disposable {
       this.placedAt = editor.selection.active;
       this.lastMade = { edit, document, version: document.version };
       this.changedAtMs = Date.now();
-      this.session.history.count('editsTaken');
+      this.session.history.count('editsTaken', keystrokesFor(edit.parts.map(({ text }) => text).join('')));
     }
     this.changes.watch(document, editor.selections);
     if (isMade) await this.ask();

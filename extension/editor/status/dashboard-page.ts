@@ -73,6 +73,7 @@ export function dashboardBody({
   taken,
   editsShown,
   editsTaken,
+  characters,
   written,
   isWrittenEarlier,
   explanation,
@@ -84,13 +85,16 @@ export function dashboardBody({
     ([name, counts]) => `<tr><th scope="row"><span class="token ${colourOf(name)}">${escapeHtml(name)}</span></th>
       <td>${acceptanceText(counts)} <small>(${counts.accepted}&nbsp;of&nbsp;${counts.drafted})</small></td><td>${acceptanceText({ accepted: counts.accepted, drafted: stats.accepted })}</td></tr>`,
   );
-  return `<p>${DRAFTS_EXPLAINED} These stats cover ${periodOf(stats)}. The status bar covers up to the last ${RECENT}.</p>
+  return `<dl class="tiles">
+      ${tile(characters.toLocaleString('en'), 'Characters that Tab has written', 'in suggestions and next edits')}
+      ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
+      ${tile(acceptanceText({ accepted: editsTaken, drafted: editsShown }), 'Next edits you accepted', `${editsTaken} of ${editsShown} shown`)}
+    </dl>
+    <p>${DRAFTS_EXPLAINED} These stats cover ${periodOf(stats)}. The status bar covers up to the last ${RECENT}.</p>
     <dl class="tiles">
       ${tile(acceptanceText(stats), 'Draft tokens the model accepted', `${stats.accepted} of ${stats.drafted}`)}
       ${tile(stats.tokensPerPass ? stats.tokensPerPass.toFixed(2) : '–', 'Tokens a pass', '1 without drafts')}
       ${tile(`${Math.round(stats.medianLatencyMs)} ms`, 'Median wait', 'where the model had to write')}
-      ${tile(acceptanceText({ accepted: taken, drafted: Math.max(shown, taken) }), 'Suggestions you accepted', `${taken} of an estimated ${shown} shown`)}
-      ${tile(acceptanceText({ accepted: editsTaken, drafted: editsShown }), 'Next edits you accepted', `${editsTaken} of ${editsShown} shown`)}
     </dl>
     <h2>Over time</h2><div class="charts">
       ${chart('Draft tokens accepted', '%', entries, ({ accepted, drafted }) => (100 * accepted) / drafted || 0)}

@@ -8,8 +8,9 @@ const SILENCES: Record<Silence, string> = {
     'code follows the cursor, and nothing seems to be missing before it. "Foredraft: Trigger Suggestion" asks anyway',
   excluded: 'the file is excluded',
   conflict: 'the cursor is inside a merge conflict',
+  comment: 'the cursor is in a comment (see foredraft.suggestInComments)',
   'long-line': 'the line is too long',
-  unsure: 'the model was too unsure (see foredraft.minConfidence)',
+  unsure: 'the model was sure of too little. "Foredraft: Trigger Suggestion" shows the whole line',
   filtered: 'the suggestion was dropped',
   'read-ahead': 'the file was only being read ahead',
   cancelled: 'a keystroke or a move of the cursor came first',
@@ -68,7 +69,7 @@ export function explain(attempt: Attempt | undefined): string[] {
   if (isProblem && outcome.reason) paragraphs.push(outcome.reason);
   if (outcome.reused) paragraphs.push('The model had begun on it before the last keystroke.');
   if (stats) paragraphs.push(...workOf(stats));
-  if (confidence !== undefined && !stats?.draftCounts && !stats?.byDrafter.server)
-    paragraphs.push(`The model gave its first line a chance of ${(confidence * 100).toFixed(1)}% of being right.`);
+  if (confidence !== undefined && outcome.outcome === 'suggested')
+    paragraphs.push(`It has a chance of about ${Math.round(confidence * 100)}% of being what you would write.`);
   return paragraphs;
 }

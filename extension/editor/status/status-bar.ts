@@ -5,7 +5,7 @@ import { listedDrafter, namesDrafter, usesDrafter } from '../../protocol/drafter
 import type { DrafterState } from '../../protocol/messages';
 import type { Options } from '../../protocol/options';
 import type { Session } from '../session';
-import { DRAFTS_EXPLAINED, periodOf } from './wording';
+import { DRAFTS_EXPLAINED, periodOf, writtenByTab } from './wording';
 
 interface Look {
   icon: string;
@@ -76,7 +76,9 @@ function tooltipOf(
   drafters: readonly DrafterState[] | undefined,
   { history, settings: { options } }: Session,
 ): vscode.MarkdownString {
-  const tooltip = new vscode.MarkdownString('**Foredraft**\n\n').appendText(summary.trim());
+  const { tallies } = history;
+  const lead = tallies.shown + tallies.editsShown > 0 ? `${writtenByTab(tallies)}\n\n` : '';
+  const tooltip = new vscode.MarkdownString(`**Foredraft**\n\n${lead}`).appendText(summary.trim());
   const { recent: stats, recentServerWide: serverWide } = history;
   if (!drafters) return tooltip;
   if (drafters.length === 0 && !stats.tokensPerPass) {
@@ -86,7 +88,6 @@ function tooltipOf(
       `\n\n**${acceptanceText(serverWide)} of draft tokens accepted**, over all of the server's users.`,
     );
   }
-  const { editsShown, editsTaken } = history.editCounts;
   const table = [
     '| drafter&emsp; | accepted&emsp; | state |',
     '|:--|:--|:--|',
@@ -101,7 +102,6 @@ function tooltipOf(
     [
       `\n\n${DRAFTS_EXPLAINED}\n`,
       ...(stats.tokensPerPass ? results : ['Type in a source file to see how well that works here.\n']),
-      ...(editsShown > 0 ? [`You accepted ${editsTaken} of ${editsShown} next edits.\n`] : []),
       ...(table.length > 2 ? table : []),
     ].join('\n'),
   );

@@ -1,6 +1,6 @@
 // Has the model continue the diff of an edit, at one more place.
 import { indentOf } from '../../completion/cursor';
-import type { TextGenerator, TextResult } from '../../completion/generator';
+import { probabilityUpTo, type Score, type TextGenerator } from '../../completion/generator';
 import { isShowable, MOST_NEW_LINES } from '../history/examples';
 import type { FileHunk, Hunk } from '../../documents/history/hunks';
 
@@ -26,17 +26,17 @@ const PRIMER = `@@
 `;
 const MOST_LINES_SHOWN = 4;
 const MOST_TOKENS = 96;
+/** A text of the model's own that is less likely than this is never shown, so it is not finished. */
+const LEAST_PROBABILITY = 0.3;
 
 /** A place, with a draft of its new lines as `newLines`, and the user's edit that it follows from. */
 export interface DiffPlace extends FileHunk {
   example: FileHunk;
 }
 
-/** The lines that the model puts in the place, and the probability of all of them. */
-export interface Rewrite extends Pick<TextResult, 'stats' | 'finish'> {
+/** The lines that the model puts in the place, and the probability of all of them. Most servers give none. */
+export interface Rewrite extends Score {
   newLines: string[];
-  /** Most servers give none. */
-  probability?: number;
 }
 
 function marked(mark: string, lines: readonly string[]): string {
@@ -57,28 +57,31 @@ export function promptFor(place: DiffPlace, lineAbove: (hunk: FileHunk) => strin
   return PRIMER + headOf(example, lineAbove(example)) + marked('+', example.newLines) + headOf(place, lineAbove(place));
 }
 
-/** With `isForced` the model only judges the draft, which takes one pass. */
+/** The draft as it continues the prompt. A deletion is followed by the next hunk's mark. */
+export function draftOf({ newLines }: Pick<Hunk, 'newLines'>): string {
+  return marked('+', newLines) || '@@';
+}
+
+/** The model writes the place's new lines itself, with the draft to speculate from. */
 export async function rewriteAt(
   generator: TextGenerator,
   prompt: string,
   place: DiffPlace,
-  isForced: boolean,
   signal?: AbortSignal,
 ): Promise<Rewrite> {
-  const lineCount = Math.min(MOST_NEW_LINES, Math.max(1, place.newLines.length));
-  const draft = marked('+', place.newLines) || '@@';
-  const { text, finish, stats, trace, confidence } = await generator.generate(
+  const lineCount = Math.min(MOST_NEW_LINES, place.newLines.length);
+  const { text, finish, stats, tokens } = await generator.generate(
     {
-      prompt: { segments: [prompt], heal: false },
+      prompt: { segments: [`${prompt}+`], heal: true },
       maxTokens: MOST_TOKENS,
       sampling: { temperature: 0 },
-      isComplete: (written) => /^[^+\n]/m.test(written) || written.split('\n').length > lineCount,
-      forced: isForced ? draft : place.newLines.length > 0 ? '+' : undefined,
-      hints: { path: place.path, nearby: [`${prompt.slice(-200)}${draft}`], deleted: [] },
+      isComplete: (written) => /\n[^+\n]/.test(written) || written.split('\n').length > lineCount,
+      leastProbability: LEAST_PROBABILITY,
+      hints: { path: place.path, nearby: [prompt.slice(-200) + draftOf(place)], deleted: [] },
     },
     signal,
   );
-  const lines = text
+  const lines = `+${text}`
     .split('\n')
     .slice(0, -1)
     .filter((line) => line.startsWith('+'));
@@ -88,7 +91,5 @@ export async function rewriteAt(
       ? indentOf(place.newLines[index]) + line.slice(1).trim()
       : line.slice(1),
   );
-  const chances = trace.flat().map(({ probability = 1 }) => probability);
-  const told = confidence < 1 ? confidence : undefined;
-  return { newLines, finish, stats, probability: chances.length > 0 ? chances.reduce((a, b) => a * b) : told };
+  return { newLines, finish, stats, probability: probabilityUpTo(tokens) };
 }

@@ -1,34 +1,44 @@
 import { LRUCache } from 'lru-cache';
-import { addStats, type TextGenerator, type TextResult } from '../../completion/generator';
+import { addStats, type Score, type TextGenerator, type TextResult } from '../../completion/generator';
 import type { SourceFile } from '../../documents/history/hunks';
-import { type DiffPlace, promptFor, type Rewrite, rewriteAt } from './rewrite';
+import { type DiffPlace, draftOf, promptFor, type Rewrite, rewriteAt } from './rewrite';
 
-/** With `isForced` the model only scores the place's draft. */
-export type AskModel = (isForced: boolean) => Promise<Rewrite>;
+/** What the model can be asked about one place. */
+export interface Questions {
+  /** The probability of the place's draft. It takes one pass. */
+  scoreDraft(): Promise<number | undefined>;
+  rewrite(): Promise<Rewrite>;
+}
 
 /** Asks the model about the places of one request, and adds up what that costs. */
 export class Rewriter {
   /** Undefined until the model is asked. */
   stats: TextResult['stats'] | undefined;
 
-  /** Rewrites by their prompt and draft, so that an edit which was prepared costs nothing when it is asked for. */
-  static newCache(): LRUCache<string, Rewrite> {
+  /** Answers by their question, so that an edit which was prepared costs nothing when it is asked for. */
+  static newCache(): LRUCache<string, Score> {
     return new LRUCache({ max: 32 });
   }
 
   constructor(
     private readonly generator: TextGenerator,
-    private readonly cache: LRUCache<string, Rewrite>,
+    private readonly cache: LRUCache<string, Score>,
   ) {}
 
-  at(place: DiffPlace, fileAt: (path: string) => SourceFile | undefined, signal?: AbortSignal): AskModel {
-    const prompt = promptFor(place, ({ path, line }) => fileAt(path)?.lines[line - 1]);
-    return async (isForced) => {
-      const key = JSON.stringify([prompt, place.newLines, isForced]);
-      const rewrite = this.cache.get(key) ?? (await rewriteAt(this.generator, prompt, place, isForced, signal));
-      if (rewrite.finish !== 'cancelled') this.cache.set(key, rewrite);
-      this.stats = this.stats ? addStats(this.stats, rewrite.stats) : rewrite.stats;
-      return rewrite;
+  at(place: DiffPlace, fileAt: (path: string) => SourceFile | undefined, signal?: AbortSignal): Questions {
+    const { generator } = this;
+    const [prompt, draft] = [promptFor(place, ({ path, line }) => fileAt(path)?.lines[line - 1]), draftOf(place)];
+    return {
+      scoreDraft: async () =>
+        (await this.ask(`score ${prompt}${draft}`, () => generator.score(prompt, draft, signal))).probability,
+      rewrite: () => this.ask(`write ${prompt}${draft}`, () => rewriteAt(generator, prompt, place, signal)),
     };
+  }
+
+  private async ask<Answer extends Score>(question: string, work: () => Promise<Answer>): Promise<Answer> {
+    const answer = (this.cache.get(question) as Answer | undefined) ?? (await work());
+    if (answer.finish !== 'cancelled') this.cache.set(question, answer);
+    this.stats = this.stats ? addStats(this.stats, answer.stats) : answer.stats;
+    return answer;
   }
 }

@@ -75,7 +75,6 @@ function definitionsIn(node: Node): Definition[] {
 }
 
 export const go: ModuleSystem = {
-  comment: '//',
   bindingsIn,
   filesOf,
   outlineOf(root) {

@@ -115,7 +115,6 @@ function addCommonJsExport(outline: Exports, node: Node): boolean {
 }
 
 export const javascript: ModuleSystem = {
-  comment: '//',
   bindingsIn,
   filesOf,
   outlineOf(root) {

@@ -57,8 +57,6 @@ export interface ModuleFiles {
 
 /** How a language imports, and what its files export. */
 export interface ModuleSystem {
-  /** Starts a comment that runs to the end of its line. */
-  comment: string;
   /** Reads text and not a tree, since the file that is being typed in seldom parses. */
   bindingsIn(text: string): Binding[];
   /** Undefined for a module that is not in the workspace. */

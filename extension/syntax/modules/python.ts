@@ -75,7 +75,6 @@ function definitionsIn(node: Node, owner?: string): Definition[] {
 }
 
 export const python: ModuleSystem = {
-  comment: '#',
   bindingsIn,
   filesOf,
   outlineOf(root, bindings) {

@@ -51,6 +51,12 @@ export class Resolver {
     return body.constructors.length === 1 ? body.constructors[0] : undefined;
   }
 
+  /** The type that the name stands for or that its value has, with the scopes that give that type members. */
+  typeOf(name: Name): { type: Definition; parts: Scope[] } | undefined {
+    const container = this.containerOf(name);
+    return container && 'type' in container ? { ...container, parts: this.partsOfName(name) } : undefined;
+  }
+
   private resolve(name: Name): readonly Definition[] {
     const { definition, scope, text } = name;
     if (scope.kind === 'broken') return [];
