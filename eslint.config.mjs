@@ -6,7 +6,6 @@ const CORE = [
   'completion',
   'edits',
   'drafters',
-  'habits',
   'speculation',
   'runtime',
   'model',
@@ -19,7 +18,14 @@ const CORE = [
 /** Small modules without dependencies, which a client's bundle can afford. */
 const FOR_CLIENTS = ['protocol', 'install/catalog', 'documents/(text|globs|exclusion)'];
 const MAY_IMPORT = {
-  editor: ['client', ...FOR_CLIENTS, 'documents/history/(edit-log|hunks)', 'syntax/words', 'documents/workspace/remote', 'remote/address'],
+  editor: [
+    'client',
+    ...FOR_CLIENTS,
+    'documents/history/(edit-log|hunks)',
+    'syntax/words',
+    'documents/workspace/remote',
+    'remote/address',
+  ],
   lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'store'],
   client: [...FOR_CLIENTS, 'store/home'],
   protocol: ['install/catalog', 'model/infilling'],
@@ -31,8 +37,7 @@ const MAY_IMPORT = {
   engine: ['remote', ...CORE],
   remote: ['completion', 'model/infilling', 'store'],
   completion: ['documents', 'syntax', 'model/(infilling|constraint)'],
-  edits: ['completion', 'documents', 'syntax', 'model/trees'],
-  habits: ['drafters', 'speculation', 'model/trees'],
+  edits: ['completion', 'documents', 'syntax'],
   drafters: ['speculation', 'runtime', 'model', 'documents', 'protocol', 'store'],
   speculation: [],
   install: ['runtime', 'model', 'speculation', 'protocol', 'store'],

@@ -21,8 +21,7 @@ const generator = {
   infilling: INFILL_TEMPLATES[0],
   contextLength: 32_768,
   countTokens: (text: string) => text.length / 4,
-  generate: () =>
-    Promise.resolve({ text: script, tokens: [], finish: 'stop', stats: noStats(), trace: [] }),
+  generate: () => Promise.resolve({ text: script, tokens: [], finish: 'stop', stats: noStats(), trace: [] }),
 } as unknown as TextGenerator;
 const completer = new Completer(
   generator,
@@ -32,7 +31,6 @@ const completer = new Completer(
     template: 'anchored',
     maxLines: 12,
     minConfidence: 0,
-    habits: false,
     suggestInComments: true,
     sampling: { temperature: 0 },
   },

@@ -94,7 +94,10 @@ async function replay(
 }
 
 /** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. An edit that comes again counts once. */
-export async function measureEdits(engine: Engine, { folders, cursors, beside, onProgress }: Suite): Promise<EditsRow[]> {
+export async function measureEdits(
+  engine: Engine,
+  { folders, cursors, beside, onProgress }: Suite,
+): Promise<EditsRow[]> {
   const groups = new Map<string, { tasks: string; mode: string; trials: Trial[] }>();
   const addTo = (tasks: string, mode: string, trial: Trial): void => {
     const key = `${tasks} ${mode}`;

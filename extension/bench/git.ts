@@ -45,12 +45,18 @@ export function changedFiles(folder: string): ChangedFile[] {
 }
 
 /** Gives `work` a temporary copy of the folder as it was before the commit. The repository is left as it is. */
-export async function withFolderBefore<T>(folder: string, commit: string, work: (copy: string) => Promise<T>): Promise<T> {
+export async function withFolderBefore<T>(
+  folder: string,
+  commit: string,
+  work: (copy: string) => Promise<T>,
+): Promise<T> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'foredraft-replay-')));
   try {
     const copy = join(scratch, basename(folder));
     mkdirSync(copy);
-    const [gitFolder, tree] = git(folder, ['rev-parse', '--absolute-git-dir', `${commit}^:./`]).trim().split('\n');
+    const [gitFolder, tree] = git(folder, ['rev-parse', '--absolute-git-dir', `${commit}^:./`])
+      .trim()
+      .split('\n');
     const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: copy, GIT_INDEX_FILE: `${copy}.index`, GIT_LFS_SKIP_SMUDGE: '1' };
     git(copy, ['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', tree], env);
     return await work(copy);

@@ -29,7 +29,9 @@ function isTyped(hunk: Hunk): boolean {
 /** The passage starts at a hunk that is drawn by its share of the file's new lines. */
 function passageOf(change: Change, key: string): Passage | undefined {
   const { hunks } = change;
-  const tickets = hunks.flatMap((hunk, index) => (isTyped(hunk) ? hunk.newLines.slice(0, MOST.lines).map(() => index) : []));
+  const tickets = hunks.flatMap((hunk, index) =>
+    isTyped(hunk) ? hunk.newLines.slice(0, MOST.lines).map(() => index) : [],
+  );
   if (tickets.length === 0) return undefined;
   const first = tickets[Math.floor(lot(key) * tickets.length)];
   const lineCounts: number[] = [];

@@ -25,7 +25,10 @@ export interface Release {
 }
 
 /** A session in this process, on the engine's models. */
-export async function thisRelease(engine: Engine, setup: SessionSetup = {}): Promise<Release & { session: ClientSession }> {
+export async function thisRelease(
+  engine: Engine,
+  setup: SessionSetup = {},
+): Promise<Release & { session: ClientSession }> {
   const session = new ClientSession({ ...setup, pool: engine.pool, calibrations: new Calibrations(false) });
   await session.load({ options: engine.options, standIn: false });
   return {

@@ -83,15 +83,18 @@ export function replayReport(model: string, samples: readonly Sample[]): ReplayR
   const rows = [ALL_LANGUAGES, ...(languages.length > 1 ? languages : [])].flatMap((language) => {
     const some = samples.filter((sample) => [sample.language, ALL_LANGUAGES].includes(language));
     return releases.map((release) => {
-      const [lines, shown, editsShown, editsRight] = (['lines', 'shown', 'editsShown', 'editsRight'] as const).map((count) =>
-        totalOf(talliesOf(some, release), count),
+      const [lines, shown, editsShown, editsRight] = (['lines', 'shown', 'editsShown', 'editsRight'] as const).map(
+        (count) => totalOf(talliesOf(some, release), count),
       );
       const figures = estimates(some, (figure, drawn) => figure(talliesOf(drawn, release)));
       return { language, release, lines, shown, editsShown, editsRight, ...figures };
     });
   });
   const ratios = releases.includes(OTHER_RELEASE)
-    ? estimates(samples, (figure, drawn) => figure(talliesOf(drawn, THIS_RELEASE)) / figure(talliesOf(drawn, OTHER_RELEASE)))
+    ? estimates(
+        samples,
+        (figure, drawn) => figure(talliesOf(drawn, THIS_RELEASE)) / figure(talliesOf(drawn, OTHER_RELEASE)),
+      )
     : undefined;
   return { model, rows, ratios };
 }
@@ -104,7 +107,19 @@ export function replayTable({ rows, ratios }: ReplayReport): string[][] {
   const times = (value: number): string => (Number.isFinite(value) ? `${value.toFixed(2)}x` : '-');
   const names = Object.keys(FIGURES) as (keyof Figures)[];
   return [
-    ['language', 'release', 'lines', 'shown', 'keystrokes saved', 'right', 'wrong characters/line', 'characters/Tab', 'median wait', '95th', 'next edits right'],
+    [
+      'language',
+      'release',
+      'lines',
+      'shown',
+      'keystrokes saved',
+      'right',
+      'wrong characters/line',
+      'characters/Tab',
+      'median wait',
+      '95th',
+      'next edits right',
+    ],
     ...rows.map((row) => [
       row.language,
       row.release,
@@ -118,6 +133,8 @@ export function replayTable({ rows, ratios }: ReplayReport): string[][] {
       `${Math.round(row.slowMs.value)} ms`,
       `${row.editsRight} of ${row.editsShown}`,
     ]),
-    ...(ratios ? [[ALL_LANGUAGES, 'this over other', '', '', ...names.map((name) => ranged(ratios[name], times)), '']] : []),
+    ...(ratios
+      ? [[ALL_LANGUAGES, 'this over other', '', '', ...names.map((name) => ranged(ratios[name], times)), '']]
+      : []),
   ];
 }

@@ -14,7 +14,11 @@ import { startPassage, typePassage } from './typist';
 const WARMING_MS = 30_000;
 
 /** The releases take turns at each passage, so that a machine that slows down does so for both. */
-async function replayCommit(editors: readonly BenchEditor[], copy: string, passages: readonly Passage[]): Promise<Sample[]> {
+async function replayCommit(
+  editors: readonly BenchEditor[],
+  copy: string,
+  passages: readonly Passage[],
+): Promise<Sample[]> {
   const samples: Sample[] = [];
   for (const editor of editors) editor.release.setFolders([copy]);
   for (const [index, passage] of passages.entries()) {

@@ -1,6 +1,6 @@
 import { LOOP_IN_LINE, repeatedLines } from '../completion/fit/loops';
 import type { TextRequest, TextResult } from '../completion/generator';
-import { hintsAt } from '../completion/prompt/nearby';
+import { hintsAt } from '../completion/prompt/hints';
 import { DRAFTERS } from '../drafters/ranked';
 import type { Engine } from '../engine/engine';
 import { InputError } from '../errors';

@@ -148,7 +148,11 @@ async function replay(
   const release: Release = local ?? (await otherRelease(beside!, engine));
   if (mode === 'baseline') await local!.session.configure({ ...engine.options, drafters: [] });
   release.setFolders([...folders]);
-  const typist = new TimedTypist(new BenchEditor(release), mode !== 'baseline', mode === 'full' || mode === OTHER_RELEASE);
+  const typist = new TimedTypist(
+    new BenchEditor(release),
+    mode !== 'baseline',
+    mode === 'full' || mode === OTHER_RELEASE,
+  );
   engine.clearCaches();
   typist.open(cases[cases.length - 1].cursor);
   const coldMs = await typist.press(undefined, false);

@@ -75,10 +75,16 @@ addEngineFlags(
       new Option('--quality', 'measure how often suggestions are right instead').conflicts(['typing', 'chart']),
     )
     .addOption(
-      new Option('--replay', "measure keystrokes saved instead, while commits of each folder's git history are typed again").conflicts(['quality', 'typing', 'serving', 'edits']),
+      new Option(
+        '--replay',
+        "measure keystrokes saved instead, while commits of each folder's git history are typed again",
+      ).conflicts(['quality', 'typing', 'serving', 'edits']),
     )
     .addOption(
-      new Option('--beside <cli.js>', 'measure another release too, with --replay, --typing, --edits or else --quality').conflicts('serving'),
+      new Option(
+        '--beside <cli.js>',
+        'measure another release too, with --replay, --typing, --edits or else --quality',
+      ).conflicts('serving'),
     )
     .addOption(new Option('--typing', 'measure waits while typing is replayed in real time instead').conflicts('chart'))
     .addOption(

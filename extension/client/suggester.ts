@@ -141,7 +141,10 @@ export class Suggester {
     const startMs = performance.now();
     state.working++;
     state.changed();
-    const outcome = await state.supervisor.complete({ place, trigger, delayMs, writesAhead: state.settings.readAhead }, signal);
+    const outcome = await state.supervisor.complete(
+      { place, trigger, delayMs, writesAhead: state.settings.readAhead },
+      signal,
+    );
     state.working--;
     const latencyMs = performance.now() - startMs;
     if (outcome && outcome.outcome !== 'cancelled') this.record(outcome, latencyMs);

@@ -12,7 +12,7 @@ import { addStats, probabilityUpTo, type TextGenerator, type TextRequest, type T
 import { upToUnknownName } from './names/allowed-names';
 import type { Outcome, Trigger } from './outcome';
 import type { Frame } from './prompt/frame';
-import { hintsAt, nearbyText } from './prompt/nearby';
+import { hintsAt } from './prompt/hints';
 import { Prompter, type PromptOptions, type WorkspaceContext } from './prompt/prompter';
 import { refusalAt } from './refusals';
 
@@ -20,7 +20,6 @@ export interface CompletionOptions extends PromptOptions {
   maxLines: number;
   /** An automatic suggestion ends where its chance of being right falls below this. */
   minConfidence: number;
-  habits: boolean;
   suggestInComments: boolean;
   sampling: Sampling;
 }
@@ -201,7 +200,6 @@ export class Completer {
       prompt: this.prompter.promptAt(cursor, frame),
       sampling,
       leastProbability,
-      habits: this.options.habits ? nearbyText(cursor, frame) : undefined,
       hints: hintsAt(cursor, frame),
     };
   }

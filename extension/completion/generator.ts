@@ -26,8 +26,6 @@ export interface TextRequest {
   avoid?: readonly (readonly number[])[];
   /** The names that the text must keep to from here, where the generator can constrain it. A pure function too. */
   allowedNames?: (text: string) => readonly AllowedName[];
-  /** The file, and its text around the prompt's. With it, the model's probabilities are joined with the workspace's habits. */
-  habits?: { path: string; above: string; below: string };
   /** Is called with the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
   /** Guides drafts, and never changes the text. */

@@ -81,7 +81,11 @@ export class ServerLink {
   private async connected(): Promise<Typing> {
     const generator = await (this.connecting ??= connectToServer(this.options, this.key));
     this.state = { ...this.state, engine: generator.engine, model: generator.model, cloudHost: generator.cloudHost };
-    const typing = { budgetMs: this.options.timeBudgetMs, reuse: true, calibration: this.calibrations.of(generator.model) };
+    const typing = {
+      budgetMs: this.options.timeBudgetMs,
+      reuse: true,
+      calibration: this.calibrations.of(generator.model),
+    };
     return (this.typing ??= new Typing(serverCompleter(generator, this.related, this.options), this.turns, typing));
   }
 }

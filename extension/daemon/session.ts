@@ -67,7 +67,12 @@ export class ClientSession {
   private readonly calibrations: Calibrations;
   private readonly reuse: boolean;
 
-  constructor({ pool = new ModelPool(), calibrations = new Calibrations(), workspace = new Workspace(), reuse = true }: SessionSetup = {}) {
+  constructor({
+    pool = new ModelPool(),
+    calibrations = new Calibrations(),
+    workspace = new Workspace(),
+    reuse = true,
+  }: SessionSetup = {}) {
     [this.pool, this.calibrations, this.workspace, this.reuse] = [pool, calibrations, workspace, reuse];
     this.documents = new OpenDocuments(workspace);
   }
@@ -220,7 +225,7 @@ export class ClientSession {
     const typing = new Typing(engine.completer, this.turns, {
       budgetMs: engine.options.timeBudgetMs,
       reuse: this.reuse,
-      calibration: this.calibrations.of(`${engine.models.manifest.source}${engine.options.habits ? ' with habits' : ''}`),
+      calibration: this.calibrations.of(engine.models.manifest.source),
     });
     this.local = { engine, typing };
     this.requestedOf = undefined;

@@ -78,7 +78,9 @@ export class Document {
     return (this.log?.edits ?? [])
       .filter(({ path, oldLines }) => path === this.path && oldLines.length > 0)
       .slice(-MOST_DELETIONS)
-      .map(({ line, oldLines }) => [...this.linesFrom(line - 1, line - 1), ...oldLines].join('\n').slice(-LONGEST_DELETION));
+      .map(({ line, oldLines }) =>
+        [...this.linesFrom(line - 1, line - 1), ...oldLines].join('\n').slice(-LONGEST_DELETION),
+      );
   }
 
   /** Whether an edit still stands in the text, and neither wrote nor removed a credential. */
@@ -88,7 +90,9 @@ export class Document {
     const current = linesOf(this.text.slice(start, end));
     return (
       newLines.every((text, index) => text === current[index]) &&
-      [oldLines, newLines].every((lines) => lines.length === 0 || !holdsCredential(before, `${lines.join('\n')}\n`, after))
+      [oldLines, newLines].every(
+        (lines) => lines.length === 0 || !holdsCredential(before, `${lines.join('\n')}\n`, after),
+      )
     );
   }
 
@@ -112,6 +116,8 @@ export class Document {
   }
 
   private linesFrom(first: number, last: number): string[] {
-    return linesOf(this.lines.getText({ start: { line: first, character: 0 }, end: { line: last, character: Infinity } }));
+    return linesOf(
+      this.lines.getText({ start: { line: first, character: 0 }, end: { line: last, character: Infinity } }),
+    );
   }
 }

@@ -16,9 +16,8 @@ export interface MatchOdds {
 
 /** Collects the places where the end of `tokens` occurred before, and votes on what followed there. */
 export class Matches {
-  /** Each token that followed a match: the longest such match, its votes, and how many matches there were. */
-  readonly followers = new Map<number, { length: number; weight: number; count: number }>();
-  totalWeight = 0;
+  private readonly followers = new Map<number, { length: number; weight: number; count: number }>();
+  private totalWeight = 0;
 
   constructor(
     private readonly tokens: readonly number[],

@@ -63,7 +63,8 @@ async function askLanguageFeatures(
   const at = (index: number): vscode.Position => position.with({ character: start + index });
   const [callee, receiver] = [calleeEndIn(before), receiverAtEnd(before)];
   const questions = [
-    callee !== undefined && ([calledSignature(document, position), placesOf('Definition', document, at(callee))] as const),
+    callee !== undefined &&
+      ([calledSignature(document, position), placesOf('Definition', document, at(callee))] as const),
     receiver &&
       ([
         members(document, at(before.length - lastWordOf(before).length), lastWordOf(receiver)),

@@ -13,7 +13,11 @@ function itemOf(
   selected?: vscode.SelectedCompletionInfo,
 ): vscode.InlineCompletionItem {
   const range = new vscode.Range(position.translate(0, -replace.before), position.translate(0, replace.after));
-  const command = { command: `foredraft.${ACCEPTED_COMMAND}`, title: 'Count an accepted suggestion', arguments: [Math.max(0, keystrokesFor(insertText) - replace.before - replace.after)] };
+  const command = {
+    command: `foredraft.${ACCEPTED_COMMAND}`,
+    title: 'Count an accepted suggestion',
+    arguments: [Math.max(0, keystrokesFor(insertText) - replace.before - replace.after)],
+  };
   // A plain string, since in a snippet `$` and `\` would mean something. The editor gives it the document's line ends.
   const text = (selected?.text ?? '') + withLineFeeds(insertText);
   return new vscode.InlineCompletionItem(text, selected?.range ?? range, command);

@@ -127,8 +127,7 @@ export class Prediction {
 
   /** The candidates in the user's file up to its last likely one, and only then the candidates of other files, which are not read before. */
   private *placesFor(search: Search): Generator<Candidate> {
-    const placesIn = (target: SourceFile): Candidate[] =>
-      candidatesIn(target, search).filter(isWorthAsking);
+    const placesIn = (target: SourceFile): Candidate[] => candidatesIn(target, search).filter(isWorthAsking);
     const isLikely = ({ score }: Candidate): boolean => score >= 0;
     const inFile = placesIn(search.file);
     const leading = inFile.findLastIndex(isLikely) + 1;

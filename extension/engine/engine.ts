@@ -33,7 +33,7 @@ export class Engine {
   completer: Completer;
   /** How long its models took to load. */
   loadMs = 0;
-  readonly indexer: Indexer;
+  private readonly indexer: Indexer;
   private readonly related: RelatedCode;
   private readonly autoContextSize: number;
 
@@ -59,9 +59,8 @@ export class Engine {
     this.autoContextSize = CONTEXT_SIZES.findLast((size) => costs.prefillMs(size) <= READ_AHEAD_MS) ?? CONTEXT_SIZES[0];
     const speculator = this.speculatorFor(options, controllers.shared(options));
     const { endTokens } = manifest.architecture;
-    const { index } = this.indexer;
-    this.generator = new LocalGenerator(scheduler, speculator, tokenizer, endTokens, index);
-    this.editGenerator = new LocalGenerator(scheduler, this.editSpeculator(), tokenizer, endTokens, index, true);
+    this.generator = new LocalGenerator(scheduler, speculator, tokenizer, endTokens);
+    this.editGenerator = new LocalGenerator(scheduler, this.editSpeculator(), tokenizer, endTokens, true);
     this.editPredictor = new EditPredictor(this.editGenerator, workspace);
     this.completer = this.newCompleter();
   }
@@ -87,9 +86,9 @@ export class Engine {
     this.loadMs += performance.now() - startMs;
   }
 
-  /** Finds the workspace's files, and indexes them if its habits or a drafter need that, nearest to `path` first. */
+  /** Finds the workspace's files, and indexes them if a drafter needs that, nearest to `path` first. */
   indexWorkspace(path: string, signal?: AbortSignal): Promise<void> {
-    const needsIndex = this.options.habits || DRAFTERS.some(({ name, usesIndex }) => usesIndex && usesDrafter(this.options, name));
+    const needsIndex = DRAFTERS.some(({ name, usesIndex }) => usesIndex && usesDrafter(this.options, name));
     return inSlices(needsIndex ? this.indexer.catchUp(path) : this.workspace.scan(), signal);
   }
 

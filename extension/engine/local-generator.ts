@@ -1,7 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import { probabilityUpTo, type Prompt, type Score, type TextGenerator, type TextRequest, type TextResult, type Work } from '../completion/generator';
-import type { SuffixIndex } from '../drafters/workspace/suffix-index';
-import { rescoringBy } from '../habits/rescoring';
+import {
+  probabilityUpTo,
+  type Prompt,
+  type Score,
+  type TextGenerator,
+  type TextRequest,
+  type TextResult,
+  type Work,
+} from '../completion/generator';
 import { InputError } from '../errors';
 import { keepingTo } from '../model/constraint';
 import { heal, type Healing } from '../model/healing';
@@ -36,8 +42,6 @@ export class LocalGenerator implements TextGenerator {
     private readonly tokenizer: Tokenizer,
     /** The model's end-of-text tokens. The first stands in for an empty prompt. */
     private readonly endTokens: readonly number[],
-    /** The workspace's tokens, from which its habits are counted. */
-    private readonly index: SuffixIndex,
     /** A background generator's prompts are cached apart from those of other generators. */
     private readonly isBackground = false,
   ) {
@@ -78,7 +82,7 @@ export class LocalGenerator implements TextGenerator {
       return { text: '', tokens: [], trace: [], finish, stats };
     }
     const { tokenizer, scheduler, speculator, isBackground } = this;
-    const { habits, leastProbability } = request;
+    const { leastProbability } = request;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     const room = this.roomAfter(prompt);
     const textFrom = (output: readonly number[]): string => textOf(tokenizer.bytesOf(output).slice(healed.length));
@@ -91,9 +95,6 @@ export class LocalGenerator implements TextGenerator {
       maxTokens: Math.min(request.maxTokens, room),
       allowed: request.avoid?.length ? avoiding(request.avoid, constraint, tokenizer.pieces.length) : constraint,
       weighed: allowed,
-      rescore:
-        habits &&
-        rescoringBy({ prompt, path: habits.path, above: this.encode(habits.above), below: this.encode(habits.below), index: this.index }),
       leastProbability,
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
@@ -105,9 +106,16 @@ export class LocalGenerator implements TextGenerator {
     const onOutput: GenerationRequest['onOutput'] =
       request.onText &&
       ((soFar): void =>
-        request.onText!(textFrom(soFar.output), { stats: soFar.stats, tokens: writtenTokens(soFar, tokenizer, healed.length) }));
+        request.onText!(textFrom(soFar.output), {
+          stats: soFar.stats,
+          tokens: writtenTokens(soFar, tokenizer, healed.length),
+        }));
     const sampler = new Sampler(request.sampling);
-    const generation = await scheduler.generate({ prompt, rules, sampler, hints, onOutput, isBackground }, speculator, signal);
+    const generation = await scheduler.generate(
+      { prompt, rules, sampler, hints, onOutput, isBackground },
+      speculator,
+      signal,
+    );
     return {
       text: textFrom(generation.output),
       tokens: writtenTokens(generation, tokenizer, healed.length),
@@ -142,8 +150,7 @@ export class LocalGenerator implements TextGenerator {
     return tokens;
   }
 
-  /** The prompt's tokens, less those that healing takes back. */
-  tokensOf({ segments, heal: isHealed }: Prompt): Healing {
+  private tokensOf({ segments, heal: isHealed }: Prompt): Healing {
     const { tokenizer } = this;
     const parts: (string | number)[] = [...tokenizer.startTokens];
     for (const segment of segments) {

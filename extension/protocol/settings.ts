@@ -99,14 +99,6 @@ export const SETTINGS = {
       'Show the model similar passages of other files, the signatures of the names in use, and your last edits. A model that cannot infill is shown the lines below the cursor first.',
     flag: { commands: 'engine' },
   },
-  habits: {
-    section: 'Suggestions',
-    schema: z._default(z.boolean(), true),
-    description:
-      "Join the model's probabilities with what usually follows the same tokens in your workspace. Off, suggestions are the model's own text.",
-    manual: 'suggestions.md#habits',
-    flag: { commands: 'engine' },
-  },
   template: {
     section: 'Suggestions',
     schema: oneOf('anchored', 'standard'),

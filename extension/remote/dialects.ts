@@ -50,7 +50,9 @@ function finishOf(reason: string | null | undefined): Chunk['finish'] {
 }
 
 const openAiSchema = z.looseObject({
-  choices: z.array(z.looseObject({ text: z.string().nullish(), finish_reason: z.string().nullish(), logprobs: maybe(logprobsSchema) })),
+  choices: z.array(
+    z.looseObject({ text: z.string().nullish(), finish_reason: z.string().nullish(), logprobs: maybe(logprobsSchema) }),
+  ),
   usage: maybe(
     z.object({
       prompt_tokens: maybe(count),

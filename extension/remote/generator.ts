@@ -1,4 +1,13 @@
-import { noStats, probabilityUpTo, type Prompt, type Score, type TextGenerator, type TextRequest, type TextResult, type Work } from '../completion/generator';
+import {
+  noStats,
+  probabilityUpTo,
+  type Prompt,
+  type Score,
+  type TextGenerator,
+  type TextRequest,
+  type TextResult,
+  type Work,
+} from '../completion/generator';
 import { INFILL_TEMPLATES, type InfillTemplate, type TemplateName, templateOf, tokensOf } from '../model/infilling';
 import type { Stats } from '../speculation/request';
 import { Connection, type ConnectionOptions } from './connection';

@@ -64,7 +64,9 @@ export class Reply {
 
   private get isUnsure(): boolean {
     const { leastProbability = 0 } = this.request;
-    return this.ask.wantsProbabilities && !this.lacksProbabilities && (probabilityUpTo(this.tokens) ?? 1) < leastProbability;
+    return (
+      this.ask.wantsProbabilities && !this.lacksProbabilities && (probabilityUpTo(this.tokens) ?? 1) < leastProbability
+    );
   }
 
   /** Takes the tokens of an event's `text`. What the user has typed is certain, however unlikely the model finds it. */

@@ -3,7 +3,13 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { MOST_TOKENS } from '../completion/completer';
 import { cursorOf, linesAbove } from '../completion/cursor';
-import { probabilityUpTo, type Prompt, type Segment, type StatsSoFar, type TextGenerator } from '../completion/generator';
+import {
+  probabilityUpTo,
+  type Prompt,
+  type Segment,
+  type StatsSoFar,
+  type TextGenerator,
+} from '../completion/generator';
 import { aroundHole, promptFor } from '../completion/prompt/template';
 import { REDACTED, redacted } from '../documents/credentials/redaction';
 import type { Engine } from '../engine/engine';
@@ -132,8 +138,7 @@ export async function completions(exchange: Exchange): Promise<void> {
   );
   const { text, rest, finish, stats } = written;
   const reason = finish === 'length' ? 'length' : 'stop';
-  if (!asked.stream)
-    return sendJson(response, { ...answer(text, reason, written), usage: usageOf(stats) });
+  if (!asked.stream) return sendJson(response, { ...answer(text, reason, written), usage: usageOf(stats) });
   sendEvent(response, answer(rest, reason, written));
   if (asked.stream_options?.include_usage)
     sendEvent(response, { ...lead, choices: [], usage: usageOf(stats), stats, confidence: confidenceOf(written) });

@@ -51,7 +51,7 @@ export class Generation {
       const { draft, modelGainMs } = await drafting.propose(root, ownLoad, this.hidden);
       if (signal?.aborted) return undefined;
       const nodes = [root, ...draft];
-      const isTopEnough = this.request.sampler.isGreedy && !this.request.rules.rescore && nodes.every(({ allowed }) => !allowed);
+      const isTopEnough = this.request.sampler.isGreedy && nodes.every(({ allowed }) => !allowed);
       const pass = { ...treePass(uncached, draft), isTopEnough };
       return { generation: this, sequence, pass, nodes, uncached: uncached.length, modelGainMs };
     } catch (error) {
@@ -60,36 +60,19 @@ export class Generation {
     }
   }
 
-  /** Gives the scores that decide the token after a node. They are worked out only for the nodes that the output reaches. */
-  scoresOf({ nodes }: Proposal, logits: readonly Logits[]): (node: DraftNode) => Logits {
-    const { rules } = this.request;
-    const known = new Map<DraftNode, Logits>();
-    return (node) => {
-      if (!known.has(node)) {
-        const row = restrict(logits[nodes.indexOf(node)], rules.weighed ? rules.weighed(node.output) : node.allowed);
-        known.set(node, rules.rescore?.(node.output, row) ?? row);
-      }
-      return known.get(node)!;
-    };
-  }
-
   /**
    * Appends the verdict's tokens to the output, and keeps the accepted rows in the cache. Accepted tokens after the first
    * unsure one are dropped, since plain decoding would not have written them.
    */
-  commit(
-    { nodes, uncached }: Proposal,
-    logits: readonly Logits[],
-    scoresAt: (node: DraftNode) => Logits,
-    verdict: Verdict,
-  ): void {
+  commit({ nodes, uncached }: Proposal, logits: readonly Logits[], verdict: Verdict): void {
     const { output, passes } = this;
     const { rules } = this.request;
     const isUnsure = (): boolean => this.probability < (rules.leastProbability ?? 0);
     const probabilities: number[] = [];
     for (const [depth, node] of [nodes[0], ...verdict.accepted].entries()) {
       output.push(verdict.accepted[depth]?.token ?? verdict.next);
-      probabilities.push(probabilityOf(scoresAt(node), output.at(-1)!));
+      const weighed = rules.weighed ? rules.weighed(node.output) : node.allowed;
+      probabilities.push(probabilityOf(restrict(logits[nodes.indexOf(node)], weighed), output.at(-1)!));
       this.probability *= probabilities[depth];
       if (isUnsure()) break;
     }

@@ -1,5 +1,4 @@
 import type { Drafters, Hints } from './drafter';
-import type { Logits } from './model';
 import type { Prefill } from './prefill';
 import type { Allowed, Sampler } from './sampler';
 
@@ -9,8 +8,6 @@ export interface Rules {
   allowed(output: readonly number[]): Allowed;
   /** The tokens among which a probability is reckoned, where those are more. A token that was forced is no likelier for it. */
   weighed?(output: readonly number[]): Allowed;
-  /** Other scores for the token after `output`, in place of the model's. Only the weighed tokens have finite `logits`. */
-  rescore?(output: readonly number[], logits: Logits): Logits;
   /** Generation ends with the token that takes the probability of the whole output below this. */
   leastProbability?: number;
   /** A stop token ends the output and is left out of it. */

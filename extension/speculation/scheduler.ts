@@ -82,9 +82,8 @@ export class Scheduler {
 
     for (const [index, proposal] of proposals.entries()) {
       const { generation, nodes } = proposal;
-      const scoresAt = generation.scoresOf(proposal, logits[index]);
-      const verdict = verify(nodes, scoresAt, generation.request.sampler);
-      generation.commit(proposal, logits[index], scoresAt, verdict);
+      const verdict = verify(nodes, logits[index], generation.request.sampler);
+      generation.commit(proposal, logits[index], verdict);
       generation.learn(proposal, logits[index], verdict);
       generation.endStep(proposal, verdict, target.now() - startMs, isAlone);
     }

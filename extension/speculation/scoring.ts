@@ -17,7 +17,11 @@ export function score(
     drafters: {
       lookups: [{ name: 'given', propose: ({ length }) => [{ token: tokens[length - prompt.length], chance: 1 }] }],
     },
-    controller: new Controller(scheduler.target.costs, { length: TOKENS_A_PASS, branches: false, insistOnModel: false }),
+    controller: new Controller(scheduler.target.costs, {
+      length: TOKENS_A_PASS,
+      branches: false,
+      insistOnModel: false,
+    }),
   };
   const rules = {
     maxTokens: tokens.length,

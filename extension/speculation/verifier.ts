@@ -24,12 +24,12 @@ function tokenAfter(node: DraftNode, logits: Float32Array, sampler: Sampler): nu
 
 /**
  * Accepts drafted tokens from the root down, for as long as each is the one that the target chooses.
- * `nodes` are the root and the draft, and `scoresAt` gives the target's row for one of them.
+ * `nodes` are the root and the draft, and `logits` the target's row for each: [nodes, vocabulary].
  */
-export function verify(nodes: readonly DraftNode[], scoresAt: (node: DraftNode) => Float32Array, sampler: Sampler): Verdict {
+export function verify(nodes: readonly DraftNode[], logits: readonly Float32Array[], sampler: Sampler): Verdict {
   const accepted: DraftNode[] = [];
   for (let node = nodes[0]; ; accepted.push(node)) {
-    const next = tokenAfter(node, restrict(scoresAt(node), node.allowed), sampler);
+    const next = tokenAfter(node, restrict(logits[nodes.indexOf(node)], node.allowed), sampler);
     const child = node.child(next);
     if (!child || !nodes.includes(child)) return { accepted, next };
     node = child;

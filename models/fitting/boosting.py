@@ -1,4 +1,4 @@
-"""Boosted trees, in the form that extension/model/trees.ts reads."""
+"""Boosted trees, in the form that extension/edits/ranking/score.ts reads."""
 
 import json
 from collections.abc import Iterator

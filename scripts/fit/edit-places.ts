@@ -34,7 +34,14 @@ for (const folder of process.argv.slice(2)) {
         // The hunks above leave a line's distance from the end as it is.
         const position = { step: made.length, fromEnd: file.lines.length - line };
         console.log(
-          JSON.stringify({ ...source, ...position, isRight: isAuthors(place, pending), draft: draftOf(place), prompt, features }),
+          JSON.stringify({
+            ...source,
+            ...position,
+            isRight: isAuthors(place, pending),
+            draft: draftOf(place),
+            prompt,
+            features,
+          }),
         );
       }
     }

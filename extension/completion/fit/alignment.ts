@@ -1,7 +1,7 @@
 // The ways in which a model's text can meet the text that follows the cursor, the likeliest first.
 import { type Cursor, indentOf, isBlank, nextCode } from '../cursor';
 import { type Insertion, reconcileClosers } from './closers';
-import { isAutoClosed, LONG_CLOSER , isOnlyClosers } from '../../syntax/lines';
+import { isAutoClosed, LONG_CLOSER, isOnlyClosers } from '../../syntax/lines';
 
 const TOKEN = new RegExp(String.raw`${LONG_CLOSER.source}|[\p{L}\p{N}_]+|\S`, 'gu');
 /** Each one that is tried costs a parse. */

@@ -1,7 +1,16 @@
 import { scanBrackets } from '../../syntax/brackets';
 import { languageOf } from '../../syntax/languages/list';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
-import { closesBlock, headsDefinition, isAutoClosed, isComment, isOnlyClosers, opensBlock, opensLiteral, startsWithCloser } from '../../syntax/lines';
+import {
+  closesBlock,
+  headsDefinition,
+  isAutoClosed,
+  isComment,
+  isOnlyClosers,
+  opensBlock,
+  opensLiteral,
+  startsWithCloser,
+} from '../../syntax/lines';
 import { advance, type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { loopsInLine, repeatedLines } from './loops';
 
@@ -96,8 +105,7 @@ function linesToKeep(
     const isShallow = index > 0 && !isBlank(line) && depthOf(line) <= openerDepth;
     if (isShallow && !isInside?.(lines.slice(0, index).join('\n').slice(cursor.lineBefore.length), line)) {
       // The block is over. Its closer belongs to it, unless the file has that already.
-      const isClosedBelow =
-        following !== undefined && startsWithCloser(following) && depthOf(following) >= openerDepth;
+      const isClosedBelow = following !== undefined && startsWithCloser(following) && depthOf(following) >= openerDepth;
       const mayClose = written > 0 && depthOf(line) === openerDepth && startsWithCloser(line);
       if (isClosedBelow || !mayClose) return index;
       if (!isWhole) return undefined;

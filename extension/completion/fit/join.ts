@@ -18,9 +18,7 @@ function isFinished(cursor: Cursor, lines: string): boolean {
   const last = lines.trimEnd().split('\n').at(-1)!;
   const { statementsEndWith: ending } = languageOf(cursor);
   const isEnded =
-    ending === 'line'
-      ? endsStatement(last) && !headsDefinition(last)
-      : ending === 'semicolon' && last.endsWith(';');
+    ending === 'line' ? endsStatement(last) && !headsDefinition(last) : ending === 'semicolon' && last.endsWith(';');
   return isEnded && scanBrackets(lines, cursor).open.length === 0 && !/\/\*|\\$|(^|\s)\?\s[^:]*$/m.test(lines);
 }
 

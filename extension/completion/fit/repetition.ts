@@ -1,5 +1,5 @@
 import { type Cursor, nextCode } from '../cursor';
-import { closesBlock, headsDefinition , isOnlyClosers } from '../../syntax/lines';
+import { closesBlock, headsDefinition, isOnlyClosers } from '../../syntax/lines';
 
 /** Whether the suggestion only writes the next line of the file again, or one more of a run of equal lines. */
 export function repeatsNeighbour(cursor: Cursor, text: string): boolean {

@@ -11,11 +11,7 @@ function strandsNextLine(cursor: Cursor, text: string): boolean {
   const next = nextCode(cursor) ?? '';
   if (!isBlank(lineAfter) || isBlank(text) || line.includes('\n')) return false;
   if (depthOf(next) <= depthOf(line) || !/^\s*\w/.test(next) || !/^\s*\w/.test(line)) return false;
-  return (
-    endsStatement(line) &&
-    !opensBlock(line) &&
-    scanBrackets(line, cursor).open.length === 0
-  );
+  return endsStatement(line) && !opensBlock(line) && scanBrackets(line, cursor).open.length === 0;
 }
 
 /** Whether the code around the cursor rules the text out. A model that cannot infill has not seen what follows. */

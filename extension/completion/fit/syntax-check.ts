@@ -21,7 +21,9 @@ export function textAround({ above, below }: Cursor): { before: string; after: s
   const start = above.findLastIndex((_, index) => index <= latest && startsTopLevel(above[index], above[index - 1]));
   const isCut =
     below.length > WHOLE_LINES || below.reduce((sum, line) => sum + line.length + 2, 0) >= CURSOR_REACH.after;
-  const end = isCut ? below.findLastIndex((_, index) => index <= WHOLE_LINES && startsTopLevel(below[index], below[index - 1])) : -1;
+  const end = isCut
+    ? below.findLastIndex((_, index) => index <= WHOLE_LINES && startsTopLevel(below[index], below[index - 1]))
+    : -1;
   return {
     before: [...above.slice(Math.max(0, start)), ''].join('\n'),
     after: ['', ...(end < 0 ? below : below.slice(0, end)), ''].join('\n'),

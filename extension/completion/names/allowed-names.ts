@@ -41,7 +41,10 @@ export class AllowedNames {
   private readonly lists = new Map<string, Names>();
   private readonly around: { before: string; after: string };
 
-  constructor(private readonly scope: Scope, private readonly scoped: ScopedNames) {
+  constructor(
+    private readonly scope: Scope,
+    private readonly scoped: ScopedNames,
+  ) {
     this.around = statementAround(scope.cursor);
   }
 

@@ -53,8 +53,7 @@ function receiversMembers(scope: Scope, near: string): Defined[] {
 /** The imported names that stand nowhere else above: those that the file does not use at all, and then by their next use. */
 function unusedImports({ cursor, bindings }: Scope, above: string, near: string): string[] {
   const uses = new Map(bindings.map(({ local }) => [local, 0]));
-  for (const name of wordsOf([codeOf(above, cursor)]))
-    if (uses.has(name)) uses.set(name, uses.get(name)! + 1);
+  for (const name of wordsOf([codeOf(above, cursor)])) if (uses.has(name)) uses.set(name, uses.get(name)! + 1);
   const unused = new Set([...uses.keys()].filter((name) => uses.get(name)! <= 1));
   const below = new Set(
     codeOf(cursor.below.join('\n'), cursor)
@@ -110,7 +109,12 @@ function linesOf({ signature, members }: Defined): string {
 }
 
 /** A chunk for each file that defines some, of at most `budget` tokens in all. The same choice gives the same text. */
-export function signaturesIn(scope: Scope, scoped: ScopedNames, budget: number, count: (text: string) => number): Chunk[] {
+export function signaturesIn(
+  scope: Scope,
+  scoped: ScopedNames,
+  budget: number,
+  count: (text: string) => number,
+): Chunk[] {
   const heading = (name: string): string => `${commentOf(name, scope.cursor)}\n`;
   let room = budget;
   const takesRoom = (text: string, spared = 0): boolean => count(text) <= room - spared && (room -= count(text)) >= 0;

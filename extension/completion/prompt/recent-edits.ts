@@ -31,7 +31,10 @@ export function recentEdits(
   for (const edit of (V === 'none' ? [] : (cursor.edits ?? [])).toReversed()) {
     if (isAtCursor(edit, cursor) && (V === 'others' || edit.oldLines.length === 0)) continue;
     const added = isAtCursor(edit, cursor) ? [] : edit.newLines;
-    const diff = V === 'plain' ? `${commentOf(nameOf(edit.path), cursor)}\n${marked('', added.length ? added : edit.oldLines)}` : `@@ ${nameOf(edit.path)}\n${marked('-', edit.oldLines)}${marked('+', added)}`;
+    const diff =
+      V === 'plain'
+        ? `${commentOf(nameOf(edit.path), cursor)}\n${marked('', added.length ? added : edit.oldLines)}`
+        : `@@ ${nameOf(edit.path)}\n${marked('-', edit.oldLines)}${marked('+', added)}`;
     if (count(diff + text) <= budget) text = diff + text;
   }
   return text ? [{ name: 'recent.diff', text }] : [];

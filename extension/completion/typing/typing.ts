@@ -68,7 +68,8 @@ export class Typing {
     await loadGrammarsAt(cursor);
     const { completer, running } = this;
     this.followUp.onCursor(cursor);
-    if (trigger === 'invoke') this.requested = { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };
+    if (trigger === 'invoke')
+      this.requested = { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };
     const rest = trigger !== 'invoke' && this.restOfRequested(cursor);
     if (rest) return { ...completer.present(cursor, 'invoke', rest), reused: true, isRepeat: true };
     if (trigger !== 'invoke') this.requested = undefined;
@@ -122,7 +123,12 @@ export class Typing {
     else if (!this.known(next, reach) && !completer.refusalAt(next, 'automatic')) await this.start(next, reach).done;
   }
 
-  private async writeAfter(delayMs: number, cursor: Cursor, reach: Reach, signal: AbortSignal): Promise<Completion | undefined> {
+  private async writeAfter(
+    delayMs: number,
+    cursor: Cursor,
+    reach: Reach,
+    signal: AbortSignal,
+  ): Promise<Completion | undefined> {
     this.turns.interrupt();
     if (delayMs > 0) await sleep(delayMs, undefined, { signal }).catch(() => undefined);
     if (signal.aborted) return undefined;
@@ -135,7 +141,8 @@ export class Typing {
     const isRepeat = this.delivered.has(stats);
     this.delivered.add(stats);
     const outcome = this.completer.present(cursor, trigger, completion);
-    const isFollowedUp = reach === 'sure' && !isRepeat && outcome.outcome === 'suggested' && isOnlyClosers(cursor.lineAfter);
+    const isFollowedUp =
+      reach === 'sure' && !isRepeat && outcome.outcome === 'suggested' && isOnlyClosers(cursor.lineAfter);
     if (isFollowedUp) this.followUp.onShown(cursor, text, probability!);
     const isMidLine = outcome.outcome === 'suggested' && !isOnlyClosers(cursor.lineAfter);
     if (isMidLine) this.requested ??= { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };

@@ -1,5 +1,4 @@
 // What to put in a place, and the chance that it is exactly what the user would write.
-import { logOddsOf, sigmoid } from '../../model/trees';
 import type { Candidate } from '../ranking/search';
 import type { DiffPlace } from './rewrite';
 import type { Questions } from './rewriter';
@@ -21,8 +20,13 @@ const SURE_REPAIR = 0.4;
 /** The score of a call that lacks an argument, set by judgement. */
 const BROKEN_CALL = 2.1;
 
+function sigmoid(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
+}
+
 function confidenceOf(score: number, probability: number): number {
-  return sigmoid(WEIGHTS.constant + WEIGHTS.score * score + WEIGHTS.model * logOddsOf(probability, LEAST_PROBABILITY));
+  const odds = Math.max(LEAST_PROBABILITY, probability) / Math.max(LEAST_PROBABILITY, 1 - probability);
+  return sigmoid(WEIGHTS.constant + WEIGHTS.score * score + WEIGHTS.model * Math.log(odds));
 }
 
 /** Whether a place with this score would be shown if the model were all but certain of its draft. */

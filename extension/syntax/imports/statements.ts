@@ -1,7 +1,8 @@
 // Import statements of any language, by their look.
 import { namesIn } from '../words';
 
-export const IMPORT = /^(?:import|from|use|using|#include)\b(?:[^\n({]*[({][^)}]{0,2000}[)}])?.*|^.{0,200}\brequire\(.*/gm;
+export const IMPORT =
+  /^(?:import|from|use|using|#include)\b(?:[^\n({]*[({][^)}]{0,2000}[)}])?.*|^.{0,200}\brequire\(.*/gm;
 const KEYWORD = /\b(?:import|from|use|using|include|require|const|type)\b/g;
 const RELATIVE_PATH = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/(?:[^'"/\n]*\/)*|(?=\.\.?$))([^'"/\n]*)$/;
 

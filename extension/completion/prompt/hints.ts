@@ -1,4 +1,4 @@
-// The text around a prompt's, which the model does not see. Drafters and habits count n-grams in it.
+// The text around a prompt's, which the model does not see. Drafters search it too.
 import type { AllowedName } from '../../model/constraint';
 import { type Cursor, linesAbove } from '../cursor';
 import type { TextRequest } from '../generator';
@@ -10,17 +10,10 @@ const NEARBY_CHARACTERS = 16_000;
 const NAME_LEAD = 16;
 const MOST_DRAFTED_NAMES = 128;
 
-export function nearbyText(cursor: Cursor, frame: Frame): NonNullable<TextRequest['habits']> {
-  return {
-    path: cursor.path,
-    above: linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS),
-    below: `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS),
-  };
-}
-
 export function hintsAt(cursor: Cursor, frame: Frame, allowed: readonly AllowedName[] = []): TextRequest['hints'] {
-  const { path, above, below } = nearbyText(cursor, frame);
+  const above = linesAbove(cursor, 0, frame.start).slice(-NEARBY_CHARACTERS);
+  const below = `\n${cursor.below.join('\n')}`.slice(0, NEARBY_CHARACTERS);
   const lead = cursor.lineBefore.slice(-NAME_LEAD);
   const names = allowed.flatMap(({ rests }) => rests.slice(0, MOST_DRAFTED_NAMES)).map((rest) => `${lead}${rest}\n`);
-  return { path, nearby: [above, below, cursor.lineAfter, names.join('')], deleted: cursor.deletions };
+  return { path: cursor.path, nearby: [above, below, cursor.lineAfter, names.join('')], deleted: cursor.deletions };
 }
