@@ -151,6 +151,8 @@ const REQUESTS = CURSORS.map((at) => ({
   suffix: TEXT.slice(at),
   trigger: 'invoke',
 }));
+REQUESTS.push(...VERSIONS.map(([previous, text]) => ({ path: 'main.py', previous, prefix: `${text}x = ` })));
+REQUESTS.push({ ...REQUESTS[0], previous: `${KEY.replace(/\w{64}/, secret(64))}${TEXT}password = "${secret()}"\n` });
 const run = async (args, input?) => {
   const { status, stdout, stderr } = await foredraft([...args, '--exclude', 'private'], { env, input });
   expect(status, stderr).toBe(0);

@@ -1,16 +1,14 @@
 import { expect, test, vi } from 'vitest';
 import { Suggester } from '../../extension/client/suggester';
-import { Turns } from '../../extension/completion/typing/turns';
-import { Typing } from '../../extension/completion/typing/typing';
 import { OpenDocuments } from '../../extension/daemon/open-documents';
 import { Workspace } from '../../extension/documents/workspace/workspace';
 import { explain } from '../../extension/editor/status/explanation';
 import { editorPlace, openedPlace } from '../support/documents';
-import { completerOn, scriptedGenerator } from '../support/scripted';
+import { completerOn, scriptedGenerator, typingOn } from '../support/scripted';
 
 function suggesterOn(script, trigger = 'automatic') {
   const generator = scriptedGenerator(script);
-  const typing = new Typing(completerOn(generator), new Turns(), { budgetMs: 60_000, reuse: true });
+  const typing = typingOn(completerOn(generator));
   const documents = new OpenDocuments(new Workspace());
   const complete = vi.fn(({ place, trigger }, signal) => {
     const { document } = openedPlace(documents, `${place.document.text}▌`);
@@ -82,15 +80,15 @@ test.each(['before', 'after'])(
     const place = editorPlace('x = one▌');
     state.supervisor.complete.mockResolvedValue({ outcome: 'unsure' });
     suggester.onEdit(place.document, false);
-    if (order === 'before') suggester.onAcceptance();
+    if (order === 'before') suggester.onAcceptance(3);
     await ask(place);
-    if (order === 'after') suggester.onAcceptance();
+    if (order === 'after') suggester.onAcceptance(3);
     expect(explanation()).toContain('A suggestion was offered');
-    expect(state.history.count.mock.calls).toEqual([['shown'], ['taken']]);
+    expect(state.history.count.mock.calls).toEqual([['shown'], ['taken', 3]]);
     const next = editorPlace('x = one ▌');
     suggester.onEdit(next.document, false);
     await ask(next);
-    expect(explanation()).toContain('too unsure');
+    expect(explanation()).toContain('sure of too little');
   },
 );
 

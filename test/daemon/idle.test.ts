@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Typing } from '../../extension/completion/typing/typing';
 import { isOnBattery } from '../../extension/daemon/power';
@@ -62,7 +63,7 @@ test('edits leave the prompt that was read ahead in the cache', async () => {
   await session.idle({ place, readAhead: true }, never);
   const { path } = session.documents.documentAt(place);
   for (const name of ['a', 'bb', 'ccc', 'dddd', 'eeeee']) {
-    const edits = [{ path, line: 0, old: ['total = compute(1)'], now: [`total = compute(1, ${name})`] }];
+    const edits = [{ path, line: 0, oldLines: ['total = compute(1)'], newLines: [`total = compute(1, ${name})`] }];
     const at = { ...place, position: { line: 0, character: 0 } };
     const { stats } = await session.predictEdit({ place: at, edits, problems: [], refused: [] }, never);
     expect(stats.passes).toBeGreaterThan(0);
@@ -74,7 +75,7 @@ test('edits leave the prompt that was read ahead in the cache', async () => {
 test("the editor's answers reach the prompt, unless they come from a secret file", async () => {
   isOnBattery.mockResolvedValue(false);
   const { session, place } = await sessionInFolder();
-  const generate = vi.spyOn(session.local.engine.generator, 'generate');
+  const prefill = vi.spyOn(session.local.engine.generator, 'prefill');
   for (const [signature, path] of [
     ['known(a)', '/lib/a.py'],
     ['hidden(a)', '/lib/.env'],
@@ -83,5 +84,20 @@ test("the editor's answers reach the prompt, unless they come from a secret file
       { place, readAhead: true, answers: { signatures: [signature], definitions: [{ path, line: 0 }] } },
       never,
     );
-  expect(generate.mock.lastCall[0].prompt.segments).toContain('signatures\nknown(a)\n');
+  expect(prefill.mock.lastCall[0].segments).toContain('signatures\nknown(a)\n');
+});
+
+test.each([
+  [false, 1],
+  [true, 0],
+])('on battery (%s), the next suggestion is written %i times after one is shown', async (isDischarging, count) => {
+  isOnBattery.mockResolvedValue(isDischarging);
+  const { session, place } = await sessionInFolder();
+  vi.spyOn(session.local.typing, 'complete').mockResolvedValue({ outcome: 'suggested' });
+  const writeNext = vi.spyOn(session.local.typing, 'writeNext');
+  for (const writesAhead of [false, true]) {
+    await session.complete({ place, trigger: 'automatic', delayMs: 0, writesAhead }, never);
+    await nextTurn();
+  }
+  expect(writeNext).toHaveBeenCalledTimes(count);
 });

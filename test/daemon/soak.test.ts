@@ -110,7 +110,7 @@ test('while several clients type, ask for edits, cancel and leave, each answer i
   const fresh = await tinyEngine({ ...FIXED, drafters: [] });
   const [pool, random] = [new ModelPool(), seeded(2)];
   const join = async () => {
-    const session = new ClientSession(pool);
+    const session = new ClientSession({ pool });
     await session.load({ options: options({ ...FIXED, ...MODELS }), standIn: false });
     const { generator, editGenerator } = session.local.engine;
     return { session, file: fileIn(session, 'a.py'), records: [generator, editGenerator].map(recordGenerations) };

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { cursorAt } from '../../extension/completion/cursor';
 import { StaleDocumentError } from '../../extension/documents/changes';
 import { Document } from '../../extension/documents/document';
+import { EditLog } from '../../extension/documents/history/edit-log';
 import { importsIn } from '../../extension/documents/imports';
 import { loadGrammar } from '../../extension/syntax/grammars';
 import { seeded } from '../support/random';
@@ -39,21 +40,19 @@ test('a change that does not fit the text is refused', () => {
   expect(() => new Document('a.py', 'abc').edit([{ offset: 2, length: 2, text: '' }])).toThrow(StaleDocumentError);
 });
 
-test('a run of typing is one edit, and so is a run of deleting', () => {
-  const document = new Document('a.py', 'a = \nend');
-  [...'compute(one)'].forEach((text, i) => document.edit([{ offset: 4 + i, length: 0, text }]));
-  expect([document.history.edits, document.history.deletions]).toEqual([
-    [{ offset: 4, lead: 'a = ', removed: '', inserted: 'compute(one)' }],
-    [],
-  ]);
-  for (let offset = 15; offset >= 4; offset--) document.edit([{ offset, length: 1, text: '' }]);
-  expect(cursorAt(document, 4).deletions).toEqual(['a = compute(one)']);
+test('a run of deleting is one edit, whose old lines guide drafts', () => {
+  const log = new EditLog();
+  const document = new Document('a.py', 'start\r\na = compute(one)\r\nend', undefined, 0, log);
+  for (let offset = 22; offset >= 11; offset--) document.edit([{ offset, length: 1, text: '' }]);
+  expect(log.edits).toEqual([{ path: 'a.py', line: 1, oldLines: ['a = compute(one)'], newLines: ['a = '] }]);
+  expect(cursorAt(document, 11).deletions).toEqual(['start\na = compute(one)']);
 });
 
 test('the history stays short, however much is edited', () => {
-  const document = new Document('a.py', '');
+  const log = new EditLog();
+  const document = new Document('a.py', '', undefined, 0, log);
   for (let round = 0; round < 100; round++) document.setText(String(round % 10).repeat(100_000));
-  expect(JSON.stringify(document.history.edits).length).toBeLessThan(300_000);
+  expect(JSON.stringify(log.edits).length).toBeLessThan(300_000);
 });
 
 test.each(['\n', '\r\n'])('with %j, the tree that follows random edits is that of a new parse', (eol) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { noStats } from '../../extension/completion/generator';
+import { generatorOn, writing } from '../remote/stand-in';
 import { editing, modelWriting } from '../support/next-edit';
 
 const RENAME =
@@ -299,9 +299,9 @@ test('no long line and no line of a key reaches the prompt', async () => {
 
 test("a server that gives no probability is followed only where it writes the rule's text", async () => {
   const marked = '⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
-  const server = (text) => ({
-    generate: async () => ({ text, finish: 'complete', stats: noStats(), trace: [], confidence: 1 }),
-  });
-  expect(await editing('a.js', marked, { generator: server('+const b = require("b");\n') }).tab()).toContain('const b');
-  expect(await editing('a.js', marked, { generator: server('+const b = 1;\n') }).tab()).toMatch(/unsure/);
+  const server = async (text) => (await generatorOn(writing(text))).generator;
+  expect(await editing('a.js', marked, { generator: await server('+const b = require("b");\n') }).tab()).toContain(
+    'const b',
+  );
+  expect(await editing('a.js', marked, { generator: await server('+const b = 1;\n') }).tab()).toMatch(/unsure/);
 });

@@ -15,15 +15,7 @@ async function expectRenamed(files) {
   const after = (text) => text.replace(/⟦[^⟧]*⟧/g, () => to).replace(/«[^|»]*\|?([^»]*)»/g, (_, own) => own || to);
   const user = editing(path, before(marked), {
     // The model agrees to everything, so scope alone has to keep the rest as it is.
-    generator: {
-      generate: async ({ forced }) => ({
-        text: forced,
-        finish: 'complete',
-        stats: noStats(),
-        trace: [],
-        confidence: 0.9,
-      }),
-    },
+    generator: { score: async () => ({ probability: 0.9, finish: 'length', stats: noStats() }) },
     files: Object.fromEntries(others.map(([name, text]) => [name, before(text)])),
   });
   await user.tabs();

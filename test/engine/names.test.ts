@@ -64,22 +64,3 @@ test('a name that was forced does not look certain', async () => {
   const outcome = await complete('shop/a.py', 'from .errors import S▌');
   expect([outcome.outcome, outcome.confidence < 1e-4]).toEqual(['unsure', true]);
 });
-
-test.each([
-  ['f(errors.▌)', 0.2, 'CardDeclined'],
-  ['f(errors.▌', 0.6, 'CardDeclined'],
-  ['f(errors.▌', 0.2, undefined],
-])('in %s, of an unsure line whose name has a chance of %d, %s comes', (line, confidence, expected) => {
-  engine.configure(options({ minConfidence: 0.1 }));
-  const writing = { text: 'CardDeclined(1))', confidence: 0.01, name: { followedBy: 4, confidence } };
-  expect(engine.completer.present(at(`x = 1\n${line}`), 'automatic', writing).insertText).toBe(expected);
-});
-
-test('where the line is unsure, the name comes alone', async () => {
-  const document = MEMBER.replace('▌', 'C▌');
-  engine.configure(options({ minConfidence: 0 }));
-  const whole = await complete('shop/a.py', document);
-  engine.configure(options({ minConfidence: whole.confidence * 1.5 }));
-  expect((await complete('shop/a.py', document)).insertText).toBe('ardDeclined');
-  expect((await complete('shop/a.py', document, 'invoke')).insertText).toBe(whole.insertText);
-});

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { probabilityUpTo } from '../../extension/completion/generator';
 import { Engine } from '../../extension/engine/engine';
 import { installed, options, realEngine, SMOLLM2, tinyEngine } from '../support/models';
 import { accept, at } from '../support/scripted';
@@ -30,7 +31,7 @@ async function record(changes, sampling, text) {
     tokens,
     stats,
     logits: Buffer.concat(
-      tokens.map((_, i) => Buffer.from(rows.get([...prompt, ...tokens.slice(0, i)].join()).buffer)),
+      tokens.map((_, i) => Buffer.from(rows.get([...prompt, ...tokens.slice(0, i).map(({ id }) => id)].join()).buffer)),
     ),
   };
 }
@@ -55,6 +56,23 @@ test.each([{ temperature: 0 }, { temperature: 0.8, seed: 7 }])(
     engine.configure(engine.options);
   },
 );
+
+test('the model stops being sure at the same token with any drafter, and scores its text as it wrote it', async () => {
+  const prompt = 'def add(a, b):\n    return a + b\n\ndef subtract(a, b):\n    return';
+  const request = { prompt: { segments: [prompt], heal: false }, maxTokens: 48, sampling: { temperature: 0 } };
+  const written = [];
+  for (const changes of [{ drafters: [] }, { drafters: ['context', 'model'], draftLength: 8 }]) {
+    engine.generator.speculator = engine.speculatorFor(options(changes));
+    written.push(await engine.generator.generate({ ...request, leastProbability: 0.3 }));
+  }
+  engine.configure(engine.options);
+  const [plain, drafted] = written;
+  expect([drafted.finish, drafted.tokens, drafted.stats.accepted > 0]).toEqual(['unsure', plain.tokens, true]);
+  expect(probabilityUpTo(plain.tokens.slice(0, -1))).toBeGreaterThanOrEqual(0.3);
+  expect(probabilityUpTo(plain.tokens)).toBeLessThan(0.3);
+  const { probability } = await engine.generator.score(prompt, plain.text);
+  expect(probability).toBeCloseTo(probabilityUpTo(plain.tokens), 5);
+});
 
 test.each([
   ['import os\nimport sys\nimport colle▌', /^import collections$/m],
@@ -101,8 +119,8 @@ test('an output keeps off the starts that it is to avoid, with drafts and healin
     sampling: { temperature: 0 },
   };
   const first = await engine.generator.generate(request);
-  const second = await engine.generator.generate({ ...request, avoid: [first.tokens.slice(0, 2)] });
-  expect([second.tokens[0], second.tokens[1] === first.tokens[1]]).toEqual([first.tokens[0], false]);
+  const second = await engine.generator.generate({ ...request, avoid: [first.tokens.slice(0, 2).map(({ id }) => id)] });
+  expect([second.tokens[0], second.tokens[1].id === first.tokens[1].id]).toEqual([first.tokens[0], false]);
 });
 
 test('a keystroke prefills only what was typed', async () => {

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { canInfill } from '../../extension/completion/generator';
 import { INFILL_TEMPLATES } from '../../extension/model/infilling';
 import { accept, at, completerOn } from '../support/scripted';
-import { asking, connect, models, piece, sse, standIn, toLineEnd } from './stand-in';
+import { asking, connect, models, piece, sse, standIn, toLineEnd, writing } from './stand-in';
 
 const QWEN = ['<|repo_name|>', '<|file_sep|>', '<|fim_prefix|>', '<|fim_suffix|>', '<|fim_middle|>'];
 const usage = { prompt_tokens: 9, completion_tokens: 3, total_tokens: 12 };
@@ -37,11 +37,11 @@ const ENGINES = {
   foredraft: {
     routes: { '/v1/models': models({ owned_by: 'foredraft', max_model_len: 8192, control_tokens: [] }) },
     path: '/v1/completions',
-    body: { ...withUsage, token_healing: false },
+    body: { ...withUsage, token_healing: false, token_probabilities: true },
     stream: (texts) =>
       sse(
         ...texts.map((text) => piece(text, null, { stats: ownStats })),
-        piece('', 'stop', { stats: ownStats, confidence: 0.25 }),
+        piece('', 'stop', { stats: ownStats }),
         '[DONE]',
       ),
     contextLength: 8192,
@@ -49,7 +49,7 @@ const ENGINES = {
   vllm: {
     routes: { '/v1/models': models({ owned_by: 'vllm', root: 'coder', max_model_len: 16384 }) },
     path: '/v1/completions',
-    body: likeVllm,
+    body: { ...likeVllm, logprobs: 5 },
     stream: (texts) =>
       sse(
         ...texts.map((text) => piece(text)),
@@ -66,7 +66,7 @@ const ENGINES = {
   sglang: {
     routes: { '/v1/models': models({ owned_by: 'sglang', max_model_len: 32768 }) },
     path: '/v1/completions',
-    body: { ...likeVllm, return_spec_tokens_details: true },
+    body: { ...likeVllm, logprobs: 5, return_spec_tokens_details: true },
     stream: (texts) =>
       sse(
         ...texts.map((text) => piece(text, null, { usage: null })),
@@ -110,7 +110,7 @@ const ENGINES = {
       '/tokenize': { tokens: [{ id: 44, piece: '<' }] },
     },
     path: '/v1/completions',
-    body: { ...withUsage, timings_per_token: true },
+    body: { ...withUsage, logprobs: 5, timings_per_token: true },
     stream: (texts) => {
       const timings = { cache_n: 7, prompt_n: 2, predicted_n: 3, draft_n: 5, draft_n_accepted: 2 };
       return sse(...texts.map((text) => piece(text, null, { timings })), piece('', 'stop', { timings }), '[DONE]');
@@ -126,6 +126,8 @@ const ENGINES = {
     body: {
       model: 'coder',
       prompt: 'total =',
+      logprobs: true,
+      top_logprobs: 5,
       raw: true,
       stream: true,
       options: { num_predict: 32, temperature: 0, repeat_penalty: 1 },
@@ -216,12 +218,11 @@ describe.each(Object.entries(ENGINES))('%s', (name, { body, contextLength, draft
 });
 
 describe("Foredraft's own server", () => {
-  it('heals the prompt itself, and its stats and confidence pass through', async () => {
+  it('heals the prompt itself, and its stats pass through', async () => {
     const { generator, sent } = await start('foredraft');
     const result = await generator.generate(asking('total = su', { heal: true, isComplete: toLineEnd }));
     expect(sent()).toMatchObject([{ prompt: 'total = su', token_healing: true, stop: ['\n'] }]);
     expect(result.stats).toEqual(ownStats);
-    expect(result.confidence).toBe(0.25);
   });
 
   it('has its own control tokens kept as text', async () => {
@@ -232,9 +233,66 @@ describe("Foredraft's own server", () => {
   });
 });
 
-it("takes TGI's confidence from the first line, without what was typed", async () => {
-  const { generator } = await start('tgi', [' sum', '(x)', '\n', 'next']);
-  expect((await generator.generate(asking('total = su', { heal: true }))).confidence).toBeCloseTo(0.25);
+describe('probabilities', () => {
+  const WRITTEN = [
+    [' load', 0.9],
+    ['(path', 0.9],
+    [',', 0.2],
+    [' mode)\n', 0.9],
+  ];
+  const entry = ([token, probability]) => ({ token, logprob: Math.log(probability) });
+  const withLogprobs = (text, logprobs, rest = {}) => ({ choices: [{ text, logprobs }], ...rest });
+  const inLists = ([text, p]) =>
+    withLogprobs(text, { tokens: [text], token_logprobs: [Math.log(p)], top_logprobs: [null] });
+  const inContent = (token, rest) => withLogprobs(token[0], { content: [{ ...entry(token), top_logprobs: [] }] }, rest);
+  const ending = (events) => sse(...events, piece('', 'stop'), '[DONE]');
+  const STREAMS = {
+    foredraft: ending(WRITTEN.map(([text, probability]) => piece(text, null, { tokens: [{ text, probability }] }))),
+    vllm: ending(WRITTEN.map(inLists)),
+    sglang: ending(WRITTEN.map(inLists)),
+    'llama.cpp': ending(WRITTEN.map((token) => inContent(token, {}))),
+    tgi: sse(...WRITTEN.map(([text, p]) => ({ token: { text, special: false, logprob: Math.log(p) } }))),
+    ollama: WRITTEN.map(
+      (token) => `${JSON.stringify({ response: token[0], done: false, logprobs: [entry(token)] })}\n`,
+    ).join(''),
+  };
+  async function suggesting(name, route) {
+    const { generator, sent } = await start(name, [], { [ENGINES[name].path]: route });
+    const completer = completerOn(generator, { minConfidence: 0.7 });
+    return { sent, suggest: (document = 'x = ▌') => completer.complete(at(document), 'automatic') };
+  }
+
+  it.each(Object.entries(STREAMS))('from %s cut the suggestion', async (name, stream) => {
+    const { suggest } = await suggesting(name, (response) => response.end(stream));
+    const { insertText, confidence } = await suggest(name === 'foredraft' ? 'x =▌' : 'x = ▌');
+    expect([insertText.trim(), confidence]).toEqual(['load(path', expect.closeTo(0.81)]);
+  });
+
+  it('count what was typed as certain', async () => {
+    const rivals = [entry([' save', 0.75]), entry([' load', 0.2])];
+    const first = withLogprobs(' load', { content: [{ ...rivals[1], top_logprobs: rivals }] });
+    const { suggest } = await suggesting('llama.cpp', (response) =>
+      response.end(ending([first, inContent(['(', 0.1], {})])),
+    );
+    expect(await suggest('x = l▌')).toMatchObject({ insertText: 'oad', confidence: expect.closeTo(0.8) });
+  });
+
+  const timings = { cache_n: 0, prompt_n: 2, predicted_n: 3, draft_n: 5, draft_n_accepted: 2 };
+  const LINES = [' load(path)\n', 'more()\n'];
+  it.each([
+    ['drafts', 'llama.cpp', (response) => response.end(ending(LINES.map((text) => inContent([text, 1], { timings }))))],
+    ['leaves them out', 'vllm', writing(...LINES)],
+    [
+      'refuses them',
+      'sglang',
+      (response, { logprobs }) => (logprobs ? response.writeHead(400).end('{}') : writing(...LINES)(response)),
+    ],
+  ])('are given up where the server %s, and one line is shown', async (_, name, route) => {
+    const { suggest, sent } = await suggesting(name, route);
+    for (const outcome of [await suggest(), await suggest()])
+      expect([outcome.insertText, outcome.confidence]).toEqual(['load(path)', undefined]);
+    expect([sent()[0].logprobs, sent().at(-1).logprobs]).toEqual([5, undefined]);
+  });
 });
 
 it('holds llama.cpp to the healed text with a grammar', async () => {

@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync }
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { History } from '../../extension/client/history';
+import { calibrationFile, Calibrations } from '../../extension/engine/calibrations';
 import { ExperienceFile } from '../../extension/engine/experience';
 import { autoPreset } from '../../extension/install/auto/preset';
 import { readRecord } from '../../extension/install/auto/record';
@@ -75,6 +76,27 @@ test('experience of format 1 opens whole, a damaged file is replaced, and a late
     file.write(sample);
     expect(JSON.parse(readFileSync(file.path, 'utf8')).format).toBe(expected);
   }
+});
+
+test('a calibration of format 1 opens whole', () => {
+  expect(calibrationFile(join(SAMPLES, 'calibration-1.json')).read()).toEqual({ seen: 41.5, expected: 30.25 });
+});
+
+test("a calibration is stored as two numbers for each model, and a benchmark's is not stored", () => {
+  const home = (process.env.FOREDRAFT_HOME = folderWith());
+  for (const [calibrations, model] of [
+    [new Calibrations(), '/home/me/coder'],
+    [new Calibrations(false), 'benchmarked'],
+  ]) {
+    calibrations.of(model).observe(0.75, false);
+    calibrations.of('unused');
+    calibrations.save();
+  }
+  const stored = readdirSync(join(home, 'calibration')).map((name) =>
+    readFileSync(join(home, 'calibration', name), 'utf8'),
+  );
+  expect(stored).toEqual(['{"format":1,"seen":1,"expected":0.25}']);
+  expect(new Calibrations().of('/home/me/coder').misses).toEqual({ seen: 1, expected: 0.25 });
 });
 
 test('experience is written when the command line ends, and built on by the next run', async () => {

@@ -11,20 +11,23 @@ import { folderWith } from './files';
  * A model that knows the text which the author is heading for. It finds a draft likely only if each of its lines is there, and writes
  * `own` where it is left free. It never sees the draft but as the text that it is asked to score.
  */
-export function modelWriting(target = '', { probability = 0.9, own = '@@' } = {}) {
-  const isAuthors = (forced) =>
-    forced === '@@' ||
-    forced
+export function modelWriting(target = '', { probability = 0.9, own = '+' } = {}) {
+  const isAuthors = (draft) =>
+    draft === '@@' ||
+    draft
       .trimEnd()
       .split('\n')
       .every((line) => linesOf(target).includes(line.slice(1)));
   return {
     prompts: [],
-    async generate({ prompt, forced }) {
+    async score(prompt, draft) {
+      this.prompts.push(prompt);
+      return { probability: isAuthors(draft) ? probability : 1e-4, finish: 'length', stats: noStats() };
+    },
+    async generate({ prompt }) {
       this.prompts.push(prompt.segments[0]);
-      const isScoring = forced !== undefined && forced !== '+';
-      const confidence = !isScoring || isAuthors(forced) ? probability : 1e-4;
-      return { text: isScoring ? forced : own, finish: 'complete', stats: noStats(), trace: [], confidence };
+      const text = own.slice('+'.length);
+      return { text, tokens: [{ text, offset: 0, probability }], finish: 'complete', stats: noStats(), trace: [] };
     },
   };
 }

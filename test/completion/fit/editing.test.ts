@@ -270,11 +270,6 @@ describe('where none is wanted', () => {
     expect(await afterTab('foo(▌a, b)', script, { trigger: 'invoke' })).toBe(expected);
   });
 
-  test('an unsure suggestion is shown only on request', async () => {
-    expect(await afterTab('x = ▌', '1', { confidence: 0.01 })).toBe('unsure');
-    expect(await afterTab('x = ▌', '1', { confidence: 0.01, trigger: 'invoke' })).toBe('x = 1');
-  });
-
   test.each(['.env', 'app/.env.local', 'id_rsa', 'C:\\keys\\server.PEM', '.npmrc'])(
     '%s never reaches the model',
     async (path) => {

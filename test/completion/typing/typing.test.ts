@@ -1,16 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { Calibration } from '../../../extension/completion/confidence/calibration';
 import { advance } from '../../../extension/completion/cursor';
-import { Turns } from '../../../extension/completion/typing/turns';
-import { Typing } from '../../../extension/completion/typing/typing';
-import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
+import { accept, at, completerOn, scriptedGenerator, typingOn } from '../../support/scripted';
 
 const never = new AbortController().signal;
 const numbered = (count) => Array.from({ length: count }, (_, i) => `value_${i} = compute(${i})\n`).join('');
 
-function typist(script, model = {}, budgetMs = 60_000) {
+const SURE = { minConfidence: 0.7 };
+
+function typist(script, { minConfidence = 0, ...model } = {}, options = {}) {
   const generator = scriptedGenerator(script, model);
-  const typing = new Typing(completerOn(generator), new Turns(), { budgetMs, reuse: true });
+  const typing = typingOn(completerOn(generator, { minConfidence }), options);
   const ask = (place, signal = never, trigger = 'automatic') =>
     typing.complete(typeof place === 'string' ? at(place) : place, trigger, 0, signal);
   return { generator, typing, ask };
@@ -83,16 +84,64 @@ test('a cancelled generation that nobody adopts stops', async () => {
 });
 
 test('when the time budget runs out, the whole lines that are ready are shown', async () => {
-  const { ask } = typist('a = 1\n    b = 2\n    c = 3\n', {}, -1);
+  const { ask } = typist('a = 1\n    b = 2\n    c = 3\n', {}, { budgetMs: -1 });
   expect(await ask('def f():\n    ▌')).toMatchObject({ insertText: 'a = 1' });
 });
 
-test("the next line's suggestion is written while this one is on show", async () => {
-  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : '    b = 2\n'));
-  await ask('x\n    a = ▌');
-  await typing.writeNext(at('x\n    a = ▌'), never);
-  expect(await ask('x\n    a = 1\n    ▌')).toMatchObject({ insertText: 'b = 2', reused: true, isRepeat: false });
+test('the next piece is written while this one is on show, and is there after Tab', async () => {
+  const { generator, typing, ask } = typist(
+    (prompt) => (prompt.endsWith('a = ') ? '°load°(path)\n' : '°(path)¿\n'),
+    SURE,
+  );
+  expect(await ask('a = ▌')).toMatchObject({ insertText: 'load' });
+  await typing.writeNext(at('a = ▌'));
+  await typing.writeNext(at('a = l▌'));
+  expect(await ask('a = load▌')).toMatchObject({ insertText: '(path)', reused: true, isRepeat: false });
   expect(generator.prompts).toHaveLength(2);
+});
+
+test('a piece only loses what is typed of it, down to its last character', async () => {
+  const { generator, ask } = typist('f(g(name¿, 1))\n', SURE);
+  const shown = [];
+  for (const typed of ['▌', 'f▌', 'f(▌)', 'f(g(▌))', 'f(g(nam▌))']) shown.push((await ask(`x = ${typed}`)).insertText);
+  expect([shown, generator.prompts.length]).toEqual([['f(g(name', '(g(name', 'g(name', 'name', 'e'], 1]);
+});
+
+test('silence under a short first prompt is not kept once the full one has been read ahead', async () => {
+  const { generator, typing, ask } = typist((prompt) => (prompt.length > 2000 ? 'known¿\n' : '¿guess\n'), SURE);
+  generator.prefillTokenMs = 5;
+  const cursor = at(`${numbered(300)}x = ▌`);
+  expect((await ask(cursor)).outcome).toBe('unsure');
+  await typing.readAhead(cursor, never);
+  expect((await ask(cursor)).insertText).toBe('known');
+});
+
+test('on request a piece gives way to the whole line, which stays while it is typed', async () => {
+  const { ask } = typist('load¿(path)\n', SURE);
+  expect((await ask('x = ▌')).insertText).toBe('load');
+  expect((await ask('x = ▌', never, 'invoke')).insertText).toBe('load(path)');
+  expect((await ask('x = lo▌')).insertText).toBe('ad(path)');
+});
+
+test.each([
+  ['typed, with a typo that is mended', ['x = lx▌', 'x = load(a)▌', 'x = load(a)\n▌'], { seen: 0, expected: 0.2 }],
+  ['not typed', ['x = other\n▌'], { seen: 1, expected: 0.2 }],
+  ['not yet left', ['x = other▌'], { seen: 0, expected: 0 }],
+  ['moved away from', ['▌\nx = ', 'x = other\n▌'], { seen: 0, expected: 0 }],
+])('the calibration learns of a suggestion that was %s', async (_, documents, { seen, expected }) => {
+  const calibration = new Calibration();
+  const { ask } = typist((prompt) => (prompt.endsWith('x = ') ? '°load¿(' : '¿x'), SURE, { calibration });
+  for (const document of ['x = ▌', ...documents]) await ask(document);
+  expect(calibration.misses).toEqual({ seen, expected: expect.closeTo(expected) });
+});
+
+test.each([
+  [{ seen: 100, expected: 100 }, 'one'],
+  [{ seen: 100, expected: 220 }, 'one two three'],
+  [{ seen: 220, expected: 100 }, undefined],
+])('after the misses %j, the same probabilities give %j', async (misses, expected) => {
+  const { ask } = typist('°one° two° three¿ four\n', SURE, { calibration: new Calibration(misses) });
+  expect((await ask('# ▌')).insertText).toBe(expected);
 });
 
 test('a cold file gets a short prompt, and the full one once it has been read ahead', async () => {
@@ -125,18 +174,14 @@ test('asking again on request gives the distinct alternatives', async () => {
   });
 });
 
-test('on request, what was hidden as unsure comes at once, and an alternative stands in for an empty answer', async () => {
-  const unsure = typist('1\n', { confidence: 0 });
-  await unsure.ask('x = ▌');
-  expect(await unsure.ask('x = ▌', never, 'invoke')).toMatchObject({ insertText: '1' });
-  expect(unsure.generator.prompts).toHaveLength(1);
+test('on request, an alternative stands in for an empty answer', async () => {
   const empty = typist((_, { seed }) => (seed ? 'other\n' : '\n'));
   await empty.ask('x = ▌');
   expect(await empty.ask('x = ▌', never, 'invoke')).toMatchObject({ outcome: 'suggested', insertText: 'other' });
 });
 
 test.each([
-  ['an unsure one', 'x = ▌', 'x = co▌', 'automatic', { confidence: 0 }],
+  ['an unsure one', 'x = ▌', 'x = co▌', 'automatic', { confidence: 0, ...SURE }],
   ['one before code', 'f(▌a)', 'f(co▌a)', 'automatic', {}],
   ['one in manual mode', 'x = ▌', 'x = co▌', 'typing-through', {}],
 ])('a requested suggestion stays while it is typed: %s', async (_, start, typed, trigger, model) => {
@@ -157,14 +202,6 @@ test('so does an alternative, and in manual mode nothing else is written', async
   expect(generator.prompts).toHaveLength(written);
 });
 
-test('after a Tab that came too soon for it, the next line is written in the pause that follows', async () => {
-  const { generator, typing, ask } = typist((prompt) => (prompt.endsWith('a = ') ? '1\n' : 'b = 2\n'));
-  await ask('a = ▌');
-  await typing.writeNext(at('a = 1▌'), never);
-  expect(generator.prompts).toHaveLength(2);
-  expect(await ask('a = 1\n▌')).toMatchObject({ insertText: 'b = 2', reused: true });
-});
-
 test('without a pause to choose them in, passages are taken if they can be prefilled in time', async () => {
   for (const [prefillTokenMs, isTaken] of [
     [0.01, true],
@@ -172,14 +209,14 @@ test('without a pause to choose them in, passages are taken if they can be prefi
   ]) {
     const generator = { ...scriptedGenerator('1\n'), prefillTokenMs };
     const chunksFor = () => [{ name: 'b.py', text: numbered(40) }];
-    const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+    const typing = typingOn(completerOn(generator, {}, { chunksFor }));
     await typing.complete(at('x = ▌'), 'invoke', 0, never);
     expect(generator.prompts[0].includes('b.py')).toBe(isTaken);
   }
 });
 
 test('a requested suggestion is forgotten once something else is typed', async () => {
-  const { ask } = typist('one\n', { confidence: 0 });
+  const { ask } = typist('one\n', { confidence: 0, ...SURE });
   await ask('x = ▌', never, 'invoke');
   await ask('x = z▌');
   expect(await ask('x = ▌')).toMatchObject({ outcome: 'unsure' });
@@ -188,7 +225,7 @@ test('a requested suggestion is forgotten once something else is typed', async (
 test('without pauses, a request chooses passages anew, and a keystroke leaves them alone', async () => {
   const generator = scriptedGenerator('?\n');
   const chunksFor = ({ lineBefore }) => (lineBefore.includes('area(') ? [{ name: 'b.py', text: 'def area\n' }] : []);
-  const typing = new Typing(completerOn(generator, {}, { chunksFor }), new Turns(), { budgetMs: 1e5, reuse: true });
+  const typing = typingOn(completerOn(generator, {}, { chunksFor }));
   await typing.complete(at('x = ▌'), 'invoke', 0, never);
   await typing.complete(at('x = area(▌'), 'automatic', 0, never);
   await typing.complete(at('x = area(a▌'), 'invoke', 0, never);
