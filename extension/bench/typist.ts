@@ -84,20 +84,6 @@ async function typeGap(editor: BenchEditor, gap: Gap, length: number, tally: Tal
         tally.shown++;
         tally.right += Number(gain > 0);
         tally[gain > 0 ? 'rightCharacters' : 'wrongCharacters'] += keystrokesFor(shown);
-        if (process.env.SHOW)
-          console.error(
-            JSON.stringify([
-              gain > 0,
-              outcome.confidence,
-              editor.lines[editor.place.position.line].slice(0, editor.place.position.character).trimStart(),
-              shown,
-              text.slice(done, done + 40),
-              editor.lines
-                .slice(editor.place.position.line + 1)
-                .find((l) => l.trim())
-                ?.trim(),
-            ]),
-          );
       }
       wrong = gain > 0 ? '' : shown;
     }

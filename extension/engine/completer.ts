@@ -4,8 +4,8 @@ import type { RelatedCode } from '../completion/prompt/related';
 import { globMatcher } from '../documents/globs';
 import type { Options } from '../protocol/options';
 
-/** What `auto` stands for. docs/suggestions.md has what other thresholds gave. */
-const MIN_CONFIDENCE = 0.65;
+/** What `auto` stands for. docs/performance.md has what other thresholds gave. */
+const MIN_CONFIDENCE = 0.75;
 
 /** The completion pipeline for a workspace, around a local model or a server's. */
 export function completerFor(

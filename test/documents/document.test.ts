@@ -3,7 +3,7 @@ import { cursorAt } from '../../extension/completion/cursor';
 import { StaleDocumentError } from '../../extension/documents/changes';
 import { Document } from '../../extension/documents/document';
 import { EditLog } from '../../extension/documents/history/edit-log';
-import { importsIn } from '../../extension/documents/imports';
+import { importsIn } from '../../extension/syntax/imports/statements';
 import { loadGrammar } from '../../extension/syntax/grammars';
 import { seeded } from '../support/random';
 

@@ -216,11 +216,11 @@ test('an edit that was prepared needs no model', async () => {
   expect([(await user.predict()).edit.newLines, user.generator.prompts.length]).toEqual([[lines[2]], length]);
 });
 
-test('among thousands of like lines the next one is offered', async () => {
-  const lines = Array.from({ length: 6000 }, (_, at) => `var a${at} = require("a${at}");`);
-  const generator = modelWriting('const a1 = require("a1");');
-  const { edit } = await editing('a.js', lines.join('\n').replace('var', '⟦var|const⟧'), { generator }).predict();
-  expect(edit.line).toBe(1);
+test('among thousands of like lines the next one is offered, once two are changed', async () => {
+  const lines = Array.from({ length: 6000 }, (_, at) => `${at < 2 ? '⟦var|const⟧' : 'var'} a${at} = require("a${at}");`);
+  const generator = modelWriting('const a2 = require("a2");');
+  const { edit } = await editing('a.js', lines.join('\n'), { generator }).predict();
+  expect(edit.line).toBe(2);
 });
 
 test('the parts of an edit are the tokens that change', async () => {

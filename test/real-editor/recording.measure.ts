@@ -2,8 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { folderWith } from '../support/files';
+import { standInExtension } from './editor';
 import { openMeasured } from './measured';
 
 const ORDERS = `from dataclasses import dataclass
@@ -20,22 +21,37 @@ def total_amount_for_customer(orders, customer):
 
 
 `;
+const ADDED = `def largest_amount_for_customer(orders, customer):
+    return max(order.amount for order in orders if order.customer == customer)
 
-/** The recording fails rather than show a wrong suggestion. */
-const RIGHT_BODIES = {
-  smallest: 'return min(order.amount for order in orders if order.customer == customer)',
-  largest: 'return max(order.amount for order in orders if order.customer == customer)',
-};
 
-test('the recording', async () => {
+def orders_above(orders, limit):
+    return [order for order in orders if order.amount > limit]`;
+/** How long the typist looks after a key. */
+const LOOK_MS = 1200;
+
+/** Keeps the text before the cursor in a file. */
+const cursorReporter = (file) =>
+  standInExtension(
+    'test.reporter',
+    `const vscode = require('vscode');
+    exports.activate = () => vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) =>
+      require('fs').writeFileSync(${JSON.stringify(file)}, document.getText().slice(0, document.offsetAt(selection.active))));`,
+  );
+
+/** Ghost text has no line ends, and leaves out the closers that the editor has typed. */
+const solid = (text) => text.replace(/[\s)\]]/g, '');
+
+test('the recording shows all that is suggested, and takes what is right', async () => {
+  const folder = folderWith();
   const editor = await openMeasured({
     files: { 'orders.py': ORDERS },
     settings: { 'foredraft.model': 'smollm2-1.7b' },
+    extensions: cursorReporter(join(folder, 'typed')),
     isTimed: false,
   });
   onTestFinished(() => editor.close());
   await editor.expectStatus(/ready/, 90_000);
-  const folder = folderWith();
   const frames = [];
   const snap = async (centiseconds) => {
     frames.push('-delay', String(centiseconds), join(folder, `${frames.length}.png`));
@@ -43,19 +59,24 @@ test('the recording', async () => {
   };
   await editor.open('orders.py');
   await editor.command('View: Toggle Primary Side Bar Visibility');
-  for (const [name, body] of Object.entries(RIGHT_BODIES)) {
-    for (const part of `def ${name}_amount_for_customer(`.match(/.{1,3}/g))
-      await editor.type(part).then(() => snap(20));
-    await editor.expectGhost('orders, customer');
-    await snap(110);
-    for (const key of ['Tab', 'End', 'Enter']) await editor.page.keyboard.press(key);
-    await editor.expectGhost(body);
-    await snap(170);
-    if (name === 'largest') break;
-    for (const key of ['Tab', 'Enter', 'Enter', 'Enter', 'Backspace']) await editor.page.keyboard.press(key);
-    await snap(50);
+  const whole = ORDERS + ADDED;
+  for (;;) {
+    await editor.page.waitForTimeout(LOOK_MS);
+    const typed = readFileSync(join(folder, 'typed'), 'utf8');
+    if (!whole.startsWith(typed)) {
+      expect(whole.slice(0, typed.trimEnd().length)).toBe(typed.trimEnd());
+      await editor.press('Backspace'); // the editor has indented
+      continue;
+    }
+    const [rest, ghost] = [whole.slice(typed.length), solid(await editor.ghost())];
+    if (rest === '') break;
+    const isRight = ghost !== '' && solid(rest).startsWith(ghost);
+    await snap(isRight ? 100 : 14);
+    await (isRight ? editor.press('Tab') : editor.type(rest[0]));
+    if (isRight) writeFileSync('media/screenshot.png', readFileSync(frames.at(-1)));
   }
+  await editor.expectSaved('orders.py', /> limit\]$/);
+  await editor.tooltip();
   await snap(400);
-  writeFileSync('media/screenshot.png', readFileSync(frames.at(-1)));
   execFileSync('convert', [...frames, '-layers', 'Optimize', 'media/recording.gif']);
-});
+}, 600_000);

@@ -9,8 +9,8 @@ import { jointOf, type Piece, tidyText } from '../fit/suggestion';
 import type { TextResult, WrittenToken } from '../generator';
 import { stopsIn } from './stops';
 
-/** A shorter piece saves too little to be worth reading. docs/suggestions.md has what other lengths gave. */
-const LEAST_CHARACTERS = Number(process.env.LEAST ?? 3);
+/** A shorter piece saves too little to be worth reading. docs/performance.md has what other lengths gave. */
+const LEAST_CHARACTERS = 3;
 /** Each try may cost a few parses. */
 const MOST_TRIES = 12;
 
@@ -23,7 +23,7 @@ function sureLength(tokens: readonly WrittenToken[], least: number): number {
 /** A model that starts on the line that follows in the file has caught up with what is written already. */
 function startsNextLine(cursor: Cursor, text: string): boolean {
   const last = (cursor.lineBefore + text).split('\n').at(-1)!;
-  return (text.includes('\n') || !!process.env.NEXT) && (nextCode(cursor)?.startsWith(last) ?? false);
+  return text.includes('\n') && (nextCode(cursor)?.startsWith(last) ?? false);
 }
 
 function canStand(cursor: Cursor, piece: Piece): boolean {

@@ -43,7 +43,7 @@ export class Prompter {
 
   frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.contextSize): Frame {
     // A sliding window comes from an HTTP request, which names no file.
-    const heading = cursor.isSliding || process.env.NOPATH ? '' : `${commentOf(this.nameOf(cursor.path), cursor)}\n`;
+    const heading = cursor.isSliding ? '' : `${commentOf(this.nameOf(cursor.path), cursor)}\n`;
     return { ...frameAt(cursor, budget, canInfill(this.generator), this.count, chunks), heading };
   }
 

@@ -1,6 +1,5 @@
 // The user's last edits, as a passage of the prompt.
 import type { FileHunk } from '../../documents/history/hunks';
-import { commentOf } from '../../syntax/comments';
 import type { Cursor } from '../cursor';
 import type { Chunk } from './frame';
 
@@ -26,15 +25,11 @@ export function recentEdits(
   budget: number,
   count: (text: string) => number,
 ): Chunk[] {
-  const V = process.env.EDITS ?? 'diff';
   let text = '';
-  for (const edit of (V === 'none' ? [] : (cursor.edits ?? [])).toReversed()) {
-    if (isAtCursor(edit, cursor) && (V === 'others' || edit.oldLines.length === 0)) continue;
+  for (const edit of (cursor.edits ?? []).toReversed()) {
     const added = isAtCursor(edit, cursor) ? [] : edit.newLines;
-    const diff =
-      V === 'plain'
-        ? `${commentOf(nameOf(edit.path), cursor)}\n${marked('', added.length ? added : edit.oldLines)}`
-        : `@@ ${nameOf(edit.path)}\n${marked('-', edit.oldLines)}${marked('+', added)}`;
+    if (edit.oldLines.length + added.length === 0) continue;
+    const diff = `@@ ${nameOf(edit.path)}\n${marked('-', edit.oldLines)}${marked('+', added)}`;
     if (count(diff + text) <= budget) text = diff + text;
   }
   return text ? [{ name: 'recent.diff', text }] : [];

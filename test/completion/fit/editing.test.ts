@@ -160,10 +160,9 @@ describe('where a suggestion ends', () => {
     ['if x:\n  ▌', `a()\n  b()\n  ${Array.from({ length: 99 }, (_, i) => `c${i}`).join(' + ')}`, 'if x:\n  a()\n  b()'],
   ]);
 
-  test('a model that cannot infill writes one line when code follows, and a block when none does', async () => {
+  test('a model that cannot infill writes the block, and stops at the code that follows', async () => {
     const script = 'a = 1\n    return a\nb';
-    expect(await afterTab('def f():\n    ▌\nf()', script, { controls: [] })).toBe('def f():\n    a = 1\nf()');
-    expect(await afterTab('def f():\n    ▌\n', script, { controls: [] })).toBe('def f():\n    a = 1\n    return a\n');
+    expect(await afterTab('def f():\n    ▌\nf()', script, { controls: [] })).toBe('def f():\n    a = 1\n    return a\nf()');
   });
 
   test('at the most lines', async () => {

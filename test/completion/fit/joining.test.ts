@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Turns } from '../../../extension/completion/typing/turns';
-import { Typing } from '../../../extension/completion/typing/typing';
 import { seeded } from '../../support/random';
-import { accept, at, completerOn, scriptedGenerator } from '../../support/scripted';
+import { accept, at, completerOn, scriptedGenerator, typingOn } from '../../support/scripted';
 
 async function afterTab(path, document, script, { trigger = 'automatic', options, ...model } = {}) {
   return accept(
@@ -106,7 +104,7 @@ describe('unasked, in the middle of a line', () => {
 
   test('the suggestion stays while it is typed, though the line is then whole', async () => {
     const generator = scriptedGenerator('beta, c)\n');
-    const typing = new Typing(completerOn(generator), new Turns(), { budgetMs: 60_000, reuse: true });
+    const typing = typingOn(completerOn(generator));
     const shown = [];
     for (const typed of ['', 'be', 'beta', 'bx'])
       shown.push(

@@ -35,9 +35,9 @@ test.each([
   expect(outcome.stats.passes).toBe(generator.passes);
 });
 
-test('another try parts from the first at its least likely token, not at a refused draft', () => {
-  const trace = [[{ probability: 0.9 }, { probability: 0.2 }, {}], [{ probability: 0.6 }]];
-  expect(weakestStart({ tokens: [7, 8, 9], trace })).toEqual([7, 8]);
+test('another try parts from the first at its least likely token', () => {
+  const tokens = [0.9, 0.2, 0.6].map((probability, index) => ({ id: 7 + index, probability }));
+  expect(weakestStart({ tokens })).toEqual([7, 8]);
 });
 
 test('a cancelled second try is no verdict on the place', async () => {

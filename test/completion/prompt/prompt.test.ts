@@ -28,15 +28,15 @@ test('the standard template splits at the cursor', async () => {
   );
 });
 
-test('a plain model gets the lines below, from past any closers, and then the text before the cursor', async () => {
-  expect(await promptOf(at('a\nf(▌)\nlast\n'), { controls: [] })).toBe('last\n\na\nf(');
-  expect(await promptOf(at('a\nf(\n▌\n)\nlast\n'), { controls: [] })).toBe('last\n\na\nf(\n');
-  expect(await promptOf(at('a\nf(▌)\nlast\n'), { controls: [], relatedCode: false })).toBe('a\nf(');
+test('a plain model gets the lines below, from past any closers, and then the path and the text before the cursor', async () => {
+  expect(await promptOf(at('a\nf(▌)\nlast\n'), { controls: [] })).toBe('last\n\n# a.py\na\nf(');
+  expect(await promptOf(at('a\nf(\n▌\n)\nlast\n'), { controls: [] })).toBe('last\n\n# a.py\na\nf(\n');
+  expect(await promptOf(at('a\nf(▌)\nlast\n'), { controls: [], relatedCode: false })).toBe('# a.py\na\nf(');
 });
 
 test("for a plain model, other files' passages never push this file out of the prompt", async () => {
   const surroundings = { chunksFor: () => [{ name: 'b.py', text: 'other\n' }] };
-  expect(await promptOf(at('a\n▌'), { controls: [] }, surroundings)).toBe('other\n\na\n');
+  expect(await promptOf(at('a\n▌'), { controls: [] }, surroundings)).toBe('other\n\n# a.py\na\n');
   expect(await promptOf(at(`${numbered(0, 300)}▌`), { controls: [] }, surroundings)).not.toContain('other');
 });
 
