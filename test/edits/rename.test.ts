@@ -268,10 +268,22 @@ test.each([
     'of a static function, in its file alone',
     { 'a.c': 'static int ⟦init|start⟧() { return «init»(); }\n', 'b.c': 'int f() { return init(); }\n' },
   ],
+  [
+    'and keeps the keys that C# takes from names',
+    {
+      'a.cs':
+        'class A {\n  int ⟦N|Size⟧;\n  object F() => new { «N|N = Size», M = «N» };\n  object G(A a) => new { K = 1, «a.N|N = a.Size» };\n  void H() { var t = («N|N: Size», 1); («N», k) = t; }\n}\n',
+    },
+  ],
+  [
+    'of a keyword that a shorthand passes',
+    { 'a.rb': 'def f(⟦a|size⟧:, b:)\n  «a»\nend\na = 1\nf(«a:|size: a», b:)\n' },
+  ],
   ["but not to a hash's key", { 'a.rb': 'def f(⟦opts|all⟧)\n  «opts»\nend\nf(opts: 1)\n' }],
 ])('a rename goes to its end: %s', (_, files) => expectRenamed(files));
 
 test.each([
+  ['giving a parameter a default', { 'a.js': 'function f(⟦a|a = LIMIT⟧) {\n  return a;\n}\n' }],
   ['calling another function', { 'a.py': 'def show(x):\n    log(x)\n\n⟦show|print⟧(1)\nshow(2)\n' }],
   ['using another variable', { 'a.py': 'def f(a, b):\n    g(⟦a|b⟧)\n    return a\n' }],
   [

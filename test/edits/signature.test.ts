@@ -49,6 +49,12 @@ test.each([
     'class A:\n    def g(self, ⟦x, |⟧y=0):\n        pass\n\nA.g(a, 1)\nA().g(«1|»)\n',
   ],
   ['a keyword', 'a.rb', 'def f(a⟦|, mode:⟧)\nend\nf(1«|, mode: mode»)\n'],
+  ['one before a shorthand', 'a.rb', 'def f(x, ⟦y = 0, |⟧a: 1)\nend\nf(1, a:)\nf(1, «2, |»a:)\n'],
+  [
+    "none, where one call's results are all the arguments",
+    'a.go',
+    'package a\n\nfunc f(⟦a int, |⟧b ...int) {}\n\nfunc g() {\n\tf(two())\n\tf(«one(), |»2)\n}\n',
+  ],
   ['a rest', 'a.cs', 'class A {\n  void F(⟦int a, |⟧params int[] b) {}\n  void G() { F(«1, |»2, 3); }\n}\n'],
   ['two that change places', 'a.rs', 'fn f(⟦a: u8, b: u8|b: u8, a: u8⟧, c: u8) {}\nfn g() { f(«1, 2|2, 1», 3); }\n'],
   ['none, where names became a pattern', 'a.ts', 'function f(⟦a, b|{ a, b }: O⟧) {}\nf(1, 2);\n'],

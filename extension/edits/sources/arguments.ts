@@ -38,8 +38,8 @@ export function argumentsFor(
   const isNamed = (name: string): boolean => named.some(({ keyword }) => keyword === name);
   const values = new Map(positional.slice(0, slots.length).map(({ text }, index) => [slots[index], text]));
   const isGiven = (parameter: Parameter): boolean => values.has(nameOf(parameter)) || isNamed(nameOf(parameter));
-  if (!fits(call, before) || all.some(({ isVariadic }) => isVariadic) || new Set(slots).size < slots.length)
-    return undefined;
+  const isSpread = all.some(({ isVariadic, mayBeSeveral }) => isVariadic || (mayBeSeveral && before.length > 1));
+  if (!fits(call, before) || isSpread || new Set(slots).size < slots.length) return undefined;
 
   const isNew = (parameter: Parameter): boolean => !before.some((old) => nameOf(old) === nameOf(parameter));
   // Where one name went and another came, the new one may stand for the old one's value.

@@ -19,6 +19,7 @@ export interface ChangedName {
   from: string;
   edit: FileHunk;
   line: number;
+  isKeyed?: boolean;
 }
 
 export interface Rename {
@@ -45,7 +46,13 @@ export function changedNamesIn(edits: readonly FileHunk[], project: Project): Ch
         // A name may have a mark that the word lacks, as `@size` has, or lack one that it has, as in "$size".
         const cut = name?.text.includes(word.to) ? 0 : 1;
         return name
-          ? { name, from: name.text.replace(word.to.slice(cut), () => word.from.slice(cut)), edit, line }
+          ? {
+              name,
+              from: name.text.replace(word.to.slice(cut), () => word.from.slice(cut)),
+              edit,
+              line,
+              isKeyed: word.isKeyed,
+            }
           : [];
       });
     }),
@@ -57,11 +64,12 @@ export function isSameReplacement(first: ChangedName, second: ChangedName): bool
 }
 
 /** Whether a use of a local variable was given a name that means nothing yet, which is how some people begin a rename. */
-function beginsAtUse({ name }: ChangedName, { scope }: Definition, project: Project): boolean {
+function beginsAtUse({ name, isKeyed }: ChangedName, { scope }: Definition, project: Project): boolean {
   const { file } = name.scope;
   return (
     !['file', 'class'].includes(scope.kind) &&
     name.role === 'plain' &&
+    !isKeyed &&
     !(name.definition ?? name.isCalled ?? name.isType ?? name.isShorthand) &&
     !languageOf(asScript(file)).builtIns?.test(name.text) &&
     new Resolver(project).meaningOf(name).length === 0
@@ -143,10 +151,27 @@ function usesIn(file: FileScopes, { from, definition, resolver }: Rename, refere
 /** A shorthand keeps its key where the variable is renamed, and its value where the key is. */
 function respelt(before: string, { isShorthand, role, text }: Name, to: string, after: string): string {
   if (!isShorthand) return before + to + after;
-  const [key, value] = role === 'member' ? [to, text] : [text, to];
+  const [key, value] = role === 'member' || role === 'keyword' ? [to, text] : [text, to];
   // Rust's `ref` and `mut` belong to the value, and Ruby's shorthand has its colon already.
   const [marks] = /(\bref )?(\bmut )?$/.exec(before)!;
   return `${before.slice(0, before.length - marks.length)}${key}: ${marks}${value}${after.replace(/^:/, '')}`;
+}
+
+/** Makes a line anew from its text before `start`, and its text from there on. */
+interface Splice {
+  start: number;
+  kind: 'definition' | 'use' | 'key';
+  join: (before: string, rest: string) => string;
+}
+
+/** A key that was taken from the old name is written out, since other code reads it. */
+function splicesFor(name: Name, { to, definition }: Rename): Splice[] {
+  const { start, text, impliedKey: key } = name;
+  const join: Splice['join'] = (before, rest) => respelt(before, name, to, rest.slice(text.length));
+  const renamed: Splice = { start, kind: name === definition.name ? 'definition' : 'use', join };
+  return key
+    ? [renamed, { start: key.start, kind: 'key', join: (before, rest) => before + text + key.mark + rest }]
+    : [renamed];
 }
 
 /** A hunk for each line with a use: a definition that still has the old name, then down from line `from`, and then from the top. */
@@ -157,10 +182,14 @@ export function renamedLines(
   references?: References,
 ): FileHunk[] {
   const lines = file.text.split('\n');
-  const uses = renames.flatMap((rename) => usesIn(file, rename, references).map((name) => ({ name, rename })));
+  const splices = renames.flatMap((rename) =>
+    usesIn(file, rename, references).flatMap((name) => splicesFor(name, rename)),
+  );
   const hunks = new Map<number, FileHunk & { order: number }>();
-  for (const { name, rename } of uses.sort((a, b) => b.name.start - a.name.start)) {
-    const { line, character } = file.lines.positionAt(name.start);
+  // From the end, so that offsets hold. A key goes in after the name that starts where it does.
+  splices.sort((a, b) => b.start - a.start || Number(a.kind === 'key') - Number(b.kind === 'key'));
+  for (const { start, kind, join } of splices) {
+    const { line, character } = file.lines.positionAt(start);
     const hunk = hunks.get(line) ?? {
       path: file.path,
       line,
@@ -168,12 +197,8 @@ export function renamedLines(
       newLines: [lines[line]],
       order: line < from ? lines.length + line : line,
     };
-    const [before, after] = [
-      hunk.newLines[0].slice(0, character),
-      hunk.newLines[0].slice(character + name.text.length),
-    ];
-    const text = respelt(before, name, rename.to, after);
-    hunks.set(line, { ...hunk, newLines: [text], order: name === rename.definition.name ? -1 : hunk.order });
+    const text = join(hunk.newLines[0].slice(0, character), hunk.newLines[0].slice(character));
+    hunks.set(line, { ...hunk, newLines: [text], order: kind === 'definition' ? -1 : hunk.order });
   }
   return [...hunks.values()]
     .sort((a, b) => a.order - b.order)

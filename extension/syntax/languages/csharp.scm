@@ -6,6 +6,9 @@
 (object_creation_expression type: (_) @receiver initializer: (_ (assignment_expression left: (identifier) @member)))
 (implicit_object_creation_expression (initializer_expression (assignment_expression left: (identifier) @member)))
 (anonymous_object_creation_expression (identifier) @ignore . "=")
+(anonymous_object_creation_expression ["{" ","] . [(identifier) (member_access_expression) (conditional_access_expression)] @projection . ["," "}"])
+(variable_declaration type: (implicit_type) (_ (tuple_expression (argument !name [(identifier) (member_access_expression)] @projection.tuple))))
+(lambda_expression body: (tuple_expression (argument !name [(identifier) (member_access_expression)] @projection.tuple)))
 [(using_directive (identifier) @ignore) (namespace_declaration name: (identifier) @ignore) (tuple_element name: (_) @ignore)
   (attribute_argument name: (_) @ignore)]
 (with_initializer . (identifier) @member)

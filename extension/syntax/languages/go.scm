@@ -32,6 +32,7 @@
 (_ parameters: (_ (parameter_declaration name: (identifier) @parameter)))
 (_ parameters: (_ (variadic_parameter_declaration) @parameter @variadic))
 (variadic_argument) @variadic
+(argument_list . (call_expression) @results .)
 (short_var_declaration left: (_) @define.local) @statement
 (var_spec name: (_) @define.local) @statement
 (const_spec name: (_) @define.local) @statement

@@ -2,7 +2,7 @@
 (self) @self
 (call receiver: (_) @receiver method: (identifier) @member)
 (scope_resolution scope: (_) @receiver name: (_) @member @head) @expression
-(argument_list (pair key: (hash_key_symbol) @keyword value: (_)))
+(argument_list (pair key: (hash_key_symbol) @keyword))
 (pair key: (hash_key_symbol) @name @shorthand !value)
 
 [(block) (do_block) (lambda)] @scope

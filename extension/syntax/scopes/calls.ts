@@ -25,7 +25,7 @@ export function readParameters({ file, captures, scopes, names }: Reading): void
 }
 
 export function readCalls({ file, captures, names }: Reading): Call[] {
-  const variadic = captures.idsOf('variadic');
+  const [variadic, results] = [captures.idsOf('variadic'), captures.idsOf('results')];
   const keywords = new Map(names.all.filter(({ role }) => role === 'keyword').map((name) => [name.start, name]));
   const calls = new Map<number, Call>();
   for (const capture of ['callee', 'constructed'] as const)
@@ -40,7 +40,8 @@ export function readCalls({ file, captures, names }: Reading): Call[] {
         if (keyword) keyword.call = call;
         // A generator that is the only argument has the call's brackets as its own.
         const isVariadic = variadic.has(id) || !list.node.type.includes('argument');
-        if (!isExtra) call.arguments.push({ start, end, keyword: keyword?.text, isVariadic });
+        if (!isExtra)
+          call.arguments.push({ start, end, keyword: keyword?.text, isVariadic, mayBeSeveral: results.has(id) });
       }
       // A block after the brackets is an argument too.
       if (!/^ ?\{/.test(file.text.slice(list.end, list.end + 2))) callee.argumentCount = call.arguments.length;

@@ -14,6 +14,8 @@ export type CaptureName =
   | 'shorthand' // a variable that is its own key
   | 'key' // a shorthand whose key is a member of `receiver`
   | 'key.unknown' // a member of something without a name, unless another pattern says more
+  | 'projection' // an expression whose last name is its key too, as in C#'s `new { a.Size }`
+  | 'projection.tuple' // likewise, where a key is written with a colon
   | 'keyword' // names a parameter in a call
   | 'token' // a word in a macro's arguments, which have no tree
   | 'template' // a format string with `{name}` in it
@@ -67,6 +69,7 @@ export type CaptureName =
   | 'optional'
   | 'keyword.only'
   | 'variadic'
+  | 'results' // an argument that may stand for several values, as a call does in Go when it is the only one
   | 'broken';
 
 export interface Captured extends Range {

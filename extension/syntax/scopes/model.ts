@@ -66,6 +66,8 @@ export interface Name extends Range {
   isType?: boolean;
   /** The name stands for a key and a value at once, as in `{ size }`. */
   isShorthand?: boolean;
+  /** The name gives its key to the expression at `start`, where `mark` would follow a key that is written out. */
+  impliedKey?: { start: number; mark: string };
   /** The name declares again what is defined elsewhere, as a C prototype does. */
   isDeclaration?: boolean;
 }
@@ -99,6 +101,7 @@ export interface Parameter extends Range {
 export interface Argument extends Range {
   keyword?: string;
   isVariadic: boolean;
+  mayBeSeveral: boolean;
 }
 
 /** A call's range is that of its arguments, with their brackets. */

@@ -9,6 +9,10 @@ const NAMING: CaptureName[] = [
   ...(['name', 'self', 'member', 'key.unknown', 'keyword', 'imported', 'root', 'declaration'] as const),
   ...(['define', 'define.parameter', 'define.function', 'define.class', 'define.member', 'define.import'] as const),
 ];
+const KEY_MARKS = [
+  ['projection', ' = '],
+  ['projection.tuple', ': '],
+] as const;
 
 export class Names {
   readonly all: Name[] = [];
@@ -34,7 +38,6 @@ export class Names {
     mark('name.type', { isType: true });
     mark('self', { isSelf: true });
     mark('shorthand', { isShorthand: true });
-    mark('keyword', { role: 'keyword' });
     mark('member', { role: 'member' });
     const members = captures.idsOf('define.member');
     for (const [key] of captures.each('key.unknown'))
@@ -51,6 +54,14 @@ export class Names {
       const name = this.at(key);
       if (name) this.all.push({ ...name, role: 'member', receiver: receiver && this.headOf(receiver) });
     }
+    for (const [keyword] of captures.each('keyword')) {
+      const name = this.at(keyword);
+      if (name?.isShorthand) this.all.push({ ...name, role: 'keyword' });
+      else if (name) name.role = 'keyword';
+    }
+    for (const [capture, mark] of KEY_MARKS)
+      for (const [value] of captures.each(capture))
+        Object.assign(this.headOf(value) ?? {}, { impliedKey: { start: value.start, mark } });
     this.all.sort((a, b) => a.start - b.start);
   }
 
