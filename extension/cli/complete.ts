@@ -71,7 +71,7 @@ async function answer({ completer }: Source, cursor: Cursor, trigger: Trigger): 
 
 function editsSince(previous: string, document: Document): FileHunk[] {
   const { edits } = logOfVersions(document.path, [previous, document.text]);
-  return edits.slice(-PROMPTED_EDITS).filter((edit) => document.mayQuote(edit));
+  return edits.slice(-PROMPTED_EDITS).filter((edit) => document.mayQuote(edit, edits));
 }
 
 async function completeLines(flags: CompleteFlags): Promise<void> {

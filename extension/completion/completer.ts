@@ -179,7 +179,7 @@ export class Completer {
     if (reach === 'sure') {
       const isKnown = (start: string): boolean => upToUnknownName(start, allowedNames) === start;
       const piece = isUseless ? undefined : surePiece(cursor, extent, result, attempt.leastProbability, isKnown);
-      const probability = probabilityUpTo(result.tokens, piece?.text.length);
+      const probability = piece?.probability ?? probabilityUpTo(result.tokens);
       const isUnsure = !piece && !isBlank(cutText(cursor, extent, text, true)!);
       return { ...result, text: '', ...piece, reach, isPartial: true, isUnsure, probability };
     }
@@ -191,7 +191,7 @@ export class Completer {
       text: dropClosersBelow(cursor, closedLines(cursor, kept)),
       reach,
       isPartial: cut === undefined,
-      probability: probabilityUpTo(result.tokens, kept.length || undefined),
+      probability: probabilityUpTo(result.tokens, kept ? result.text.length - (text.length - kept.length) : undefined),
     };
   }
 

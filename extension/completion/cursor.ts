@@ -81,7 +81,10 @@ export function belowCells(cursor: Cursor, cells: readonly Document[]): Cursor {
   if (cells.length === 0 || cursor.above.length < cursor.line) return cursor;
   const earlier = cursorOf({ path: cursor.path, prefix: cells.map(({ text }) => `${text}\n\n`).join(''), suffix: '' });
   const above = [...earlier.above, ...cursor.above];
-  return { ...cursor, above, line: earlier.line + cursor.line, farImports: earlier.farImports };
+  const edits = cursor.edits?.map((edit) =>
+    edit.path === cursor.path ? { ...edit, line: earlier.line + edit.line } : edit,
+  );
+  return { ...cursor, above, line: earlier.line + cursor.line, farImports: earlier.farImports, edits };
 }
 
 /** The cursor once `text` is typed at it, in place of `replaced` units after it. */

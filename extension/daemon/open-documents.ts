@@ -28,7 +28,9 @@ export class OpenDocuments {
     const text = this.incoming.get(id);
     this.close(id);
     if (text?.length !== length) return;
-    this.copies.set(id, { document: new Document(path, text, languageId, version, this.log), isContext });
+    // What gives no context keeps its edits to itself. So does each of a notebook's cells, although they share a path.
+    const log = isContext ? this.log : new EditLog();
+    this.copies.set(id, { document: new Document(path, text, languageId, version, log), isContext });
     if (isContext) this.workspace.setOpen(path, text);
   }
 
@@ -77,10 +79,11 @@ export class OpenDocuments {
   private editsFor(active: Document): FileHunk[] {
     const { workspace } = this;
     const context = [...this.copies.values()].filter(({ isContext }) => isContext).map(({ document }) => document);
-    return this.log.edits.slice(-PROMPTED_EDITS).filter((edit) => {
-      if (edit.path === active.path) return active.mayQuote(edit);
+    const edits = [...new Set([this.log, active.log!])].flatMap((log) => log.edits);
+    return edits.slice(-PROMPTED_EDITS).filter((edit) => {
+      if (edit.path === active.path) return active.mayQuote(edit, edits);
       const edited = context.find(({ path }) => path === edit.path);
-      return edited && workspace.fileAt(edit.path) && workspace.mayQuote(edit.path) && edited.mayQuote(edit);
+      return edited && workspace.fileAt(edit.path) && workspace.mayQuote(edit.path) && edited.mayQuote(edit, edits);
     });
   }
 

@@ -6,7 +6,7 @@ import { holdsCredential, REACH } from './credentials/redaction';
 import { CredentialScan } from './credentials/scan';
 import type { Span } from './credentials/span';
 import type { EditLog } from './history/edit-log';
-import { type FileHunk, linesOf } from './history/hunks';
+import { type FileHunk, linesOf, undone } from './history/hunks';
 import { ImportScan } from './imports';
 
 const MOST_DELETIONS = 4;
@@ -31,7 +31,7 @@ export class Document {
     text: string,
     readonly languageId?: string,
     public version = 0,
-    private readonly log?: EditLog,
+    readonly log?: EditLog,
   ) {
     this.lines = TextDocument.create(path, '', 0, text);
   }
@@ -83,16 +83,32 @@ export class Document {
       );
   }
 
-  /** Whether an edit still stands in the text, and neither wrote nor removed a credential. */
-  mayQuote({ line, oldLines, newLines }: FileHunk): boolean {
+  /**
+   * Whether an edit still stands in the text, and neither wrote nor removed a credential. Another of the `edits` may have changed the
+   * name that told of one, so its old lines are also judged with those undone.
+   */
+  mayQuote(edit: FileHunk, edits: readonly FileHunk[]): boolean {
+    const { line, oldLines, newLines } = edit;
     const [start, end] = [line, line + newLines.length].map((at) => this.offsetAt({ line: at, character: 0 }));
     const [before, after] = [this.text.slice(Math.max(0, start - REACH), start), this.text.slice(end, end + REACH)];
     const current = linesOf(this.text.slice(start, end));
+    const others = edits.filter((other) => other !== edit && other.path === this.path);
+    const [above, below] = [linesOf(before), linesOf(after)];
+    const earlier = [
+      undone(
+        above,
+        line + 1 - above.length,
+        others.filter((other) => other.line < line),
+      ),
+      undone(below, line + newLines.length, others),
+    ].map((lines) => lines.join('\n'));
+    const isClean = (lines: readonly string[], [head, tail] = [before, after] as string[]): boolean =>
+      lines.length === 0 || !holdsCredential(head, `${lines.join('\n')}\n`, tail);
     return (
       newLines.every((text, index) => text === current[index]) &&
-      [oldLines, newLines].every(
-        (lines) => lines.length === 0 || !holdsCredential(before, `${lines.join('\n')}\n`, after),
-      )
+      isClean(newLines) &&
+      isClean(oldLines) &&
+      (others.length === 0 || isClean(oldLines, earlier))
     );
   }
 

@@ -74,7 +74,7 @@ export const SETTINGS = {
   timeBudgetMs: {
     section: 'Suggestions',
     schema: z._default(z.number().check(z.gte(50)), 1500),
-    description: 'After this long, a block ends with the whole lines that are ready.',
+    description: 'After this long, a block that comes while you type ends with the whole lines that are ready.',
   },
   minConfidence: {
     section: 'Suggestions',

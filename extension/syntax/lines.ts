@@ -26,6 +26,11 @@ export function startsWithCloser(line: string): boolean {
   return /^\s*([)\]}]|<(\/|$)|(end|fi|done)\b)/.test(line);
 }
 
+/** Whether a line that is still being written could turn out to be a closing word. */
+export function mayBecomeCloser(line: string): boolean {
+  return /^\s*(en?|f|d|don?)$/.test(line);
+}
+
 /** Whether it holds nothing but the end of a block. */
 export function closesBlock(line: string): boolean {
   return /^\s*([)\]}]+[;,]?|end|fi|done|<\/[\w.-]+>)\s*$/.test(line);

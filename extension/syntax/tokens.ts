@@ -7,6 +7,14 @@ export function tokensOf(line: string): string[] {
   return line.match(TOKEN) ?? [];
 }
 
+const WHOLE =
+  /\d\w*\.\d\w*|[\p{L}\p{N}\p{M}_$]+(?:['’-][\p{L}\p{N}\p{M}_$]+)*|\s+|[-+*/%<>=!&|^~?:.]+|(["'`])\1\1|[^]/gu;
+
+/** As `tokensOf`, but what a reader takes in as one is one: `don't`, `font-size`, `0.5`, `++` and `"""`. */
+export function wholesOf(text: string): string[] {
+  return text.match(WHOLE) ?? [];
+}
+
 export function isWord(token: string | undefined): boolean {
   return /^[\p{L}\p{N}_$]/u.test(token ?? '');
 }

@@ -32,7 +32,7 @@ test('edit answers each line, with offsets in the text as it was sent', async ()
       stats: expect.objectContaining({ passes: expect.any(Number) }),
     });
   }
-  expect([lines[0].stats.passes, lines.at(-1).stats.accepted > 0]).toEqual([0, true]);
+  expect([lines[0].stats.passes, lines.at(-1).stats.passes > 0]).toEqual([0, true]);
   expect(made(called.versions[1], lines.pop().edit)).toContain('load("a", mode)');
   expect(made(imported.versions[1], lines[3].edit)).toBe('import os\r\nimport json\r\nprint(json.dumps(1))\r\n');
   expect(lines[4].edit.text).toBe('\r\nimport json');

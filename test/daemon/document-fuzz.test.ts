@@ -38,7 +38,7 @@ test('whatever changes arrive, the daemon has the text that they make or asks fo
     text = text.slice(0, offset) + change.text + text.slice(offset + change.length);
     const at = new Document('a.py', text).offsetAt(position);
     const expected = cursorOf({ path: 'a.py', prefix: text.slice(0, at), suffix: text.slice(at) });
-    expect({ ...documents.cursorAt(place), languageId: undefined, deletions: [] }).toEqual(expected);
+    expect({ ...documents.cursorAt(place), languageId: undefined, deletions: [], edits: undefined }).toEqual(expected);
     const document = documents.documentAt(place);
     expect([document.text, document.syntaxTreeAt(at).rootNode.endIndex <= text.length]).toEqual([text, true]);
   }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
+import { redacted } from '../../extension/documents/credentials/redaction';
 import { ClientSession } from '../../extension/daemon/session';
 import { ModelPool } from '../../extension/engine/model-pool';
 import { openedPlace, positionIn } from '../support/documents';
@@ -86,7 +87,7 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
     if (isTypingThrough) expect(outcome).toMatchObject({ reused: true, insertText: shown.slice(1) });
     else if (outcome.stats && !outcome.reused)
       expect(generations.at(-1).request.prompt.segments).toContainEqual(
-        expect.toSatisfy((text) => text.endsWith?.(file.before.split('\n').at(-1))),
+        expect.toSatisfy((text) => text.endsWith?.(redacted(file.before).split('\n').at(-1))),
       );
     counts[isTypingThrough ? 'typedThrough' : outcome.outcome === 'cancelled' ? 'cancelled' : 'written']++;
     shown = outcome.insertText ?? '';

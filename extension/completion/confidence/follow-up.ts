@@ -24,7 +24,9 @@ export class FollowUp {
       const typed = typedSince(origin, cursor);
       if (typed === undefined) return false;
       if (typed.split('\n').length <= text.split('\n').length) return true;
-      this.calibration.observe(probability, withoutSpaces(typed).startsWith(withoutSpaces(text)));
+      // Where the lines below are others, the cursor has passed over text that was there before.
+      if (origin.below === originOf(cursor).below)
+        this.calibration.observe(probability, withoutSpaces(typed).startsWith(withoutSpaces(text)));
       return false;
     });
   }

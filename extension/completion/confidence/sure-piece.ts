@@ -1,4 +1,5 @@
 // How much of a model's text to show unasked: its longest start that is likely enough as a whole, and that can stand at the cursor.
+import { keystrokesFor } from '../../documents/text';
 import { isOnlyClosers } from '../../syntax/lines';
 import { type Cursor, isBlank, nextCode } from '../cursor';
 import { breaksBrackets } from '../fit/balance';
@@ -6,11 +7,11 @@ import { cutText, type Extent } from '../fit/extent';
 import { isOpenPlace } from '../fit/gaps';
 import { dropClosersBelow, leavesOpen } from '../fit/statement';
 import { jointOf, type Piece, tidyText } from '../fit/suggestion';
-import type { TextResult, WrittenToken } from '../generator';
+import { probabilityUpTo, type TextResult, type WrittenToken } from '../generator';
 import { stopsIn } from './stops';
 
 /** A shorter piece saves too little to be worth reading. docs/performance.md has what other lengths gave. */
-const LEAST_CHARACTERS = 3;
+const LEAST_KEYSTROKES = 3;
 /** Each try may cost a few parses. */
 const MOST_TRIES = 12;
 
@@ -43,19 +44,20 @@ export function surePiece(
   { text: written, tokens, finish }: Pick<TextResult, 'text' | 'tokens' | 'finish'>,
   leastProbability: number,
   hasKnownNames: (text: string) => boolean,
-): Piece | undefined {
+): (Piece & { probability?: number }) | undefined {
   const isEnded = finish === 'stop';
   const tried = new Set<string>();
   for (const stop of stopsIn(cursor, written, sureLength(tokens, leastProbability), isEnded)) {
     const start = tidyText(cursor, written.slice(0, stop));
     const text = dropClosersBelow(cursor, cutText(cursor, extent, start, true)!);
-    if (text.trim().length < LEAST_CHARACTERS || tried.size === MOST_TRIES) break;
+    if (isBlank(text) || keystrokesFor(text) < LEAST_KEYSTROKES || tried.size === MOST_TRIES) break;
     if (tried.has(text)) continue;
     tried.add(text);
     const endsLine = text !== start || /^[ \t\r]*\n/.test(written.slice(stop) + (isEnded ? '\n' : ''));
     const staysOpen = text.includes('\n') && isBlank(cursor.lineAfter) && leavesOpen(cursor, text);
     const piece = { text, isUnfinished: !endsLine || staysOpen };
-    if (hasKnownNames(text) && canStand(cursor, piece)) return piece;
+    if (hasKnownNames(text) && canStand(cursor, piece))
+      return { ...piece, probability: probabilityUpTo(tokens, stop - (start.length - text.length)) };
   }
   return undefined;
 }

@@ -7,12 +7,14 @@ import {
   isAutoClosed,
   isComment,
   isOnlyClosers,
+  mayBecomeCloser,
   opensBlock,
   opensLiteral,
   startsWithCloser,
 } from '../../syntax/lines';
 import { advance, type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
 import { loopsInLine, repeatedLines } from './loops';
+import { leavesOpen } from './statement';
 
 /**
  * What ends a suggestion. A `sure` one runs on for as long as the model is sure of it. A `whole` one is the rest of the line, or
@@ -55,9 +57,14 @@ function insideByBrackets(cursor: Cursor, lead: string, code: string): Extent['i
 
 export function extentAt(cursor: Cursor, mostLines: number, reach: Reach): Extent {
   const { above, lineBefore, lineAfter } = cursor;
-  if (isAutoClosed(lineAfter) && /^(\(\)|\[\]|\{\}|><\/)/.test(lineBefore.slice(-1) + lineAfter.slice(0, 2)))
-    return { mostLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true };
-  if (!isBlank(lineAfter)) return { mostLines: 1 };
+  if (!isBlank(lineAfter)) {
+    if (!isAutoClosed(lineAfter)) return { mostLines: 1 };
+    const hasBody = depthOf(nextCode(cursor) ?? '') > depthOf(lineBefore);
+    const further = reach === 'requested' && !hasBody ? { mostLines, isRequested: true } : undefined;
+    return /^(\(\)|\[\]|\{\}|><\/)/.test(lineBefore.slice(-1) + lineAfter.slice(0, 2))
+      ? { mostLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true, further }
+      : { mostLines: 1, further };
+  }
 
   const { isProse, opensByWord, listsAtKeyDepth } = languageOf(cursor);
   const lead = statementAround(cursor).before;
@@ -106,7 +113,8 @@ function linesToKeep(
     if (isShallow && !isInside?.(lines.slice(0, index).join('\n').slice(cursor.lineBefore.length), line)) {
       // The block is over. Its closer belongs to it, unless the file has that already.
       const isClosedBelow = following !== undefined && startsWithCloser(following) && depthOf(following) >= openerDepth;
-      const mayClose = written > 0 && depthOf(line) === openerDepth && startsWithCloser(line);
+      const isCloser = startsWithCloser(line) || (!isWhole && mayBecomeCloser(line));
+      const mayClose = written > 0 && depthOf(line) === openerDepth && isCloser;
       if (isClosedBelow || !mayClose) return index;
       if (!isWhole) return undefined;
       return closesBlock(line) ? index + 1 : index;
@@ -143,12 +151,18 @@ export function cutText(cursor: Cursor, extent: Extent, text: string, isFinal = 
   if (controlAt !== undefined) return cutText(cursor, extent, text.slice(0, controlAt), true);
   const lines = (cursor.lineBefore + text).split('\n');
   const { further } = extent;
-  if (further && lines.length > 1) {
-    const [first] = lines;
-    if (further.isRequested ? opensBlock(first) : opensLiteral(first) && !isComment(first))
-      return cutText(cursor, { mostLines: further.mostLines, openerDepth: depthOf(first) }, text, isFinal);
-    const leadsOn = first === cursor.lineBefore || headsDefinition(first);
-    if (further.isRequested && leadsOn) return cutFromNextLine(cursor, further.mostLines, text, isFinal);
+  const [first] = lines;
+  const addsNothing = isBlank(first.slice(cursor.lineBefore.length));
+  if (further && lines.length > 1 && (isBlank(cursor.lineAfter) || !addsNothing)) {
+    const block = { mostLines: further.mostLines, openerDepth: depthOf(first) };
+    if (further.isRequested) {
+      const leadsOn = isBlank(cursor.lineAfter) && (addsNothing || headsDefinition(first)) && !opensBlock(first);
+      if (leadsOn) return cutFromNextLine(cursor, further.mostLines, text, isFinal);
+      // Whatever is deeper belongs to the line, and so do its closers and a brace that has a line of its own.
+      const isInside = (written: string, line: string): boolean => line.trim() === '{' || leavesOpen(cursor, written);
+      return cutText(cursor, { ...block, isInside }, text, isFinal);
+    }
+    if (opensLiteral(first) && !isComment(first)) return cutText(cursor, block, text, isFinal);
   }
   const loops = loopsInLine(cursor, text);
   const kept =

@@ -12,7 +12,7 @@ import { type Origin, originOf, ResultCache, typedOf } from './result-cache';
 import type { Turns } from './turns';
 
 export interface TypingOptions {
-  /** After this, a block ends with the whole lines that are ready. */
+  /** After this, a block that comes unasked ends with the whole lines that are ready. */
   budgetMs: number;
   /** Whether results are kept and running generations adopted. Only the benchmark switches it off. */
   reuse: boolean;
@@ -137,12 +137,17 @@ export class Typing {
   }
 
   private deliver(cursor: Cursor, trigger: Trigger, completion: Completion): TypedOutcome {
-    const { text, stats, reach, probability } = completion;
+    const { text, indent, stats, reach, probability } = completion;
     const isRepeat = this.delivered.has(stats);
     this.delivered.add(stats);
     const outcome = this.completer.present(cursor, trigger, completion);
+    // Taking a line with an indentation of its own changes the text before the cursor, so only its misses would be seen.
     const isFollowedUp =
-      reach === 'sure' && !isRepeat && outcome.outcome === 'suggested' && isOnlyClosers(cursor.lineAfter);
+      reach === 'sure' &&
+      indent === undefined &&
+      !isRepeat &&
+      outcome.outcome === 'suggested' &&
+      isOnlyClosers(cursor.lineAfter);
     if (isFollowedUp) this.followUp.onShown(cursor, text, probability!);
     const isMidLine = outcome.outcome === 'suggested' && !isOnlyClosers(cursor.lineAfter);
     if (isMidLine) this.requested ??= { codeAfter: afterClosers(cursor.lineAfter), results: new ResultCache() };
@@ -171,7 +176,8 @@ export class Typing {
       const startMs = performance.now();
       const onText = (text: string): void => {
         running.text = text;
-        if (performance.now() - startMs > this.options.budgetMs && /\S.*\n/.test(text)) control.abort();
+        const isLate = reach !== 'requested' && performance.now() - startMs > this.options.budgetMs;
+        if (isLate && /\S.*\n/.test(text)) control.abort();
       };
       const completion = await this.completer.write(cursor, {
         reach,

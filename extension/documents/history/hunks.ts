@@ -40,6 +40,15 @@ export function applied(lines: readonly string[], { line, oldLines, newLines }: 
   return [...lines.slice(0, line), ...newLines, ...lines.slice(line + oldLines.length)];
 }
 
+/** A file's lines from number `first` on, as they were before those of the `edits` that start among them. */
+export function undone(lines: readonly string[], first: number, edits: readonly Hunk[]): readonly string[] {
+  return edits
+    .filter(({ line }) => first <= line && line < first + lines.length)
+    .sort((a, b) => b.line - a.line)
+    .map(({ line, oldLines, newLines }) => ({ line: line - first, oldLines: newLines, newLines: oldLines }))
+    .reduce(applied, lines);
+}
+
 export function changesOnlySpaces({ oldLines, newLines }: Pick<Hunk, 'oldLines' | 'newLines'>): boolean {
   return oldLines.join('').replace(/\s/g, '') === newLines.join('').replace(/\s/g, '');
 }

@@ -28,6 +28,11 @@ describe('it ends where a person would stop', () =>
     ['x = ▌', 'self.total¿_price\n', 'x = self.'],
     ['x = ▌', 'größe.län¿ge\n', 'x = größe.'],
     ['if ▌', 'count =¿= 1:\n', 'if count'],
+    ['# ▌', "They don'¿t know\n", '# They'],
+    ['a {\n  color: ▌\n}\n', 'red; font-¿size: 0;\n', 'a {\n  color: red;\n}\n', 'a.css'],
+    ['x = ▌', 'size * 100.¿5\n', 'x = size *'],
+    ['▌', 'count+¿+;\n', 'count', 'a.js'],
+    ['x = ▌', 'a + """¿Hi"""\n', 'x = a +'],
     ['x = ▌', 'load(¿path)\n', 'x = load'],
     ['x = ▌', 'load(["¿a"])\n', 'x = load'],
     ['x = ▌', 'load(\n¿    path\n)\n', 'x = load'],
@@ -41,6 +46,7 @@ describe('it is not shown if it saves next to nothing', () =>
     ['x = ▌', 'ab¿ + c\n', 'unsure'],
     ['def f():\n    x = 1▌', '\n    y¿ = 2\n', 'unsure'],
     ['x = 1▌', '¿\n', 'empty'],
+    ['import numpy as▌', ' np\n¿x', 'import numpy as np'],
   ]));
 
 describe('before closers that the editor has typed, it leaves no bracket or quote of its own open', () =>
@@ -96,6 +102,16 @@ describe('on request it is the whole line or block, however unsure', () =>
         '¿def add(a):\n    b = a + 1\n    return b\n\ndef sub(a):\n',
         '# Adds one.\ndef add(a):\n    b = a + 1\n    return b\n\nrun()\n',
       ],
+      ['def add(▌)\n', 'a, b):\n    return a + b\n\nx', 'def add(a, b):\n    return a + b\n'],
+      ['def add(▌)\n    return 1\n', 'a):\n    return a\n\nx', 'def add(a):\n    return 1\n'],
+      ['if (▌)\nuse(a);\n', '!a) {\n  return;\n}\nuse(a);\n', 'if (!a) {\n  return;\n}\nuse(a);\n', 'a.js'],
+      ["test('▌')\n", "adds', () => {\n  add();\n});\nx", "test('adds', () => {\n  add();\n});\n", 'a.js'],
+      ['▌', 'def add(a, b)\n  a + b\nend\nx', 'def add(a, b)\n  a + b\nend', 'a.rb'],
+      ['▌', 'function one()\n  return 1\nend\nx', 'function one()\n  return 1\nend', 'a.lua'],
+      ['▌', 'int One()\n{\n    return 1;\n}\nx', 'int One()\n{\n    return 1;\n}', 'a.cs'],
+      ['▌', 'if not a:  # guard\n    stop()\nx', 'if not a:  # guard\n    stop()'],
+      ['▌', 'x = load(a,\n         b)\ny', 'x = load(a,\n         b)'],
+      ['▌', 'def add(\n    a,\n):\n    return a\nx', 'def add(\n    a,\n):\n    return a'],
       ['▌', '¿@fixture\ndef cart():\n    return []\nmore\n', '@fixture\ndef cart():\n    return []'],
       ['def f():\n    ▌\n\nrun()\n', '¿a = 1\n    return a\nb', 'def f():\n    a = 1\n    return a\n\nrun()\n'],
     ],
@@ -107,6 +123,15 @@ test('the model stops at the first token that is too unsure', async () => {
   const outcome = await completerOn(generator, { minConfidence: 0.7 }).complete(at('x = ▌'), 'automatic');
   expect([generator.passes, outcome.confidence]).toEqual(['load(p'.length, 0.99]);
 });
+
+test.each([0, 0.7])(
+  'the confidence covers the whole text where its indentation was dropped (%d)',
+  async (minConfidence) => {
+    const completer = completerOn(scriptedGenerator('    retur°n\n¿y'), { minConfidence });
+    const outcome = await completer.complete(at('def f():\n    a = 1\n    ▌\n    b = 2\n'), 'automatic');
+    expect(outcome).toMatchObject({ insertText: 'return', confidence: expect.closeTo(0.99 * 0.8) });
+  },
+);
 
 test('a generator without probabilities gives one line', async () => {
   const generator = { ...scriptedGenerator('load(path)\nmore()\n'), givesProbabilities: false };

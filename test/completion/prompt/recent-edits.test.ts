@@ -23,7 +23,7 @@ function editing() {
     await completerOn(generator).complete(documents.cursorAt(editor.place), 'idle');
     return generator.prompts[0];
   };
-  return { editor, change, prompt };
+  return { documents, editor, change, prompt };
 }
 
 test.each([[[]], [INFILLING]])(
@@ -51,6 +51,47 @@ test.each([
   change(name, [oldLine], [newLine]);
   change('shop.py', [], ['x = ']);
   expect(await prompt()).not.toContain('hidden');
+});
+
+test('a value that was removed stays out after its name has changed too', async () => {
+  const { editor, change, prompt } = editing();
+  change('a.yaml', ['- name: DB_PASSWORD', `  value: "${KEY}"`], ['- name: DB_PASSWORD', '  value: "x"']);
+  editor.change({ line: 1, oldLines: ['- name: DB_PASSWORD'], newLines: ['- name: DB_MODE'] });
+  change('shop.py', [], ['x = ']);
+  expect(await prompt()).toContain('+- name: DB_MODE');
+  expect(await prompt()).not.toContain(KEY);
+});
+
+test('an edit on the line above the cursor is shown with both of its sides', async () => {
+  const { editor, change, prompt } = editing();
+  change('a.py', ['x = load(a)'], ['x = load(a, True)']);
+  editor.moveTo(2, 4);
+  expect(await prompt()).toContain('+x = load(a, True)');
+});
+
+test('the first key in an empty line only appends', async () => {
+  const { editor, change, prompt } = editing();
+  change('a.py', [], ['    ']);
+  const first = await prompt();
+  editor.type('b');
+  expect(await prompt()).toBe(`${first}b`);
+});
+
+test("in a notebook's cell, typing only appends", async () => {
+  const { documents } = editing();
+  const typed = (text, offset = 0) => [{ offset, length: 0, text }];
+  for (const id of [1, 2])
+    documents.open({ id, version: 0, path: '/n.ipynb', isContext: false, changes: typed('a = 1\n'), length: 6 });
+  const generator = scriptedGenerator('', { controls: [] });
+  for (const version of [1, 2]) {
+    documents.edit({ id: 2, from: version - 1, version, changes: typed('x', 5 + version) });
+    const place = { document: { id: 2, version }, position: { line: 1, character: version } };
+    await completerOn(generator).complete(
+      documents.cursorAt({ ...place, cellsAbove: [{ id: 1, version: 0 }] }),
+      'idle',
+    );
+  }
+  expect(generator.prompts[1]).toBe(`${generator.prompts[0]}x`);
 });
 
 test.each([

@@ -127,12 +127,25 @@ test.each([
   ['typed, with a typo that is mended', ['x = lx▌', 'x = load(a)▌', 'x = load(a)\n▌'], { seen: 0, expected: 0.2 }],
   ['not typed', ['x = other\n▌'], { seen: 1, expected: 0.2 }],
   ['not yet left', ['x = other▌'], { seen: 0, expected: 0 }],
+  ['passed on the way down', ['x = \nolder()▌\nmore()\n'], { seen: 0, expected: 0 }],
   ['moved away from', ['▌\nx = ', 'x = other\n▌'], { seen: 0, expected: 0 }],
 ])('the calibration learns of a suggestion that was %s', async (_, documents, { seen, expected }) => {
   const calibration = new Calibration();
   const { ask } = typist((prompt) => (prompt.endsWith('x = ') ? '°load¿(' : '¿x'), SURE, { calibration });
   for (const document of ['x = ▌', ...documents]) await ask(document);
   expect(calibration.misses).toEqual({ seen, expected: expect.closeTo(expected) });
+});
+
+test('the calibration learns nothing of a line that leaves its block, since it could see only the misses', async () => {
+  const calibration = new Calibration();
+  const { ask } = typist(
+    (prompt) => (prompt.endsWith('one()\n') ? 'else:\n' : '¿x'),
+    { ...SURE, controls: [] },
+    { calibration },
+  );
+  expect((await ask('if a:\n    one()\n    ▌')).insertText).toBe('else:');
+  await ask('if a:\n    one()\n    two(1)\n    ▌');
+  expect(calibration.misses).toEqual({ seen: 0, expected: 0 });
 });
 
 test.each([

@@ -16,13 +16,18 @@ test('the dashboard shows code as text, marks refused drafts, and keeps the two 
     entries,
     shown: 4,
     taken: 1,
+    characters: 1200,
+    editsShown: 0,
+    editsTaken: 0,
     written: { trace, stats: { passes: 6 } },
     explanation: '<b>',
   });
   expect(body).toContain('These are 1 of its 6 passes. The rest went into another try');
   expect(body).not.toMatch(/<img|<p><b>/);
   expect(body).toMatch(/<del class="token purple"[^>]*>no</);
-  expect(body).toMatch(/Draft tokens the model accepted<\/dt><dd><b>60%[^]*Suggestions you accepted<\/dt><dd><b>25%/);
+  expect(body).toMatch(
+    /<b>1,200<[^]*Suggestions you accepted<\/dt><dd><b>25%[^]*Draft tokens the model accepted<\/dt><dd><b>60%/,
+  );
   expect(body).toContain('>&#60;img src=x&#62;</span>');
   expect(body).toContain('<p>&#60;b&#62;</p>');
 });
