@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(session, installer, suggester, edits),
     vscode.languages.registerInlineCompletionItemProvider(
       SOURCE_SCHEMES.map((scheme) => ({ scheme })),
-      providerFor(suggester, (isOpen) => edits.setListOpen(isOpen)),
+      providerFor(suggester, edits),
     ),
     session.onDidChange(() => advice.consider()),
     workspace.onDidChangeTextDocument((event) => {

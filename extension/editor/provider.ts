@@ -3,6 +3,7 @@ import type { Ask, Suggester } from '../client/suggester';
 import { keystrokesFor, withLineFeeds } from '../documents/text';
 import type { Suggestion } from '../protocol/messages';
 import { placeIn, positionOf } from './documents';
+import type { NextEdits } from './next-edit/next-edits';
 
 /** After `foredraft.`. The editor runs it when a suggestion is accepted whole, with the number of characters that it added. */
 export const ACCEPTED_COMMAND = 'countAccepted';
@@ -37,20 +38,23 @@ function entryOf(
   return { start: positionOf(start), text, replaced: end.character - start.character, lineAfter };
 }
 
-/** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. `onList` learns whether IntelliSense's list is open. */
+/** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. */
 export function providerFor(
   suggester: Suggester,
-  onList: (isOpen: boolean) => void,
+  edits: Pick<NextEdits, 'setListOpen' | 'hasJustEdited'>,
 ): vscode.InlineCompletionItemProvider {
   return {
     async provideInlineCompletionItems(document, position, { triggerKind, selectedCompletionInfo: selected }, token) {
-      onList(selected !== undefined);
+      edits.setListOpen(selected !== undefined);
+      const isInvoked = triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
+      // Ghost text would take the Tab that is meant for the edit that follows.
+      if (!isInvoked && edits.hasJustEdited(document)) return [];
       const control = new AbortController();
       const listening = token.onCancellationRequested(() => control.abort());
       if (token.isCancellationRequested) control.abort();
       const ask = {
         ...placeIn(document, position),
-        isInvoked: triggerKind === vscode.InlineCompletionTriggerKind.Invoke,
+        isInvoked,
         selection: selectionIn(document),
         entry: selected && entryOf(document, selected),
       };

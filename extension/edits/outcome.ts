@@ -37,7 +37,7 @@ export interface References {
 /** `stats` are there when the model ran. */
 export type EditOutcome =
   | { outcome: 'suggested'; edit: NextEdit; confidence: number; stats: TextResult['stats'] }
-  | { outcome: 'none'; reason: string; stats?: TextResult['stats'] };
+  | { outcome: 'none'; reason: string; stats?: TextResult['stats']; isInterrupted?: boolean };
 
 const at = (line: number, character: number): Position => ({ line, character });
 

@@ -46,7 +46,10 @@ export class EditPredictor {
       return { outcome: 'suggested', edit, confidence, stats: rewriter.stats ?? noStats() };
     }
     const reason = prediction.asked > 0 ? 'the model was too unsure' : 'no other place is like the last change';
-    return { outcome: 'none', reason: signal?.aborted ? 'a keystroke came first' : reason, stats: rewriter.stats };
+    const { stats } = rewriter;
+    return signal?.aborted
+      ? { outcome: 'none', reason: 'a suggestion came first', stats, isInterrupted: true }
+      : { outcome: 'none', reason, stats };
   }
 
   /** Works out the edit that will follow once `edit` is made. */

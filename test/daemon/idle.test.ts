@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -70,6 +71,21 @@ test('edits leave the prompt that was read ahead in the cache', async () => {
   }
   const { stats } = await session.complete({ place, trigger: 'automatic', delayMs: 0 }, never);
   expect(stats.reusedTokens).toBeGreaterThanOrEqual(stats.promptTokens - 1);
+});
+
+test('a prediction that gives way to a suggestion says so, and can be asked for again', async () => {
+  const { session, place } = await sessionInFolder();
+  const { path } = session.documents.documentAt(place);
+  const edits = [{ path, line: 0, oldLines: ['total = compute(1)'], newLines: ['total = compute(1, a)'] }];
+  const predict = () => session.predictEdit({ place, edits, problems: [], refused: [] }, never);
+  const { editPredictor } = session.local.engine;
+  vi.spyOn(editPredictor, 'predict').mockImplementationOnce(async (request, signal) => {
+    void session.complete({ place, trigger: 'automatic', delayMs: 0 }, never);
+    await once(signal, 'abort');
+    return editPredictor.predict(request, signal);
+  });
+  expect(await predict()).toMatchObject({ outcome: 'none', isInterrupted: true });
+  expect(await predict()).not.toHaveProperty('isInterrupted');
 });
 
 test("the editor's answers reach the prompt, unless they come from a secret file", async () => {

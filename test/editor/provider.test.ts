@@ -10,22 +10,26 @@ function documentWith(text, scheme = 'file', languageId = 'python') {
 }
 
 /** What the suggester is asked, and the items that its suggestion becomes. */
-async function provide(document, context = {}) {
+async function provide(document, context = {}, hasJustEdited = false) {
   const suggest = vi.fn(async () => [{ insertText: 'a\r\nb)', replace: { before: 0, after: 1 } }]);
   const token = { onCancellationRequested: () => ({ dispose() {} }) };
-  const items = await providerFor({ suggest }, () => {}).provideInlineCompletionItems(
-    document,
-    new Position(0, 3),
-    context,
-    token,
-  );
-  return { ask: suggest.mock.calls[0][0], items };
+  const items = await providerFor(
+    { suggest },
+    { setListOpen() {}, hasJustEdited: () => hasJustEdited },
+  ).provideInlineCompletionItems(document, new Position(0, 3), context, token);
+  return { ask: suggest.mock.calls[0]?.[0], items };
 }
 
 test('an item covers the closers that it writes again, and has line feeds', async () => {
   const { ask, items } = await provide(documentWith('f(a)'), { triggerKind: InlineCompletionTriggerKind.Invoke });
   expect(ask).toMatchObject({ isInvoked: true, position: { line: 0, character: 3 }, cellsAbove: [] });
   expect(items).toMatchObject([{ insertText: 'a\nb)', range: { start: { character: 3 }, end: { character: 4 } } }]);
+});
+
+test('after Tab has made a next edit, ghost text comes only on request', async () => {
+  expect((await provide(documentWith('f(a)'), {}, true)).items).toEqual([]);
+  const { items } = await provide(documentWith('f(a)'), { triggerKind: InlineCompletionTriggerKind.Invoke }, true);
+  expect(items).toHaveLength(1);
 });
 
 test("beside the suggest widget an item has the entry's range and starts with its text", async () => {

@@ -120,7 +120,9 @@ test('Esc dismisses an edit, which does not come back, and gives Tab back', asyn
 test('an edit follows typing above it, and ends when its own line changes', async () => {
   await rename('follow.py', 1, 'total');
   await expectDrawn(/Tab to apply/);
-  await press('Control+Home', 'Enter', 'Enter', 'End', 'ArrowLeft', 'Tab');
+  await press('Control+Home', 'Enter', 'Enter', 'End', 'ArrowLeft');
+  await expectDrawn(/Tab to apply/);
+  await press('Tab');
   await expectText(`\n\n${SUM.replace('count', 'total').replace('count', 'total')}`);
   await expectDrawn(/Tab to apply/);
   await press('ArrowDown', 'End', 'Backspace');

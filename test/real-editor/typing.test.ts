@@ -49,6 +49,8 @@ beforeAll(async () => {
       'foredraft.draftModel': SMOLLM2,
       'foredraft.draftWeights': 'int4',
       'foredraft.relatedCode': false,
+      // Whole lines, since so small a model's pieces vary with its calibration.
+      'foredraft.minConfidence': 0,
     },
     userSettings: { 'foredraft.draftLength': 3 },
     env: { FOREDRAFT_HOME: REAL_HOME },

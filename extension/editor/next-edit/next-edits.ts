@@ -103,6 +103,15 @@ export class NextEdits implements vscode.Disposable {
     await this.accepting;
   }
 
+  /** Whether the document's last change is an edit that Tab made, and moved the cursor to. */
+  hasJustEdited(document: vscode.TextDocument): boolean {
+    const { lastMade } = this;
+    return (
+      this.isEditing ||
+      (lastMade?.document === document && lastMade.version === document.version && !lastMade.edit.isImport)
+    );
+  }
+
   /** The editor tells of IntelliSense's list only when it asks for ghost text. */
   setListOpen(isOpen: boolean): void {
     this.isListOpen = isOpen;
@@ -243,6 +252,8 @@ export class NextEdits implements vscode.Disposable {
     const outcome = await session.supervisor.predictEdit(params, signal);
     this.onAnswer();
     if (!outcome || signal.aborted || document.version !== version) return;
+    // A suggestion has taken the model without a new keystroke, so the question stands.
+    if (outcome.outcome === 'none' && outcome.isInterrupted) return this.ask();
     if (outcome.outcome === 'suggested') {
       const isNew = JSON.stringify(outcome.edit) !== JSON.stringify(this.shown?.edit);
       if (isNew) session.history.count('editsShown');
