@@ -217,7 +217,10 @@ test('an edit that was prepared needs no model', async () => {
 });
 
 test('among thousands of like lines the next one is offered, once two are changed', async () => {
-  const lines = Array.from({ length: 6000 }, (_, at) => `${at < 2 ? '⟦var|const⟧' : 'var'} a${at} = require("a${at}");`);
+  const lines = Array.from(
+    { length: 6000 },
+    (_, at) => `${at < 2 ? '⟦var|const⟧' : 'var'} a${at} = require("a${at}");`,
+  );
   const generator = modelWriting('const a2 = require("a2");');
   const { edit } = await editing('a.js', lines.join('\n'), { generator }).predict();
   expect(edit.line).toBe(2);

@@ -162,7 +162,9 @@ describe('where a suggestion ends', () => {
 
   test('a model that cannot infill writes the block, and stops at the code that follows', async () => {
     const script = 'a = 1\n    return a\nb';
-    expect(await afterTab('def f():\n    ▌\nf()', script, { controls: [] })).toBe('def f():\n    a = 1\n    return a\nf()');
+    expect(await afterTab('def f():\n    ▌\nf()', script, { controls: [] })).toBe(
+      'def f():\n    a = 1\n    return a\nf()',
+    );
   });
 
   test('at the most lines', async () => {
