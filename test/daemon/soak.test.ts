@@ -62,6 +62,12 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
   const random = seeded(1);
   const files = ['a.py', 'b.ts', 'c.go'].map((path) => fileIn(session, path));
   const counts = { written: 0, cancelled: 0, typedThrough: 0, readAhead: 0, accepted: 0 };
+  const { generator } = session.local.engine;
+  const prefill = generator.prefill.bind(generator);
+  generator.prefill = (prompt, signal) => {
+    counts.readAhead++;
+    return prefill(prompt, signal);
+  };
   let [file, shown, earlyBytes] = [files[0], '', 0];
   for (let keystroke = 0; keystroke < KEYSTROKES; keystroke++) {
     if (keystroke % 50 === 0) {
@@ -97,7 +103,6 @@ test('through 6,000 keystrokes with cancels, pauses and new settings, answers ar
       fresh.clearCaches();
       const { tokens } = await fresh.generator.generate(request);
       expect(result.tokens).toEqual(result.finish === 'cancelled' ? tokens.slice(0, result.tokens.length) : tokens);
-      counts.readAhead += Number(request.maxTokens === 0);
       counts.accepted += result.stats.accepted;
     }
     if (keystroke === KEYSTROKES / 2) earlyBytes = heldBytes(...generators);
