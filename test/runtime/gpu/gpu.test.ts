@@ -122,7 +122,9 @@ describe.skipIf(!hasAdapter)('on WebGPU', () => {
       const prompt = { segments: ['def total(orders):'], heal: false };
       results.push(await engine.generator.generate({ prompt, maxTokens: 16, sampling: { temperature: 0 } }));
     }
-    expect([engine.models.model.backend.name, results[1].tokens]).toEqual(['webgpu', results[0].tokens]);
+    // A GPU's probabilities differ in their last bits with the size of the pass.
+    const [plain, drafted] = results.map(({ tokens }) => tokens.map(({ id }) => id));
+    expect([engine.models.model.backend.name, drafted]).toEqual(['webgpu', plain]);
     expect(results[1].stats.accepted).toBeGreaterThan(0);
   });
 
