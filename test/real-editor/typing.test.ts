@@ -30,7 +30,7 @@ beforeAll(async () => {
       'math.py': MATH,
       'crlf.py': MATH.replaceAll('\n', '\r\n'),
       'calls.py': 'first = len(rows)\nprint(first)\nsecond = len(columns)\n',
-      'widget.py': 'import numpy as np\nimport os\n',
+      'widget.py': '# Needs numpy.\nimport pandas as pd\n',
       'off.py': MATH,
       'gap.py':
         ['first', 'second'].map((name) => `${name} = scale(${name}_size, ${name}_unit, exact=True)\n`).join('') +
