@@ -8,6 +8,20 @@ import type { NextEdits } from './next-edit/next-edits';
 /** After `foredraft.`. The editor runs it when a suggestion is accepted whole, with the number of characters that it added. */
 export const ACCEPTED_COMMAND = 'countAccepted';
 
+/**
+ * VS Code leaves the cursor before the closers that a suggestion ends in. If those were written anew, it no longer knows them as
+ * its own, and typing one doubles it. So they stay out of the edit.
+ */
+function withoutLastClosers(suggestion: Suggestion, lineAfter: string): Suggestion {
+  const { insertText, replace } = suggestion;
+  let kept = 0;
+  while (kept < replace.after && insertText.at(-1 - kept) === lineAfter[replace.after - 1 - kept]) kept++;
+  return {
+    insertText: insertText.slice(0, insertText.length - kept),
+    replace: { ...replace, after: replace.after - kept },
+  };
+}
+
 function itemOf(
   { insertText, replace }: Suggestion,
   position: vscode.Position,
@@ -60,7 +74,9 @@ export function providerFor(
       };
       const suggestions = await suggester.suggest(ask, control.signal);
       listening.dispose();
-      return suggestions.map((suggestion) => itemOf(suggestion, position, selected));
+      const lineAfter =
+        selected || suggestions.length === 0 ? '' : document.lineAt(position.line).text.slice(position.character);
+      return suggestions.map((suggestion) => itemOf(withoutLastClosers(suggestion, lineAfter), position, selected));
     },
   };
 }

@@ -20,9 +20,14 @@ async function provide(document, context = {}, hasJustEdited = false) {
   return { ask: suggest.mock.calls[0]?.[0], items };
 }
 
-test('an item covers the closers that it writes again, and has line feeds', async () => {
+test('an item leaves the closers that it ends in to the editor, and has line feeds', async () => {
   const { ask, items } = await provide(documentWith('f(a)'), { triggerKind: InlineCompletionTriggerKind.Invoke });
   expect(ask).toMatchObject({ isInvoked: true, position: { line: 0, character: 3 }, cellsAbove: [] });
+  expect(items).toMatchObject([{ insertText: 'a\nb', range: { start: { character: 3 }, end: { character: 3 } } }]);
+});
+
+test('an item covers a closer that it writes on past', async () => {
+  const { items } = await provide(documentWith('f(a]'));
   expect(items).toMatchObject([{ insertText: 'a\nb)', range: { start: { character: 3 }, end: { character: 4 } } }]);
 });
 

@@ -112,6 +112,8 @@ test('a closer that the editor typed is not doubled', async () => {
   await editor.expectGhost('second');
   await page.keyboard.press('Tab');
   await editor.expectSaved('calls.py', /\nprint\(second\)$/);
+  await editor.type(')'); // types over the editor's own
+  await editor.expectSaved('calls.py', /\nprint\(second\)$/);
 });
 
 test("the dashboard shows the last suggestion, and counts our accepts but not another provider's", async () => {
