@@ -109,6 +109,11 @@ export function nextCode({ below }: Cursor): string | undefined {
   return below.find((line) => !isBlank(line));
 }
 
+/** Whether the next line of code is deeper, and so is the body of the cursor's. */
+export function headsNextLine(cursor: Cursor): boolean {
+  return depthOf(nextCode(cursor) ?? '') > depthOf(cursor.lineBefore);
+}
+
 /** The text on each side of the cursor, as far as the lines that start something at the top level. */
 export function statementAround({ above, lineBefore, lineAfter, below }: Cursor): { before: string; after: string } {
   const [up, down] = [above.slice(-STATEMENT_LINES), below.slice(0, STATEMENT_LINES)];

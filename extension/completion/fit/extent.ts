@@ -12,7 +12,7 @@ import {
   opensLiteral,
   startsWithCloser,
 } from '../../syntax/lines';
-import { advance, type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
+import { advance, type Cursor, depthOf, headsNextLine, isBlank, nextCode, statementAround } from '../cursor';
 import { loopsInLine, repeatedLines } from './loops';
 import { leavesOpen } from './statement';
 
@@ -59,8 +59,7 @@ export function extentAt(cursor: Cursor, mostLines: number, reach: Reach): Exten
   const { above, lineBefore, lineAfter } = cursor;
   if (!isBlank(lineAfter)) {
     if (!isAutoClosed(lineAfter)) return { mostLines: 1 };
-    const hasBody = depthOf(nextCode(cursor) ?? '') > depthOf(lineBefore);
-    const further = reach === 'requested' && !hasBody ? { mostLines, isRequested: true } : undefined;
+    const further = reach === 'requested' && !headsNextLine(cursor) ? { mostLines, isRequested: true } : undefined;
     return /^(\(\)|\[\]|\{\}|><\/)/.test(lineBefore.slice(-1) + lineAfter.slice(0, 2))
       ? { mostLines, openerDepth: depthOf(lineBefore), isBetweenBrackets: true, further }
       : { mostLines: 1, further };
@@ -76,8 +75,8 @@ export function extentAt(cursor: Cursor, mostLines: number, reach: Reach): Exten
   const nextDepth = depthOf(nextCode(cursor) ?? '');
   if (!opens || nextDepth > openerDepth) {
     const depth = depthOf(lineBefore);
-    // Deeper lines below are the body of the cursor's line, so nothing belongs between them.
-    if (nextDepth > depth || mostLines === 1 || (isProse && reach === 'whole')) return { mostLines: 1 };
+    // Nothing belongs between a line and its body.
+    if (headsNextLine(cursor) || mostLines === 1 || (isProse && reach === 'whole')) return { mostLines: 1 };
     if (reach !== 'sure') return { mostLines: 1, further: { mostLines, isRequested: reach === 'requested' } };
     const enclosing = above.findLast((line) => !isBlank(line) && depthOf(line) < depth);
     return { mostLines, openerDepth: enclosing === undefined ? -1 : depthOf(enclosing) };

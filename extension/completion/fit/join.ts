@@ -1,7 +1,7 @@
 import { languageOf } from '../../syntax/languages/list';
 import { codeOf, literalAtEnd } from '../../syntax/lexer';
 import { endsStatement, headsDefinition, opensLiteral } from '../../syntax/lines';
-import { type Cursor, depthOf, isBlank, nextCode, statementAround } from '../cursor';
+import { type Cursor, depthOf, headsNextLine, isBlank, statementAround } from '../cursor';
 import { alignments } from './alignment';
 import { breaksBrackets } from './balance';
 import { scanBrackets } from '../../syntax/brackets';
@@ -33,10 +33,6 @@ function surplusClosers(cursor: Cursor, lines: string): number[] {
   const { before, after } = textAround(cursor);
   const code = codeOf(before + lines + after, cursor);
   return ['()', '[]', '{}'].map(([opener, closer]) => code.split(closer).length - code.split(opener).length);
-}
-
-function headsNextLine(cursor: Cursor): boolean {
-  return depthOf(nextCode(cursor) ?? '') > depthOf(cursor.lineBefore);
 }
 
 /** Whether the line heads a block that is written already, and leaves an error in that or in the line that ends it. */
