@@ -92,24 +92,17 @@ export class Document {
     const [start, end] = [line, line + newLines.length].map((at) => this.offsetAt({ line: at, character: 0 }));
     const [before, after] = [this.text.slice(Math.max(0, start - REACH), start), this.text.slice(end, end + REACH)];
     const current = linesOf(this.text.slice(start, end));
-    const others = edits.filter((other) => other !== edit && other.path === this.path);
-    const [above, below] = [linesOf(before), linesOf(after)];
-    const earlier = [
-      undone(
-        above,
-        line + 1 - above.length,
-        others.filter((other) => other.line < line),
-      ),
-      undone(below, line + newLines.length, others),
-    ].map((lines) => lines.join('\n'));
-    const isClean = (lines: readonly string[], [head, tail] = [before, after] as string[]): boolean =>
+    const isClean = (head: string, lines: readonly string[], tail: string): boolean =>
       lines.length === 0 || !holdsCredential(head, `${lines.join('\n')}\n`, tail);
-    return (
-      newLines.every((text, index) => text === current[index]) &&
-      isClean(newLines) &&
-      isClean(oldLines) &&
-      (others.length === 0 || isClean(oldLines, earlier))
-    );
+    const stands = newLines.every((text, index) => text === current[index]);
+    if (!stands || !isClean(before, newLines, after) || !isClean(before, oldLines, after)) return false;
+
+    const others = edits.filter((other) => other !== edit && other.path === this.path);
+    if (others.length === 0 || oldLines.length === 0) return true;
+    const [above, editsAbove] = [linesOf(before), others.filter((other) => other.line < line)];
+    const oldBefore = undone(above, line + 1 - above.length, editsAbove).join('\n');
+    const oldAfter = undone(linesOf(after), line + newLines.length, others).join('\n');
+    return isClean(oldBefore, oldLines, oldAfter);
   }
 
   credentialsIn(start: number, end: number): Span[] {

@@ -1,4 +1,4 @@
-import { applied, changesOnlySpaces, type FileHunk, type Hunk, trimmed } from './hunks';
+import { applied, changesOnlySpaces, type FileHunk, type Hunk, inverseOf, trimmed } from './hunks';
 import { wordsOf } from '../../syntax/tokens';
 
 export const MOST_EDITS = 12;
@@ -29,7 +29,7 @@ function merged(edit: FileHunk, change: FileHunk): FileHunk {
   return {
     path: edit.path,
     line,
-    oldLines: applied(between, { line: edit.line - line, oldLines: edit.newLines, newLines: edit.oldLines }),
+    oldLines: applied(between, inverseOf(edit, line)),
     newLines: applied(between, { ...change, line: change.line - line }),
   };
 }

@@ -40,12 +40,17 @@ export function applied(lines: readonly string[], { line, oldLines, newLines }: 
   return [...lines.slice(0, line), ...newLines, ...lines.slice(line + oldLines.length)];
 }
 
+/** The hunk that takes this one back, in lines that start at number `first`. */
+export function inverseOf({ line, oldLines, newLines }: Hunk, first = 0): Hunk {
+  return { line: line - first, oldLines: newLines, newLines: oldLines };
+}
+
 /** A file's lines from number `first` on, as they were before those of the `edits` that start among them. */
 export function undone(lines: readonly string[], first: number, edits: readonly Hunk[]): readonly string[] {
   return edits
     .filter(({ line }) => first <= line && line < first + lines.length)
     .sort((a, b) => b.line - a.line)
-    .map(({ line, oldLines, newLines }) => ({ line: line - first, oldLines: newLines, newLines: oldLines }))
+    .map((edit) => inverseOf(edit, first))
     .reduce(applied, lines);
 }
 

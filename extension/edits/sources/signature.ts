@@ -8,7 +8,7 @@ import { type Call, type FileScopes, type Parameter, type Range, type Scope, wit
 import type { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
 import { MOST_EDITS } from '../../documents/history/edit-log';
-import { applied, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
+import { applied, type FileHunk, inverseOf, type SourceFile, trimmed } from '../../documents/history/hunks';
 import { argumentsFor, fits, laidOut, nameOf, type ParameterChange } from './arguments';
 
 export interface SignatureChange extends ParameterChange {
@@ -55,9 +55,7 @@ function changeIn(
   const isConstructor = !edited?.body.name || edited.body.name.text === file.rules.constructorName;
   const callee = (isConstructor ? edited?.body.parent?.owner : edited.body.name)?.text;
   if (!edited || callee === undefined || !isWanted(callee, edited.body)) return undefined;
-  const earlier = applied(source.lines, { line: edit.line, oldLines: edit.newLines, newLines: edit.oldLines }).join(
-    '\n',
-  );
+  const earlier = applied(source.lines, inverseOf(edit)).join('\n');
   const old = scopesOf(source, earlier);
   const twin = old && functionsIn(old).find(({ start }) => start === edited.start)?.body;
   if (!twin || twin.name?.text !== edited.body.name?.text) return undefined;
