@@ -26,7 +26,7 @@ const MAY_IMPORT = {
     'documents/workspace/remote',
     'remote/address',
   ],
-  lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'store'],
+  lsp: ['client', ...FOR_CLIENTS, 'documents/changes', 'documents/history/(edit-log|hunks)', 'store'],
   client: [...FOR_CLIENTS, 'store/home'],
   protocol: ['install/catalog', 'model/infilling'],
   daemon: ['engine', 'remote', ...CORE],

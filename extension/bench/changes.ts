@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { hunksBetween } from '../documents/history/diff';
 import { applied, type Hunk, linesOf } from '../documents/history/hunks';
-import { indexOfRun, similarity } from '../syntax/tokens';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
 import { lot } from './cases';
@@ -102,23 +101,4 @@ export function* changesIn(folder: string): Generator<Change> {
       ? error
       : new InputError(`Cannot read changes from ${folder}: ${messageOf(error).trim().split('\n').at(-1)}`);
   }
-}
-
-/** Whether the lines that the edit leaves are the author's, by the hunks that are still to be made. */
-export function isAuthors(edit: Hunk, pending: readonly Hunk[]): boolean {
-  let growth = 0;
-  return pending.some(({ line: moved, oldLines, newLines }) => {
-    const line = moved - growth;
-    growth += newLines.length - oldLines.length;
-    if (edit.line < line || edit.line + edit.oldLines.length > line + oldLines.length) return false;
-    if (edit.newLines.length === 0) return newLines.length === 0;
-    const likeness = (text: string): number =>
-      Math.max(0, ...edit.oldLines.map((oldLine) => similarity(oldLine, text)));
-    // The new lines must be what the author made of these old ones, and not of others.
-    const isPaired =
-      edit.oldLines.length > 0
-        ? newLines.every((text) => likeness(text) <= Math.max(...edit.newLines.map(likeness)))
-        : edit.newLines.every((text) => oldLines.every((oldLine) => similarity(oldLine, text) < 0.4));
-    return indexOfRun(newLines, edit.newLines) >= 0 && isPaired;
-  });
 }

@@ -4,7 +4,7 @@ import { type Hunk, trimmed } from '../documents/history/hunks';
 import { keystrokesFor, withLineFeeds } from '../documents/text';
 import type { Suggestion } from '../protocol/messages';
 import { isWord, similarity, tokensOf } from '../syntax/tokens';
-import { isAuthors } from './changes';
+import { hunksMadeBy, isAuthors } from './authors-edits';
 import type { BenchEditor } from './editor';
 import type { Passage } from './passages';
 
@@ -125,10 +125,9 @@ export async function typePassage(editor: BenchEditor, { hunks, first, lineCount
 
     const edit = first + index > 0 ? await editor.nextEdit() : undefined;
     if (edit?.path === editor.path) {
-      const isRight = isAuthors(edit, pending);
       tally.editsShown++;
-      tally.editsRight += Number(isRight);
-      if (isRight && edit.line === hunk.line && edit.newLines.join('\n') === hunk.newLines.join('\n')) {
+      tally.editsRight += Number(isAuthors(edit, pending, editor.lines));
+      if (hunksMadeBy(edit, [hunk], editor.lines).length > 0) {
         editor.change(hunk);
         continue;
       }

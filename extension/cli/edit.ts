@@ -49,10 +49,11 @@ export async function edit(flags: Flags): Promise<void> {
       throw new InputError(`Bad request: "cursor" is ${cursor}, and the last version has ${text.length} units.`);
     const { edits, isLeading } = logOfVersions(path, versions);
     const file = { path, lines: linesOf(text) };
-    const line = linesOf(text.slice(0, cursor)).length - 1;
+    const upToCursor = linesOf(text.slice(0, cursor));
     const outcome = await engine.editPredictor.predict({
       file,
-      line,
+      line: upToCursor.length - 1,
+      character: upToCursor.at(-1)!.length,
       edits: isLeading ? edits : [],
       staysInFile: true,
     });

@@ -45,6 +45,7 @@ export async function fetchModels(options: Options, choose = autoPreset): Promis
     return {
       targetFolder: await install(plan.targetSpec, installing),
       draftFolder: plan.draftSpec && (await install(plan.draftSpec, installing)),
+      editFolder: plan.editSpec && (await install(plan.editSpec, installing)),
     };
   } catch (error) {
     say(fallBackFromQwen(options, error));

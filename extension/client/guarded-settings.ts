@@ -14,6 +14,7 @@ const EFFECTS: Record<string, string | undefined> = {
   serverCloudHost: 'let the server pass your code on to',
   model: 'load the model',
   draftModel: 'load the draft model',
+  editModel: 'load the edit model',
   datastore: 'read the datastore',
 };
 

@@ -3,8 +3,8 @@ import type { Control, InfillTemplate } from '../model/infilling';
 import type { Finish, Stats } from '../speculation/request';
 import type { Sampling } from '../speculation/sampler';
 
-/** A string is always text, even where it spells a control token. */
-export type Segment = string | { control: Control };
+/** A string is always text, even where it spells a control token. A `mark` is the model's token of that spelling, or text if it has none. */
+export type Segment = string | { control: Control } | { mark: string };
 
 export interface Prompt {
   segments: readonly Segment[];
@@ -28,8 +28,10 @@ export interface TextRequest {
   allowedNames?: (text: string) => readonly AllowedName[];
   /** Is called with the text as it grows, and the stats so far where they are known. */
   onText?: (text: string, soFar?: StatsSoFar) => void;
-  /** Guides drafts, and never changes the text. */
-  hints?: { path: string; nearby: readonly string[]; deleted: readonly string[] };
+  /** The marks that are part of the text where the model writes them. Any other control token ends it. */
+  marks?: readonly string[];
+  /** Guides drafts, and never changes the text. `original` is what the text is expected to repeat, with a few changes. */
+  hints?: { path: string; nearby: readonly string[]; deleted: readonly string[]; original?: readonly Segment[] };
 }
 
 export interface TraceToken {

@@ -7,7 +7,7 @@ import { downloadFacts } from '../install/download';
 import { install } from '../install/install';
 import { localModels } from '../install/local-models';
 import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
-import { installedFolder, missingModels, planModels } from '../install/plan';
+import { installedFolder, missingModels, modelsOf, planModels } from '../install/plan';
 import { isLocal } from '../install/sources';
 import * as protocol from '../protocol/messages';
 import { PassError } from '../runtime/backend';
@@ -89,8 +89,7 @@ export function serveStore(client: Responder): void {
   });
   client.serve(protocol.PlanModels, async (options) => {
     const plan = await planModels(options);
-    const specs = plan.draftSpec ? [plan.targetSpec, plan.draftSpec] : [plan.targetSpec];
-    return { missing: missingModels(plan), folders: specs.flatMap((spec) => installedFolder(spec) ?? []) };
+    return { missing: missingModels(plan), folders: modelsOf(plan).flatMap((spec) => installedFolder(spec) ?? []) };
   });
   client.serve(protocol.ListModels, listModels);
   client.serve(protocol.ListLocalModels, localModels);
@@ -106,7 +105,6 @@ export function serveStore(client: Responder): void {
   client.serve(protocol.AnswerGpu, ({ hardware, isWanted }) => answerGpu(hardware, isWanted));
   client.serve(protocol.RemoveModel, async ({ source, weights }) => void (await removeModel(source, weights)));
   client.serve(protocol.RemoveDamaged, async (options) => {
-    const { targetSpec, draftSpec } = await planModels(options);
-    await removeDamagedModels([targetSpec.source, draftSpec?.source]);
+    await removeDamagedModels(modelsOf(await planModels(options)).map(({ source }) => source));
   });
 }

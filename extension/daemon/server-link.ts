@@ -3,13 +3,16 @@ import { Turns } from '../completion/typing/turns';
 import { Typing } from '../completion/typing/typing';
 import type { Workspace } from '../documents/workspace/workspace';
 import { EditPredictor } from '../edits/predictor';
+import type { EditModel } from '../edits/sources/model';
 import type { Calibrations } from '../engine/calibrations';
 import { connectToServer, serverCompleter } from '../engine/server-completion';
+import { editFormatOf } from '../protocol/edit-formats';
 import type { ServerState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { ServerError } from '../remote/errors';
 import type { RemoteGenerator } from '../remote/generator';
 import { CloudRefusal } from '../remote/ollama-models';
+import { ServerEditModel } from './server-edit-model';
 
 /** How long a server is left alone after each failure in a row, unless it names a time. */
 const PAUSES_MS = [1000, 5000, 15_000, 60_000];
@@ -24,6 +27,7 @@ export class ServerLink {
   private pausedUntilMs = 0;
   private readonly turns = new Turns();
   private readonly related: RelatedCode;
+  private readonly editModel: (EditModel & { generator: ServerEditModel }) | undefined;
 
   constructor(
     private options: Options,
@@ -32,6 +36,9 @@ export class ServerLink {
     private readonly calibrations: Calibrations,
   ) {
     this.related = new RelatedCode(workspace);
+    const format = editFormatOf(options);
+    const onProblem = (editProblem: string | undefined): void => void (this.state = { ...this.state, editProblem });
+    this.editModel = format && { generator: new ServerEditModel(options, key, onProblem), format };
   }
 
   configure(options: Options): void {
@@ -61,7 +68,10 @@ export class ServerLink {
   /** Runs an edit's work on the server, in turn with its suggestions. Undefined as for `attempt`. */
   attemptEdit<T>(work: (predictor: EditPredictor, turns: Turns) => Promise<T>): Promise<T | undefined> {
     return this.attempt(async () =>
-      work((this.predictor ??= new EditPredictor(await this.connecting!, this.related.workspace)), this.turns),
+      work(
+        (this.predictor ??= new EditPredictor(await this.connecting!, this.related.workspace, this.editModel)),
+        this.turns,
+      ),
     );
   }
 
@@ -75,6 +85,7 @@ export class ServerLink {
     const { connecting } = this;
     this.connecting = this.typing = this.predictor = undefined;
     this.turns.interrupt();
+    await this.editModel?.generator.close();
     await (await connecting?.catch(() => undefined))?.close();
   }
 

@@ -150,7 +150,7 @@ export class ClientSession {
   async predictEdit({ place, ...params }: PredictParams, cancelled: AbortSignal): Promise<EditOutcome> {
     const { path, languageId, text } = this.documents.documentAt(place);
     if (text.length > LONGEST_EDITED) return { outcome: 'none', reason: 'the file is larger than 2 MB' };
-    const request = { ...params, file: { path, languageId, lines: linesOf(text) }, line: place.position.line };
+    const request = { ...params, file: { path, languageId, lines: linesOf(text) }, ...place.position };
     const work = async (predictor: EditPredictor, turns: Turns): Promise<EditOutcome> => {
       const outcome = await turns.take((turn) => predictor.predict(request, AbortSignal.any([turn, cancelled])));
       if (outcome.outcome === 'suggested')
@@ -206,9 +206,11 @@ export class ClientSession {
 
   private async prepareLocal(options: Options, standIn: boolean): Promise<Pick<Loaded, 'name' | 'missing'>> {
     const plan = await planModels(options);
-    const [targetFolder, draftFolder] = [plan.targetSpec, plan.draftSpec].map((spec) => spec && installedFolder(spec));
+    const [targetFolder, draftFolder, editFolder] = [plan.targetSpec, plan.draftSpec, plan.editSpec].map(
+      (spec) => spec && installedFolder(spec),
+    );
     const standInFolders = standIn && draftFolder ? { targetFolder: draftFolder } : undefined;
-    const folders = targetFolder ? { targetFolder, draftFolder } : standInFolders;
+    const folders = targetFolder ? { targetFolder, draftFolder, editFolder } : standInFolders;
     if (folders && !this.isClosed)
       this.loadLocal = (): Promise<Engine> => (this.opening ??= this.openEngine(folders, options));
     return { name: plan.name, missing: missingModels(plan) };

@@ -6,7 +6,7 @@ import { holdsCredential, REACH } from './credentials/redaction';
 import { CredentialScan } from './credentials/scan';
 import type { Span } from './credentials/span';
 import type { EditLog } from './history/edit-log';
-import { type FileHunk, linesOf, undone } from './history/hunks';
+import { type FileHunk, linesIn, linesOf, undone } from './history/hunks';
 import { ImportScan } from './imports';
 
 const MOST_DELETIONS = 4;
@@ -56,12 +56,17 @@ export class Document {
       this.imports.forgetFrom(this.text, offset);
       const range = { start: this.positionAt(offset), end: this.positionAt(offset + length) };
       const { line } = range.start;
-      const oldLines = this.log ? this.linesFrom(line, range.end.line) : [];
+      const oldLines = this.log ? linesIn(this.lines, line, range.end.line) : [];
       this.syntax.follow(this.lines, offset, length, text.length, () =>
         TextDocument.update(this.lines, [{ range, text }], 0),
       );
       this.log?.record(
-        { path: this.path, line, oldLines, newLines: this.linesFrom(line, this.positionAt(offset + text.length).line) },
+        {
+          path: this.path,
+          line,
+          oldLines,
+          newLines: linesIn(this.lines, line, this.positionAt(offset + text.length).line),
+        },
         true,
       );
     }
@@ -79,7 +84,7 @@ export class Document {
       .filter(({ path, oldLines }) => path === this.path && oldLines.length > 0)
       .slice(-MOST_DELETIONS)
       .map(({ line, oldLines }) =>
-        [...this.linesFrom(line - 1, line - 1), ...oldLines].join('\n').slice(-LONGEST_DELETION),
+        [...linesIn(this.lines, line - 1, line - 1), ...oldLines].join('\n').slice(-LONGEST_DELETION),
       );
   }
 
@@ -122,11 +127,5 @@ export class Document {
   dispose(): void {
     this.syntax.dispose();
     this.log?.forget(this.path);
-  }
-
-  private linesFrom(first: number, last: number): string[] {
-    return linesOf(
-      this.lines.getText({ start: { line: first, character: 0 }, end: { line: last, character: Infinity } }),
-    );
   }
 }

@@ -38,6 +38,11 @@ function itemOf(
   return new vscode.InlineCompletionItem(text, selected?.range ?? range, command);
 }
 
+function editItemOf(text: string, position: vscode.Position): vscode.InlineCompletionItem {
+  const command = { command: 'foredraft.countEdit', title: 'Count an accepted edit', arguments: [keystrokesFor(text)] };
+  return new vscode.InlineCompletionItem(text, new vscode.Range(position, position), command);
+}
+
 function selectionIn(document: vscode.TextDocument): Ask['selection'] {
   const editor = vscode.window.activeTextEditor;
   if (editor?.document !== document) return undefined;
@@ -55,11 +60,13 @@ function entryOf(
 /** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. */
 export function providerFor(
   suggester: Suggester,
-  edits: Pick<NextEdits, 'setListOpen' | 'hasJustEdited'>,
+  edits: Pick<NextEdits, 'setListOpen' | 'hasJustEdited' | 'takeInsertionAt'>,
 ): vscode.InlineCompletionItemProvider {
   return {
     async provideInlineCompletionItems(document, position, { triggerKind, selectedCompletionInfo: selected }, token) {
       edits.setListOpen(selected !== undefined);
+      const insertion = selected ? undefined : edits.takeInsertionAt(document, position);
+      if (insertion) return [editItemOf(insertion, position)];
       const isInvoked = triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
       // Ghost text would take the Tab that is meant for the edit that follows.
       if (!isInvoked && edits.hasJustEdited(document)) return [];

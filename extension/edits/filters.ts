@@ -1,7 +1,7 @@
 import type { Cursor } from '../completion/cursor';
 import { errorsWith } from '../completion/fit/syntax-check';
 import { holdsCredential, isRedacted } from '../documents/credentials/redaction';
-import { isShowable } from './history/examples';
+import { isShowable, MOST_LINES } from './history/examples';
 import { changesOnlySpaces, type FileHunk, type Hunk, type SourceFile } from '../documents/history/hunks';
 
 /** Lines on each side of a hunk that are handed to the parser. */
@@ -79,6 +79,7 @@ export function isUnwanted(
     hunk.newLines.every((text) => oldLines.includes(text));
   return (
     changesOnlySpaces(hunk) ||
+    Math.max(hunk.oldLines.length, hunk.newLines.length) > MOST_LINES ||
     ![...hunk.oldLines, ...hunk.newLines].every(isShowable) ||
     // An insertion or a deletion is placed by the end of the line above, which a redacted line has elsewhere.
     (hunk.oldLines.length !== hunk.newLines.length && isRedacted(file.lines[hunk.line - 1] ?? '')) ||

@@ -5,6 +5,7 @@ import { languageOf } from '../syntax/languages/list';
 import { linesOf, type SourceFile } from '../documents/history/hunks';
 import { isWord } from '../syntax/tokens';
 import type { Search } from './ranking/search';
+import { mayList } from './sources/sibling';
 
 /** The nearest files in which like lines are sought. */
 const MOST_FILES = 96;
@@ -16,13 +17,22 @@ export class OtherFiles extends Projects {
     return text === undefined ? undefined : { path, lines: linesOf(text) };
   }
 
-  /** The files that have a word which the last edit removed or called, and that were edited too or are tied to an edited file. */
-  likeliest({ file: userFile, examples, edits }: Search): SourceFile[] {
+  nameOf(path: string): string {
+    return this.workspace.nameOf(path);
+  }
+
+  /**
+   * The files that have a word which the last edit removed or called, or the siblings of what an edit added or removed, and that
+   * were edited too or are tied to an edited file.
+   */
+  likeliest({ file: userFile, examples, listChanges, edits }: Search): SourceFile[] {
     const fresh = examples.filter(({ age }) => age === 0).flatMap(({ substitutions }) => substitutions);
     const words = fresh.flatMap(({ removed, callee }) =>
       removed.some(isWord) ? removed.filter(isWord) : (callee ?? []),
     );
-    if (words.length === 0) return [];
+    if (words.length + listChanges.length === 0) return [];
+    const mayHavePlace = (text = ''): boolean =>
+      words.some((word) => text.includes(word)) || listChanges.some((change) => mayList(text, change));
     const edited = [...new Set(edits.map(({ path }) => path))];
     const stemOf = (path: string): string =>
       /^(index|__init__|mod)$/.test(parse(path).name) ? parse(dirname(path)).name : parse(path).name;
@@ -45,7 +55,7 @@ export class OtherFiles extends Projects {
     };
     return this.pathsNear(userFile)
       .slice(0, MOST_FILES)
-      .filter((path) => words.some((word) => this.textAt(path)?.includes(word)) && isTied(path))
+      .filter((path) => mayHavePlace(this.textAt(path)) && isTied(path))
       .map((path) => this.at(path)!);
   }
 }

@@ -1,8 +1,9 @@
+import { indentOf } from '../completion/cursor';
 import type { TextResult } from '../completion/generator';
 import type { Position } from '../documents/document';
 import { tokenHunks } from './history/examples';
 import type { FileHunk } from '../documents/history/hunks';
-import { tokensOf } from '../syntax/tokens';
+import { similarity, tokensOf } from '../syntax/tokens';
 
 /** `text`, with line feeds, takes the place of a range. Its lines count from the edit's own, so that they move with it. */
 export interface EditPart {
@@ -26,6 +27,8 @@ export interface NextEdit extends FileHunk {
 export interface Problem {
   line: number;
   message: string;
+  /** It is an error that was not there before the user's last changes. */
+  isNew?: boolean;
 }
 
 /** Where the language's own server found a name before the user changed it, moved along with the edits since. */
@@ -39,9 +42,12 @@ export type EditOutcome =
   | { outcome: 'suggested'; edit: NextEdit; confidence: number; stats: TextResult['stats'] }
   | { outcome: 'none'; reason: string; stats?: TextResult['stats']; isInterrupted?: boolean };
 
+/** Lines that each stay this much alike are shown token by token, and others as a block. */
+const ALIKE = 0.5;
+
 const at = (line: number, character: number): Position => ({ line, character });
 
-function withinLine(oldText: string, newText: string): Pick<NextEdit, 'parts' | 'end'> {
+function withinLine(line: number, oldText: string, newText: string): Pick<NextEdit, 'parts' | 'end'> {
   const tokens = tokensOf(newText);
   let [growth, end] = [0, 0];
   const parts = tokenHunks(oldText, newText).map((hunk) => {
@@ -49,15 +55,21 @@ function withinLine(oldText: string, newText: string): Pick<NextEdit, 'parts' | 
     const start = tokens.slice(0, hunk.line).join('').length - growth;
     end = start + growth + text.length;
     growth += text.length - removed.length;
-    return { start: at(0, start), end: at(0, start + removed.length), text };
+    return { start: at(line, start), end: at(line, start + removed.length), text };
   });
-  return { parts, end: at(0, end) };
+  return { parts, end: at(line, end) };
 }
 
 /** A hunk of a file with these `lines`, as the ranges to show and to replace. */
 export function editOf({ path, line, oldLines, newLines }: FileHunk, lines: readonly string[]): NextEdit {
   const hunk = { path, line, oldLines, newLines };
-  if (oldLines.length === 1 && newLines.length === 1) return { ...hunk, ...withinLine(oldLines[0], newLines[0]) };
+  const staysAlike = (text: string, index: number): boolean =>
+    text === newLines[index] ||
+    (similarity(text, newLines[index]) >= ALIKE && indentOf(text) === indentOf(newLines[index]));
+  if (oldLines.length === newLines.length && (oldLines.length === 1 || oldLines.every(staysAlike))) {
+    const changes = oldLines.map((text, index) => withinLine(index, text, newLines[index]));
+    return { ...hunk, parts: changes.flatMap(({ parts }) => parts), end: changes.at(-1)!.end };
+  }
   const [endAbove, ownEnd] = [
     at(-1, lines[line - 1]?.length ?? 0),
     at(oldLines.length - 1, oldLines.at(-1)?.length ?? 0),

@@ -2,16 +2,18 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FileScopes } from '../syntax/scopes/model';
 import type { Project } from '../syntax/scopes/project';
 import { isUnwanted } from './filters';
-import { isShowable } from './history/examples';
+import { sceneAt } from './formats/scene';
 import { type FileHunk, type SourceFile } from '../documents/history/hunks';
 import type { OtherFiles } from './other-files';
 import { type NextEdit, type Problem, type References } from './outcome';
-import { type Candidate, candidatesIn, type Search } from './ranking/search';
+import { type Candidate, candidatesIn, listChangesIn, type Search } from './ranking/search';
 import { missingImport } from './sources/import';
+import type { EditModel } from './sources/model';
+import { faultyLines } from './sources/problem';
 import { type ChangedName, changedNamesIn, pathsFor, type Rename, renamedLines, renamesIn } from './sources/rename';
-import { dropsDefinition, examplesToRepeat } from './sources/repeat/safety';
+import { dropsDefinition, examplesToRepeat, leavesUses } from './sources/repeat/safety';
 import { changedCalls, type SignatureChange, signatureChangeIn } from './sources/signature';
-import { argumentFor, isWorthAsking, judge, type Verdict } from './writing/judge';
+import { argumentFor, isWorthAsking, judge, repair, SURE_OWN_TEXT, type Verdict } from './writing/judge';
 import type { Rewriter } from './writing/rewriter';
 
 /** The model is asked about no more places than this in one request. */
@@ -23,9 +25,10 @@ const LEAST_AGREEMENT = 0.68;
 const CERTAIN = 0.99;
 
 export interface EditRequest {
-  /** The file that the user is in, and the cursor's line. */
+  /** The file that the user is in, and the cursor's place. By default that is the line's end. */
   file: SourceFile;
   line: number;
+  character?: number;
   /** The latest last. */
   edits: readonly FileHunk[];
   problems?: readonly Problem[];
@@ -40,12 +43,15 @@ type Proposal = FileHunk & Verdict & Pick<NextEdit, 'isImport'>;
 export class Prediction {
   /** The places that the model was asked about. */
   asked = 0;
+  /** The first of them in the user's file for which the model had no sure text. */
+  private unsolvedLine: number | undefined;
 
   constructor(
     private readonly request: EditRequest,
     private readonly project: Project,
     private readonly others: OtherFiles,
     private readonly rewriter: Rewriter,
+    private readonly editModel?: EditModel,
     private readonly signal?: AbortSignal,
   ) {}
 
@@ -62,6 +68,8 @@ export class Prediction {
     if (signature) yield* this.fromSignature(signature);
     yield* this.fromRepeats(changes, renames, signature);
     yield* this.fromImports();
+    yield* this.fromProblems();
+    if (this.editModel) yield* this.fromEditModel(this.editModel);
   }
 
   isWanted(hunk: FileHunk): boolean {
@@ -112,16 +120,51 @@ export class Prediction {
     const { request, project, fileAt } = this;
     const examples = examplesToRepeat(request.edits, changes, renames, project);
     // The calls of a changed function have had their turn.
-    const isCall = ({ kind, oldLines }: Candidate): boolean =>
-      kind !== 'problem' && signature !== undefined && oldLines.some((text) => text.includes(`${signature.callee}(`));
-    for (const place of this.placesFor({ ...request, problems: request.problems ?? [], examples, fileAt })) {
+    const isCall = ({ oldLines }: Candidate): boolean =>
+      signature !== undefined && oldLines.some((text) => text.includes(`${signature.callee}(`));
+    const listChanges = listChangesIn({ examples, fileAt });
+    for (const place of this.placesFor({
+      ...request,
+      problems: request.problems ?? [],
+      examples,
+      listChanges,
+      fileAt,
+    })) {
       if (this.asked >= MOST_ASKED || this.signal?.aborted) return;
-      if (isCall(place) || (place.kind === 'problem' ? !isShowable(place.oldLines[0]) : !this.isWanted(place)))
-        continue;
-      if (dropsDefinition(place, place.example, project)) continue;
+      if (isCall(place) || !this.isWanted(place) || dropsDefinition(place, place.example, project)) continue;
       this.asked++;
       const verdict = await judge(place, this.rewriter.at(place, fileAt, this.signal));
       if (verdict && !dropsDefinition({ ...place, ...verdict }, place.example, project)) yield { ...place, ...verdict };
+      if (place.path === request.file.path) this.unsolvedLine ??= place.line;
+    }
+  }
+
+  private async *fromProblems(): AsyncGenerator<Proposal> {
+    const { file, line, edits, problems = [] } = this.request;
+    for (const place of faultyLines(file, line, edits, problems).slice(0, MOST_ASKED)) {
+      if (this.signal?.aborted) return;
+      this.asked++;
+      const verdict = await repair(place, this.rewriter.at(place, this.fileAt, this.signal));
+      if (verdict && !leavesUses({ ...place, ...verdict }, this.project)) yield { ...place, ...verdict };
+      this.unsolvedLine ??= place.line;
+    }
+  }
+
+  /** At the cursor, and then at a place that the rules found. */
+  private async *fromEditModel(model: EditModel): AsyncGenerator<Proposal> {
+    const { file, line, character = Infinity, edits } = this.request;
+    const files = { at: this.fileAt, nameOf: (path: string) => this.others.nameOf(path) };
+    const cursors = [
+      { line, character },
+      ...(this.unsolvedLine === undefined ? [] : [{ line: this.unsolvedLine, character: 0 }]),
+    ];
+    for (const cursor of cursors) {
+      if (this.signal?.aborted) return;
+      this.asked++;
+      const { hunk, probability = 0 } =
+        (await this.rewriter.window(model, sceneAt(file, cursor, edits, files), this.signal)) ?? {};
+      const edit = hunk && { ...hunk, path: file.path, confidence: probability };
+      if (edit && probability >= SURE_OWN_TEXT && !leavesUses(edit, this.project)) yield edit;
     }
   }
 

@@ -9,6 +9,7 @@ import { applied } from '../documents/history/hunks';
 import { OtherFiles } from './other-files';
 import { editOf, type EditOutcome, type NextEdit } from './outcome';
 import { type EditRequest, Prediction } from './prediction';
+import type { EditModel } from './sources/model';
 import { Rewriter } from './writing/rewriter';
 
 /** From the user's last edits to the next one. Its result depends on the request and the workspace alone. */
@@ -19,6 +20,7 @@ export class EditPredictor {
   constructor(
     private readonly generator: TextGenerator,
     private readonly workspace: Workspace,
+    private readonly editModel?: EditModel,
   ) {
     this.others = new OtherFiles(workspace);
   }
@@ -38,7 +40,14 @@ export class EditPredictor {
 
     const rewriter = new Rewriter(this.generator, this.rewrites);
     const project = await this.others.around(file);
-    const prediction = new Prediction({ ...request, file, edits }, project, this.others, rewriter, signal);
+    const prediction = new Prediction(
+      { ...request, file, edits },
+      project,
+      this.others,
+      rewriter,
+      this.editModel,
+      signal,
+    );
     for await (const { confidence, isImport, ...hunk } of prediction.proposals()) {
       if (signal?.aborted) break;
       if (!prediction.isWanted(hunk)) continue;
@@ -59,6 +68,7 @@ export class EditPredictor {
     const log = new EditLog(request.edits);
     log.record(edit, true);
     const file = { ...target, lines: applied(target.lines, edit) };
-    await this.predict({ ...request, file, line: edit.line + edit.end.line, edits: log.edits, problems: [] }, signal);
+    const cursor = { line: edit.line + edit.end.line, character: edit.end.character };
+    await this.predict({ ...request, ...cursor, file, edits: log.edits, problems: [] }, signal);
   }
 }

@@ -2,13 +2,20 @@ import type { Completer } from '../completion/completer';
 import { RelatedCode } from '../completion/prompt/related';
 import { inSlices } from '../documents/workspace/slices';
 import { Workspace } from '../documents/workspace/workspace';
+import { contextDrafter } from '../drafters/context';
 import { DRAFTERS } from '../drafters/ranked';
+import { rewriteDrafter } from '../drafters/rewrite';
 import { Indexer } from '../drafters/workspace/indexer';
 import { EditPredictor } from '../edits/predictor';
+import type { StoredModel } from '../model/stored-model';
 import { usesDrafter } from '../protocol/drafters';
+import { editFormatOf } from '../protocol/edit-formats';
 import type { DrafterState } from '../protocol/messages';
 import type { Options } from '../protocol/options';
+import { Controller } from '../speculation/controller/controller';
+import type { PassCosts } from '../speculation/controller/pass-costs';
 import type { Speculator } from '../speculation/drafter';
+import type { Scheduler } from '../speculation/scheduler';
 import { completerFor } from './completer';
 import { CONTEXT_SIZES, type LoadedModels, type LoadOptions, type ModelFolders } from './loaded-models';
 import { LocalGenerator } from './local-generator';
@@ -21,6 +28,18 @@ export interface EngineSetup extends LoadOptions {
   workspace?: Workspace;
   /** Engines that are opened from one pool share the models that they have in common. */
   pool?: ModelPool;
+}
+
+/** Nearly all of a rewrite is known, so its drafts are long chains. */
+function rewritingSpeculator(costs: PassCosts, options: Options): Speculator {
+  const drafts = options.drafters === 'auto' || options.drafters.length > 0;
+  const policy = { length: options.draftLength, branches: false, insistOnModel: false, isWide: true };
+  return {
+    drafters: {
+      lookups: [...(drafts ? [rewriteDrafter] : []), ...(usesDrafter(options, 'context') ? [contextDrafter] : [])],
+    },
+    controller: new Controller(costs, policy),
+  };
 }
 
 /** One client's side of loaded models: a workspace, the drafters that know it, and the completion pipeline. */
@@ -36,6 +55,8 @@ export class Engine {
   private readonly indexer: Indexer;
   private readonly related: RelatedCode;
   private readonly autoContextSize: number;
+  /** The generators for edits, each with the costs of its model. */
+  private readonly rewriters = new Map<LocalGenerator, PassCosts>();
 
   /** The one way to an engine, for every front end. */
   static async open(folders: ModelFolders, options: Options, setup: EngineSetup = {}): Promise<Engine> {
@@ -60,8 +81,10 @@ export class Engine {
     const speculator = this.speculatorFor(options, controllers.shared(options));
     const { endTokens } = manifest.architecture;
     this.generator = new LocalGenerator(scheduler, speculator, tokenizer, endTokens);
-    this.editGenerator = new LocalGenerator(scheduler, this.editSpeculator(), tokenizer, endTokens, true);
-    this.editPredictor = new EditPredictor(this.editGenerator, workspace);
+    this.editGenerator = this.rewritingOn(this.models);
+    const { edit } = this.models;
+    const editModel = edit && { generator: this.rewritingOn(edit), format: editFormatOf(options)! };
+    this.editPredictor = new EditPredictor(this.editGenerator, workspace, editModel);
     this.completer = this.newCompleter();
   }
 
@@ -69,7 +92,7 @@ export class Engine {
   configure(options: Options): void {
     this.options = options;
     this.generator.speculator = this.speculatorFor(options, this.models.controllers.shared(options));
-    this.editGenerator.speculator = this.editSpeculator();
+    for (const [generator, costs] of this.rewriters) generator.speculator = rewritingSpeculator(costs, options);
     this.completer = this.newCompleter();
   }
 
@@ -107,8 +130,12 @@ export class Engine {
     return this.lease.end();
   }
 
-  private editSpeculator(): Speculator {
-    return this.speculatorFor({ ...this.options, drafters: usesDrafter(this.options, 'context') ? ['context'] : [] });
+  private rewritingOn({ scheduler, tokenizer, manifest }: StoredModel & { scheduler: Scheduler }): LocalGenerator {
+    const { costs } = scheduler.target;
+    const speculator = rewritingSpeculator(costs, this.options);
+    const generator = new LocalGenerator(scheduler, speculator, tokenizer, manifest.architecture.endTokens, true);
+    this.rewriters.set(generator, costs);
+    return generator;
   }
 
   private newCompleter(): Completer {

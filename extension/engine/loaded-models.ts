@@ -13,6 +13,7 @@ import { ModelRunner } from '../speculation/model-runner';
 import { BACKGROUND_TOKENS, Scheduler } from '../speculation/scheduler';
 import { Controllers } from './controllers';
 import { DrafterSources } from './drafter-sources';
+import { EDIT_CACHE_TOKENS, type LoadedEditModel, loadEditModel } from './edit-model';
 import { ExperienceFile } from './experience';
 import { footprintOf, type MemoryShares, shareMemory } from './memory';
 
@@ -20,6 +21,7 @@ import { footprintOf, type MemoryShares, shareMemory } from './memory';
 export interface ModelFolders {
   targetFolder: string;
   draftFolder?: string;
+  editFolder?: string;
 }
 
 export interface LoadOptions {
@@ -41,6 +43,7 @@ export interface LoadedModels extends StoredModel {
   scheduler: Scheduler;
   drafters: DrafterSources;
   controllers: Controllers;
+  edit?: LoadedEditModel;
   release(): Promise<void>;
 }
 
@@ -54,19 +57,23 @@ const MOST_LOST_TOKENS = 64;
 const MOST_CACHED_TOKENS = 1 << 16;
 
 export async function loadModels(
-  { targetFolder, draftFolder }: ModelFolders,
+  { targetFolder, draftFolder, editFolder }: ModelFolders,
   options: Options,
   { clients, isLenient, say = (): void => undefined }: LoadOptions = {},
 ): Promise<LoadedModels> {
   const folders = draftFolder ? [targetFolder, draftFolder] : [targetFolder];
   const threads = tunedThreads(options);
   const contextSize = options.contextTokens === 'auto' ? Math.max(...CONTEXT_SIZES) : options.contextTokens;
-  const kernels = await prepareModels(folders, chooseKernels(options.kernels));
+  const kernels = await prepareModels(
+    [...folders, ...(editFolder ? [editFolder] : [])],
+    chooseKernels(options.kernels),
+  );
   const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
   const [footprint, draftFootprint] = folders.map((folder) =>
     footprintOf(readManifest(folder), expectedLength, kernels),
   );
-  const shares = shareMemory(options, footprint, draftFootprint, clients);
+  const editFootprint = editFolder ? footprintOf(readManifest(editFolder), EDIT_CACHE_TOKENS, kernels) : undefined;
+  const shares = shareMemory(options, footprint, draftFootprint, clients, editFootprint);
   const { sequences, residentLayers } = shares;
   const isStreamed = residentLayers !== undefined;
   const target = readStoredModel(targetFolder);
@@ -87,7 +94,10 @@ export async function loadModels(
   const runner = ModelRunner.withPrefixCache(model, { ...caching, isStreamed });
 
   const drafters = new DrafterSources();
-  const release = (): Promise<void> => drafters.release().then(() => model.release());
+  let edit: LoadedEditModel | undefined;
+  const release = async (): Promise<void> => {
+    for (const loaded of [edit, drafters, model]) await loaded?.release();
+  };
   const draftModel =
     draftFolder && shares.draftFits
       ? { folder: draftFolder, options: { ...running, ...caching } }
@@ -97,15 +107,21 @@ export async function loadModels(
   try {
     await runner.warmUp();
     await drafters.load({ options, target, model, cache: runner.cache, draftModel, say }, isLenient);
+    if (editFolder && shares.editFits) edit = await loadEditModel(editFolder, running);
   } catch (error) {
     await release();
     throw error;
   }
   const experience = ExperienceFile.for(folders, threads, model.backend.name, isStreamed);
+  const notes = [
+    isStreamed ? streamingNote(residentLayers, target.manifest) : (gpu?.().note ?? stockNote(kernels.reason)),
+    editFolder && !edit && 'The edit model is left out, because it does not fit in memory beside the model.',
+  ];
   return {
     ...target,
     model,
-    note: isStreamed ? streamingNote(residentLayers, target.manifest) : (gpu?.().note ?? stockNote(kernels.reason)),
+    note: notes.filter(Boolean).join(' ') || undefined,
+    edit,
     gpu,
     shares,
     scheduler: new Scheduler(runner, clients ?? WINDOWS_AT_ONCE),

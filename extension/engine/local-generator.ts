@@ -3,6 +3,7 @@ import {
   probabilityUpTo,
   type Prompt,
   type Score,
+  type Segment,
   type TextGenerator,
   type TextRequest,
   type TextResult,
@@ -81,7 +82,8 @@ export class LocalGenerator implements TextGenerator {
       const { finish, stats } = await this.prefill(request.prompt, signal);
       return { text: '', tokens: [], trace: [], finish, stats };
     }
-    const { tokenizer, scheduler, speculator, isBackground } = this;
+    const { scheduler, speculator, isBackground } = this;
+    const tokenizer = request.marks ? this.tokenizer.spelling(request.marks) : this.tokenizer;
     const { leastProbability } = request;
     const { prompt, bytes: healed, allowed } = this.tokensOf(request.prompt);
     const room = this.roomAfter(prompt);
@@ -99,10 +101,11 @@ export class LocalGenerator implements TextGenerator {
       isStop: (token) => !tokenizer.isText(token) || this.endTokens.includes(token),
       isComplete: (output) => request.isComplete?.(textFrom(output)) ?? false,
     };
-    const { path, nearby = [], deleted = [] } = request.hints ?? {};
+    const { path, nearby = [], deleted = [], original } = request.hints ?? {};
     const encodeAll = (texts: readonly string[]): number[][] =>
       speculator.drafters.lookups.length > 0 ? texts.map((text) => this.encode(text)) : [];
-    const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted) };
+    const rewrite = original && { outputStart: prompt.length, original: this.encodeSegments(original) };
+    const hints = { path, nearby: encodeAll(nearby), deleted: encodeAll(deleted), rewrite };
     const onOutput: GenerationRequest['onOutput'] =
       request.onText &&
       ((soFar): void =>
@@ -150,15 +153,23 @@ export class LocalGenerator implements TextGenerator {
     return tokens;
   }
 
+  private encodeSegments(segments: readonly Segment[]): number[] {
+    const parts: (string | number)[] = [];
+    for (const segment of segments) {
+      const part = typeof segment === 'string' ? segment : this.tokenOf(segment);
+      parts.push(typeof part === 'string' && typeof parts.at(-1) === 'string' ? `${parts.pop()}${part}` : part);
+    }
+    return parts.flatMap((part) => (typeof part === 'string' ? this.encode(part) : part));
+  }
+
+  private tokenOf(segment: Exclude<Segment, string>): number | string {
+    const spelling = 'mark' in segment ? segment.mark : this.infilling!.spellings[segment.control]!;
+    return this.tokenizer.controlIds.get(spelling) ?? spelling;
+  }
+
   private tokensOf({ segments, heal: isHealed }: Prompt): Healing {
     const { tokenizer } = this;
-    const parts: (string | number)[] = [...tokenizer.startTokens];
-    for (const segment of segments) {
-      if (typeof segment !== 'string')
-        parts.push(tokenizer.controlIds.get(this.infilling!.spellings[segment.control]!)!);
-      else parts.push(typeof parts.at(-1) === 'string' ? parts.pop()! + segment : segment);
-    }
-    const tokens = parts.flatMap((part) => (typeof part === 'string' ? this.encode(part) : part));
+    const tokens = [...tokenizer.startTokens, ...this.encodeSegments(segments)];
     const lead = this.endTokens[0] ?? 0;
     if (!isHealed) return { prompt: tokens.length > 0 ? tokens : [lead], bytes: '', allowed: () => undefined };
     // Healing leaves the first token alone, so a prompt of a few tokens gets one in front.

@@ -33,6 +33,7 @@ export interface MemoryShares {
   /** How many layers stay in memory where the model does not fit. The others are streamed from the disk. */
   residentLayers?: number;
   draftFits: boolean;
+  editFits?: boolean;
   /** How many sequences the prefix cache may hold. */
   sequences: number;
   /** Under a limit, what the sequences may hold together, in full ones. */
@@ -71,7 +72,7 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
 }
 
 /**
- * Divides memory: the target first, then the draft model, a second sequence, the index, and more sequences.
+ * Divides memory: the target first, then the edit model, the draft model, a second sequence, the index, and more sequences.
  * For `clients`, what is left after the index is halved between the sequences that are kept and those being written.
  */
 export function shareMemory(
@@ -79,9 +80,13 @@ export function shareMemory(
   target: Footprint,
   draft?: Footprint,
   clients?: number,
+  edit?: Footprint,
 ): MemoryShares {
-  const limit = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
+  const whole = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
   const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
+  const editBytes = edit ? edit.weightBytes + edit.cacheBytes : 0;
+  const editFits = edit && least + editBytes <= whole;
+  const limit = whole - (editFits ? editBytes : 0);
   if (least > limit && memoryLimitMB !== 'auto') return shareForStreaming(limit, target, draft);
   if (least > limit)
     throw tooLarge(
@@ -102,6 +107,7 @@ export function shareMemory(
   const mostSequences = memoryLimitMB === 'auto' ? undefined : 1 + left / sequenceBytes;
   return {
     draftFits,
+    editFits,
     sequences,
     mostSequences,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),

@@ -12,10 +12,10 @@ export class ModelPool {
   private readonly entries = new Map<string, { loading: Promise<LoadedModels>; users: number }>();
 
   async lease(folders: ModelFolders, options: Options, loading?: LoadOptions): Promise<Lease> {
-    const revisions = [folders.targetFolder, folders.draftFolder].map(
-      (folder) => folder && readManifest(folder).revision,
+    const revisions = [folders.targetFolder, folders.draftFolder, folders.editFolder].map(
+      (folder) => folder && [folder, readManifest(folder).revision],
     );
-    const key = JSON.stringify([folders.targetFolder, folders.draftFolder, revisions, loadingKey(options)]);
+    const key = JSON.stringify([revisions, loadingKey(options)]);
     const entry = this.entries.get(key) ?? { loading: loadModels(folders, options, loading), users: 0 };
     this.entries.set(key, entry);
     entry.users++;

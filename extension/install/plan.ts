@@ -2,6 +2,7 @@ import { weightCount } from '../model/architecture';
 import { modelFolder } from '../model/folders';
 import { type Manifest, WEIGHT_TYPES, type WeightType } from '../model/manifest';
 import { usesDrafter } from '../protocol/drafters';
+import { editFormatOf } from '../protocol/edit-formats';
 import type { Options } from '../protocol/options';
 import { autoPreset } from './auto/preset';
 import { hubFileOf, isHubId, PRESETS } from './catalog';
@@ -21,6 +22,8 @@ export interface Plan {
   name: string;
   targetSpec: ModelSpec;
   draftSpec?: ModelSpec;
+  /** With a server, the edit model is one of the server's. */
+  editSpec?: ModelSpec;
 }
 
 /** `choose` gives the preset that `auto` stands for. */
@@ -34,6 +37,8 @@ export async function planModels(options: Options, choose = autoPreset): Promise
     targetSpec,
     draftSpec:
       draftSource && usesDrafter(options, 'model') ? { source: draftSource, weights: options.draftWeights } : undefined,
+    editSpec:
+      !options.server && editFormatOf(options) ? { source: sourceOf(options.editModel), weights: 'auto' } : undefined,
   };
 }
 
@@ -50,7 +55,11 @@ export function installedFolder({ source, weights }: ModelSpec): string | undefi
   return found && modelFolder(source, found);
 }
 
-/** The draft model comes first, since it can suggest while the target installs. */
-export function missingModels({ targetSpec, draftSpec }: Plan): ModelSpec[] {
-  return [...(draftSpec ? [draftSpec] : []), targetSpec].filter((spec) => !installedFolder(spec));
+/** In the order in which they are installed: the target last, since the draft model can suggest meanwhile. */
+export function modelsOf({ targetSpec, draftSpec, editSpec }: Plan): ModelSpec[] {
+  return [editSpec, draftSpec, targetSpec].filter((spec) => spec !== undefined);
+}
+
+export function missingModels(plan: Plan): ModelSpec[] {
+  return modelsOf(plan).filter((spec) => !installedFolder(spec));
 }

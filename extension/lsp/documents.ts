@@ -4,6 +4,7 @@ import type { Position, TextDocumentContentChangeEvent, TextDocumentItem } from 
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { EditorDocument } from '../client/editor-document';
 import { changeBetween, overLineEnds, type TextChange } from '../documents/changes';
+import { type FileHunk, linesIn } from '../documents/history/hunks';
 
 /** A document that is no file is known by what follows its scheme. */
 export function pathOf(uri: string): string {
@@ -58,9 +59,14 @@ export class OpenDocument implements EditorDocument {
       .replace(/[\r\n]+$/, '');
   }
 
-  /** Takes changes by range or as whole text. Gives them by offset, and the place where the last one ends. */
-  apply(events: readonly TextDocumentContentChangeEvent[]): { changes: TextChange[]; end: Position } {
-    const { text } = this;
+  /** Takes changes by range or as whole text. Gives them by offset, and by whole lines, and the place where the last one ends. */
+  apply(events: readonly TextDocumentContentChangeEvent[]): {
+    changes: TextChange[];
+    hunks: FileHunk[];
+    end: Position;
+  } {
+    const { text, path } = this;
+    const hunks: FileHunk[] = [];
     for (const event of events) requireText(event.text);
     const changes = events.map((event): TextChange => {
       const [start, end] =
@@ -73,11 +79,14 @@ export class OpenDocument implements EditorDocument {
           : { offset: start, length: end - start, text: event.text };
       const wide = overLineEnds(text.getText(), change);
       const range = { start: text.positionAt(wide.offset), end: text.positionAt(wide.offset + wide.length) };
+      const [{ line }, oldLines] = [range.start, linesIn(text, range.start.line, range.end.line)];
       TextDocument.update(text, [{ range, text: wide.text }], 0);
+      const newLines = linesIn(text, line, text.positionAt(wide.offset + wide.text.length).line);
+      hunks.push({ path, line, oldLines, newLines });
       return change;
     });
     this.version = ++lastVersion;
     const last = changes[changes.length - 1];
-    return { changes, end: text.positionAt(last.offset + last.text.length) };
+    return { changes, hunks, end: text.positionAt(last.offset + last.text.length) };
   }
 }

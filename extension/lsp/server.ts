@@ -1,5 +1,6 @@
 // The language server: which of the protocol's messages go to which part of the client.
 import {
+  type CancellationToken,
   createConnection,
   DidChangeWatchedFilesNotification,
   type InitializeParams,
@@ -19,6 +20,7 @@ import { SECTION } from '../client/settings';
 import { FilesChanged } from '../protocol/messages';
 import { ACCEPTED_COMMAND, Completions } from './completions';
 import { OpenDocument, pathOf } from './documents';
+import { EDIT_ACCEPTED_COMMAND, EDIT_REQUEST, type EditParams, NextEdits } from './next-edits';
 import { LanguageSession, type Setup } from './session';
 
 const STATS_COMMAND = 'foredraft.stats';
@@ -26,7 +28,7 @@ const STATS_COMMAND = 'foredraft.stats';
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   inlineCompletionProvider: true,
-  executeCommandProvider: { commands: [ACCEPTED_COMMAND, STATS_COMMAND] },
+  executeCommandProvider: { commands: [ACCEPTED_COMMAND, EDIT_ACCEPTED_COMMAND, STATS_COMMAND] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -36,11 +38,18 @@ function sectionOf(settings: unknown): Record<string, unknown> {
   return Object(all[SECTION] ?? all) as Record<string, unknown>;
 }
 
+function signalOf(token: CancellationToken): AbortSignal {
+  const control = new AbortController();
+  token.onCancellationRequested(() => control.abort());
+  return control.signal;
+}
+
 class LanguageServer {
   private readonly reader = new StreamMessageReader(process.stdin);
   readonly connection = createConnection(ProposedFeatures.all, this.reader, new StreamMessageWriter(process.stdout));
   private readonly session: LanguageSession;
   private readonly completions: Completions;
+  private readonly edits: NextEdits;
   private readonly idleWork: (IdleWork | GpuOffer)[];
   private readonly documents = new Map<string, OpenDocument>();
   private editor: InitializeParams | undefined;
@@ -52,6 +61,7 @@ class LanguageServer {
     const { window } = this.connection;
     this.session = new LanguageSession(this.connection, setup);
     this.completions = new Completions(this.session);
+    this.edits = new NextEdits(this.session);
     const ask = async (question: string, ...choices: string[]): Promise<string | undefined> =>
       (await window.showInformationMessage(question, ...choices.map((title) => ({ title }))))?.title;
     this.idleWork = [new IdleWork(this.session, () => this.place), new GpuOffer(this.session, ask)];
@@ -117,6 +127,7 @@ class LanguageServer {
     const close = (uri: string): void => {
       const document = documents.get(uri);
       if (document) supervisor.connection?.documents.close(document);
+      if (document) this.edits.log.forget(document.path);
       if (this.place?.document === document) this.place = undefined;
       documents.delete(uri);
     };
@@ -130,7 +141,8 @@ class LanguageServer {
     connection.onDidChangeTextDocument(({ textDocument: { uri }, contentChanges }) => {
       const document = documents.get(uri);
       if (!document || contentChanges.length === 0) return;
-      const { changes, end } = document.apply(contentChanges);
+      const { changes, hunks, end } = document.apply(contentChanges);
+      for (const hunk of hunks) this.edits.log.record(hunk, true);
       supervisor.connection?.documents.edit(document, changes);
       this.completions.onChange(document, end);
       this.moveTo({ document, position: end });
@@ -148,19 +160,22 @@ class LanguageServer {
       const document = this.documents.get(textDocument.uri);
       if (!document || token.isCancellationRequested) return { items: [] };
       const position = document.clamp(given);
-      const control = new AbortController();
-      token.onCancellationRequested(() => control.abort());
       this.moveTo({ document, position });
       return {
         items: await completions.answer(
           document,
           position,
           context?.triggerKind === InlineCompletionTriggerKind.Invoked,
-          control.signal,
+          signalOf(token),
         ),
       };
     });
+    connection.onRequest(EDIT_REQUEST, async (params: EditParams, token) => {
+      const document = this.documents.get(params.textDocument.uri);
+      return { edits: document ? await this.edits.answer(document, params, signalOf(token)) : [] };
+    });
     connection.onExecuteCommand(({ command, arguments: args }) => {
+      if (command === EDIT_ACCEPTED_COMMAND) return session.history.count('editsTaken', Number(args?.[0]) || 0);
       if (command === ACCEPTED_COMMAND) return completions.onAcceptance(Number(args?.[0]) || 0);
       const { shown, taken } = session.history.all;
       session.say(`you accepted ${taken} of ${shown} suggestions.`, MessageType.Info);

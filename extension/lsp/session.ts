@@ -120,6 +120,7 @@ export class LanguageSession implements ClientState {
     const { state } = this.supervisor;
     if (state.kind !== 'ready') return;
     if (state.server?.problem) this.sayOnce(state.server.problem);
+    if (state.server?.editProblem) this.sayOnce(state.server.editProblem);
     if (state.gpu?.isFailure) this.sayOnce(state.gpu.note);
   }
 

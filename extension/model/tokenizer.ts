@@ -5,7 +5,7 @@ import { InputError } from '../errors';
 import type { Architecture } from './architecture';
 import { TOKENIZER_FILE } from './manifest';
 import { TokenTrie } from './token-trie';
-import { readTokenizerFile, type TokenizerFile } from './tokenizer-file';
+import { readTokenizerFile } from './tokenizer-file';
 
 /** The library needs 20 s and 800 MB for one word of 1 MB, so a run of one kind of character is cut at this length. */
 const LONGEST_RUN = 2048;
@@ -28,15 +28,16 @@ export class Tokenizer {
   readonly controlIds: ReadonlyMap<string, number>;
   /** What goes before any text. */
   readonly startTokens: readonly number[];
-  private readonly library: Library;
   private knownDigest: string | undefined;
   private knownTrie: TokenTrie | undefined;
 
-  private constructor(file: TokenizerFile) {
+  private constructor(
+    file: Pick<Tokenizer, 'pieces' | 'controlIds' | 'startTokens'>,
+    private readonly library: Library,
+  ) {
     this.pieces = file.pieces;
     this.controlIds = file.controlIds;
     this.startTokens = file.startTokens;
-    this.library = new Library(file.textDefinition, { clean_up_tokenization_spaces: false });
   }
 
   static read(folder: string, { vocabularySize }: Pick<Architecture, 'vocabularySize'>): Tokenizer {
@@ -44,7 +45,15 @@ export class Tokenizer {
     if (file.pieces.length > vocabularySize) {
       throw new InputError(`${TOKENIZER_FILE} has ${file.pieces.length} tokens, but the model only ${vocabularySize}.`);
     }
-    return new Tokenizer(file);
+    return new Tokenizer(file, new Library(file.textDefinition, { clean_up_tokenization_spaces: false }));
+  }
+
+  /** The same, but that these control tokens are read as the text that spells them. */
+  spelling(marks: readonly string[]): Tokenizer {
+    const [pieces, { controlIds, startTokens }] = [[...this.pieces], this];
+    for (const mark of marks.filter((spelling) => controlIds.has(spelling)))
+      pieces[controlIds.get(mark)!] = Buffer.from(mark).toString('latin1');
+    return new Tokenizer({ pieces, controlIds, startTokens }, this.library);
   }
 
   get digest(): string {

@@ -66,6 +66,8 @@ export interface ServerState {
   /** Why it gives no suggestions now. */
   problem?: string;
   needsKey?: boolean;
+  /** Why its edit model writes no edits. */
+  editProblem?: string;
   /** The local model suggests in its place. */
   hasFallenBack?: boolean;
 }
@@ -154,6 +156,8 @@ export interface PredictParams<D = DocumentVersion> {
   references?: References;
   /** Edits that the user dismissed or undid. */
   refused: readonly FileHunk[];
+  /** The editor can show an edit only in the document that it asks about. */
+  staysInFile?: boolean;
 }
 
 export interface IdleParams<D = DocumentVersion> {

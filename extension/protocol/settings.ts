@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { PRESETS } from '../install/catalog';
 import { INFILL_TEMPLATES } from '../model/infilling';
 import { DRAFTER_NAMES } from './drafters';
+import { EDIT_FORMATS } from './edit-formats';
 import { autoOr, autoOrWhole, oneOf, type Setting, trimmed, within } from './setting';
 
 const PRESET_NAMES = PRESETS.map(({ name }) => name);
@@ -154,6 +155,24 @@ export const SETTINGS = {
     isGuarded: true,
     onChange: 'reload',
     flag: { commands: 'install', value: 'type' },
+  },
+  editModel: {
+    section: 'Models',
+    schema: z._default(trimmed.check(z.minLength(1)), 'none'),
+    description:
+      "`none`, or a model that was trained to write the next edit: one of Sweep's, or Zeta 2 or 2.1. It is named as above, or while a server is in use as the server names it.",
+    manual: 'next-edit.md#edit-models',
+    isGuarded: true,
+    onChange: 'reload',
+    flag: { commands: 'engine', value: 'name' },
+  },
+  editFormat: {
+    section: 'Models',
+    schema: oneOf('auto', ...EDIT_FORMATS.map(({ name }) => name)),
+    description: "The edit model's prompt format. `auto` goes by the model's name.",
+    isGuarded: true,
+    onChange: 'reload',
+    flag: { commands: 'engine', value: 'name' },
   },
   drafters: {
     section: 'Speculation',

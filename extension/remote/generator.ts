@@ -30,6 +30,10 @@ type DraftStats = Pick<Stats, 'drafted' | 'accepted' | 'byDrafter' | 'draftCount
 /** Short runs of letters or of punctuation, a line's indentation, and any other character by itself. */
 const TOKEN = / ?[A-Za-z][a-z]{0,7}(?:(?<![a-z])[A-Z]{1,2}(?![a-z]))?| ?[!-/:-@[-`{-~]{1,2}|\s{1,16}|[^]/g;
 
+export function estimateTokens(text: string): number {
+  return text.match(TOKEN)?.length ?? 0;
+}
+
 /** Writes text on another engine's server. */
 export class RemoteGenerator implements TextGenerator {
   readonly engine: string;
@@ -80,9 +84,8 @@ export class RemoteGenerator implements TextGenerator {
     await this.keepLoaded?.ask();
   }
 
-  /** An estimate. */
   countTokens(text: string): number {
-    return text.match(TOKEN)?.length ?? 0;
+    return estimateTokens(text);
   }
 
   uncachedTokens(): number {

@@ -32,7 +32,7 @@ export class Reply {
 
   constructor(
     private readonly ask: Ask,
-    private readonly request: Pick<TextRequest, 'isComplete' | 'onText' | 'leastProbability'>,
+    private readonly request: Pick<TextRequest, 'isComplete' | 'onText' | 'leastProbability' | 'marks'>,
   ) {}
 
   async read(connection: Connection, dialect: Dialect, cancel?: AbortSignal): Promise<this> {
@@ -98,7 +98,7 @@ export class Reply {
     }
 
     const output = this.written.slice(start.length);
-    const end = controlAt(output);
+    const end = controlAt(output, this.request.marks);
     const before = this.text;
     this.text = unescape(end < 0 ? output : output.slice(0, end));
     const hasGrown = this.text !== before;

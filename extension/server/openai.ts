@@ -49,7 +49,7 @@ function parseControls(text: string, { infilling }: TextGenerator): Segment[] {
 
 /** The two sides of a prompt that spells a hole in the usual order, and nothing else. */
 function sidesOf(spelt: readonly Segment[]): [prefix: string, suffix: string] | undefined {
-  const shape = spelt.map((part) => (typeof part === 'string' ? 'text' : part.control));
+  const shape = spelt.map((part) => (typeof part === 'object' && 'control' in part ? part.control : 'text'));
   const texts = ['', '', '', ''];
   spelt.forEach((part, index) => {
     if (typeof part === 'string') texts[shape.slice(0, index).filter((kind) => kind !== 'text').length] += part;

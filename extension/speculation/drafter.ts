@@ -16,6 +16,8 @@ export interface Hints {
   nearby: readonly (readonly number[])[];
   /** Text that was just deleted, led by the text that stood before it. */
   deleted: readonly (readonly number[])[];
+  /** The output, which starts at this index of the tokens, is a rewrite of `original`. */
+  rewrite?: { outputStart: number; original: readonly number[] };
 }
 
 /** A drafter whose guesses take almost no time beside a pass of the target. */

@@ -76,3 +76,9 @@ const EMPTY_PAIR =
 export function isEmptyPair(before: string, after: string): boolean {
   return EMPTY_PAIR.test(`${before.slice(-200)}▌${after.slice(0, 20)}`);
 }
+
+/** The lines of a wrapped statement as one line, without the comma that wrapping puts before a closer. */
+export function unwrapped(lines: readonly string[]): string {
+  const text = lines.map((line, index) => (index > 0 ? line.trim() : line.trimEnd())).join('\n');
+  return text.replace(/([([])\n|,?\n(?=[)\]])/g, '$1').replace(/,\n(?=\})|\n/g, ' ');
+}

@@ -1,4 +1,5 @@
 // The words and marks of a line, in any language.
+import { LRUCache } from 'lru-cache';
 
 const TOKEN = /[\p{L}\p{N}\p{M}_$]+|\s+|[=!]==?|[<>:+-]=|=>|->|&&|\|\||::|[^]/gu;
 
@@ -20,11 +21,11 @@ export function isWord(token: string | undefined): boolean {
 }
 
 export function isSolid(token: string): boolean {
-  return /\S/.test(token);
+  return token.trim() !== '';
 }
 
 export function wordsOf(lines: readonly string[]): string[] {
-  return lines.flatMap(tokensOf).filter(isWord);
+  return lines.join('\n').match(/[\p{L}\p{N}_$][\p{L}\p{N}\p{M}_$]*/gu) ?? [];
 }
 
 /** The parts of three letters or more in names such as `maxRetries` and `MAX_RETRIES`. */
@@ -37,6 +38,13 @@ export function wordsOnlyIn(lines: readonly string[], otherLines: readonly strin
   return wordsOf(lines).filter((word) => !others.includes(word));
 }
 
+/** The text with every word made the same. */
+export function shapeOf(text: string): string {
+  return tokensOf(text.trim())
+    .map((token) => (isWord(token) ? 'x' : token))
+    .join('');
+}
+
 export function hasRunAt<T>(items: readonly T[], start: number, run: readonly T[]): boolean {
   return run.every((item, index) => items[start + index] === item);
 }
@@ -45,12 +53,22 @@ export function indexOfRun<T>(items: readonly T[], run: readonly T[]): number {
   return items.findIndex((_, start) => hasRunAt(items, start, run));
 }
 
+/** A search compares each line with several others. */
+const solidTokens = new LRUCache<string, readonly string[]>({
+  maxSize: 2 ** 19,
+  sizeCalculation: (_, line) => line.length + 16,
+  memoMethod: (line) => tokensOf(line).filter(isSolid).sort(),
+});
+
 /** From 0 to 1: the share of their characters that lies in tokens which both lines have. */
 export function similarity(first: string, second: string): number {
-  const [firstTokens, secondTokens] = [first, second].map((line) => tokensOf(line).filter(isSolid));
-  const total = firstTokens.join('').length + secondTokens.join('').length;
-  let shared = 0;
-  for (const token of firstTokens)
-    if (secondTokens.includes(token)) shared += secondTokens.splice(secondTokens.indexOf(token), 1)[0].length;
+  const [firstTokens, secondTokens] = [solidTokens.memo(first), solidTokens.memo(second)];
+  let [shared, total, at] = [0, 0, 0];
+  for (const token of firstTokens) {
+    while (at < secondTokens.length && secondTokens[at] < token) at++;
+    if (secondTokens[at] === token) shared += secondTokens[at++].length;
+    total += token.length;
+  }
+  for (const token of secondTokens) total += token.length;
   return total > 0 ? (2 * shared) / total : 0;
 }

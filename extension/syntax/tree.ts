@@ -1,7 +1,9 @@
 import type { Edit as TreeEdit, Node, Parser, Point, Range, Tree } from '@vscode/tree-sitter-wasm';
+import { LRUCache } from 'lru-cache';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { parserFor } from './grammars';
 import type { Named } from './language';
+import { languageOf } from './languages/list';
 
 export type { Tree };
 
@@ -31,16 +33,18 @@ function parseBounded(parser: Parser, text: string, old: Tree | undefined, part:
   return tree;
 }
 
-/** Parses a text once, for `read`. Undefined without a grammar, and for a text that is too long or too slow to parse. */
+/** One request reads the same text for its scopes and for its lists. */
+const lastTrees = new LRUCache<string, Tree>({ max: 2, dispose: (tree) => tree.delete() });
+
+/** The tree is valid only within `read`. Undefined without a grammar, and for a text that is too long or too slow to parse. */
 export function withTree<T>(file: Named, text: string, read: (root: Node) => T): T | undefined {
   const parser = text.length <= LONGEST_WHOLE && parserFor(file);
-  const tree = parser && parseBounded(parser, text, undefined, undefined);
+  if (!parser) return undefined;
+  const key = `${languageOf(file).grammar} ${text}`;
+  const tree = lastTrees.get(key) ?? parseBounded(parser, text, undefined, undefined);
   if (!tree) return undefined;
-  try {
-    return read(tree.rootNode);
-  } finally {
-    tree.delete();
-  }
+  lastTrees.set(key, tree);
+  return read(tree.rootNode);
 }
 
 export interface SyntaxErrors {

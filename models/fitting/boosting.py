@@ -20,7 +20,7 @@ PARAMETERS = {
 Tree = float | list[Any]
 
 
-def rows_in(paths: list[Path]) -> Iterator[dict[str, Any]]:
+def rows_in(paths: list[Path]) -> Iterator[Any]:
     for path in sorted(paths):
         with path.open(encoding="utf-8") as lines:
             yield from map(json.loads, lines)

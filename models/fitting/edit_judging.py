@@ -11,7 +11,7 @@ import numpy as np
 from boosting import rows_in
 
 # The share of the shown edits that is to be right.
-PRECISION = 0.81
+PRECISION = 0.8
 # As in extension/edits/writing/judge.ts.
 LEAST_PROBABILITY = 5e-4
 NEWTON_STEPS = 20
@@ -19,15 +19,20 @@ NEWTON_STEPS = 20
 
 def main(scored: Path, target: Path) -> None:
     places = list(rows_in([scored]))
-    probabilities = np.array([place["probability"] for place in places])
+    probabilities = np.array([place.get("probability", 0.5) for place in places])
     log_odds = np.log(np.maximum(LEAST_PROBABILITY, probabilities) / np.maximum(LEAST_PROBABILITY, 1 - probabilities))
     rows = np.stack([np.ones(len(places)), [place["score"] for place in places], log_odds], axis=1)
     labels = np.array([place["isRight"] for place in places])
 
+    is_scored = np.array(["probability" in place for place in places])
+    scored_rows = rows[is_scored]
     weights = np.zeros(rows.shape[1])
     for _ in range(NEWTON_STEPS):
-        chances = 1 / (1 + np.exp(-rows @ weights))
-        weights += np.linalg.solve((rows.T * chances * (1 - chances)) @ rows, rows.T @ (labels - chances))
+        chances = 1 / (1 + np.exp(-scored_rows @ weights))
+        curvature = (scored_rows.T * chances * (1 - chances)) @ scored_rows
+        weights += np.linalg.solve(curvature, scored_rows.T @ (labels[is_scored] - chances))
+    # A deletion goes by its place's score alone.
+    chances = 1 / (1 + np.exp(-np.where(is_scored, rows @ weights, rows[:, 1])))
 
     surest_first = np.argsort(-chances)
     precisions = np.cumsum(labels[surest_first]) / np.arange(1, len(places) + 1)

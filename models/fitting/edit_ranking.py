@@ -4,8 +4,9 @@ Usage: edit_ranking.py PLACES_FOLDER TREES.json > ASKED.jsonl
 """
 
 import json
+import random
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +22,37 @@ JUDGED = {"hasProblem", "isDebugging"}
 # As in extension/edits/ranking/search.ts: places within this margin of the best are taken in their order.
 MARGIN = 3
 LEAST_SCORE = -0.8
+# A place with a lower score is never shown.
+LEAST_ASKED_SCORE = -1.6
+# Enough for three weights and a threshold.
+MOST_ASKED = 900
 
 
-def train(rows: np.ndarray, labels: np.ndarray) -> lightgbm.Booster:
-    return lightgbm.train(PARAMETERS | SHAPE, lightgbm.Dataset(rows, labels), TREES)
+def key_of(place: dict[str, Any]) -> tuple[Any, ...]:
+    """Equal for one place at several steps."""
+    return place["repository"], place["change"], place["fromEnd"], place["draft"]
 
 
-def unseen_scores(places: list[dict[str, Any]], rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def weights_of(places: list[dict[str, Any]]) -> np.ndarray:
+    """A place that comes again at many steps counts for less at each. Out of fold, that gave 2% more right edits."""
+    counts = Counter(map(key_of, places))
+    weights = np.array([counts[key_of(place)] ** -0.5 for place in places])
+    return weights / weights.mean()
+
+
+def train(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> lightgbm.Booster:
+    return lightgbm.train(PARAMETERS | SHAPE, lightgbm.Dataset(rows, labels, weight=weights), TREES)
+
+
+def unseen_scores(
+    places: list[dict[str, Any]], rows: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """Each place's score by trees that were fitted without its repository."""
     _, repositories = np.unique([place["repository"] for place in places], return_inverse=True)
     scores = np.zeros(len(places))
     for fold in range(FOLDS):
         held = repositories % FOLDS == fold
-        scores[held] = train(rows[~held], labels[~held]).predict(rows[held], raw_score=True)
+        scores[held] = train(rows[~held], labels[~held], weights[~held]).predict(rows[held], raw_score=True)
     return scores
 
 
@@ -43,27 +62,32 @@ def asked_places(places: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for place in places:
         steps[place["repository"], place["change"], place["step"]].append(place)
     asked = {}
-    for (repository, change, _), rivals in steps.items():
-        least = max(LEAST_SCORE, max(place["score"] for place in rivals) - MARGIN)
-        likely = [place for place in rivals if place["score"] >= least]
+    for rivals in steps.values():
+        best = max(place["score"] for place in rivals)
+        least = min(best, max(LEAST_SCORE, best - MARGIN))
+        likely = [place for place in rivals if place["score"] >= max(least, LEAST_ASKED_SCORE)]
         if likely:
             first = min(likely, key=lambda place: (place["isAbove"], -place["fromEnd"], -place["score"]))
-            asked.setdefault((repository, change, first["fromEnd"], first["draft"]), first)
+            asked.setdefault(key_of(first), first)
     return list(asked.values())
 
 
 def main(folder: Path, trees: Path) -> None:
-    places, vectors, features = [], [], []
-    for place in rows_in(list(folder.glob("*.jsonl"))):
-        values = place.pop("features")
-        features = features or sorted(values.keys() - JUDGED)
-        vectors.append(np.array([values[feature] for feature in features], dtype=np.float32))
-        places.append(place | {"isAbove": values["isAbove"]})
-    rows, labels = np.stack(vectors), np.array([place["isRight"] for place in places])
-    write_trees(train(rows, labels), features, trees)
-    for place, score in zip(places, unseen_scores(places, rows, labels), strict=True):
+    places, vectors, names = [], [], []
+    for row in rows_in(list(folder.glob("*.jsonl"))):
+        if isinstance(row, list):
+            names = row
+            continue
+        vectors.append(np.array(row.pop("features"), dtype=np.float32))
+        places.append(row | {"isAbove": int(vectors[-1][names.index("isAbove")])})
+    features = [name for name in names if name not in JUDGED]
+    rows = np.stack(vectors)[:, [names.index(name) for name in features]]
+    labels, weights = np.array([place["isRight"] for place in places]), weights_of(places)
+    write_trees(train(rows, labels, weights), features, trees)
+    for place, score in zip(places, unseen_scores(places, rows, labels, weights), strict=True):
         place["score"] = score
-    for place in asked_places(places):
+    asked = asked_places(places)
+    for place in random.Random(0).sample(asked, min(len(asked), MOST_ASKED)):
         print(json.dumps(place))
 
 

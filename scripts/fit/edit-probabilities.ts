@@ -1,4 +1,4 @@
-// Adds the model's probability of its draft to each JSON line of places. Usage: edit-probabilities.ts MODEL ASKED.jsonl
+// Adds the model's probability of its draft to each JSON line of places, but for deletions. Usage: edit-probabilities.ts MODEL ASKED.jsonl
 import { readFileSync } from 'node:fs';
 import { optionsFrom } from '../../extension/cli/setting-flags';
 import { startEngine } from '../../extension/cli/startup';
@@ -7,7 +7,7 @@ const [model, path] = process.argv.slice(2);
 const engine = await startEngine(optionsFrom({ model, draftModel: 'none' }));
 for (const line of readFileSync(path, 'utf8').split('\n').filter(Boolean)) {
   const place = JSON.parse(line) as { prompt: string; draft: string };
-  const { probability } = await engine.editGenerator.score(place.prompt, place.draft);
+  const { probability } = place.draft ? await engine.editGenerator.score(place.prompt, place.draft) : {};
   console.log(JSON.stringify({ ...place, probability }));
 }
 await engine.close();

@@ -60,6 +60,12 @@ export function keybindings(): object[] {
       key: 'tab',
       when: `foredraft.editTakesTab && ${isPlain} && !editorTabMovesFocus`,
     },
+    // A screen reader does not read decorations, so there Tab first tells what the edit is.
+    {
+      command: 'foredraft.reviewEdit',
+      key: 'tab',
+      when: `foredraft.editTakesTab && ${isPlain} && !editorTabMovesFocus && accessibilityModeEnabled`,
+    },
     { command: 'foredraft.dismissEdit', key: 'escape', when: dismisses },
     // It does what the editor's own binding does, and tells the extension that Tab is free again.
     {

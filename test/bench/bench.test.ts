@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { casesIn, CODE_FILES, humanEvalCases } from '../../extension/bench/cases';
-import { isAuthors } from '../../extension/bench/changes';
+import { hunksMadeBy, isAuthors } from '../../extension/bench/authors-edits';
 import { rowOf } from '../../extension/bench/quality';
 import { loopStart, matchedShare } from '../../extension/bench/speed';
 import { Workspace } from '../../extension/documents/workspace/workspace';
@@ -125,7 +125,20 @@ test.each([
   [[2, 'f(x)', 'g(x)'], false],
 ])("the edit %j is the author's: %s", ([line, old, now], expected) => {
   const pending = [{ line: 0, oldLines: ['f(x)', 'f(y)'], newLines: ['g(x)', 'hushed_up()', 'g(y)'] }];
-  expect(isAuthors({ line, oldLines: old ? [old] : [], newLines: now ? [now] : [] }, pending)).toBe(expected);
+  const edit = { line, oldLines: old ? [old] : [], newLines: now ? [now] : [] };
+  expect(isAuthors(edit, pending, ['f(x)', 'f(y)', 'f(x)'])).toBe(expected);
+});
+
+test('an edit makes the hunks that leave the same text, wherever the diff put them', () => {
+  const lines = ['a', '}', 'b', 'c'];
+  const pending = [
+    { line: 1, oldLines: [], newLines: ['}', 'new'] },
+    { line: 4, oldLines: ['b'], newLines: ['B'] },
+    { line: 5, oldLines: ['c'], newLines: ['C'] },
+  ];
+  expect(hunksMadeBy({ line: 2, oldLines: [], newLines: ['new', '}'] }, pending, lines)).toEqual([0]);
+  expect(hunksMadeBy({ line: 2, oldLines: ['b', 'c'], newLines: ['B', 'C'] }, pending, lines)).toEqual([1, 2]);
+  expect(hunksMadeBy({ line: 2, oldLines: ['b', 'c'], newLines: ['B', 'D'] }, pending, lines)).toEqual([]);
 });
 
 test('the quality benchmark scores a real model', async () => {

@@ -10,12 +10,12 @@ function documentWith(text, scheme = 'file', languageId = 'python') {
 }
 
 /** What the suggester is asked, and the items that its suggestion becomes. */
-async function provide(document, context = {}, hasJustEdited = false) {
+async function provide(document, context = {}, hasJustEdited = false, insertion?) {
   const suggest = vi.fn(async () => [{ insertText: 'a\r\nb)', replace: { before: 0, after: 1 } }]);
   const token = { onCancellationRequested: () => ({ dispose() {} }) };
   const items = await providerFor(
     { suggest },
-    { setListOpen() {}, hasJustEdited: () => hasJustEdited },
+    { setListOpen() {}, hasJustEdited: () => hasJustEdited, takeInsertionAt: () => insertion },
   ).provideInlineCompletionItems(document, new Position(0, 3), context, token);
   return { ask: suggest.mock.calls[0]?.[0], items };
 }
@@ -74,4 +74,10 @@ test('diffs, output panels and commit boxes are not source', () => {
     false,
     false,
   ]);
+});
+
+test('a next edit that only inserts at the cursor is the ghost text', async () => {
+  const { ask, items } = await provide(documentWith('f(a)'), {}, true, ', b');
+  expect(ask).toBeUndefined();
+  expect(items).toMatchObject([{ insertText: ', b', range: { start: { character: 3 }, end: { character: 3 } } }]);
 });

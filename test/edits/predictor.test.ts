@@ -141,6 +141,60 @@ describe('Tab after Tab finishes', () => {
   });
 });
 
+describe('a change of several lines is made at its twin, in one edit', () => {
+  const reading = (name, body) => `def ${name}(path):\n${body}    return parse(${name}_text)\n\n`;
+  test.each([
+    [
+      'lines are replaced',
+      (name) => `    f = open(path)\n    ${name}_text = f.read()\n    f.close()\n`,
+      (name) => `    with open(path) as f:\n        ${name}_text = f.read()\n`,
+    ],
+    [
+      'a line is split',
+      (name) => `    ${name}_text = read(path, mode="r", errors="strict")\n`,
+      (name) => `    ${name}_text = read(\n        path,\n        mode="rb",\n    )\n`,
+    ],
+    [
+      'lines are joined',
+      (name) => `    ${name}_text = read(\n        path,\n        mode="rb",\n    )\n`,
+      (name) => `    ${name}_text = read(path)\n`,
+    ],
+  ])('%s', async (_, before, after) => {
+    const marked = reading('config', `⟦${before('config')}|${after('config')}⟧`) + reading('theme', before('theme'));
+    const expected = reading('config', after('config')) + reading('theme', after('theme'));
+    expect(await editing('a.py', marked, { generator: modelWriting(expected) }).tab()).toBe(expected);
+  });
+
+  test('but not where that drops a definition that is used', async () => {
+    const body = '    f = open(path)\n    text = f.read()\n';
+    const marked = `def a(path):\n⟦${body}|    text = slurp(path)\n⟧\ndef b(path):\n${body}    f.close()\n`;
+    const { edit } = await editing('a.py', marked, { generator: modelWriting('    text = slurp(path)') }).predict();
+    expect(edit?.oldLines ?? []).not.toContain('    f = open(path)');
+  });
+});
+
+describe('what is added beside its siblings', () => {
+  const ENUM = 'export enum Unit {\n  Day,\n  Hour,\n⟦|  Minute,\n⟧}\n';
+  const table = (more = '') =>
+    `import { Unit } from './a';\n\nexport const SECONDS = {\n  [Unit.Day]: 86400,\n  [Unit.Hour]: 3600,\n${more}};\n`;
+  const withTable = (own) =>
+    editing('a.ts', ENUM, { files: { 'b.ts': table() }, generator: modelWriting('', { own }) });
+
+  test("gets the entry that the model writes, in another file, with the change and the siblings' entries in its prompt", async () => {
+    const user = withTable('+  [Unit.Minute]: 60,\n');
+    expect(await user.tabs()).toBe(table('  [Unit.Minute]: 60,\n'));
+    expect(user.generator.prompts[1]).toMatch(/\+ {2}Minute,\n@@ same change\n.*Day.*\n.*Hour.*\n\+$/);
+  });
+
+  test('gets none that is for something else', async () =>
+    expect(await withTable('+  [Unit.Week]: 604800,\n').tab()).toMatch(/unsure/));
+
+  test('loses its entry when it is removed again', async () => {
+    const files = { 'b.ts': table('  [Unit.Minute]: 60,\n') };
+    expect(await editing('a.ts', ENUM.replace('|  Minute,\n', '  Minute,\n|'), { files }).tabs()).toBe(table());
+  });
+});
+
 describe("the editor's diagnostics", () => {
   test('name an import that the text alone does not show to be missing', async () => {
     const user = editing('a.ts', 'let a = 1;\n⟦|let b: Shape;\n⟧', {
@@ -157,6 +211,15 @@ describe("the editor's diagnostics", () => {
     const user = editing('a.ts', 'function draw(x: number⟦|[]⟧) {}\n\ndraw(1);\n', { generator });
     expect(await user.tab()).toMatch(/no other place/);
     expect(await user.tab({ problems: [{ line: 2, message: 'wrong type' }] })).toContain('draw([1]);');
+    expect(generator.prompts.at(-1)).toMatch(/to fix: wrong type\n-draw\(1\);\n\+$/);
+  });
+
+  test('lead it to a line that names nothing of the change only if the problem is new', async () => {
+    const generator = modelWriting('', { own: '+const b: string = a;\n' });
+    const user = editing('a.ts', 'const a = ⟦1|"1"⟧;\n\n\nconst b: number = a;\n', { generator });
+    const problem = { line: 3, message: 'no number' };
+    expect(await user.tab({ problems: [problem] })).not.toContain('string');
+    expect(await user.tab({ problems: [{ ...problem, isNew: true }] })).toContain('const b: string = a;');
   });
 });
 
@@ -303,8 +366,8 @@ test('no long line and no line of a key reaches the prompt', async () => {
 test("a server that gives no probability is followed only where it writes the rule's text", async () => {
   const marked = '⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
   const server = async (text) => (await generatorOn(writing(text))).generator;
-  expect(await editing('a.js', marked, { generator: await server('+const b = require("b");\n') }).tab()).toContain(
+  expect(await editing('a.js', marked, { generator: await server('const b = require("b");\n') }).tab()).toContain(
     'const b',
   );
-  expect(await editing('a.js', marked, { generator: await server('+const b = 1;\n') }).tab()).toMatch(/unsure/);
+  expect(await editing('a.js', marked, { generator: await server('const b = 1;\n') }).tab()).toMatch(/unsure/);
 });

@@ -8,14 +8,16 @@ import { folderWith } from '../support/files';
 import { SMOLLM2, storeWithSmolLm2 } from '../support/models';
 
 const NVIM = process.env.FOREDRAFT_TEST_NVIM;
-const RECIPE = /```lua\n([^]*?)```/.exec(readFileSync('docs/other-editors.md', 'utf8'))[1];
+const RECIPE = [...readFileSync('docs/other-editors.md', 'utf8').matchAll(/```lua\n([^]*?)```/g)]
+  .map(([, lua]) => lua)
+  .join('');
 const GHOST_TEXT = `vim.iter(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, {details = true})):map(function(mark) return mark[4].virt_text[1][1] end):join("")`;
 const PATIENCE = { timeout: 60_000, interval: 200 };
 
-test.skipIf(!NVIM).each(['\n', '\r\n'])('type, see the suggestion, accept it and save, with %j', async (lineEnd) => {
+async function startNeovim(text) {
   const folder = folderWith({
     'init.lua': `${RECIPE}\nvim.lsp.config('foredraft', { settings = { foredraft = { model = '${SMOLLM2}' } } })`,
-    'a.py': `import os${lineEnd}import sys${lineEnd}`,
+    'a.py': text,
   });
   symlinkSync(resolve('dist/cli.js'), join(folder, 'foredraft'));
   const socket = join(folder, 'socket');
@@ -36,7 +38,23 @@ test.skipIf(!NVIM).each(['\n', '\r\n'])('type, see the suggestion, accept it and
   const evaluate = (lua) => remote('--remote-expr', `luaeval('${lua}')`);
   await expect.poll(() => existsSync(socket), PATIENCE).toBe(true);
   await expect.poll(() => evaluate('#vim.lsp.get_clients({bufnr = 0})'), PATIENCE).toBe('1');
+  return { folder, remote, evaluate };
+}
 
+test.skipIf(!NVIM)('a rename is carried through by the key for the next edit', async () => {
+  const { folder, remote, evaluate } = await startNeovim('size = 1\r\nprint("é", size)\r\nprint(size)\r\n');
+  await remote('--remote-send', 'cwwidth<Esc>');
+  for (const line of ['print("é", width)', 'print(width)']) {
+    await remote('--remote-send', '\\e');
+    await expect.poll(() => evaluate('vim.api.nvim_get_current_line()'), PATIENCE).toBe(line);
+  }
+  await remote('--remote-send', ':w<CR>');
+  const saved = 'width = 1\r\nprint("é", width)\r\nprint(width)\r\n';
+  await expect.poll(() => readFileSync(join(folder, 'a.py'), 'utf8'), PATIENCE).toBe(saved);
+});
+
+test.skipIf(!NVIM).each(['\n', '\r\n'])('type, see the suggestion, accept it and save, with %j', async (lineEnd) => {
+  const { folder, remote, evaluate } = await startNeovim(`import os${lineEnd}import sys${lineEnd}`);
   await remote('--remote-send', 'Goimport numpy as');
   await expect.poll(() => evaluate(GHOST_TEXT), PATIENCE).toBe(' np');
   await remote('--remote-send', '<Tab>');

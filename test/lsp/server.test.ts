@@ -192,3 +192,19 @@ test('a header without a length ends it with a message', async () => {
     stderr: expect.stringContaining('Content-Length'),
   });
 });
+
+test("a next edit is served in the form that Neovim's plug-ins ask for", async () => {
+  const { open, change, connection } = await start(REAL);
+  const textDocument = { uri: 'untitled:Untitled-1', version: 7 };
+  const edits = async () =>
+    (await connection.sendRequest('textDocument/copilotInlineEdit', { textDocument, position: END })).edits;
+  await open('size = 1\r\nprint("é", size)\r\n');
+  expect(await edits()).toEqual([]);
+  await change({ range: { start: { line: 0, character: 0 }, end: { line: 0, character: 4 } }, text: 'width' });
+  const [edit] = await edits();
+  const range = { start: { line: 1, character: 0 }, end: { line: 1, character: 16 } };
+  expect(edit).toMatchObject({ textDocument, range, text: 'print("é", width)' });
+  expect(await connection.sendRequest('workspace/executeCommand', edit.command)).toBeNull();
+  await change({ range, text: edit.text });
+  expect(await edits()).toEqual([]);
+});

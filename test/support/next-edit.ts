@@ -13,8 +13,7 @@ import { folderWith } from './files';
  */
 export function modelWriting(target = '', { probability = 0.9, own = '+' } = {}) {
   const isAuthors = (draft) =>
-    draft === '@@' ||
-    draft
+    `+${draft}`
       .trimEnd()
       .split('\n')
       .every((line) => linesOf(target).includes(line.slice(1)));
@@ -33,13 +32,13 @@ export function modelWriting(target = '', { probability = 0.9, own = '+' } = {})
 }
 
 /** `⟦old|new⟧` marks the user's edit. `tab` makes the next one, and gives the files' texts. */
-export function editing(path, marked, { files = {}, generator = modelWriting() } = {}) {
+export function editing(path, marked, { files = {}, generator = modelWriting(), editModel } = {}) {
   const versions = ['$1', '$2'].map((side) => marked.replace(/⟦([^]*?)\|([^]*?)⟧/g, side));
   const folder = folderWith({ ...files, [path]: versions[0] });
   const workspace = new Workspace();
   workspace.setFolders([folder], ['**/private.py']);
   Array.from(workspace.scan());
-  const predictor = new EditPredictor(generator, workspace);
+  const predictor = new EditPredictor(generator, workspace, editModel);
   const log = new EditLog(logOfVersions(join(folder, path), versions).edits);
   let file = { path: join(folder, path), lines: linesOf(versions[1]) };
   const request = (more) => ({ file, line: log.edits.at(-1)?.line ?? 0, edits: log.edits, ...more });

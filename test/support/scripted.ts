@@ -8,7 +8,9 @@ import { INFILL_TEMPLATES } from '../../extension/model/infilling';
 
 export const INFILLING = ['repository', 'file', 'prefix', 'suffix', 'middle'];
 const promptText = ({ segments }) =>
-  segments.map((segment) => (typeof segment === 'string' ? segment : `<${segment.control}>`)).join('');
+  segments
+    .map((segment) => (typeof segment === 'string' ? segment : (segment.mark ?? `<${segment.control}>`)))
+    .join('');
 
 /**
  * A TextGenerator that writes `script`, with a token and a pass for each character. Of a list of scripts it writes the first

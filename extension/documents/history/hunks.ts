@@ -1,4 +1,5 @@
 // Changes of whole lines.
+import type { TextDocument } from 'vscode-languageserver-textdocument';
 
 /** `newLines` stands in the place of `oldLines`, from the line with this number on. Lines count from 0 and have no ends. */
 export interface Hunk {
@@ -19,6 +20,11 @@ export interface SourceFile {
 
 export function linesOf(text: string): string[] {
   return text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
+}
+
+/** From the line with the number `first` to that with the number `last`. */
+export function linesIn(document: TextDocument, first: number, last: number): string[] {
+  return linesOf(document.getText({ start: { line: first, character: 0 }, end: { line: last, character: Infinity } }));
 }
 
 /** Without the lines at its two ends that stay as they are. */

@@ -21,7 +21,7 @@ export class Projects {
     sizeCalculation: (text) => text.length + 64,
   });
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(protected readonly workspace: Workspace) {}
 
   async around(userFile: SourceFile): Promise<Project> {
     const { workspace } = this;

@@ -5,7 +5,7 @@ import type { Session } from '../session';
 export async function showMenu(session: Session): Promise<void> {
   const { settings, supervisor } = session;
   const { state } = supervisor;
-  const { model, draftModel, drafters, draftLength, server } = settings.options;
+  const { model, draftModel, editModel, drafters, draftLength, server } = settings.options;
   const language = vscode.window.activeTextEditor?.document.languageId;
   const isOn = !session.whyOff();
   const entries: [label: string | false | undefined, command: string, description?: string][] = [
@@ -24,6 +24,7 @@ export async function showMenu(session: Session): Promise<void> {
     [isOn && '$(bell-slash) Snooze…', 'snooze'],
     ['$(package) Choose Model…', 'chooseModel', model],
     ['$(package) Choose the Draft Model…', 'chooseDraftModel', draftModel],
+    ['$(package) Choose the Edit Model…', 'chooseEditModel', editModel],
     ['$(list-selection) Choose Drafters…', 'chooseDrafters', String(drafters) || 'none'],
     ['$(symbol-ruler) Choose Draft Length…', 'chooseDraftLength', String(draftLength)],
     ['$(radio-tower) Use a Server…', 'chooseServer', server],

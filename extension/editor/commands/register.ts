@@ -13,6 +13,7 @@ import {
   chooseDraftLength,
   chooseSnooze,
   pickDraftModel,
+  pickEditModel,
   pickModel,
   removeModel,
 } from '../setup/pickers';
@@ -59,12 +60,12 @@ export function registerCommands(
   edits: NextEdits,
 ): vscode.Disposable {
   const dashboard = new Dashboard(session);
-  const choose = async (key: 'model' | 'draftModel', pick: typeof pickModel): Promise<void> => {
+  const choose = async (key: Parameters<Installer['choose']>[0], pick: typeof pickModel): Promise<void> => {
     const value = await pick(session);
     if (value) await installer.choose(key, value);
   };
   const commands: Record<
-    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'dismissEdit' | 'closeList',
+    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'countEdit' | 'dismissEdit' | 'closeList',
     (argument?: unknown) => unknown
   > = {
     enable: () => turnOn(session),
@@ -72,12 +73,15 @@ export function registerCommands(
     toggleLanguage: () => toggleLanguage(session),
     toggleNextEdit: () => writeSetting('nextEdit', !session.settings.nextEdit),
     acceptEdit: () => edits.accept(),
+    reviewEdit: () => edits.review(),
+    countEdit: (characters) => session.history.count('editsTaken', Number(characters) || 0),
     dismissEdit: () => edits.dismiss(),
     closeList: () => edits.closeList(),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
     chooseModel: () => choose('model', pickModel),
     chooseDraftModel: () => choose('draftModel', pickDraftModel),
+    chooseEditModel: () => choose('editModel', pickEditModel),
     removeModel: () => removeModel(session),
     exportModel: () => exportModel(session),
     importModel: async () => (await importModel(session)) && session.settings.enabled && session.supervisor.reload(),

@@ -1,32 +1,23 @@
 import * as vscode from 'vscode';
 import { keystrokesFor } from '../../documents/text';
 import { EDIT_PAUSE_MS } from '../../client/debounce';
-import type { NextEdit, Problem } from '../../protocol/messages';
+import type { NextEdit } from '../../protocol/messages';
 import { isCell, isSource, placeIn } from '../documents';
 import type { Session } from '../session';
 import { EditDisplay, isOnScreen, rangeOf } from './display';
+import { Problems } from './problems';
 import { ReferencesAhead } from './references';
 import { extentOf, UserChanges } from './user-changes';
+import { inWords } from './wording';
 
 /** The key bindings for Tab and Esc hold only while these context keys are set. */
 const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
 const MOST_REFUSALS = 64;
-const MOST_PROBLEMS = 32;
 const FORMATTING_MS = 150;
 /** A move of the cursor this soon after a change is part of it. */
 const KEYSTROKE_MS = 100;
 /** Diagnostics that come this long after a change may still be about it. */
 const DIAGNOSTICS_MS = 4000;
-
-function problemsIn({ document, selection }: vscode.TextEditor): Problem[] {
-  const distance = ({ line }: Problem): number => Math.abs(line - selection.active.line);
-  return vscode.languages
-    .getDiagnostics(document.uri)
-    .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)
-    .map(({ range, message }) => ({ line: range.start.line, message: message.slice(0, 200) }))
-    .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MOST_PROBLEMS);
-}
 
 /** Whether the document still has the lines that the edit was made for. */
 function fits(document: vscode.TextDocument, { line, oldLines, above }: NextEdit): boolean {
@@ -34,10 +25,24 @@ function fits(document: vscode.TextDocument, { line, oldLines, above }: NextEdit
   return lines.every((text, at) => first + at < document.lineCount && document.lineAt(first + at).text === text);
 }
 
+function insertsAt(edit: NextEdit, document: vscode.TextDocument, position: vscode.Position): boolean {
+  const isHere = document.uri.fsPath === edit.path && edit.parts.length === 1 && !edit.isImport;
+  return isHere && rangeOf(edit, edit.parts[0]).isEqual(new vscode.Range(position, position));
+}
+
+/** An insertion at the cursor becomes ghost text, which the editor itself tells a screen reader of. */
+function announce(edit: NextEdit, { document, selection }: vscode.TextEditor): void {
+  if (selection.isEmpty && insertsAt(edit, document, selection.active))
+    void vscode.commands.executeCommand('editor.action.inlineSuggest.trigger');
+  else if (vscode.workspace.getConfiguration('editor').get('accessibilitySupport') === 'on')
+    void vscode.window.showInformationMessage(`${inWords(edit).headline} Tab reviews it.`);
+}
+
 /** Asks for the edit that follows from the user's last ones, keeps it on show, and makes it on Tab. */
 export class NextEdits implements vscode.Disposable {
   private readonly changes = new UserChanges();
   private readonly references = new ReferencesAhead();
+  private readonly problems = new Problems();
   private display: EditDisplay | undefined;
   /** With the line that the user had just changed, whose further change outdates it. */
   private shown: { edit: NextEdit; cause: { path: string; line: number } } | undefined;
@@ -92,15 +97,28 @@ export class NextEdits implements vscode.Disposable {
     }
     const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
     if (editor && edit && !edit.isImport && !isOnScreen(editor, edit)) return this.goTo(edit);
-    if (!editor || !edit || !fits(editor.document, edit)) {
-      this.hide();
-      return vscode.commands.executeCommand('tab');
-    }
-    this.accepting = this.make(editor, edit).finally(() => {
-      this.accepting = undefined;
-      this.draw();
-    });
-    await this.accepting;
+    if (!(await this.apply())) await vscode.commands.executeCommand('tab');
+  }
+
+  /** Tells the edit in a dialog, which a screen reader reads out. */
+  async review(): Promise<void> {
+    const { shown } = this;
+    if (!shown) return void vscode.window.showInformationMessage('No next edit is on show.');
+    const { headline, detail } = inWords(shown.edit);
+    const answer = await vscode.window.showInformationMessage(headline, { modal: true, detail }, 'Apply');
+    if (this.shown?.edit !== shown.edit) return;
+    if (!answer) return this.dismiss();
+    const editor = vscode.window.activeTextEditor;
+    if (editor && !shown.edit.isImport && !isOnScreen(editor, shown.edit)) await this.goTo(shown.edit);
+    await this.apply();
+  }
+
+  /** Hands over an edit that only inserts at this position, to be ghost text from now on. */
+  takeInsertionAt(document: vscode.TextDocument, position: vscode.Position): string | undefined {
+    const edit = this.shown?.edit;
+    if (!edit || !insertsAt(edit, document, position)) return undefined;
+    this.hide();
+    return edit.parts[0].text;
   }
 
   /** Whether the document's last change is an edit that Tab made, and moved the cursor to. */
@@ -159,6 +177,7 @@ export class NextEdits implements vscode.Disposable {
     if (this.isEditing) return;
     this.accepting = undefined;
     this.stopAsking();
+    if (isOwn && Date.now() - this.changedAtMs > DIAGNOSTICS_MS) this.problems.noteBefore(document);
     if (isOwn) this.changedAtMs = Date.now();
     this.askAfterPause();
     this.draw();
@@ -245,7 +264,7 @@ export class NextEdits implements vscode.Disposable {
     const params = {
       place,
       edits: changes.log.edits,
-      problems: problemsIn(editor),
+      problems: this.problems.near(editor),
       references: this.references.known,
       refused,
     };
@@ -259,6 +278,7 @@ export class NextEdits implements vscode.Disposable {
       if (isNew) session.history.count('editsShown');
       this.shown = { edit: outcome.edit, cause: changes.log.edits.at(-1)! };
       this.draw();
+      if (isNew) announce(outcome.edit, editor);
     }
     // An edit that Tab made remains the one to explain, where none follows it.
     if (outcome.outcome === 'suggested' || !(this.accepting ?? this.shown))
@@ -283,6 +303,21 @@ export class NextEdits implements vscode.Disposable {
     this.shown = fits(editor.document, edit) ? shown : undefined;
     this.placedAt = start;
     this.draw();
+  }
+
+  /** Gives whether there was an edit that still fits. */
+  private async apply(): Promise<boolean> {
+    const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
+    if (!editor || !edit || !fits(editor.document, edit)) {
+      this.hide();
+      return false;
+    }
+    this.accepting = this.make(editor, edit).finally(() => {
+      this.accepting = undefined;
+      this.draw();
+    });
+    await this.accepting;
+    return true;
   }
 
   private async make(editor: vscode.TextEditor, edit: NextEdit): Promise<void> {

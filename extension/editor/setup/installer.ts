@@ -43,7 +43,7 @@ export class Installer {
   }
 
   /** Installs what a model setting needs with this value, and only then sets it. Until then the present model suggests. */
-  async choose(key: 'model' | 'draftModel', value: string): Promise<void> {
+  async choose(key: 'model' | 'draftModel' | 'editModel', value: string): Promise<void> {
     const { session } = this;
     if (session.installing) throw new Error('Another model is being installed. Wait for that, or cancel it.');
     const isLatest = this.nextTurn();

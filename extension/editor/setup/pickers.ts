@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { catalogModel, formatBytes, hubFileOf, isHubId, presetDownloadBytes, PRESETS } from '../../install/catalog';
 import { LISTED_DRAFTERS, usesDrafter } from '../../protocol/drafters';
+import { EDIT_FORMATS, editFormatByName } from '../../protocol/edit-formats';
 import {
   EstimateLines,
   type InstalledModel,
@@ -116,6 +117,26 @@ export async function pickDraftModel(session: Session): Promise<string | undefin
     { label: 'none', detail: 'Only the drafters that look text up' },
   ];
   return pickSource(session.settings.options.draftModel, 'Foredraft: Draft Model', items, sources);
+}
+
+/** With a server, it is one of the server's models. Where its name does not tell its format, the user is asked for that. */
+export async function pickEditModel(session: Session): Promise<string | undefined> {
+  const [title, { server, editModel }] = ['Foredraft: Edit Model', session.settings.options];
+  const items = [
+    { label: 'none', detail: 'Rules find the place, and the model that suggests judges the edit' },
+    ...EDIT_FORMATS.map(({ name, example }) => ({ label: name, description: example, source: example })),
+  ];
+  const prompt = 'The name of the model on the server, or none';
+  const choice = server
+    ? (await vscode.window.showInputBox({ title, prompt, value: editModel }))?.trim()
+    : await pickSource(editModel, title, items, usableSources(await installedModels(session)).filter(editFormatByName));
+  if (!choice || choice === 'none') return choice;
+  const names = EDIT_FORMATS.map(({ name }) => name);
+  const format = editFormatByName(choice)
+    ? 'auto'
+    : await vscode.window.showQuickPick(names, { title: `${title}: Its Format` });
+  if (format && format !== session.settings.options.editFormat) await writeSetting('editFormat', format);
+  return format && choice;
 }
 
 export async function removeModel(session: Session): Promise<void> {

@@ -38,6 +38,7 @@ export class Advice {
     if (!this.session.whyOff() && this.session.isBlocked) void this.mentionInlineSetting();
     if (supervisor.state.kind !== 'ready') return;
     this.mentionServerProblem(supervisor.state.server);
+    this.mentionEditProblem(supervisor.state.server?.editProblem);
     this.mentionGpuProblem(supervisor.state.gpu);
     for (const drafter of supervisor.state.drafters) void this.mentionAbsence(drafter);
     const { generations, medianLatencyMs } = history.recent;
@@ -67,6 +68,12 @@ export class Advice {
         (answer) =>
           answer && vscode.commands.executeCommand(needsKey ? 'foredraft.setServerKey' : 'foredraft.chooseServer'),
       );
+  }
+
+  private mentionEditProblem(problem: string | undefined): void {
+    if (!problem || this.failedServers.has(problem)) return;
+    this.failedServers.add(problem);
+    void vscode.window.showWarningMessage(`Foredraft: ${problem}`);
   }
 
   private async askAboutCloud(model: string, host: string): Promise<void> {

@@ -5,6 +5,7 @@ import type { FileHunk, Hunk } from '../../documents/history/hunks';
 import { type Pattern, patternOf } from '../sources/repeat/patterns';
 import { calleeAtEnd } from '../../syntax/brackets';
 import type { Named } from '../../syntax/language';
+import { unwrapped } from '../../syntax/lines';
 import { isSolid, isWord, similarity, tokensOf } from '../../syntax/tokens';
 
 /** Within a line, `added` took the place of `removed`. */
@@ -20,7 +21,7 @@ export interface Substitution {
   callee?: string;
 }
 
-/** One changed line, some deleted lines, or some lines that were inserted. */
+/** One changed line, some deleted or inserted lines, or a block of lines that was changed as a whole. */
 export interface Example extends FileHunk {
   /** None unless one line was changed. */
   substitutions: readonly Substitution[];
@@ -31,10 +32,12 @@ export interface Example extends FileHunk {
 
 /** Lines that are less alike were not changed, but deleted and inserted. */
 const LEAST_SIMILARITY = 0.4;
+/** A statement that is this much like the one it became was changed and wrapped in another way. */
+const REWRAPPED_SIMILARITY = 0.6;
 const MOST_TOKEN_CHANGES = 80;
 export const LONGEST_LINE = 240;
-/** An edit is shown within a line, so it brings no more lines than this. */
-export const MOST_NEW_LINES = 3;
+/** The most lines that an edit removes, and that it brings. */
+export const MOST_LINES = 15;
 
 /** The runs of tokens in which two lines differ, numbered as in the new one. Runs with only a space between them are one. */
 export function tokenHunks(oldText: string, newText: string): Hunk[] {
@@ -87,30 +90,83 @@ function pairsIn({ oldLines, newLines }: Hunk): (number | undefined)[] {
   });
 }
 
+function changedLine(hunk: FileHunk, age: number): Example[] {
+  const [[oldText], [newText]] = [hunk.oldLines, hunk.newLines];
+  if (Math.max(oldText.length, newText.length) > LONGEST_LINE) return [];
+  const substitutions = substitutionsIn(oldText, newText, hunk);
+  return substitutions.length > 0 ? [{ ...hunk, substitutions, pattern: patternOf(oldText, newText, hunk), age }] : [];
+}
+
+function wholeLines({ path, line, oldLines, newLines }: FileHunk, age: number): Example[] {
+  const isSolidText = [...oldLines, ...newLines].some(isSolid);
+  return isSolidText ? [{ path, line, oldLines, newLines, substitutions: [], age }] : [];
+}
+
+/** The lines that the edit changed, and those that it inserted or deleted between them. */
+function piecesOf(edit: FileHunk, age: number): Example[] {
+  const { path, line, oldLines, newLines } = edit;
+  const pairs = [...pairsIn(edit).entries(), [oldLines.length, newLines.length] as const];
+  let [oldStart, newStart] = [0, 0];
+  return pairs.flatMap(([at, paired]) => {
+    if (paired === undefined) return [];
+    const between = {
+      path,
+      line: line + newStart,
+      oldLines: oldLines.slice(oldStart, at),
+      newLines: newLines.slice(newStart, paired),
+    };
+    [oldStart, newStart] = [at + 1, paired + 1];
+    const pair = { path, line: line + paired, oldLines: [oldLines[at]], newLines: [newLines[paired]] };
+    return [
+      ...(between.oldLines.length === 0 || between.newLines.length === 0 ? wholeLines(between, age) : []),
+      ...(at < oldLines.length ? changedLine(pair, age) : []),
+    ];
+  });
+}
+
+function examplesOf(edit: FileHunk, age: number): Example[] {
+  const { oldLines, newLines } = edit;
+  if (oldLines.length === 0 || newLines.length === 0) return wholeLines(edit, age);
+  if ([...oldLines, ...newLines].some(({ length }) => length > LONGEST_LINE)) return [];
+  const [oldText, newText] = [oldLines, newLines].map(unwrapped);
+  const isRewrapped = oldLines.length !== newLines.length && similarity(oldText, newText) >= REWRAPPED_SIMILARITY;
+  return [
+    ...(isRewrapped ? changedLine({ ...edit, oldLines: [oldText], newLines: [newText] }, age) : []),
+    ...piecesOf(edit, age),
+  ];
+}
+
+/** The edit as one block with those just before it on the lines around, if that changed several lines. */
+function blockAt(edits: readonly FileHunk[], index: number): FileHunk | undefined {
+  const adjoins = (above: FileHunk, below: FileHunk): boolean =>
+    above.path === below.path && above.line + above.newLines.length === below.line;
+  let block = edits[index];
+  for (const earlier of edits.slice(0, index).reverse()) {
+    const [above, below] = adjoins(earlier, block) ? [earlier, block] : [block, earlier];
+    if (!adjoins(above, below)) break;
+    const [oldLines, newLines] = (['oldLines', 'newLines'] as const).map((side) => [...above[side], ...below[side]]);
+    block = { ...above, oldLines, newLines };
+  }
+  const sizes = [block.oldLines.length, block.newLines.length];
+  return Math.min(...sizes) > 0 && Math.max(...sizes) > 1 && Math.max(...sizes) <= MOST_LINES ? block : undefined;
+}
+
+export function isBlock({ oldLines, newLines, substitutions }: Example): boolean {
+  return substitutions.length === 0 && oldLines.length > 0 && newLines.length > 0;
+}
+
 /** The latest last. */
 export function examplesIn(edits: readonly FileHunk[]): Example[] {
+  const blocks = edits.map((_, index) => blockAt(edits, index));
+  const isPartOfNext = (block: FileHunk, next: FileHunk | undefined): boolean =>
+    next?.path === block.path && next.line <= block.line && block.line < next.line + next.newLines.length;
   return edits
-    .flatMap((edit, index): Example[] => {
-      const age = edits.length - 1 - index;
-      if (edit.oldLines.length === 0 || edit.newLines.length === 0) return [{ ...edit, substitutions: [], age }];
-      const pairs = [...edit.oldLines, ...edit.newLines].some(({ length }) => length > LONGEST_LINE)
-        ? []
-        : pairsIn(edit);
-      return pairs.flatMap((paired, at) => {
-        const [oldText, newText] = [edit.oldLines[at], edit.newLines[paired ?? -1]];
-        const substitutions = newText === undefined ? [] : substitutionsIn(oldText, newText, edit);
-        return substitutions.length > 0
-          ? {
-              path: edit.path,
-              line: edit.line + paired!,
-              oldLines: [oldText],
-              newLines: [newText],
-              substitutions,
-              pattern: patternOf(oldText, newText, edit),
-              age,
-            }
-          : [];
-      });
+    .flatMap((edit, index) => {
+      const [age, block] = [edits.length - 1 - index, blocks[index]];
+      return [
+        ...examplesOf(edit, age),
+        ...(block && !isPartOfNext(block, blocks[index + 1]) ? wholeLines(block, age) : []),
+      ];
     })
     .filter(({ oldLines, newLines }) => [...oldLines, ...newLines].every(isShowable));
 }

@@ -1,14 +1,15 @@
 // What is known of a place before the model is asked. The trees in `score.ts` are fitted on these names.
 import { depthOf, isBlank } from '../../completion/cursor';
 import { codeOf } from '../../syntax/lexer';
-import { isDebugging, isComment } from '../../syntax/lines';
-import { type Example, LONGEST_LINE } from '../history/examples';
+import { importsIn } from '../../syntax/imports/statements';
+import { isDebugging, isComment, opensLiteral } from '../../syntax/lines';
+import { type Example, isSameChange, LONGEST_LINE } from '../history/examples';
 import type { FileHunk } from '../../documents/history/hunks';
 import type { NameFeatures } from './name-features';
 import type { Problem } from '../outcome';
-import type { Site } from '../sources/repeat/places';
+import type { Site } from '../sources/site';
 import { rewritesOf } from '../sources/repeat/rules';
-import { isWord, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../../syntax/tokens';
+import { isWord, shapeOf, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../../syntax/tokens';
 
 /** The lines on each side of a place in which its new words are looked for. */
 const NEARBY = 20;
@@ -19,45 +20,46 @@ type Numbers<Names extends string> = Record<Names, number>;
 type RecordFeatures = Numbers<'hits' | 'misses' | 'sinceHit'>;
 type ExampleFeatures = RecordFeatures &
   Numbers<'age' | 'repeats' | 'sinceSame' | 'stride' | 'rivals' | 'substitutions' | 'edits' | 'editOld' | 'editNew'> &
-  Numbers<'addedWords' | 'removedLength' | 'addedLength' | 'respelling' | 'lostUses' | 'gainedUses' | 'keeps'>;
-type PositionFeatures = Numbers<'distance' | 'isAbove' | 'isPassed' | 'nearer' | 'passed' | 'passedAlike'>;
-type AgreementFeatures = Numbers<'votes' | 'dissent' | 'byPattern' | 'byAnalogy'>;
+  Numbers<'addedWords' | 'removedLength' | 'addedLength' | 'respelling' | 'lostUses' | 'gainedUses' | 'keeps'> &
+  Numbers<'routine' | 'exampleImports' | 'exampleComment' | 'exampleOld' | 'exampleNew'>;
+type PositionFeatures = Numbers<'distance' | 'isAbove' | 'isPassed' | 'nearer' | 'passed' | 'passedAlike' | 'skipped'>;
+type AgreementFeatures = Numbers<'votes' | 'dissent' | 'byPattern' | 'byAnalogy' | 'byTokens' | 'bySibling'>;
+type WordFeatures = Numbers<
+  'staleWords' | 'losesStale' | 'gainsFresh' | 'gainedNearby' | 'gainedInFile' | 'lostInFile'
+>;
 type PlaceFeatures = PositionFeatures &
   AgreementFeatures &
+  WordFeatures &
   Numbers<Site['kind']> &
-  Numbers<
-    | 'similarity'
-    | 'likestSame'
-    | 'likeResult'
-    | 'likeDone'
-    | 'sameStart'
-    | 'sameEnd'
-    | 'shape'
-    | 'share'
-    | 'above'
-    | 'below'
-  > &
-  Numbers<
-    | 'indent'
-    | 'length'
-    | 'newLength'
-    | 'growth'
-    | 'gainedNearby'
-    | 'keepsCodeWords'
-    | 'isComment'
-    | 'isDebugging'
-    | 'hasProblem'
-    | 'copies'
-    | 'resultCopies'
-    | 'paragraphs'
-  >;
+  Numbers<'similarity' | 'share' | 'fidelity' | 'density' | 'likestSame' | 'likeResult' | 'likeDone'> &
+  Numbers<'sameStart' | 'sameEnd' | 'shape' | 'above' | 'below' | 'indent' | 'paragraphs'> &
+  Numbers<'length' | 'newLength' | 'overhang' | 'growth' | 'oldCount' | 'newCount' | 'isWrapped'> &
+  Numbers<'keepsCodeWords' | 'isComment' | 'isImport' | 'isDebugging' | 'hasProblem' | 'copies' | 'resultCopies'>;
 export type Features = ExampleFeatures & PlaceFeatures & NameFeatures;
 
-const OF_NO_KIND = { tokens: 0, part: 0, pattern: 0, analogy: 0, deletion: 0, insertion: 0, problem: 0 };
+const OF_NO_KIND = {
+  tokens: 0,
+  part: 0,
+  pattern: 0,
+  analogy: 0,
+  deletion: 0,
+  insertion: 0,
+  twin: 0,
+  sibling: 0,
+};
 
-export interface SearchResults {
+/** What the user's edits show as a whole. */
+interface History {
   edits: readonly FileHunk[];
   examples: readonly Example[];
+  /** For each word, how many edits removed it, and how many brought it. */
+  removals: ReadonlyMap<string, number>;
+  additions: ReadonlyMap<string, number>;
+  /** The share of the edits that repeated an earlier one. */
+  routine: number;
+}
+
+export interface SearchResults extends History {
   /** The examples of the same change, the place's own among them. */
   same: readonly Example[];
   /** All the places of its example in the file, one for each line. */
@@ -74,6 +76,23 @@ export interface SearchResults {
   problems: readonly Problem[];
 }
 
+export function historyOf(edits: readonly FileHunk[], examples: readonly Example[]): History {
+  const countsOf = (wordsIn: (edit: FileHunk) => string[]): Map<string, number> =>
+    edits
+      .flatMap((edit) => [...new Set(wordsIn(edit))])
+      .reduce((counts, word) => counts.set(word, 1 + (counts.get(word) ?? 0)), new Map<string, number>());
+  const repeats = examples.filter((example) =>
+    examples.some((earlier) => earlier.age > example.age && isSameChange(example, earlier)),
+  );
+  return {
+    edits,
+    examples,
+    removals: countsOf(({ oldLines, newLines }) => wordsOnlyIn(oldLines, newLines)),
+    additions: countsOf(({ oldLines, newLines }) => wordsOnlyIn(newLines, oldLines)),
+    routine: new Set(repeats.map(({ age }) => age)).size / edits.length,
+  };
+}
+
 /** On how many of the lines the rarest of the first few words is. */
 function usesOf(words: readonly string[], lines: readonly string[]): number {
   return Math.min(NONE.uses, ...words.slice(0, 6).map((word) => lines.filter((text) => text.includes(word)).length));
@@ -81,10 +100,6 @@ function usesOf(words: readonly string[], lines: readonly string[]): number {
 
 function lettersOf(words: readonly string[]): string {
   return words.join('').toLowerCase().split('').join(' ');
-}
-
-function shapeOf(tokens: readonly string[]): string {
-  return tokens.map((token) => (isWord(token) ? 'x' : token)).join('');
 }
 
 function neighbourLikeness(first = '', second = ''): number {
@@ -108,7 +123,7 @@ function recordOf(example: Example, examples: readonly Example[]): RecordFeature
 /** Features shared by every candidate of one example. */
 export function exampleFeatures(
   example: Example,
-  { edits, examples, same, rivals, searched }: SearchResults,
+  { edits, examples, routine, same, rivals, searched }: SearchResults,
 ): ExampleFeatures {
   const { substitutions, oldLines, newLines, age } = example;
   const [removed, added] = (['removed', 'added'] as const).map((side) =>
@@ -132,6 +147,11 @@ export function exampleFeatures(
     lostUses: usesOf(lost, searched),
     gainedUses: usesOf(wordsOnlyIn(newLines, oldLines), searched),
     keeps: substitutions.length > 0 ? similarity(oldLines[0], newLines[0]) : 0,
+    routine,
+    exampleImports: importsIn(newLines[0] ?? oldLines[0]).length,
+    exampleComment: Number(isComment(newLines[0] ?? oldLines[0])),
+    exampleOld: oldLines.length,
+    exampleNew: newLines.length,
     editOld: edit.oldLines.length,
     editNew: edit.newLines.length,
   };
@@ -149,6 +169,7 @@ function positionFeatures(place: Site, { same, rivals, from }: SearchResults): P
     distance: example.path === path ? Math.abs(line - from) : NONE.distance,
     isAbove: Number(isAbove),
     isPassed: Number(isPassed(place)),
+    skipped: rivals.filter((rival) => rival.line < from && rival.kind === place.kind).length,
     nearer: nearer.length,
     passed: passed.length,
     passedAlike: passed.filter((rival) => rival.similarity >= place.similarity - 0.1).length,
@@ -159,12 +180,46 @@ function positionFeatures(place: Site, { same, rivals, from }: SearchResults): P
 function agreementFeatures({ line, newLines }: Site, { proposals }: SearchResults): AgreementFeatures {
   const here = proposals.filter((proposal) => proposal.line === line);
   const agreeing = here.filter((proposal) => proposal.newLines.join('\n') === newLines.join('\n'));
+  const dissenting = here.filter((proposal) => !agreeing.includes(proposal));
+  const isBy = (rule: Site['kind']): number => Number(agreeing.some((proposal) => proposal.kind === rule));
   return {
-    votes: new Set(agreeing.map(({ example }) => example)).size,
-    dissent: new Set(here.filter((proposal) => !agreeing.includes(proposal)).map(({ example }) => example)).size,
-    byPattern: Number(agreeing.some(({ kind }) => kind === 'pattern')),
-    byAnalogy: Number(agreeing.some(({ kind }) => kind === 'analogy')),
+    votes: new Set(agreeing.map((proposal) => proposal.example)).size,
+    dissent: new Set(dissenting.map((proposal) => proposal.example)).size,
+    byPattern: isBy('pattern'),
+    byAnalogy: isBy('analogy'),
+    byTokens: isBy('tokens'),
+    bySibling: isBy('sibling'),
   };
+}
+
+/** What the user's other edits and the file say of the words that the draft loses, gains and keeps. */
+function wordFeatures(
+  { line, oldLines, newLines }: Site,
+  { removals, additions, lines, searched }: SearchResults,
+): WordFeatures {
+  const [lost, gained] = [wordsOnlyIn(oldLines, newLines), wordsOnlyIn(newLines, oldLines)];
+  const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
+  const leastOf = (words: string[], counts: ReadonlyMap<string, number>): number =>
+    words.length > 0 ? Math.min(...words.map((word) => counts.get(word) ?? 0)) : -1;
+  return {
+    staleWords: wordsOf(newLines).filter((word) => removals.has(word) && !additions.has(word)).length,
+    losesStale: leastOf(lost, removals),
+    gainsFresh: leastOf(gained, additions),
+    gainedNearby: gained.length > 0 ? gained.filter((word) => nearby.includes(word)).length / gained.length : -1,
+    gainedInFile: usesOf(gained, searched),
+    lostInFile: usesOf(lost, searched),
+  };
+}
+
+/** The length that all but a few of a file's lines keep to, as a formatter would have it. */
+const widths = new WeakMap<readonly string[], number>();
+
+function widthOf(lines: readonly string[]): number {
+  if (!widths.has(lines)) {
+    const lengths = lines.map(({ length }) => length).sort((a, b) => b - a);
+    widths.set(lines, lengths[Math.floor(lengths.length / 100)]);
+  }
+  return widths.get(lines)!;
 }
 
 export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures {
@@ -174,8 +229,6 @@ export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures
   const [tokens, exampleTokens] = [text, example.oldLines[0] ?? example.newLines[0]].map((compared) =>
     tokensOf(compared.trim()),
   );
-  const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
-  const gained = wordsOnlyIn(newLines, oldLines);
   const growthOf = (hunk: FileHunk): number => hunk.newLines.join('').length - hunk.oldLines.join('').length;
   const codeWordsOf = (written: string): string => wordsOf([codeOf(written, place)]).join();
   const copiesOf = (wanted = ''): number => searched.filter((found) => wanted && found.trim() === wanted.trim()).length;
@@ -186,28 +239,36 @@ export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures
     paragraphs: home === lines ? between.filter(isBlank).length : NONE.distance,
     ...positionFeatures(place, around),
     ...agreementFeatures(place, around),
+    ...wordFeatures(place, around),
     ...OF_NO_KIND,
     [kind]: 1,
     similarity: place.similarity,
     likestSame: Math.max(...same.map((twin) => similarity(text, twin.oldLines[0] ?? twin.newLines[0]))),
-    likeResult: newLines.length > 0 ? similarity(newLines[0], example.newLines[0]) - place.similarity : 0,
-    likeDone: oldLines.length > 0 && newLines.length > 0 ? similarity(text, example.newLines[0]) - place.similarity : 0,
+    likeResult: newLines.length > 0 ? similarity(newLines[0], example.newLines[0] ?? '') - place.similarity : 0,
+    likeDone:
+      oldLines.length > 0 && newLines.length > 0 ? similarity(text, example.newLines[0] ?? '') - place.similarity : 0,
     sameStart: Number(tokens[0] === exampleTokens[0]),
     sameEnd: Number(tokens.at(-1) === exampleTokens.at(-1)),
-    shape: similarity(shapeOf(tokens), shapeOf(exampleTokens)),
+    shape: similarity(shapeOf(tokens.join('')), shapeOf(exampleTokens.join(''))),
     context: place.context,
     share: place.share,
+    fidelity: place.fidelity ?? -1,
+    density: place.density ?? -1,
     above: neighbourLikeness(lines[line - 1], home[example.line - 1]),
     below: neighbourLikeness(lines[line + oldLines.length], home[example.line + example.newLines.length]),
     indent: Math.abs(depthOf(text) - depthOf(example.oldLines[0] ?? example.newLines[0])),
     length: text.trim().length,
     newLength: (newLines[0] ?? '').length,
+    overhang: (newLines[0] ?? '').length - widthOf(searched),
+    isWrapped: Number(opensLiteral(lines[line - 1] ?? '')) + 2 * Number(opensLiteral(text)),
+    oldCount: oldLines.length,
+    newCount: newLines.length,
     growth: growthOf(place) - growthOf(example),
-    gainedNearby: gained.length > 0 ? gained.filter((word) => nearby.includes(word)).length / gained.length : -1,
     keepsCodeWords: Number(
       oldLines.length > 0 && newLines.length > 0 && codeWordsOf(oldLines[0]) === codeWordsOf(newLines[0]),
     ),
     isComment: Number(isComment(text)),
+    isImport: importsIn(text).length,
     isDebugging: Number(kind === 'deletion' && [place, example].every((hunk) => isDebugging(hunk.oldLines[0]))),
     hasProblem: Number(problems.some((problem) => problem.line === line)),
   };

@@ -4,7 +4,7 @@ import { type FileScopes, indexFrom, type Name, namesOnLine, scopesAround } from
 import { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
 import { wordsOnlyIn } from '../../syntax/tokens';
-import type { Site } from '../sources/repeat/places';
+import type { Site } from '../sources/site';
 
 /** Each has this value where it does not apply, and all have it in a language without scopes. */
 const UNKNOWN = {

@@ -1,4 +1,5 @@
 // From a place's features to its score: the log odds that the user is about to change it so.
+import { isFullList, type Site } from '../sources/site';
 import type { Features } from './features';
 import TREES from './trees.json';
 
@@ -11,9 +12,16 @@ export function sumOf(trees: readonly Tree[], features: Features): number {
   return trees.reduce<number>((sum, tree) => sum + leafOf(tree), 0);
 }
 
+/** Commits have too few of these for the trees. About a third of such drafts are exactly right, and more of the twins. */
+const LEAST_SCORES = { fullList: -0.8, exactTwin: -0.3 };
+
 /** Boosted trees, fitted on commits, and terms that are set by judgement for what commits do not show: problems and debugging. */
-export function scoreOf(features: Features): number {
-  const { problem, hasProblem, isDebugging, age } = features;
-  if (problem) return -0.4 * Math.log1p(age);
-  return sumOf(TREES as unknown as Tree[], features) + 1.5 * hasProblem + 2.5 * isDebugging;
+export function scoreOf(site: Site & { features: Features }): number {
+  const { hasProblem, isDebugging, isAbove } = site.features;
+  const least = isFullList(site)
+    ? LEAST_SCORES.fullList
+    : site.isExact && !isAbove
+      ? LEAST_SCORES.exactTwin
+      : -Infinity;
+  return Math.max(least, sumOf(TREES as unknown as Tree[], site.features)) + 1.5 * hasProblem + 2.5 * isDebugging;
 }

@@ -1,14 +1,24 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
-import { type Example, isSameChange } from '../history/examples';
-import type { FileHunk, SourceFile } from '../../documents/history/hunks';
+import { type Example, isBlock, isSameChange } from '../history/examples';
+import { changesOnlySpaces, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
 import { scoreOf } from './score';
 import type { Problem } from '../outcome';
-import { faultyLines, type Site, placesLike } from '../sources/repeat/places';
-import { type Features, placeFeatures, exampleFeatures } from './features';
+import { placesLike } from '../sources/repeat/places';
+import { type ListChange, listChangeOf, siblingPlaces } from '../sources/sibling';
+import type { Site } from '../sources/site';
+import { type Features, placeFeatures, exampleFeatures, historyOf } from './features';
 import { nameFeatures } from './name-features';
 
-/** The examples that places are sought for, the lines on each side in which they are, and the nearest places that are weighed. */
-const MOST = { examples: 8, lines: 3000, places: 16 };
+const MOST = {
+  /** The examples that places are sought for, and the latest of them, which count even where they show the same change. */
+  examples: 12,
+  latest: 3,
+  /** The edits whose siblings are sought. */
+  listAge: 4,
+  /** The lines on each side of the cursor that are searched, and the nearest places of an example that are weighed. */
+  lines: 3000,
+  places: 12,
+};
 
 /** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
 const IN_ORDER = { leastScore: -0.8, margin: 3 };
@@ -24,72 +34,100 @@ export interface Search {
   line: number;
   edits: readonly FileHunk[];
   examples: readonly Example[];
+  listChanges: readonly ListChange[];
   problems: readonly Problem[];
   /** Any file, as it is now. */
   fileAt: (path: string) => SourceFile | undefined;
 }
 
+function keyOf({ line, oldLines, newLines }: Site): string {
+  return `${line} ${oldLines.length} ${newLines.join('\n')}`;
+}
+
 /** Keeps the first of the sites that share a key. */
-function onePer(keyOf: (place: Site) => unknown, places: readonly Site[]): Site[] {
-  return [...new Map(places.toReversed().map((place) => [keyOf(place), place])).values()];
+function onePer(key: (place: Site) => unknown, places: readonly Site[]): Site[] {
+  return [...new Map(places.toReversed().map((place) => [key(place), place])).values()];
+}
+
+/** The latest examples, and those before them that show a change which no later one does. */
+function telling(examples: readonly Example[]): Example[] {
+  return examples
+    .filter(
+      (example, index) =>
+        index >= examples.length - MOST.latest ||
+        !examples.slice(index + 1).some((later) => isSameChange(example, later)),
+    )
+    .slice(-MOST.examples);
+}
+
+/** What the latest examples added to lists or removed from them. */
+export function listChangesIn({ examples, fileAt }: Pick<Search, 'examples' | 'fileAt'>): ListChange[] {
+  return examples
+    .filter((example) => example.age < MOST.listAge && !isBlock(example))
+    .slice(-MOST.listAge)
+    .flatMap((example) => listChangeOf(example, fileAt(example.path)!) ?? []);
 }
 
 /** Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it. */
 export function placesIn(target: SourceFile, search: Search): (Site & { features: Features })[] {
-  const { file, line, edits, examples, problems, fileAt } = search;
+  const { file, line, edits, examples, listChanges, problems, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
   const from = isOwn ? line : 0;
   const first = Math.max(0, from - MOST.lines);
   const near = Array.from({ length: Math.min(lines.length, from + MOST.lines) - first }, (_, at) => first + at);
-  const found = examples.slice(-MOST.examples).map((example) => {
+  const distance = (place: Site): number => Math.abs(place.line - from);
+  const found = telling(examples).map((example) => {
     // What the user has changed since then is as they want it.
     const settled = edits.slice(-1 - example.age).filter((edit) => edit.path === path);
-    const numbers = near.filter((at) =>
-      settled.every((edit) => at < edit.line || at >= edit.line + edit.newLines.length),
-    );
+    const isOpen = (at: number): boolean =>
+      settled.every((edit) => at < edit.line || at >= edit.line + edit.newLines.length);
     const same = examples.filter((candidate) => candidate === example || isSameChange(example, candidate));
     const home = fileAt(example.path)?.lines;
-    const like = placesLike(example, target, numbers, from, home);
-    const ruled = new Set(like.filter(({ kind }) => kind !== 'analogy').map((place) => place.line));
-    const isFaulty = (at: number): boolean => problems.some((problem) => problem.line === at) && !ruled.has(at);
-    const all = [...like, ...faultyLines(example, target, isOwn ? numbers.filter(isFaulty) : [])];
-    return { example, same, home, all };
+    const listChange = listChanges.find((change) => change.example === example);
+    const all = [
+      ...(listChange ? siblingPlaces(listChange, target).filter((place) => isOpen(place.line)) : []),
+      ...placesLike(example, target, near.filter(isOpen), from, home),
+    ]
+      .map(trimmed)
+      .filter((place) => !changesOnlySpaces(place));
+    const places = onePer(keyOf, all)
+      .sort((a, b) => distance(a) - distance(b))
+      .slice(0, MOST.places);
+    return { example, same, home, all, places };
   });
   const proposals = found.flatMap(({ all }) => all);
   const searched = near.map((at) => lines[at]);
-  const distance = (place: Site): number => Math.abs(place.line - from);
-  return found.flatMap(({ example, all, ...known }) => {
+  const history = historyOf(edits, examples);
+  return found.flatMap(({ example, all, places, ...known }) => {
     if (all.length === 0) return [];
     const rivals = onePer((place) => place.line, all);
-    const places = onePer((place) => `${place.line} ${place.newLines.join('\n')}`, all);
-    const around = {
-      ...known,
-      edits,
-      examples,
-      rivals,
-      proposals,
-      lines,
-      searched,
-      from,
-      problems: isOwn ? problems : [],
-    };
+    const around = { ...known, ...history, rivals, proposals, lines, searched, from, problems: isOwn ? problems : [] };
     const shared = exampleFeatures(example, around);
-    return places
-      .toSorted((a, b) => distance(a) - distance(b))
-      .slice(0, MOST.places)
-      .map((place) => ({
-        ...place,
-        features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) },
-      }));
+    return places.map((place) => ({
+      ...place,
+      features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) },
+    }));
   });
+}
+
+/** Where a twin has more or fewer lines afterwards, a part of it alone would leave the code half changed. It takes its parts' place and score. */
+function withTwinsWhole(candidates: readonly Candidate[]): Candidate[] {
+  const twins = candidates.filter(({ isExact, oldLines, newLines }) => isExact && oldLines.length !== newLines.length);
+  const isPartOf = (twin: Candidate, { example, line }: Candidate): boolean =>
+    example.age === twin.example.age && twin.line <= line && line < twin.line + Math.max(1, twin.oldLines.length);
+  const scoreOfParts = (twin: Candidate): number =>
+    Math.max(...candidates.filter((part) => isPartOf(twin, part)).map(({ score }) => score));
+  return [
+    ...twins.map((twin) => ({ ...twin, score: scoreOfParts(twin) })),
+    ...candidates.filter((candidate) => !twins.some((twin) => isPartOf(twin, candidate))),
+  ];
 }
 
 /** The likeliest first, and one for each line. */
 export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
   const from = target === search.file ? search.line : 0;
-  const ranked = placesIn(target, search)
-    .map((place) => ({ ...place, score: scoreOf(place.features) }))
+  const ranked = withTwinsWhole(placesIn(target, search).map((place) => ({ ...place, score: scoreOf(place) })))
     .sort((a, b) => b.score - a.score)
     .filter((candidate, index, all) => all.findIndex((rival) => rival.line === candidate.line) === index);
   const isAsLikely = ({ score }: Candidate): boolean =>

@@ -1,5 +1,7 @@
 // What to put in a place, and the chance that it is exactly what the user would write.
 import type { Candidate } from '../ranking/search';
+import { isEntryFor } from '../sources/sibling';
+import { isFullList } from '../sources/site';
 import type { DiffPlace } from './rewrite';
 import type { Questions } from './rewriter';
 import WEIGHTS from './weights.json';
@@ -15,8 +17,8 @@ const LEAST_PROBABILITY = 5e-4;
 const PLAUSIBLE = 0.01;
 /** What is assumed where a server writes the draft and gives no probability. */
 const EVEN_ODDS = 0.5;
-/** The editor has shown that the line has to change, so the model's text needs only this probability. Set by judgement. */
-const SURE_REPAIR = 0.4;
+/** Where a line is known to need a change, or an edit model wrote it, the model's text needs only this probability. Set by judgement. */
+export const SURE_OWN_TEXT = 0.5;
 /** The score of a call that lacks an argument, set by judgement. */
 const BROKEN_CALL = 2.1;
 
@@ -30,31 +32,53 @@ function confidenceOf(score: number, probability: number): number {
 }
 
 /** Whether a place with this score would be shown if the model were all but certain of its draft. */
-export function isWorthAsking({ kind, score }: Candidate): boolean {
-  return kind === 'problem' || confidenceOf(score, 0.99) >= WEIGHTS.leastConfidence;
+export function isWorthAsking({ score }: Candidate): boolean {
+  return confidenceOf(score, 0.99) >= WEIGHTS.leastConfidence;
 }
 
 function isText(lines: readonly string[], expected: readonly string[]): boolean {
   return lines.join('\n') === expected.join('\n');
 }
 
+/** The model's own text for the place, with its probability, where that is whole and not the draft. */
+async function ownText(place: DiffPlace, model: Questions): Promise<Verdict | undefined> {
+  const { newLines, probability = 0, finish } = await model.rewrite();
+  const isWhole = newLines.length > 0 && finish !== 'length';
+  return isWhole && !isText(newLines, place.newLines) ? { newLines, confidence: probability } : undefined;
+}
+
+/** The model cannot tell whether lines should go, so the place's score decides. A full list loses the entry of what is gone. */
+function judgeRemoval(place: Candidate): Verdict | undefined {
+  const confidence = sigmoid(place.score);
+  const isSure = confidence >= WEIGHTS.leastConfidence || (isFullList(place) && place.fidelity === 1);
+  return isSure ? { newLines: place.newLines, confidence } : undefined;
+}
+
 /**
- * The model first scores the rule's draft, which takes one pass. It writes the place itself only if it finds that implausible,
- * or there is none. Undefined where neither is sure enough.
+ * The model first scores the rule's draft, which takes one pass. It writes the place itself if it finds that implausible, or
+ * a full list needs an entry. Undefined where neither is sure enough.
  */
 export async function judge(place: Candidate, model: Questions): Promise<Verdict | undefined> {
-  const hasDraft = !isText(place.newLines, place.oldLines);
-  if (hasDraft) {
-    const probability = (await model.scoreDraft()) ?? EVEN_ODDS;
-    const confidence = confidenceOf(place.score, probability);
-    if (confidence >= WEIGHTS.leastConfidence && probability >= LEAST_PROBABILITY)
-      return { newLines: place.newLines, confidence };
-    if (place.newLines.length === 0 || probability > PLAUSIBLE) return undefined;
+  if (place.newLines.length === 0 || (place.kind === 'sibling' && !place.key)) return judgeRemoval(place);
+  const probability = (await model.scoreDraft()) ?? EVEN_ODDS;
+  const confidence = confidenceOf(place.score, probability);
+  if (confidence >= WEIGHTS.leastConfidence && probability >= LEAST_PROBABILITY)
+    return { newLines: place.newLines, confidence };
+  if (isFullList(place)) {
+    const entry = await repair(place, model);
+    return entry && isEntryFor(place, entry.newLines) ? entry : undefined;
   }
-  const { newLines, probability = 0, finish } = await model.rewrite();
-  if (newLines.length === 0 || finish === 'length' || isText(newLines, place.newLines)) return undefined;
-  const confidence = hasDraft ? sigmoid(place.score) * probability : probability;
-  return confidence >= (hasDraft ? WEIGHTS.leastConfidence : SURE_REPAIR) ? { newLines, confidence } : undefined;
+  const chance = sigmoid(place.score);
+  const own = probability <= PLAUSIBLE && chance > WEIGHTS.leastConfidence ? await ownText(place, model) : undefined;
+  return own && chance * own.confidence >= WEIGHTS.leastConfidence
+    ? { ...own, confidence: chance * own.confidence }
+    : undefined;
+}
+
+/** The model's text for a place that is known to need one. */
+export async function repair(place: DiffPlace, model: Questions): Promise<Verdict | undefined> {
+  const own = await ownText(place, model);
+  return own && own.confidence >= SURE_OWN_TEXT ? own : undefined;
 }
 
 /** Judges a call whose draft passes a new parameter's name, `added`. The model may write another value there, and nothing else. */
@@ -70,6 +94,6 @@ export async function argumentFor(place: DiffPlace, added: string, model: Questi
     written.startsWith(before) &&
     written.endsWith(after) &&
     /^[^,]+$/.test(written.slice(at, written.length - after.length));
-  if (isValue && confidence >= SURE_REPAIR) return { newLines, confidence };
+  if (isValue && confidence >= SURE_OWN_TEXT) return { newLines, confidence };
   return probability >= LEAST_PROBABILITY ? drafted : undefined;
 }

@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { addStats, type Score, type TextGenerator, type TextResult } from '../../completion/generator';
 import type { SourceFile } from '../../documents/history/hunks';
+import type { Scene } from '../formats/format';
+import { type EditModel, rewriteWindow, windowPromptFor, type WindowRewrite } from '../sources/model';
 import { type DiffPlace, draftOf, promptFor, type Rewrite, rewriteAt } from './rewrite';
 
 /** What the model can be asked about one place. */
@@ -27,12 +29,18 @@ export class Rewriter {
 
   at(place: DiffPlace, fileAt: (path: string) => SourceFile | undefined, signal?: AbortSignal): Questions {
     const { generator } = this;
-    const [prompt, draft] = [promptFor(place, ({ path, line }) => fileAt(path)?.lines[line - 1]), draftOf(place)];
+    const [prompt, draft] = [promptFor(place, fileAt), draftOf(place)];
     return {
       scoreDraft: async () =>
         (await this.ask(`score ${prompt}${draft}`, () => generator.score(prompt, draft, signal))).probability,
       rewrite: () => this.ask(`write ${prompt}${draft}`, () => rewriteAt(generator, prompt, place, signal)),
     };
+  }
+
+  /** Undefined where the scene does not fit the model's prompt. */
+  async window(model: EditModel, scene: Scene, signal?: AbortSignal): Promise<WindowRewrite | undefined> {
+    const prompt = windowPromptFor(model, scene);
+    return prompt && this.ask(JSON.stringify(prompt), () => rewriteWindow(model, prompt, scene.path, signal));
   }
 
   private async ask<Answer extends Score>(question: string, work: () => Promise<Answer>): Promise<Answer> {

@@ -15,7 +15,7 @@ export interface DraftPolicy {
   branches: boolean;
   /** The user named the draft model as a drafter: it is asked in every pass, and never sleeps. */
   insistOnModel: boolean;
-  /** A pass is slow and a row is cheap, so the draft model grows a large tree, best first (SpecExec, arXiv:2406.02532). */
+  /** Drafts may be large: for a rewrite, or where a pass is slow and a row cheap, so that the draft model grows a large tree (SpecExec, arXiv:2406.02532). */
   isWide?: boolean;
 }
 

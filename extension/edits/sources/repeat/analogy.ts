@@ -1,4 +1,5 @@
 // A three-way merge of tokens: an example's change, carried over to a line of the same shape.
+import { mentionsOf, respeltIn } from '../../../syntax/spelling';
 import { hasRunAt, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
 /** Tokens from `start` up to `end` of one line, and those that another has in their place. */
@@ -100,4 +101,19 @@ export function byAnalogy(line: string, oldText: string, newText: string): Analo
     context: Math.min(...beside),
     share: removed.length > 0 ? alignedAmong(removed).length / removed.length : 1,
   };
+}
+
+/** The text as it would be for `twin`: where it has something that `original` has, it gets what the twin has there, within longer names too. */
+export function carriedOver(text: string, original: string, twin: string): string {
+  const [before, tokens] = [original, twin].map(framed);
+  const differences = gapsIn(align(before, tokens), tokens).filter(({ other }) => other.length > 0);
+  const written = tokensOf(text);
+  const isInner = ({ start, end, other }: Gap): boolean =>
+    end === start + 1 && other.length === 1 && isWord(before[start]) && isWord(other[0]) && before[start].length > 2;
+  const renames = differences.filter(isInner);
+  const respelt = written.map((token) => {
+    const gap = before.includes(token) ? undefined : renames.find(({ start }) => mentionsOf(before[start], token)[0]);
+    return gap ? respeltIn(token, before[gap.start], gap.other[0]) : token;
+  });
+  return translated(respelt, before, differences);
 }

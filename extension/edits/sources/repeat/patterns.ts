@@ -109,9 +109,10 @@ export function fill(text: string, { from, to, holes, previous }: Pattern, file:
   const line = new Line(text, file);
   const fits = (at: number): boolean =>
     from.length > 1 || line.tokens[at] === holes[0][0] || (isWord(previous) && line.solidBefore(at) === previous);
+  const isDone = (at: number): boolean => to.length > 1 && match(line, at, to, true) !== undefined;
   let filled = '';
   for (let at = 0; at < line.tokens.length;) {
-    const found = fits(at) && !match(line, at, to, true) ? match(line, at, from, true) : undefined;
+    const found = fits(at) && !isDone(at) ? match(line, at, from, true) : undefined;
     filled += found
       ? to.map((item) => (typeof item === 'string' ? item : found.fillings[item])).join('')
       : line.tokens[at];

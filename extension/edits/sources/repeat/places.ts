@@ -1,22 +1,15 @@
 // The lines that are like the ones which were just changed.
 import { indentOf, isBlank } from '../../../completion/cursor';
-import { type Example, hasWord, LONGEST_LINE, MOST_NEW_LINES } from '../../history/examples';
-import type { FileHunk, SourceFile } from '../../../documents/history/hunks';
-import { type Likeness, rewritesOf } from './rules';
+import { type Example, hasWord, isBlock, LONGEST_LINE, MOST_LINES } from '../../history/examples';
+import type { SourceFile } from '../../../documents/history/hunks';
+import type { Site } from '../site';
+import { carriedOver } from './analogy';
+import { rewritesOf } from './rules';
+import { shifted, twinsOf } from './twins';
 import { isSolid, isWord, partsOf, similarity, tokensOf } from '../../../syntax/tokens';
 
-/** A line that may have to change, with the rule's text for it as `newLines`. */
-export interface Site extends FileHunk {
-  example: Example;
-  kind: Likeness | 'deletion' | 'insertion' | 'problem';
-  /** How alike the line and the example's are, from 0 to 1. */
-  similarity: number;
-  context: number;
-  share: number;
-}
-
 /** Of the lines that have one of an example's words, only the nearest are rewritten. */
-const MOST_REWRITTEN = 200;
+const MOST_REWRITTEN = 100;
 const LEAST_SIMILARITY = { deletion: 0.5, insertion: 0.55, analogy: 0.25 };
 /** In lines: how far an analogy is tried, on how many right below the cursor, and on how many of the nearest and of the likest. */
 const ANALOGY = { reach: 200, next: 2, alike: 4 };
@@ -82,26 +75,27 @@ function changedLines({ path, lines }: SourceFile, example: Example, numbers: re
 /** The same lines again, or one line that is like a deleted one. */
 function deletedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[]): Site[] {
   const { oldLines } = example;
+  if (oldLines.length > MOST_LINES) return [];
   const words = tokensOf(oldLines.join(' ')).filter(isWord);
   return numbers.flatMap((line) => {
     if (!words.some((word) => lines[line].includes(word))) return [];
     const candidate = lines.slice(line, line + oldLines.length);
-    const isBlock =
+    const isWhole =
       candidate.length === oldLines.length &&
       candidate.every((text, at) => text.trim() === oldLines[at].trim() || similarity(text, oldLines[at]) > 0.7);
-    const score = isBlock
+    const score = isWhole
       ? similarity(candidate.join(' '), oldLines.join(' '))
       : Math.max(...oldLines.map((text) => similarity(lines[line], text)));
     if (score < LEAST_SIMILARITY.deletion) return [];
     return {
       path,
       line,
-      oldLines: isBlock ? candidate : [lines[line]],
+      oldLines: isWhole ? candidate : [lines[line]],
       newLines: [],
       example,
       kind: 'deletion' as const,
       context: 0,
-      share: isBlock ? 1 : 1 / oldLines.length,
+      share: isWhole ? 1 : 1 / oldLines.length,
       similarity: score,
     };
   });
@@ -115,7 +109,7 @@ function insertedLines(
   nearby: readonly string[],
 ): Site[] {
   const { newLines } = example;
-  if (newLines.length > MOST_NEW_LINES) return [];
+  if (newLines.length > MOST_LINES) return [];
   const neighbours = [nearby[example.line - 1] ?? '', nearby[example.line + newLines.length] ?? ''];
   return numbers.flatMap((line) => {
     const sides = [lines[line - 1] ?? '', lines[line]];
@@ -123,47 +117,24 @@ function insertedLines(
       /\w\w/.test(text) && text.length <= LONGEST_LINE ? similarity(text, neighbours[side]) : 0,
     );
     const side = scores[0] >= scores[1] ? 0 : 1;
-    const isThere = lines
-      .slice(Math.max(0, line - 4), line + 4)
-      .some((text) => text.trim() === newLines.find((newLine) => newLine.trim())!.trim());
-    if (scores[side] < LEAST_SIMILARITY.insertion || isThere || line === 0) return [];
-    const [from, to] = [indentOf(neighbours[side]), indentOf(sides[side])];
-    const moved = newLines.map((text) => (text.trim() && text.startsWith(from) ? to + text.slice(from.length) : text));
-    return {
-      path,
-      line,
-      oldLines: [],
-      newLines: moved,
-      example,
-      kind: 'insertion' as const,
-      context: 0,
-      share: Math.min(...scores),
-      similarity: scores[side],
-    };
+    if (scores[side] < LEAST_SIMILARITY.insertion || line === 0) return [];
+    const moved = shifted(newLines, indentOf(neighbours[side]), indentOf(sides[side]));
+    const carry = (text: string): string => carriedOver(text, neighbours[side], sides[side]);
+    const carried = carry(moved.join('\n')).split('\n');
+    const around = lines
+      .slice(Math.max(0, line - 3 - moved.length), line + 3 + moved.length)
+      .map((text) => text.trim());
+    const isThere = (draft: readonly string[]): boolean =>
+      draft.every((text) => around.includes(text.trim()) || isBlank(text));
+    if ([moved, carried].some(isThere)) return [];
+    const site = { path, line, oldLines: [], example, kind: 'insertion' as const, context: side };
+    const likeness = { share: Math.min(...scores), similarity: scores[side] };
+    if (carried.join() === moved.join()) return { ...site, ...likeness, newLines: moved };
+    return [
+      { ...site, ...likeness, newLines: carried, fidelity: similarity(carry(neighbours[side]), sides[side]) },
+      { ...site, ...likeness, newLines: moved, fidelity: 0 },
+    ];
   });
-}
-
-/** Lines that the editor finds fault with, and that name what the example changed. No rule has a text for them. */
-export function faultyLines(example: Example, { path, lines }: SourceFile, numbers: readonly number[]): Site[] {
-  const names = example.substitutions.flatMap(({ removed, callee }) => [
-    ...removed.filter(isWord),
-    ...(callee ? [callee] : []),
-  ]);
-  return numbers
-    .filter(
-      (line) => lines[line].length <= LONGEST_LINE && tokensOf(lines[line]).some((token) => names.includes(token)),
-    )
-    .map((line) => ({
-      path,
-      line,
-      oldLines: [lines[line]],
-      newLines: [lines[line]],
-      example,
-      kind: 'problem',
-      similarity: 0,
-      context: 0,
-      share: 0,
-    }));
 }
 
 /** Among the lines with these `numbers`, with the cursor on line `from`. `exampleFile` are the lines of the example's file, where they are at hand. */
@@ -176,6 +147,7 @@ export function placesLike(
 ): Site[] {
   const short = numbers.filter((line) => file.lines[line].length <= LONGEST_LINE);
   if (example.substitutions.length > 0) return changedLines(file, example, short, from);
+  if (isBlock(example)) return twinsOf(example, file, short);
   const places =
     example.newLines.length === 0
       ? deletedLines(file, example, short)

@@ -33,21 +33,27 @@ function agreeing(first: readonly string[], second: readonly string[]): string[]
   return first.slice(0, count < 0 ? MOST_CONTEXT : count);
 }
 
+/** The nearest tokens that are no spaces, from `start` in the given direction. */
+function solidFrom(tokens: readonly string[], start: number, direction: 1 | -1): string[] {
+  const found: string[] = [];
+  for (let at = start; at in tokens && found.length < MOST_CONTEXT; at += direction)
+    if (isSolid(tokens[at])) found.push(tokens[at]);
+  return found;
+}
+
 /** Where the line has the tokens that were removed. Marks alone, or nothing, need a word beside them that agrees too. */
 function sitesByTokens(tokens: readonly string[], { removed, added, before, after, isSpaced }: Substitution): Site[] {
-  const sites = [...tokens.keys(), tokens.length].flatMap((start) => {
-    if (!hasRunAt(tokens, start, removed)) return [];
-    const [left, right] = [tokens.slice(0, start).reverse(), tokens.slice(start + removed.length)].map((side) =>
-      side.filter(isSolid),
-    );
+  const isDone =
+    added.join('').includes(removed.join('')) && tokens.join('').includes(added.join('').trim()) && hasWord(added);
+  const starts = isDone ? [] : [...tokens.keys(), tokens.length].filter((start) => hasRunAt(tokens, start, removed));
+  const sites = starts.flatMap((start) => {
+    const [left, right] = [solidFrom(tokens, start - 1, -1), solidFrom(tokens, start + removed.length, 1)];
     const context = [...agreeing(before, left), ...agreeing(after, right)];
     const edges = Number(before.length + left.length === 0) + Number(after.length + right.length === 0);
     const likeness: Likeness = hasWord(removed) ? 'tokens' : 'context';
-    const isDone =
-      added.join('').includes(removed.join('')) && tokens.join('').includes(added.join('').trim()) && hasWord(added);
-    return isDone || !hasWord([...removed, ...context])
-      ? []
-      : { start, length: removed.length, added, likeness, context: context.length + edges };
+    return hasWord(removed) || hasWord(context)
+      ? { start, length: removed.length, added, likeness, context: context.length + edges }
+      : [];
   });
   if (hasWord(removed)) return sites;
   const spacedAlike = sites.filter(({ start }) => isSolid(tokens[start - 1] ?? 'x') !== isSpaced);
@@ -101,13 +107,14 @@ export function rewritesOf(line: string, example: Example, triesAnalogy = true):
   const { substitutions, pattern, oldLines, newLines } = example;
   const shift = (from: string, to: string): number => balanceOf(to, example) - balanceOf(from, example);
   const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, oldLines[0], newLines[0]) : undefined;
+  const mayMatch = pattern?.from.every((item) => typeof item !== 'string' || line.includes(item));
   const all = [
     substituted(line, substitutions),
-    pattern && { text: fill(line, pattern, example), likeness: 'pattern' as const, context: 0, share: 1 },
+    pattern && mayMatch && { text: fill(line, pattern, example), likeness: 'pattern' as const, context: 0, share: 1 },
     analogy && { ...analogy, likeness: 'analogy' as const },
   ];
   return all.filter(
     (draft): draft is Draft =>
-      draft !== undefined && draft.text !== line && shift(line, draft.text) === shift(oldLines[0], newLines[0]),
+      !!draft && draft.text !== line && shift(line, draft.text) === shift(oldLines[0], newLines[0]),
   );
 }

@@ -3,7 +3,7 @@ import { languageOf } from '../../../syntax/languages/list';
 import { type Name, namesOnLine } from '../../../syntax/scopes/model';
 import type { Project } from '../../../syntax/scopes/project';
 import { Resolver } from '../../../syntax/scopes/resolver';
-import { type Example, examplesIn, isSameChange } from '../../history/examples';
+import { type Example, examplesIn, isBlock, isSameChange } from '../../history/examples';
 import type { FileHunk } from '../../../documents/history/hunks';
 import { replacementsIn } from '../../history/replacements';
 import { wordsOnlyIn } from '../../../syntax/tokens';
@@ -51,11 +51,29 @@ export function examplesToRepeat(
   renames: readonly Rename[],
   project: Project,
 ): Example[] {
-  return examplesIn(edits).filter((example, _, all) => isRepeatable(example, all, changes, renames, project));
+  const examples = examplesIn(edits);
+  const barred = examples.filter((example) => !isRepeatable(example, examples, changes, renames, project));
+  const holds = ({ path, line, newLines }: Example, inner: Example): boolean =>
+    inner.path === path && line <= inner.line && inner.line < line + newLines.length;
+  return examples.filter(
+    (example) => !barred.some((other) => other === example || (isBlock(example) && holds(example, other))),
+  );
 }
 
-/** Whether the hunk changes a definition's name, although its example changed only a use or an import. */
+/** Whether the hunk takes away a definition that is used outside it. */
+export function leavesUses({ path, line, oldLines, newLines }: FileHunk, project: Project): boolean {
+  const file = project.at(path);
+  if (!file) return false;
+  const [inside, lost] = [oldLines.flatMap((_, at) => namesOnLine(file, line + at)), wordsOnlyIn(oldLines, newLines)];
+  const resolver = new Resolver(project);
+  const isUsed = ({ text, definition }: Name): boolean =>
+    file.names.some((use) => use.text === text && !inside.includes(use) && resolver.meaningOf(use)[0] === definition);
+  return inside.some((name) => name.definition && lost.includes(name.text) && isUsed(name));
+}
+
+/** Whether a twin loses a definition that is in use, or a line changes a definition's name although its example changed only a use or an import. */
 export function dropsDefinition(hunk: FileHunk, example: Example, project: Project): boolean {
+  if (isBlock(example)) return leavesUses(hunk, project);
   const definesOneOf = ({ path, line }: FileHunk, words?: readonly string[]): boolean => {
     const file = project.at(path);
     return (file ? namesOnLine(file, line) : []).some(

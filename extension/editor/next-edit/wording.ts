@@ -1,0 +1,20 @@
+import { basename } from 'node:path';
+import type { NextEdit } from '../../protocol/messages';
+
+function counted({ length }: readonly string[]): string {
+  return length === 1 ? '1 line' : `${length} lines`;
+}
+
+/** An edit in words, for a screen reader: what it does where, and then its lines. */
+export function inWords({ path, line, oldLines, newLines }: NextEdit): { headline: string; detail: string } {
+  const place = `line ${line + 1} of ${basename(path)}`;
+  const action =
+    oldLines.length === 0
+      ? `insert ${counted(newLines)} before ${place}`
+      : `${newLines.length === 0 ? 'delete' : 'replace'} ${counted(oldLines)} at ${place}`;
+  const sides = [
+    oldLines.length > 0 ? ['Removed:', ...oldLines] : [],
+    newLines.length > 0 ? ['Added:', ...newLines] : [],
+  ];
+  return { headline: `Next edit: ${action}.`, detail: sides.flat().join('\n') };
+}
