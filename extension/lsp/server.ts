@@ -170,7 +170,7 @@ class LanguageServer {
         ),
       };
     });
-    connection.onRequest(EDIT_REQUEST, async (params: EditParams, token) => {
+    connection.onRequest(EDIT_REQUEST, async (params: EditParams, token: CancellationToken) => {
       const document = this.documents.get(params.textDocument.uri);
       return { edits: document ? await this.edits.answer(document, params, signalOf(token)) : [] };
     });

@@ -136,7 +136,15 @@ function examplesOf(edit: FileHunk, age: number): Example[] {
   ];
 }
 
-/** The edit as one block with those just before it on the lines around, if that changed several lines. */
+/** Whether each of the lines got the same change, which the next line may get alone. */
+function isRepetition(block: FileHunk): boolean {
+  const { oldLines, newLines } = block;
+  const isPaired = oldLines.length === newLines.length && [...oldLines, ...newLines].every(isShowable);
+  const pieces = isPaired ? piecesOf(block, 0) : [];
+  return pieces.length > 1 && pieces.every((piece) => isSameChange(pieces[0], piece));
+}
+
+/** The edit as one block with those just before it on the lines around, if that changed several lines in different ways. */
 function blockAt(edits: readonly FileHunk[], index: number): FileHunk | undefined {
   const adjoins = (above: FileHunk, below: FileHunk): boolean =>
     above.path === below.path && above.line + above.newLines.length === below.line;
@@ -148,7 +156,8 @@ function blockAt(edits: readonly FileHunk[], index: number): FileHunk | undefine
     block = { ...above, oldLines, newLines };
   }
   const sizes = [block.oldLines.length, block.newLines.length];
-  return Math.min(...sizes) > 0 && Math.max(...sizes) > 1 && Math.max(...sizes) <= MOST_LINES ? block : undefined;
+  const isSeveral = Math.min(...sizes) > 0 && Math.max(...sizes) > 1 && Math.max(...sizes) <= MOST_LINES;
+  return isSeveral && !isRepetition(block) ? block : undefined;
 }
 
 export function isBlock({ oldLines, newLines, substitutions }: Example): boolean {
