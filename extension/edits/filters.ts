@@ -77,6 +77,14 @@ export function isUnwanted(
     hunk.line <= line + newLines.length &&
     hunk.oldLines.every((text) => newLines.includes(text)) &&
     hunk.newLines.every((text) => oldLines.includes(text));
+  const alsoUndoes = ({ path, line, oldLines, newLines }: FileHunk): boolean =>
+    path === hunk.path &&
+    hunk.line <= line &&
+    line + newLines.length <= hunk.line + hunk.oldLines.length &&
+    (oldLines.length > 0
+      ? oldLines.every((text) => hunk.newLines.includes(text))
+      : hunk.newLines.length < hunk.oldLines.length) &&
+    newLines.every((text) => !hunk.newLines.includes(text));
   return (
     changesOnlySpaces(hunk) ||
     Math.max(hunk.oldLines.length, hunk.newLines.length) > MOST_LINES ||
@@ -84,7 +92,7 @@ export function isUnwanted(
     // An insertion or a deletion is placed by the end of the line above, which a redacted line has elsewhere.
     (hunk.oldLines.length !== hunk.newLines.length && isRedacted(file.lines[hunk.line - 1] ?? '')) ||
     hasCredentialAt(file, hunk.line, hunk.oldLines.length, hunk.newLines) ||
-    edits.some(undoes) ||
+    edits.some((edit) => undoes(edit) || alsoUndoes(edit)) ||
     refused.some((refusal) => refusal.path === hunk.path && isSame(refusal, hunk)) ||
     addsErrors(file, hunk.line, hunk.oldLines.length, [hunk.oldLines, hunk.newLines])
   );

@@ -132,6 +132,7 @@ export class Prediction {
     })) {
       if (this.asked >= MOST_ASKED || this.signal?.aborted) return;
       if (isCall(place) || !this.isWanted(place) || dropsDefinition(place, place.example, project)) continue;
+      if (place.kind === 'sibling' && leavesUses(place, project)) continue;
       this.asked++;
       const verdict = await judge(place, this.rewriter.at(place, fileAt, this.signal));
       if (verdict && !dropsDefinition({ ...place, ...verdict }, place.example, project)) yield { ...place, ...verdict };

@@ -85,7 +85,8 @@ export function shareMemory(
   const whole = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
   const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
   const editBytes = edit ? edit.weightBytes + edit.cacheBytes : 0;
-  const editFits = edit && least + editBytes <= whole;
+  // Without a limit, other programs keep half of the machine's memory.
+  const editFits = edit && least + editBytes <= (memoryLimitMB === 'auto' ? whole / 2 : whole);
   const limit = whole - (editFits ? editBytes : 0);
   if (least > limit && memoryLimitMB !== 'auto') return shareForStreaming(limit, target, draft);
   if (least > limit)

@@ -57,7 +57,7 @@ export function installedFolder({ source, weights }: ModelSpec): string | undefi
 
 /** In the order in which they are installed: the target last, since the draft model can suggest meanwhile. */
 export function modelsOf({ targetSpec, draftSpec, editSpec }: Plan): ModelSpec[] {
-  return [editSpec, draftSpec, targetSpec].filter((spec) => spec !== undefined);
+  return [draftSpec, editSpec, targetSpec].filter((spec) => spec !== undefined);
 }
 
 export function missingModels(plan: Plan): ModelSpec[] {

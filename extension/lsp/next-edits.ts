@@ -1,8 +1,10 @@
 // Next edits, in the form in which Neovim's plug-ins ask GitHub Copilot's server for them.
+import { isDeepStrictEqual } from 'node:util';
 import type { Command, Position, Range, VersionedTextDocumentIdentifier } from 'vscode-languageserver';
 import { EditLog } from '../documents/history/edit-log';
+import { type FileHunk, trimmed } from '../documents/history/hunks';
 import { keystrokesFor } from '../documents/text';
-import type { NextEdit } from '../protocol/messages';
+import { MOST_REFUSALS, type NextEdit } from '../protocol/messages';
 import type { OpenDocument } from './documents';
 import type { LanguageSession } from './session';
 
@@ -34,9 +36,18 @@ function replacementOf({ line, oldLines, newLines, parts: [part] }: NextEdit): P
 export class NextEdits {
   /** The protocol does not tell who made a change, so each counts as the user's. */
   readonly log = new EditLog();
-  private lastShown: string | undefined;
+  private lastShown: NextEdit | undefined;
+  private refused: NextEdit[] = [];
 
   constructor(private readonly session: LanguageSession) {}
+
+  record(change: FileHunk): void {
+    const { lastShown } = this;
+    const { oldLines, newLines } = trimmed(change);
+    const isUndo = lastShown && isDeepStrictEqual([newLines, oldLines], [lastShown.oldLines, lastShown.newLines]);
+    if (isUndo) this.refused = [...this.refused.slice(1 - MOST_REFUSALS), lastShown];
+    this.log.record(change, true);
+  }
 
   async answer(
     document: OpenDocument,
@@ -50,12 +61,12 @@ export class NextEdits {
       session.settings.nextEdit && session.settings.trigger === 'automatic' && !session.whyOff(document.languageId);
     if (!isOn || !log.isLeading || log.edits.at(-1)!.path !== document.path || signal.aborted) return [];
     const place = { document, position: document.clamp(position) };
-    const params = { place, edits: log.edits, problems: [], refused: [], staysInFile: true };
+    const params = { place, edits: log.edits, problems: [], refused: this.refused, staysInFile: true };
     const outcome = await session.supervisor.predictEdit(params, signal);
     if (outcome?.outcome !== 'suggested' || document.version !== version) return [];
     const { edit } = outcome;
-    if (JSON.stringify(edit) !== this.lastShown) session.history.count('editsShown');
-    this.lastShown = JSON.stringify(edit);
+    if (!isDeepStrictEqual(edit, this.lastShown)) session.history.count('editsShown');
+    this.lastShown = edit;
     const characters = keystrokesFor(edit.parts.map(({ text }) => text).join(''));
     const command = { command: EDIT_ACCEPTED_COMMAND, title: 'Count an accepted edit', arguments: [characters] };
     return [{ textDocument, ...replacementOf(edit), command }];

@@ -142,7 +142,7 @@ class LanguageServer {
       const document = documents.get(uri);
       if (!document || contentChanges.length === 0) return;
       const { changes, hunks, end } = document.apply(contentChanges);
-      for (const hunk of hunks) this.edits.log.record(hunk, true);
+      for (const hunk of hunks) this.edits.record(hunk);
       supervisor.connection?.documents.edit(document, changes);
       this.completions.onChange(document, end);
       this.moveTo({ document, position: end });

@@ -218,3 +218,6 @@ export const Progress: Notification<InstallProgress> = { method: 'progress' };
 export const Retired: Notification<object> = { method: 'retired' };
 /** Sent every second or so while a request is being served. */
 export const Alive: Notification<object> = { method: 'alive' };
+
+/** How many edits that the user turned down go with a request for the next one. */
+export const MOST_REFUSALS = 64;

@@ -1,5 +1,6 @@
 // Lists of any kind, in any grammar: variants, fields, parameters, cases, methods, statements and the rows of a table.
 import type { Node } from '@vscode/tree-sitter-wasm';
+import { isRigid, isShared } from './dependence';
 import type { Named } from './language';
 import type { Range } from './scopes/model';
 import { isWord, wholesOf } from './tokens';
@@ -32,6 +33,8 @@ export interface ListedEntry extends Entry {
   /** Where the list's previous entry ends and its next one starts, whatever their keys. */
   previousEnd?: number;
   nextStart?: number;
+  /** It serves other keys too. */
+  isShared: boolean;
 }
 
 /** A list that has entries for some keys. */
@@ -131,8 +134,11 @@ function listingsOf(list: Node, keys: ReadonlyMap<number, Set<string>>, text: st
   const kinds = new Set(children.filter(({ id }) => keys.has(id)).map(kindOf));
   return [...kinds].flatMap((kind) => {
     const indices = [...children.keys()].filter((at) => kindOf(children[at]) === kind);
-    const separatorAt = (at: number): ReturnType<typeof separatorBefore> =>
-      children.length > 1 ? separatorBefore(children[at || 1], children[(at || 1) - 1], text) : undefined;
+    const separatorAt = (at: number): ReturnType<typeof separatorBefore> => {
+      // What precedes the first entry may be the list's head, such as the value of a switch.
+      const second = at === 0 || (at === indices[0] && indices[1] === at + 1) ? at + 1 : at;
+      return second < children.length ? separatorBefore(children[second], children[second - 1], text) : undefined;
+    };
     const keyed = indices.filter((at) => keys.get(children[at].id)?.size === 1 && separatorAt(at));
     if (keyed.length === 0) return [];
     const entries: ListedEntry[] = [];
@@ -148,6 +154,7 @@ function listingsOf(list: Node, keys: ReadonlyMap<number, Set<string>>, text: st
         leadStart: first?.leadStart ?? leadStartOf(node, text),
         previousEnd: first ? first.previousEnd : children[at - 1] && rangeOf(children[at - 1], text).end,
         nextStart: children[at + 1] && leadStartOf(children[at + 1], text),
+        isShared: isShared(node),
       });
     }
     const mentioned = new Set(indices.flatMap((at) => [...(keys.get(children[at].id) ?? [])]));
@@ -155,7 +162,7 @@ function listingsOf(list: Node, keys: ReadonlyMap<number, Set<string>>, text: st
   });
 }
 
-/** The lists in which the mentions of at least `leastKeys` keys lie in different entries. */
+/** The lists in which the mentions of at least `leastKeys` keys lie in different entries, and which may grow or shrink. */
 export function listingsWith(file: Named, text: string, mentions: readonly Entry[], leastKeys: number): Listing[] {
   const found = withTree(file, text, (root) => {
     /** For each node above a mention, the keys in each of its children. */
@@ -169,7 +176,7 @@ export function listingsWith(file: Named, text: string, mentions: readonly Entry
       }
     }
     return [...lists.values()]
-      .filter(({ list, keys }) => keys.size >= leastKeys && !list.isError)
+      .filter(({ list, keys }) => keys.size >= leastKeys && !list.isError && !isRigid(list, childrenOf(list)))
       .flatMap(({ list, keys }) => listingsOf(list, keys, text));
   });
   return (found ?? []).filter(({ entries }) => new Set(entries.map(({ key }) => key)).size >= leastKeys);

@@ -30,7 +30,7 @@ test('a long line does not push the block off the screen', () =>
 test.each([
   [[], ['a', 'b'], 'insert 2 lines before line 5 of a.py.', 'Added:\na\nb'],
   [['a'], [], 'delete 1 line at line 5 of a.py.', 'Removed:\na'],
-  [['a'], ['  b'], 'replace 1 line at line 5 of a.py.', 'Removed:\na\nAdded:\n  b'],
+  [['a'], ['  b'], 'replace 1 line at line 5 of a.py.', 'Removed:\na\nAdded:\n\u00a0\u00a0b'],
 ])('an edit from %j to %j is told in words', (oldLines, newLines, action, detail) =>
   expect(inWords({ path: '/p/a.py', line: 4, oldLines, newLines })).toEqual({
     headline: `Next edit: ${action}`,

@@ -120,6 +120,7 @@ describe('the blocks of Zeta 2.1', () => {
     const lines = [...rows(5), '', 'a', ...rows(5)];
     expect(zeta21.read('<|marker_2|>b<|user_cursor|>\nc<|marker_3|>', lines)).toEqual([...rows(5), '', 'b', 'c']);
     expect(zeta21.read('<|marker_1|>b\n\n<|marker_2|>', lines)).toEqual(['b', '', 'a', ...rows(5)]);
+    expect(zeta21.read('<|marker_2|>\nb\n<|marker_3|>', lines)).toEqual([...rows(5), '', 'b']);
     for (const answer of ['<|marker_3|>b<|marker_1|>', '<|marker_1|>b<|marker_7|>', '<|marker_1|>b'])
       expect(zeta21.read(answer, lines)).toBeUndefined();
   });
@@ -149,6 +150,8 @@ test.each([
   ['breaks the syntax', 'sweep', WANTED.replace('sum(xs)', 'sum(xs')],
   ['changes only spaces', 'sweep', WINDOW.replace(' / ', '/')],
   ["takes the user's edit back", 'sweep', WINDOW.replace('    if not xs: pass\n', '')],
+  ['takes it back beside another change', 'sweep', WINDOW.replace('    if not xs: pass\n', '').replace('sum', 'fsum')],
+  ['stops before the end of its window', 'sweep-1.5b', WINDOW.replace(/ +return.*\n/, '')],
   ['drops a definition that is in use', 'sweep', WINDOW.replace('mean(xs)', 'mean()')],
   ['does not end', 'sweep', WANTED + 'x = 1  # and so on, and on, and on, and on, and on and on\n'.repeat(10)],
 ])('no edit is shown where the model %s', async (_, format, script) =>

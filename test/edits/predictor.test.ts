@@ -186,6 +186,20 @@ describe('what is added beside its siblings', () => {
     expect(user.generator.prompts[1]).toMatch(/\+ {2}Minute,\n@@ same change\n.*Day.*\n.*Hour.*\n\+$/);
   });
 
+  test("counts a switch's first case among the siblings", async () => {
+    const marked =
+      'package a\nconst (\n\tOpen = iota\n\tShut\n⟦|\tAjar\n⟧)\nfunc f(s int) {\n\tswitch s {\n\tcase Open:\n\t\topen()\n\tcase Shut:\n\t\tshut()\n\t}\n}\n';
+    const generator = modelWriting('\tcase Ajar:\n\t\tajar()');
+    expect(await editing('a.go', marked, { generator }).tab()).toContain('shut()\n\tcase Ajar:\n\t\tajar()\n');
+  });
+
+  test('is the same when it is typed on a line that Enter made', async () => {
+    const generator = modelWriting('', { own: '+  [Unit.Minute]: 60,\n' });
+    const marked = ENUM.replace('⟦|  Minute,\n⟧', '  ⟦|Minute,⟧\n');
+    await editing('a.ts', marked, { files: { 'b.ts': table() }, generator }).tab();
+    expect(generator.prompts[0]).toContain('@@ change\n   Day,\n   Hour,\n+  Minute,\n@@ same change');
+  });
+
   test('gets none that is for something else', async () =>
     expect(await withTable('+  [Unit.Week]: 604800,\n').tab()).toMatch(/unsure/));
 
@@ -212,6 +226,14 @@ describe("the editor's diagnostics", () => {
     expect(await user.tab()).toMatch(/no other place/);
     expect(await user.tab({ problems: [{ line: 2, message: 'wrong type' }] })).toContain('draw([1]);');
     expect(generator.prompts.at(-1)).toMatch(/to fix: wrong type\n-draw\(1\);\n\+$/);
+  });
+
+  test('tell it no folder, and it may not blank the line', async () => {
+    const generator = modelWriting('', { own: '+\n' });
+    const user = editing('a.ts', 'function draw(x: number⟦|[]⟧) {}\n\ndraw(1);\n', { generator });
+    const message = 'import("/home/a b/src/t").T is not C:\\work\\u.ts, nor /srv/v.ts';
+    expect(await user.tab({ problems: [{ line: 2, message }] })).toMatch(/unsure/);
+    expect(generator.prompts.at(-1)).toContain('to fix: import("t").T is not u.ts, nor v.ts\n');
   });
 
   test('lead it to a line that names nothing of the change only if the problem is new', async () => {

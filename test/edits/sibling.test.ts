@@ -1,10 +1,12 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { noStats } from '../../extension/completion/generator';
 import { applied, linesOf } from '../../extension/documents/history/hunks';
 import { logOfVersions } from '../../extension/documents/history/versions';
 import { examplesIn } from '../../extension/edits/history/examples';
 import { listChangesIn } from '../../extension/edits/ranking/search';
 import { siblingPlaces } from '../../extension/edits/sources/sibling';
 import { loadGrammar } from '../../extension/syntax/grammars';
+import { editing, modelWriting } from '../support/next-edit';
 
 /** `⟦old|new⟧` is the user's change, and `«old|new»` what has to follow. Gives the text after each place's draft, and the expected one. */
 async function followed(path, marked) {
@@ -93,9 +95,65 @@ test.each([
     'a.ts',
     'interface A {\n  host: string;\n⟦  port: number;\n|⟧}\nconst a = {\n  host: "h", // local\n«  port: 1, // low\n|»};\nconst keys = ["host"«, "port"|»];\n',
   ],
+  ['a keyword reaches a call', 'a.py', 'class A:\n    w: int\n    h: int\n⟦|    d: int\n⟧A(w=w, h=h«|, d=d»)\n'],
+  [
+    'a case with a jump reaches a switch',
+    'a.c',
+    'enum C { RED, GREEN⟦|, BLUE⟧ };\nvoid f(enum C c) {\nswitch (c) {\ncase RED: red(); break;\ncase GREEN: green(); break;\n«|case BLUE: blue(); break;\n»default: g();\n}\n}\n',
+  ],
   ['nothing follows where the list has it already', 'a.py', 'def f(a, b⟦|, c⟧):\n    use(a)\n    use(b)\n    use(c)\n'],
   ['nor from a comment', 'a.py', '# red\n# green\nA = [\n    "red",\n    "green",\n⟦|    "blue",\n⟧]\n'],
 ])('%s, in %s', async (_, path, marked) => {
   const [text, expected] = await followed(path, marked);
   expect(text).toBe(expected);
+});
+
+describe('nothing is offered that would change what working code does', () => {
+  const BOX = 'interface Box {\n  width: number;\n  height: number;\n  depth: number;\n}\n';
+  const FIELD = 'class A:\n    width: int\n    height: int\n⟦|    depth: int\n⟧def f(a):\n';
+  const cases = (green) => `switch (c) {\ncase RED:\nreturn 1;\ncase GREEN:\n${green}case BLUE:\nreturn 2;\n}\n`;
+  test.each([
+    ['a use goes', 'a.ts', `${BOX}function f(b: Box) {\n  log(b.width);\n  log(b.height);\n⟦  log(b.depth);\n|⟧}\n`],
+    ['a keyword goes', 'a.py', 'def make(w, h, depth=1):\n    return 1\na = make(w=1, h=2⟦, depth=3|⟧)\n'],
+    [
+      'an export goes',
+      'a.py',
+      '__all__ = ["a", "b"⟦, "c"|⟧]\ndef a():\n    pass\ndef b():\n    pass\ndef c():\n    pass\n',
+    ],
+    [
+      'a like name is in use',
+      'a.ts',
+      'enum C { Red, Green⟦, Blue|⟧ }\nlet blue = 1;\nlet red = 2;\nlet green = 3;\nuse(blue);\n',
+    ],
+    ['a case is fallen into', 'a.c', `enum C { RED, GREEN⟦, BLUE|⟧ };\nint f(enum C c) {\n${cases('')}}\n`],
+    [
+      'a case is fallen into',
+      'A.java',
+      `class A {\nenum C { RED, GREEN⟦, BLUE|⟧ }\nint f(C c) {\n${cases('g();\n')}}\n}\n`,
+    ],
+    ['a case falls through', 'a.ts', `enum C { RED, GREEN, ⟦|PINK, ⟧BLUE }\nfunction f(c) {\n${cases('g();\n')}}\n`],
+    [
+      'an arm has other patterns',
+      'a.rs',
+      'enum C { Red, Green⟦, Blue|⟧ }\nfn f(c: C) -> u8 {\nmatch c {\nC::Red => 1,\nC::Green => 2,\nC::Blue | _ => 3,\n}\n}\n',
+    ],
+    [
+      'a branch has an else',
+      'a.py',
+      'class C:\n    RED = 1\n    BLUE = 2\n⟦    PINK = 3\n|⟧if c == C.RED:\n    a()\nif c == C.BLUE:\n    b()\nif c == C.PINK:\n    p()\nelse:\n    e()\n',
+    ],
+    ['a tuple is unpacked', 'a.py', `${FIELD}    w, h = a.width, a.height\n`],
+    ['a tuple is returned', 'a.py', `${FIELD}    return (a.width, a.height)\n`],
+    ['arguments go by position', 'a.py', `${FIELD}    return pow(a.width, a.height)\n`],
+    [
+      'only a part of a change fits',
+      'a.py',
+      'def a():\n⟦    f = open(a)\n    x = f.read()\n    f.close()|    with open(a) as f:\n        x = f.read()⟧\n\ndef b():\n    f = open(b, "rb")\n    y = f.read(10)\n    f.close()\n',
+    ],
+  ])('%s, in %s', async (name, path, marked) => {
+    const score = async () => ({ probability: 0.9, finish: 'length', stats: noStats() });
+    const { edit } = await editing(path, marked, { generator: { ...modelWriting(), score } }).predict();
+    if (name.includes('part')) expect(edit?.newLines).not.toEqual([]);
+    else expect(edit).toBeUndefined();
+  });
 });

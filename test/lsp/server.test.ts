@@ -207,4 +207,8 @@ test("a next edit is served in the form that Neovim's plug-ins ask for", async (
   expect(await connection.sendRequest('workspace/executeCommand', edit.command)).toBeNull();
   await change({ range, text: edit.text });
   expect(await edits()).toEqual([]);
+  // One that was undone does not come back.
+  await change({ range: { ...range, end: { line: 1, character: 17 } }, text: 'print("é", size)' });
+  await change({ range: { start: { line: 0, character: 8 }, end: { line: 0, character: 9 } }, text: '2' });
+  expect(await edits()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { keystrokesFor } from '../../documents/text';
 import { EDIT_PAUSE_MS } from '../../client/debounce';
-import type { NextEdit } from '../../protocol/messages';
+import { MOST_REFUSALS, type NextEdit } from '../../protocol/messages';
 import { isCell, isSource, placeIn } from '../documents';
 import type { Session } from '../session';
 import { EditDisplay, isOnScreen, rangeOf } from './display';
@@ -12,7 +12,6 @@ import { inWords } from './wording';
 
 /** The key bindings for Tab and Esc hold only while these context keys are set. */
 const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
-const MOST_REFUSALS = 64;
 const FORMATTING_MS = 150;
 /** A move of the cursor this soon after a change is part of it. */
 const KEYSTROKE_MS = 100;
@@ -46,6 +45,7 @@ export class NextEdits implements vscode.Disposable {
   private display: EditDisplay | undefined;
   /** With the line that the user had just changed, whose further change outdates it. */
   private shown: { edit: NextEdit; cause: { path: string; line: number } } | undefined;
+  private ghost: NextEdit | undefined;
   private refused: NextEdit[] = [];
   private asking = new AbortController();
   private pausing: NodeJS.Timeout | undefined;
@@ -113,11 +113,12 @@ export class NextEdits implements vscode.Disposable {
     await this.apply();
   }
 
-  /** Hands over an edit that only inserts at this position, to be ghost text from now on. */
+  /** Hands over an edit that only inserts at this position, to be ghost text until the document changes. It is not offered again. */
   takeInsertionAt(document: vscode.TextDocument, position: vscode.Position): string | undefined {
-    const edit = this.shown?.edit;
+    const edit = this.shown?.edit ?? this.ghost;
     if (!edit || !insertsAt(edit, document, position)) return undefined;
-    this.hide();
+    if (this.shown) this.dismiss();
+    this.ghost = edit;
     return edit.parts[0].text;
   }
 
@@ -164,7 +165,7 @@ export class NextEdits implements vscode.Disposable {
     const { document, contentChanges, reason } = event;
     if (contentChanges.length === 0 || !isSource(document) || isCell(document)) return;
     this.references.onChange(event);
-    this.placedAt = undefined;
+    this.placedAt = this.ghost = undefined;
     const { lastMade } = this;
     const isUndone =
       reason === vscode.TextDocumentChangeReason.Undo &&

@@ -16,5 +16,9 @@ export function inWords({ path, line, oldLines, newLines }: NextEdit): { headlin
     oldLines.length > 0 ? ['Removed:', ...oldLines] : [],
     newLines.length > 0 ? ['Added:', ...newLines] : [],
   ];
-  return { headline: `Next edit: ${action}.`, detail: sides.flat().join('\n') };
+  // Plain spaces at a line's start would collapse.
+  const lines = sides
+    .flat()
+    .map((text) => text.replace(/^\s+/, (indent) => indent.replaceAll('\t', '    ').replaceAll(' ', '\u00a0')));
+  return { headline: `Next edit: ${action}.`, detail: lines.join('\n') };
 }

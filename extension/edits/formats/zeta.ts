@@ -114,7 +114,9 @@ export const zeta21: EditFormat = {
     const [start, end] = [from, to].map((number): number | undefined => boundaries[Number(number) - 1]);
     if (start === undefined || end === undefined || start > end) return undefined;
     if (start === end) return oldLines;
-    const written = asWindow(text.replace(/<\|(marker_\d+|user_cursor)\|>/g, ''), oldLines.slice(start, end));
+    // Some write a line feed after each marker.
+    const marks = text.startsWith('\n') && oldLines[start] !== '' ? /^\n|<\|marker_\d+\|>\n?/g : /<\|marker_\d+\|>/g;
+    const written = asWindow(text.replace(marks, '').replaceAll(CURSOR, ''), oldLines.slice(start, end));
     return [...oldLines.slice(0, start), ...written, ...oldLines.slice(end)];
   },
 };

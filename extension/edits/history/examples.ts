@@ -165,7 +165,9 @@ export function isBlock({ oldLines, newLines, substitutions }: Example): boolean
 }
 
 /** The latest last. */
-export function examplesIn(edits: readonly FileHunk[]): Example[] {
+export function examplesIn(typed: readonly FileHunk[]): Example[] {
+  // Enter makes an empty line first, and what is typed there is an insertion.
+  const edits = typed.map((edit) => (edit.oldLines.some(isSolid) ? edit : { ...edit, oldLines: [] }));
   const blocks = edits.map((_, index) => blockAt(edits, index));
   const isPartOfNext = (block: FileHunk, next: FileHunk | undefined): boolean =>
     next?.path === block.path && next.line <= block.line && block.line < next.line + next.newLines.length;

@@ -111,16 +111,21 @@ export function placesIn(target: SourceFile, search: Search): (Site & { features
   });
 }
 
-/** Where a twin has more or fewer lines afterwards, a part of it alone would leave the code half changed. It takes its parts' place and score. */
+/** Where a twin has more or fewer lines afterwards, a part of it alone would leave the code half changed. An exact twin takes its parts' place and score, and no twin's lines are deleted alone. */
 function withTwinsWhole(candidates: readonly Candidate[]): Candidate[] {
-  const twins = candidates.filter(({ isExact, oldLines, newLines }) => isExact && oldLines.length !== newLines.length);
+  const resized = candidates.filter(
+    ({ kind, oldLines, newLines }) => kind === 'twin' && oldLines.length !== newLines.length,
+  );
+  const twins = resized.filter(({ isExact }) => isExact);
   const isPartOf = (twin: Candidate, { example, line }: Candidate): boolean =>
     example.age === twin.example.age && twin.line <= line && line < twin.line + Math.max(1, twin.oldLines.length);
   const scoreOfParts = (twin: Candidate): number =>
     Math.max(...candidates.filter((part) => isPartOf(twin, part)).map(({ score }) => score));
   return [
     ...twins.map((twin) => ({ ...twin, score: scoreOfParts(twin) })),
-    ...candidates.filter((candidate) => !twins.some((twin) => isPartOf(twin, candidate))),
+    ...candidates.filter(
+      (candidate) => !(candidate.newLines.length === 0 ? resized : twins).some((twin) => isPartOf(twin, candidate)),
+    ),
   ];
 }
 

@@ -2,6 +2,7 @@
 import type { Score, Segment, TextGenerator, WrittenToken } from '../../completion/generator';
 import { type Hunk, trimmed } from '../../documents/history/hunks';
 import type { EditFormatName } from '../../protocol/edit-formats';
+import { isSolid } from '../../syntax/tokens';
 import type { EditFormat, Scene, WindowPrompt } from '../formats/format';
 import { sweep, sweepFirst } from '../formats/sweep';
 import { zeta2, zeta21 } from '../formats/zeta';
@@ -64,10 +65,14 @@ export async function rewriteWindow(
     signal,
   );
   const answer = stops.reduce((rest, stop) => rest.split(stop, 1)[0], text);
-  // A window that was cut short would read as a deletion of its rest.
   const isWhole = (finish === 'stop' || finish === 'complete') && answer.trim() !== '';
   const newLines = isWhole ? FORMATS[format].read(answer, oldLines) : undefined;
   const hunk = newLines && trimmed({ line, oldLines, newLines });
   const isChange = hunk !== undefined && hunk.oldLines.length + hunk.newLines.length > 0;
-  return { hunk: isChange ? hunk : undefined, probability: confidenceOf(tokens), finish, stats };
+  // An answer that ends early reads as the deletion of the window's last lines.
+  const isCutShort =
+    isChange &&
+    hunk.newLines.length < hunk.oldLines.length &&
+    !oldLines.slice(hunk.line - line + hunk.oldLines.length).some(isSolid);
+  return { hunk: isChange && !isCutShort ? hunk : undefined, probability: confidenceOf(tokens), finish, stats };
 }

@@ -9,6 +9,9 @@ import { examplesIn, isShowable } from '../history/examples';
 import type { Problem } from '../outcome';
 import type { DiffPlace } from '../writing/rewrite';
 
+/** The folders of an absolute path, which no prompt holds. In quotes they may have spaces. */
+const FOLDERS = /(?<=["'`])(\w:)?[\\/][^"'`]*[\\/]|(?<![\w.])(\w:)?[\\/]\S*[\\/]/g;
+
 /** Those that came with the last edits, or whose line names what an edit changed. Down from line `from`, and then from the top. */
 export function faultyLines(
   { path, lines }: SourceFile,
@@ -33,7 +36,7 @@ export function faultyLines(
         ),
       );
       const example = cause ?? (isNew ? examples.at(-1) : undefined);
-      const [told] = message.split('\n');
+      const told = message.split('\n')[0].replace(FOLDERS, '');
       if (!example || !isShowable(lines[line]) || holdsCredential('', told, '')) return [];
       return { path, line, oldLines: [lines[line]], newLines: [lines[line]], example, message: told };
     });

@@ -3,10 +3,11 @@
 //     enum Colour { Red, Green⟦, Blue⟧ }
 //     Green => "green",                  →    Green => "green",
 //                                             Blue => "blue",
-import { type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
+import { applied, type FileHunk, inverseOf, type SourceFile, trimmed } from '../../documents/history/hunks';
 import { isComment } from '../../syntax/lines';
 import { type Entry, familyAt, type ListedEntry, type Listing, listingsWith } from '../../syntax/lists';
-import type { Range } from '../../syntax/scopes/model';
+import { scopesOf } from '../../syntax/scopes/file-scopes';
+import { isDefining, namesOnLine, type Range } from '../../syntax/scopes/model';
 import { lowerPartsOf, mentionsOf, respeltIn, withoutSharedParts } from '../../syntax/spelling';
 import { isSolid, similarity, tokensOf, wordsOf } from '../../syntax/tokens';
 import { type Example, MOST_LINES } from '../history/examples';
@@ -34,6 +35,13 @@ export interface ListChange {
   after: Member[];
 }
 
+/** The names that the example's old lines defined. The removal of a mere use says nothing of the other uses. */
+function definedBefore(example: Example, home: SourceFile): string[] {
+  const scopes = scopesOf(home, applied(home.lines, inverseOf(example)).join('\n'));
+  const names = scopes ? example.oldLines.flatMap((_, at) => namesOnLine(scopes, example.line + at)) : [];
+  return wordsOf(names.filter(isDefining).map(({ text }) => text));
+}
+
 /** Undefined unless the example only added or only removed text, in a list. `home` is its file. */
 export function listChangeOf(example: Example, home: SourceFile): ListChange | undefined {
   const [oldTokens, newTokens] = [example.oldLines, example.newLines].map((lines) => tokensOf(lines.join('\n')));
@@ -58,8 +66,9 @@ export function listChangeOf(example: Example, home: SourceFile): ListChange | u
     })),
   );
   const kept = wordsOf(entries.map(({ start, end }) => text.slice(start, Math.min(end, start + LONGEST_COMPARED))));
-  const removed = wordsOf(lost.split('\n').filter((line) => !isComment(line)))
-    .filter((word) => !kept.includes(word) && !/^\d/.test(word))
+  const defined = isSolid(lost) ? definedBefore(example, home) : [];
+  const removed = wordsOf([lost])
+    .filter((word) => defined.includes(word) && !kept.includes(word))
     .slice(0, MOST_REMOVED_KEYS);
   return added.length + removed.length > 0 ? { example, before, added, removed, after } : undefined;
 }
@@ -141,7 +150,7 @@ function additionTo(listing: Listing, change: ListChange, path: string, text: st
 
 function removalsFrom(listing: Listing, { example, removed }: ListChange, path: string, text: string): Found[] {
   return listing.entries
-    .filter(({ key }) => removed.includes(key))
+    .filter(({ key, isShared }) => removed.includes(key) && !isShared)
     .map((entry) => ({
       ...spliced(path, text, extentOf(entry, listing, text), ''),
       similarity: similarity(text.slice(entry.start, entry.end).slice(0, LONGEST_COMPARED), example.oldLines[0]),

@@ -1,4 +1,5 @@
 // What to put in a place, and the chance that it is exactly what the user would write.
+import { isSolid } from '../../syntax/tokens';
 import type { Candidate } from '../ranking/search';
 import { isEntryFor } from '../sources/sibling';
 import { isFullList } from '../sources/site';
@@ -43,7 +44,7 @@ function isText(lines: readonly string[], expected: readonly string[]): boolean 
 /** The model's own text for the place, with its probability, where that is whole and not the draft. */
 async function ownText(place: DiffPlace, model: Questions): Promise<Verdict | undefined> {
   const { newLines, probability = 0, finish } = await model.rewrite();
-  const isWhole = newLines.length > 0 && finish !== 'length';
+  const isWhole = newLines.some(isSolid) && finish !== 'length';
   return isWhole && !isText(newLines, place.newLines) ? { newLines, confidence: probability } : undefined;
 }
 

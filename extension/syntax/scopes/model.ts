@@ -135,3 +135,7 @@ export function namesOnLine({ names, lines }: FileScopes, line: number): Name[] 
   const [start, end] = [line, line + 1].map((at) => lines.offsetAt({ line: at, character: 0 }));
   return within(names, { start, end });
 }
+
+export function isDefining(name: Name): boolean {
+  return name.isDeclaration === true || (name.definition !== undefined && name.definition.kind !== 'import');
+}

@@ -1,6 +1,6 @@
 // Keeps the repetition of a change away from names. What a name means is for scope to say, and not for the look of its line.
 import { languageOf } from '../../../syntax/languages/list';
-import { type Name, namesOnLine } from '../../../syntax/scopes/model';
+import { isDefining, type Name, namesOnLine } from '../../../syntax/scopes/model';
 import type { Project } from '../../../syntax/scopes/project';
 import { Resolver } from '../../../syntax/scopes/resolver';
 import { type Example, examplesIn, isBlock, isSameChange } from '../../history/examples';
@@ -8,10 +8,6 @@ import type { FileHunk } from '../../../documents/history/hunks';
 import { replacementsIn } from '../../history/replacements';
 import { wordsOnlyIn } from '../../../syntax/tokens';
 import { type ChangedName, isSameReplacement, type Rename } from '../rename';
-
-function isDefining(name: Name): boolean {
-  return name.isDeclaration === true || (name.definition !== undefined && name.definition.kind !== 'import');
-}
 
 /**
  * Whether the example may be done again elsewhere. A rename may not, until the user has made the same one on a second
@@ -71,9 +67,9 @@ export function leavesUses({ path, line, oldLines, newLines }: FileHunk, project
   return inside.some((name) => name.definition && lost.includes(name.text) && isUsed(name));
 }
 
-/** Whether a twin loses a definition that is in use, or a line changes a definition's name although its example changed only a use or an import. */
+/** Whether a twin or a deletion loses a definition that is in use, or a line changes a definition's name although its example changed only a use or an import. */
 export function dropsDefinition(hunk: FileHunk, example: Example, project: Project): boolean {
-  if (isBlock(example)) return leavesUses(hunk, project);
+  if (example.substitutions.length === 0) return leavesUses(hunk, project);
   const definesOneOf = ({ path, line }: FileHunk, words?: readonly string[]): boolean => {
     const file = project.at(path);
     return (file ? namesOnLine(file, line) : []).some(
@@ -81,6 +77,6 @@ export function dropsDefinition(hunk: FileHunk, example: Example, project: Proje
     );
   };
   const [lost, gained] = [wordsOnlyIn(hunk.oldLines, hunk.newLines), wordsOnlyIn(example.newLines, example.oldLines)];
-  if (lost.length === 0 || example.substitutions.length === 0 || !definesOneOf(hunk, lost)) return false;
+  if (lost.length === 0 || !definesOneOf(hunk, lost)) return false;
   return !definesOneOf(example, gained.length > 0 ? gained : undefined);
 }
