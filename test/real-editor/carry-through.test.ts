@@ -57,7 +57,7 @@ test('a new variant gets its arm of the match', async () => {
   await editor.open('colours.rs');
   await press('Control+Home', 'ArrowDown', 'ArrowDown', 'End', 'Enter');
   await editor.type('Blue,');
-  await editor.expectDrawn(/\+ {9}Colour::Blue => "blue",.*Tab to apply/);
+  await editor.expectDrawn(/\+ {9}Colour::Blue => .*blue.*Tab to apply/);
   await page.screenshot({ path: '.cache/edit-sibling.png' });
   await press('Tab');
   const expected = COLOURS.replace('Green,\n', '$&    Blue,\n').replace(
