@@ -51,9 +51,11 @@ def main() -> None:
     OUTPUT.mkdir(exist_ok=True)
     convert("llama-float32", "f32")
     convert("qwen2-tied", "bf16")
+    convert("qwen3", "bf16")
     whole = convert("granite", "f16")
     quantized = OUTPUT / "granite-Q4_0.gguf"
     subprocess.run([PROGRAMS / "llama-quantize", whole, quantized, "Q4_0"], check=True)
+    subprocess.run([PROGRAMS / "llama-quantize", whole, OUTPUT / "granite-Q4_1.gguf", "Q4_1"], check=True)
     split: list[str | Path] = ["--split-max-tensors", "12", quantized, OUTPUT / "granite-Q4_0"]
     subprocess.run([PROGRAMS / "llama-gguf-split", *split], check=True)
     names = ["Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q4_K", "Q5_K", "Q6_K"]

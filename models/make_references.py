@@ -13,7 +13,7 @@ import tokenizers
 import torch
 import transformers
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
-from transformers import AutoModelForCausalLM, GraniteConfig, LlamaConfig, PretrainedConfig, Qwen2Config
+from transformers import AutoModelForCausalLM, GraniteConfig, LlamaConfig, PretrainedConfig, Qwen2Config, Qwen3Config
 
 HERE = Path(__file__).parent
 FIXTURES = HERE.parent / "test" / "fixtures"
@@ -129,6 +129,19 @@ def main() -> None:
             qwen,
             torch.float16,
             "100KB",
+        ),
+        "qwen3": (
+            Qwen3Config(
+                **shape,
+                intermediate_size=96,
+                num_key_value_heads=2,
+                head_dim=32,
+                tie_word_embeddings=True,
+                eos_token_id=480,
+            ),
+            qwen,
+            torch.bfloat16,
+            "1GB",
         ),
         "llama-float32": (
             LlamaConfig(

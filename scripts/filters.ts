@@ -38,6 +38,7 @@ const completer = new Completer(
     namesOf: (file) => ({ repository: '', file }),
     isExcluded: () => false,
     chunksFor: () => [],
+    isCurrent: () => true,
     names: { learn: () => Promise.resolve(), signaturesFor: () => [], allowedAt: () => Promise.resolve(() => []) },
   },
 );

@@ -28,12 +28,12 @@ export const ZIG_TARGETS = {
   'darwin-arm64': 'aarch64-macos.11.0',
 };
 
-const AVX2 = ['avx2', 'fma'];
+const AVX2 = ['avx2', 'fma', 'f16c'];
 const AVX512 = [...AVX2, 'avx512f', 'avx512bw', 'avx512dq', 'avx512vl'];
-/** What a file may use beyond its architecture's baseline. The scalar kernels run only beside a set that has FMA. */
+/** What a file may use beyond its architecture's baseline. The scalar kernels run only beside a set that has FMA and F16C. */
 const FEATURES = {
   x64: {
-    scalar: ['fma'],
+    scalar: ['fma', 'f16c'],
     avx2: AVX2,
     'avx-vnni': [...AVX2, 'avxvnni'],
     avx512: AVX512,

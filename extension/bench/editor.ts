@@ -13,17 +13,27 @@ export class BenchEditor {
   place: Place = { document: { id: 0, version: 0 }, position: { line: 0, character: 0 } };
   private log = new EditLog();
   private openIds: number[] = [];
+  private lastId = 0;
+  /** The files that the cursor has left, by their paths. */
+  private readonly left = new Map<string, Pick<BenchEditor, 'lines' | 'place'>>();
 
   constructor(readonly release: Release) {}
 
   /** The files that were open stay so. */
   open(path: string, lines: readonly string[]): void {
     const text = lines.join('\n');
-    const document = { id: this.place.document.id + 1, version: 0 };
+    const document = { id: ++this.lastId, version: 0 };
     const changes = [{ offset: 0, length: 0, text }];
     this.release.open({ ...document, path, languageId: '', isContext: true, changes, length: text.length });
     this.openIds.push(document.id);
+    this.left.set(this.path, { lines: this.lines, place: this.place });
     [this.path, this.lines, this.place] = [path, lines, { document, position: { line: 0, character: 0 } }];
+  }
+
+  /** Goes back to an open file, with the cursor where it was. */
+  switchTo(path: string): void {
+    this.left.set(this.path, { lines: this.lines, place: this.place });
+    Object.assign(this, this.left.get(path), { path });
   }
 
   /** Opens the cursor's file alone, with the cursor at its place. */
@@ -36,6 +46,7 @@ export class BenchEditor {
   closeAll(): void {
     for (const id of this.openIds.splice(0)) this.release.close(id);
     this.log = new EditLog();
+    this.left.clear();
   }
 
   moveTo(line: number, character: number): void {

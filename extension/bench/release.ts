@@ -8,6 +8,8 @@ import { Calibrations } from '../engine/calibrations';
 import type { Engine } from '../engine/engine';
 import { InputError } from '../errors';
 import * as protocol from '../protocol/messages';
+import type { Options } from '../protocol/options';
+import { storeHome } from '../store/home';
 
 export const THIS_RELEASE = 'this release';
 export const OTHER_RELEASE = 'other release';
@@ -51,13 +53,31 @@ export async function thisRelease(
 /** Release 0.1 calls a hunk's two sides `old` and `now`. */
 type EitherHunk = FileHunk & Partial<Record<'old' | 'now', readonly string[]>>;
 
+/** An earlier release cannot read this one's models, so it has a store of its own. */
+export function earlierHome(): string {
+  return join(storeHome(), 'earlier');
+}
+
 /** The daemon beside another release's `cli.js`, with the same settings and context size. */
-export async function otherRelease(script: string, { options, completer }: Engine): Promise<Release> {
+export function otherRelease(script: string, { options, completer }: Engine): Promise<Release> {
+  return daemonRelease(
+    script,
+    { ...options, contextTokens: completer.prompter.contextSize },
+    { FOREDRAFT_HOME: earlierHome() },
+  );
+}
+
+/** It installs the models that it lacks. */
+export async function daemonRelease(script: string, options: Options, env: NodeJS.ProcessEnv): Promise<Release> {
   const entry = join(dirname(resolve(script)), 'engine.js');
   if (!existsSync(entry)) throw new InputError(`${script} is not the cli.js of a built release: ${entry} is missing.`);
-  const daemon = new DaemonConnection({ entry });
-  const settings = { ...options, contextTokens: completer.prompter.contextSize };
-  await daemon.request(protocol.Load, { options: settings, standIn: false }).catch(async (error: unknown) => {
+  const daemon = new DaemonConnection({ entry, env });
+  const load = async (): Promise<void> => {
+    const { missing } = await daemon.request(protocol.PlanModels, options);
+    for (const model of missing) await daemon.request(protocol.Install, { model, options });
+    await daemon.request(protocol.Load, { options, standIn: false });
+  };
+  await load().catch(async (error: unknown) => {
     await daemon.stop();
     throw error;
   });

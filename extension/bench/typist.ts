@@ -69,7 +69,7 @@ function looksAfter(typed: string, next: string): boolean {
 }
 
 /** Types the first `length` units of the gap's text at the editor's cursor. A suggestion may be right beyond them. */
-async function typeGap(editor: BenchEditor, gap: Gap, length: number, tally: Tally): Promise<void> {
+export async function typeGap(editor: BenchEditor, gap: Gap, length: number, tally: Tally): Promise<void> {
   const { text } = gap;
   let [done, isLooking, wrong] = [0, true, ''];
   while (done < length || (done === text.length && isLooking)) {

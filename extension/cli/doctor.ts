@@ -9,7 +9,6 @@ import { graphicsHardware } from '../runtime/gpu/adapters';
 import { earlierCrashes } from '../runtime/gpu/crashes';
 import { readVerdicts } from '../runtime/gpu/verdicts';
 import { chooseKernels, requireRuntime } from '../runtime/kernels';
-import { verifyPacked } from '../runtime/native/packed-file';
 import { defaultThreads } from '../runtime/threads';
 import { storeHome } from '../store/home';
 import { print } from './json-lines';
@@ -27,8 +26,7 @@ const VARIABLES = [
 
 async function checkModel(folder: string, bytes: number): Promise<string> {
   await verifyFiles(folder);
-  const packed = (await verifyPacked(folder)) ? '' : '; its packed copy is damaged, and the next load makes it again';
-  return `intact, ${formatBytes(bytes)}${packed}`;
+  return `intact, ${formatBytes(bytes)}`;
 }
 
 async function describeGpu(): Promise<string> {

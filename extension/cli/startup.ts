@@ -3,11 +3,11 @@ import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
 import { InputError } from '../errors';
 import { autoPreset, fallBackFromQwen } from '../install/auto/preset';
-import { install, type InstallProgress } from '../install/install';
+import { install, installOptionsOf, type InstallProgress } from '../install/install';
 import { planModels } from '../install/plan';
 import { namesDrafter } from '../protocol/drafters';
 import type { Options } from '../protocol/options';
-import { lowerPriority, threadsOf } from '../runtime/threads';
+import { lowerPriority } from '../runtime/threads';
 import { existingFolder } from './arguments';
 
 export function say(message: string): void {
@@ -35,12 +35,7 @@ export async function fetchModels(options: Options, choose = autoPreset): Promis
     throw new InputError(
       `The "model" drafter needs a draft model, and ${plan.name} has none. Name one, or leave that drafter out.`,
     );
-  const installing = {
-    threads: threadsOf(options),
-    kernels: options.kernels,
-    mayStream: options.memoryLimitMB !== 'auto',
-    onProgress: progressPrinter(),
-  };
+  const installing = { ...installOptionsOf(options), onProgress: progressPrinter() };
   try {
     return {
       targetFolder: await install(plan.targetSpec, installing),

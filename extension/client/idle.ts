@@ -12,11 +12,12 @@ export class IdleWork {
   private saving: NodeJS.Timeout | undefined;
   private unloading: NodeJS.Timeout | undefined;
 
-  /** `activePlace` gives the user's cursor, if it is in a source document and the window has the focus. `askEditor` asks the language features there. */
+  /** `activePlace` gives the user's cursor, if it is in a source document and the window has the focus. `askEditor` asks the language features there. `otherPlaces` are the cursors of the other files on the screen. */
   constructor(
     private readonly state: ClientState,
     private readonly activePlace: () => EditorPlace | undefined,
     private readonly askEditor = (): Promise<EditorAnswers | undefined> => Promise.resolve(undefined),
+    private readonly otherPlaces = (): EditorPlace[] => [],
   ) {}
 
   /** Something happened: idle work stops, and starts again once it is quiet. */
@@ -50,5 +51,8 @@ export class IdleWork {
     if (signal.aborted) return;
     await supervisor.idle({ place, readAhead, answers }, signal);
     state.changed();
+    for (const other of readAhead ? this.otherPlaces() : [])
+      if (!signal.aborted && !state.whyOff(other.document.languageId))
+        await supervisor.idle({ place: other, readAhead, isLikely: true }, signal);
   }
 }

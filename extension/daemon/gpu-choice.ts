@@ -2,14 +2,14 @@
 import { changeRecord } from '../install/auto/record';
 import { ENGINE_BYTES, machineBytes } from '../install/footprint';
 import { installedFolder, planModels } from '../install/plan';
-import { readManifest, WEIGHTS_FILE } from '../model/manifest';
+import { readManifest } from '../model/manifest';
 import type { GpuVerdict } from '../protocol/messages';
 import type { Options } from '../protocol/options';
 import { graphicsHardware } from '../runtime/gpu/adapters';
 import { earlierCrashes, isGpuInUse } from '../runtime/gpu/crashes';
 import { tryGpu } from '../runtime/gpu/trial';
 import { readVerdicts, writeVerdict } from '../runtime/gpu/verdicts';
-import { chooseKernels } from '../runtime/kernels';
+import { bytesOn, chooseKernels, STOCK } from '../runtime/kernels';
 import { threadsOf } from '../runtime/threads';
 import { isOnBattery } from './power';
 
@@ -17,7 +17,7 @@ const LOSS_MS = 30 * 24 * 3600_000;
 
 /** Beside the engine that is running, the trial holds the weights once more for each device. */
 function hasRoomForTrial(folder: string, { memoryLimitMB }: Options): boolean {
-  const bytes = readManifest(folder).files[WEIGHTS_FILE].bytes;
+  const bytes = bytesOn(STOCK, readManifest(folder)).weights;
   const limit = memoryLimitMB === 'auto' ? machineBytes() / 2 : memoryLimitMB * 1e6;
   return 2 * ENGINE_BYTES + 3 * bytes <= limit;
 }

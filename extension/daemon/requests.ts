@@ -4,14 +4,13 @@ import { fallBackFromQwen, lineMs, reconsider } from '../install/auto/preset';
 import { machineSpeed } from '../install/auto/record';
 import { PRESETS } from '../install/catalog';
 import { downloadFacts } from '../install/download';
-import { install } from '../install/install';
+import { install, installOptionsOf } from '../install/install';
 import { localModels } from '../install/local-models';
 import { listModels, removeDamagedModels, removeModel } from '../install/model-store';
 import { installedFolder, missingModels, modelsOf, planModels } from '../install/plan';
 import { isLocal } from '../install/sources';
 import * as protocol from '../protocol/messages';
 import { PassError } from '../runtime/backend';
-import { threadsOf } from '../runtime/threads';
 import { answerGpu, judgeGpu } from './gpu-choice';
 import type { Responder } from './responder';
 import type { ClientSession } from './session';
@@ -75,13 +74,7 @@ export function serveStore(client: Responder): void {
       last = shown;
     };
     try {
-      await install(model, {
-        threads: threadsOf(options),
-        kernels: options.kernels,
-        mayStream: options.memoryLimitMB !== 'auto',
-        signal,
-        onProgress,
-      });
+      await install(model, { ...installOptionsOf(options), signal, onProgress });
       return {};
     } catch (error) {
       return { notice: fallBackFromQwen(options, error) };

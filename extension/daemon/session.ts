@@ -11,7 +11,8 @@ import { Calibrations } from '../engine/calibrations';
 import { Engine } from '../engine/engine';
 import type { ModelFolders } from '../engine/loaded-models';
 import { ModelPool } from '../engine/model-pool';
-import { installedFolder, missingModels, planModels } from '../install/plan';
+import { installOptionsOf, refreshed } from '../install/install';
+import { missingModels, planModels } from '../install/plan';
 import type {
   CompleteParams,
   EditorAnswers,
@@ -167,13 +168,14 @@ export class ClientSession {
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */
-  async idle({ place, readAhead, answers }: IdleParams, cancelled: AbortSignal): Promise<void> {
+  async idle({ place, readAhead, answers, isLikely }: IdleParams, cancelled: AbortSignal): Promise<void> {
     this.idling.abort();
     this.idling = new AbortController();
     const signal = AbortSignal.any([cancelled, this.idling.signal]);
     const cursor = this.withAnswers(this.documents.cursorAt(place), answers);
     const onBattery = isOnBattery();
     const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
+    if (isLikely && (isFrugal || this.server)) return;
     if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     if (this.server && !this.status.server?.hasFallenBack) {
       if (!isFrugal) await this.scanBriefly(signal);
@@ -184,7 +186,7 @@ export class ClientSession {
     const { engine, typing } = this.requireLocal();
     if (!isFrugal) await this.scanBriefly(signal);
     if (readAhead) await typing.readAhead(cursor, signal);
-    if (!(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
+    if (!isLikely && !(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
   }
 
   save(): void {
@@ -206,8 +208,10 @@ export class ClientSession {
 
   private async prepareLocal(options: Options, standIn: boolean): Promise<Pick<Loaded, 'name' | 'missing'>> {
     const plan = await planModels(options);
-    const [targetFolder, draftFolder, editFolder] = [plan.targetSpec, plan.draftSpec, plan.editSpec].map(
-      (spec) => spec && installedFolder(spec),
+    const [targetFolder, draftFolder, editFolder] = await Promise.all(
+      [plan.targetSpec, plan.draftSpec, plan.editSpec].map(
+        async (spec) => spec && refreshed(spec, installOptionsOf(options)),
+      ),
     );
     const standInFolders = standIn && draftFolder ? { targetFolder: draftFolder } : undefined;
     const folders = targetFolder ? { targetFolder, draftFolder, editFolder } : standInFolders;

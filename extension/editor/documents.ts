@@ -79,3 +79,11 @@ export function activePlace(): EditorPlace | undefined {
   const editor = vscode.window.activeTextEditor;
   return editor && isSource(editor.document) ? placeIn(editor.document, editor.selection.active) : undefined;
 }
+
+/** The cursors in the other files that are on the screen. */
+export function otherPlaces(): EditorPlace[] {
+  const { visibleTextEditors, activeTextEditor } = vscode.window;
+  return visibleTextEditors
+    .filter(({ document }) => document !== activeTextEditor?.document && isSource(document) && !isCell(document))
+    .map(({ document, selection }) => placeIn(document, selection.active));
+}

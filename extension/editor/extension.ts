@@ -3,7 +3,7 @@ import { GpuOffer } from '../client/gpu-offer';
 import { IdleWork } from '../client/idle';
 import { Suggester } from '../client/suggester';
 import { registerCommands } from './commands/register';
-import { activePlace, documentOf, isSource, SOURCE_SCHEMES } from './documents';
+import { activePlace, otherPlaces, documentOf, isSource, SOURCE_SCHEMES } from './documents';
 import { NextEdits } from './next-edit/next-edits';
 import { answersAtCursor } from './language-features';
 import { providerFor } from './provider';
@@ -19,7 +19,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const { window, workspace } = vscode;
   const session = (active = new Session(context));
   const suggester = new Suggester(session);
-  const idle = new IdleWork(session, () => (window.state.focused ? activePlace() : undefined), answersAtCursor);
+  const idle = new IdleWork(
+    session,
+    () => (window.state.focused ? activePlace() : undefined),
+    answersAtCursor,
+    otherPlaces,
+  );
   const installer = new Installer(session);
   const advice = new Advice(session, installer);
   const gpuOffer = new GpuOffer(session, window.showInformationMessage);

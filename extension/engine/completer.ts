@@ -29,6 +29,7 @@ export function completerFor(
       namesOf: (path) => ({ repository: workspace.repositoryOf(path), file: workspace.nameOf(path) }),
       isExcluded: (path) => isExcluded(path, workspace.rootOf(path)),
       chunksFor: (...query) => related.chunksFor(...query),
+      isCurrent: (chunk) => related.isCurrent(chunk),
       names: related.names,
     },
   );

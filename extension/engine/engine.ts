@@ -17,12 +17,9 @@ import type { PassCosts } from '../speculation/controller/pass-costs';
 import type { Speculator } from '../speculation/drafter';
 import type { Scheduler } from '../speculation/scheduler';
 import { completerFor } from './completer';
-import { CONTEXT_SIZES, type LoadedModels, type LoadOptions, type ModelFolders } from './loaded-models';
+import type { LoadedModels, LoadOptions, ModelFolders } from './loaded-models';
 import { LocalGenerator } from './local-generator';
 import { type Lease, ModelPool } from './model-pool';
-
-/** An automatic context size is the largest that can be prefilled in this time. */
-const READ_AHEAD_MS = 10_000;
 
 export interface EngineSetup extends LoadOptions {
   workspace?: Workspace;
@@ -54,7 +51,6 @@ export class Engine {
   loadMs = 0;
   private readonly indexer: Indexer;
   private readonly related: RelatedCode;
-  private readonly autoContextSize: number;
   /** The generators for edits, each with the costs of its model. */
   private readonly rewriters = new Map<LocalGenerator, PassCosts>();
 
@@ -74,10 +70,8 @@ export class Engine {
     readonly workspace: Workspace,
   ) {
     const { scheduler, tokenizer, manifest, shares, controllers } = (this.models = lease.models);
-    const { costs } = scheduler.target;
     this.indexer = new Indexer(workspace, tokenizer, shares.indexTokens);
     this.related = new RelatedCode(workspace);
-    this.autoContextSize = CONTEXT_SIZES.findLast((size) => costs.prefillMs(size) <= READ_AHEAD_MS) ?? CONTEXT_SIZES[0];
     const speculator = this.speculatorFor(options, controllers.shared(options));
     const { endTokens } = manifest.architecture;
     this.generator = new LocalGenerator(scheduler, speculator, tokenizer, endTokens);
@@ -139,6 +133,6 @@ export class Engine {
   }
 
   private newCompleter(): Completer {
-    return completerFor(this.generator, this.related, this.options, this.autoContextSize);
+    return completerFor(this.generator, this.related, this.options, this.models.contextSize);
   }
 }

@@ -1,5 +1,6 @@
 import { MOST_TOKENS } from '../completion/completer';
 import { MOST_GROWTH } from '../completion/prompt/frame';
+import { autoContextSize } from '../install/auto/context-size';
 import { tunedThreads } from '../install/auto/record';
 import { type Manifest, readManifest } from '../model/manifest';
 import { readStoredModel, requireSameTokenizer, type StoredModel } from '../model/stored-model';
@@ -15,7 +16,7 @@ import { Controllers } from './controllers';
 import { DrafterSources } from './drafter-sources';
 import { EDIT_CACHE_TOKENS, type LoadedEditModel, loadEditModel } from './edit-model';
 import { ExperienceFile } from './experience';
-import { footprintOf, type MemoryShares, shareMemory } from './memory';
+import { type Footprint, footprintOf, holdsTwoPrompts, type MemoryShares, shareMemory } from './memory';
 
 /** The folders of installed models. */
 export interface ModelFolders {
@@ -40,6 +41,8 @@ export interface LoadedModels extends StoredModel {
   note?: string;
   gpu?: () => GpuState;
   shares: MemoryShares;
+  /** The context size that the caches were made for. */
+  contextSize: number;
   scheduler: Scheduler;
   drafters: DrafterSources;
   controllers: Controllers;
@@ -47,14 +50,17 @@ export interface LoadedModels extends StoredModel {
   release(): Promise<void>;
 }
 
-/** In tokens: those that `auto` chooses among. */
-export const CONTEXT_SIZES = [512, 1024, 2048];
 /** How many of one user's windows may share a pass. */
 const WINDOWS_AT_ONCE = 4;
 /** With several users, a cached prompt is copied instead of cut if cutting would drop more tokens than this. */
 const MOST_LOST_TOKENS = 64;
 /** A generous limit reserves no more than this. */
 const MOST_CACHED_TOKENS = 1 << 16;
+
+/** What a sequence may grow to. */
+function lengthFor(contextSize: number): number {
+  return Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
+}
 
 export async function loadModels(
   { targetFolder, draftFolder, editFolder }: ModelFolders,
@@ -63,15 +69,19 @@ export async function loadModels(
 ): Promise<LoadedModels> {
   const folders = draftFolder ? [targetFolder, draftFolder] : [targetFolder];
   const threads = tunedThreads(options);
-  const contextSize = options.contextTokens === 'auto' ? Math.max(...CONTEXT_SIZES) : options.contextTokens;
   const kernels = await prepareModels(
     [...folders, ...(editFolder ? [editFolder] : [])],
     chooseKernels(options.kernels),
   );
-  const expectedLength = Math.ceil(contextSize * MOST_GROWTH) + MOST_TOKENS.block + WIDEST_DRAFT;
-  const [footprint, draftFootprint] = folders.map((folder) =>
-    footprintOf(readManifest(folder), expectedLength, kernels),
-  );
+  const footprintsAt = (size: number): Footprint[] =>
+    folders.map((folder) => footprintOf(readManifest(folder), lengthFor(size), kernels));
+  const contextSize =
+    options.contextTokens === 'auto'
+      ? await autoContextSize(readManifest(targetFolder), options, (size) =>
+          holdsTwoPrompts(options, footprintsAt(size)),
+        )
+      : options.contextTokens;
+  const [expectedLength, [footprint, draftFootprint]] = [lengthFor(contextSize), footprintsAt(contextSize)];
   const editFootprint = editFolder ? footprintOf(readManifest(editFolder), EDIT_CACHE_TOKENS, kernels) : undefined;
   const shares = shareMemory(options, footprint, draftFootprint, clients, editFootprint);
   const { sequences, residentLayers } = shares;
@@ -81,10 +91,12 @@ export async function loadModels(
 
   const mostTokens =
     shares.mostSequences && Math.min(MOST_CACHED_TOKENS, Math.floor(shares.mostSequences * expectedLength));
-  const caching = { sequences, expectedLength, mostTokens, mostLostTokens: clients && MOST_LOST_TOKENS };
+  const keptTokens =
+    Math.min(MOST_CACHED_TOKENS, Math.floor(shares.keptSequences * expectedLength)) + BACKGROUND_TOKENS;
+  const caching = { sequences, expectedLength, mostTokens, keptTokens, mostLostTokens: clients && MOST_LOST_TOKENS };
   // A cache that grew would be in memory twice while it is copied, and room that is never written costs nothing.
   const cachedTokens =
-    (mostTokens ? mostTokens + sequences * PAGE_SLOTS : sequences * expectedLength) + BACKGROUND_TOKENS;
+    Math.max(mostTokens ?? sequences * expectedLength, keptTokens) + sequences * PAGE_SLOTS + BACKGROUND_TOKENS;
   const running = { threads, kernels, cachedTokens };
   const { model, gpu } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
     ...running,
@@ -124,6 +136,7 @@ export async function loadModels(
     edit,
     gpu,
     shares,
+    contextSize,
     scheduler: new Scheduler(runner, clients ?? WINDOWS_AT_ONCE),
     drafters,
     controllers: new Controllers(runner.costs, experience, { isStreamed, isStock: model.backend.name === 'stock' }),

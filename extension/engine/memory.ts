@@ -38,7 +38,17 @@ export interface MemoryShares {
   sequences: number;
   /** Under a limit, what the sequences may hold together, in full ones. */
   mostSequences?: number;
+  /** What they keep where they share pages, in full ones. */
+  keptSequences: number;
   indexTokens: number;
+}
+
+export function holdsTwoPrompts(
+  { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
+  models: readonly Footprint[],
+): boolean {
+  const bytes = models.reduce((sum, { weightBytes, cacheBytes }) => sum + weightBytes + 2 * cacheBytes, ENGINE_BYTES);
+  return bytes <= (memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6);
 }
 
 function tooLarge(bytes: number, bound: string, cure: string): InputError {
@@ -67,6 +77,7 @@ function shareForStreaming(limit: number, target: Footprint, draft?: Footprint):
     draftFits,
     sequences: 1,
     mostSequences: 1,
+    keptSequences: 1,
     indexTokens: Math.floor(indexBytes / INDEX_BYTES_PER_TOKEN),
   };
 }
@@ -106,7 +117,9 @@ export function shareMemory(
   const extraBytes = Math.max(second, clients ? left / 2 : Math.min(USUAL.extraCacheBytes, left));
   const sequences = Math.min(Math.max(MOST_SEQUENCES, 2 * (clients ?? 0)), 1 + Math.floor(extraBytes / sequenceBytes));
   const mostSequences = memoryLimitMB === 'auto' ? undefined : 1 + left / sequenceBytes;
+  const keptBytes = Math.min(target.weightBytes, memoryLimitMB === 'auto' ? left / 4 : left);
   return {
+    keptSequences: Math.max(sequences, keptBytes / sequenceBytes),
     draftFits,
     editFits,
     sequences,

@@ -1,5 +1,5 @@
 // Installed models as one tar file, to carry to a machine without a network. It holds `archive.json`, and then for each
-// model N its `N/manifest.json`, `N/tokenizer.json` and `N/weights.bin`.
+// model N its `N/manifest.json`, `N/tokenizer.json` and its weights file.
 import { createReadStream, createWriteStream, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -8,22 +8,31 @@ import { extract, pack } from 'tar-stream';
 import * as z from 'zod';
 import { codeOf, InputError, messageOf } from '../errors';
 import { modelFolder } from '../model/folders';
-import { MANIFEST_FILE, readManifest, TOKENIZER_FILE, verifyFiles, WEIGHTS_FILE } from '../model/manifest';
+import {
+  MANIFEST_FILE,
+  readManifest,
+  ROWS_FILE,
+  TILES_FILE,
+  TOKENIZER_FILE,
+  verifyFiles,
+  weightsFileOf,
+} from '../model/manifest';
 import { chooseKernels } from '../runtime/kernels';
 import { defaultThreads } from '../runtime/threads';
 import { explainedIn, explainedInStore } from '../store/disk-errors';
 import { NewerFormatError, readVersioned, renameSurely } from '../store/files';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
-import { withScratch } from '../store/scratch';
+import { hasEnded, withScratch } from '../store/scratch';
 import { checkAnswer } from './install';
 import { deleteModelFolder, withModelLock } from './model-store';
 
-const FORMAT = 1;
+/** Format 1 holds only models of format 1. */
+const FORMAT = 2;
 const INDEX = 'archive.json';
 /** A tar file starts with the name of its first entry. */
 export const ARCHIVE_START = `${INDEX}\0`;
-const FILES = [MANIFEST_FILE, TOKENIZER_FILE, WEIGHTS_FILE];
+const FILES = [MANIFEST_FILE, TOKENIZER_FILE, TILES_FILE, ROWS_FILE];
 const MOST_MODELS = 16;
 /** The largest tokenizers take a tenth of this. */
 const MOST_JSON_BYTES = 200e6;
@@ -38,22 +47,18 @@ function entriesOf(count: number): string[] {
 function removeLeftovers(path: string): void {
   for (const name of readdirSync(dirname(path))) {
     const [, exported, pid] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
-    try {
-      if (exported === basename(path)) process.kill(Number(pid), 0);
-    } catch (error) {
-      if (codeOf(error) === 'ESRCH') rmSync(join(dirname(path), name));
-    }
+    if (exported === basename(path) && hasEnded(Number(pid))) rmSync(join(dirname(path), name));
   }
 }
 
-/** The file appears whole or not at all. The packed weights stay behind, since a load makes them. */
+/** The file appears whole or not at all. */
 export async function exportModels(folders: readonly string[], path: string): Promise<void> {
   for (const folder of folders) await verifyFiles(folder);
   const archive = pack();
   const fill = async (): Promise<void> => {
     archive.entry({ name: INDEX }, JSON.stringify({ format: FORMAT, models: folders.length }));
     for (const [model, folder] of folders.entries()) {
-      for (const file of FILES) {
+      for (const file of [MANIFEST_FILE, TOKENIZER_FILE, weightsFileOf(readManifest(folder))]) {
         const entry = archive.entry({ name: `${model}/${file}`, size: statSync(join(folder, file)).size });
         await pipeline(createReadStream(join(folder, file), { highWaterMark: 1 << 20 }), entry);
       }

@@ -17,7 +17,7 @@ export async function storeHeads(
   const tensors = new Map(readSafetensorsIndex(trained).map((tensor) => [tensor.name, tensor]));
   const file = `${randomUUID()}.bin`;
   mkdirSync(folder, { recursive: true });
-  const writer = new WeightsWriter(join(folder, file));
+  const writer = new WeightsWriter(join(folder, file), 'rows');
   try {
     for (const [name, tensor] of tensors) {
       const matrix = name.replace(/\.weight$/, '');

@@ -4,8 +4,10 @@ import { weightCount } from '../model/architecture';
 import { downloadFolder, modelFolder } from '../model/folders';
 import { readManifest, WEIGHT_TYPES } from '../model/manifest';
 import { Tokenizer } from '../model/tokenizer';
+import type { Options } from '../protocol/options';
 import { chooseKernels, type KernelChoice, requireRuntime } from '../runtime/kernels';
 import { OnnxModel } from '../runtime/model';
+import { threadsOf } from '../runtime/threads';
 import { extend } from '../speculation/model';
 import { argmax } from '../speculation/sampler';
 import { explainedInStore } from '../store/disk-errors';
@@ -21,7 +23,7 @@ import { deleteModelFolder, installedManifest, withModelLock } from './model-sto
 import { installedFolder, type ModelSpec } from './plan';
 import { convert } from './quantization/convert';
 import { usualWeights } from './quantization/recipe';
-import { isLocal, localRevision, openCheckpoint } from './sources';
+import { isLocal, isPresent, localRevision, openCheckpoint } from './sources';
 
 export interface InstallProgress {
   source: string;
@@ -40,8 +42,10 @@ export interface InstallOptions {
   onProgress?: (progress: InstallProgress) => void;
 }
 
-/** The weights file and the packed one. */
-const COPIES_ON_DISK = 2;
+export function installOptionsOf(options: Options): InstallOptions {
+  return { threads: threadsOf(options), kernels: options.kernels, mayStream: options.memoryLimitMB !== 'auto' };
+}
+
 /** Every catalog model knows it. */
 const KNOWN = { prompt: 'import os\nimport numpy as', answer: ' np' };
 
@@ -58,7 +62,7 @@ function requireRoom(
     );
   }
   const { bavail, bsize } = statfsSync(storeHome());
-  const diskBytes = COPIES_ON_DISK * bytes + downloadBytes;
+  const diskBytes = bytes + downloadBytes;
   if (diskBytes > bavail * bsize) {
     throw new Error(
       `${spec.source} needs ${formatBytes(diskBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
@@ -133,12 +137,27 @@ async function installLocked(
   return folder;
 }
 
+/** Converts a model again whose blocks were widened, if its file is still there. Where that fails, the model stays as it is. */
+export async function refreshed(spec: ModelSpec, options: InstallOptions): Promise<string | undefined> {
+  const outdated = (): string | undefined => {
+    const folder = installedFolder(spec);
+    const { givenWeights, keepsBlocks, weights } = (folder && readManifest(folder)) || {};
+    return givenWeights && weights === givenWeights && !keepsBlocks && isPresent(spec.source) ? folder : undefined;
+  };
+  const convertAgain = async (signal: AbortSignal): Promise<void> => {
+    const folder = outdated();
+    if (folder && (await installLocked(spec, { ...options, signal })) !== folder) deleteModelFolder(folder);
+  };
+  if (outdated()) await withModelLock(spec.source, { signal: options.signal }, convertAgain).catch(() => undefined);
+  return installedFolder(spec);
+}
+
 /** Gives the model's folder in the store, installing it if need be. A model appears there whole or not at all. */
 export async function install(spec: ModelSpec, options: InstallOptions): Promise<string> {
   const onWait = (): void => options.onProgress?.({ source: spec.source, stage: 'waiting', share: 0 });
   try {
     return (
-      installedFolder(spec) ??
+      (await refreshed(spec, options)) ??
       (await withModelLock(
         spec.source,
         { signal: options.signal, onWait },

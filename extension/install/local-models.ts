@@ -3,6 +3,7 @@ import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../errors';
 import { type Architecture, weightCount } from '../model/architecture';
 import { templateOf } from '../model/infilling';
 import { TOKENIZER_FILE } from '../model/manifest';
@@ -35,12 +36,16 @@ export interface LocalModel {
 
 type Candidate = Pick<LocalModel, 'source' | 'name' | 'owner'>;
 
+/** A model that Foredraft's own engine does not run. */
+export type RefusedModel = Candidate & { problem: string };
+
 /** Hugging Face's cache is the deepest: MODEL/snapshots/COMMIT/FOLDER/FILE. */
 const DEEPEST = 5;
 /** Granite's instruct models are those that are not called base. */
 const INSTRUCT_NAME = /instruct|chat|distill|granite|\b(it|r1)\b/i;
 const BASE_NAME = /(?<![a-z])base(?![a-z])/i;
 const CODE_NAME = /code|mellum/i;
+const LEADING_PATH = /^(\w:)?[\\/].*?: /;
 const END_OF_TURN = /im_end|eot|end_of_turn/i;
 
 function llamaCache(): string {
@@ -109,15 +114,21 @@ function endsTurns({ endTokens }: Architecture, controls: Map<number, string>): 
   return END_OF_TURN.test(controls.get(endTokens[0]) ?? '');
 }
 
-/** The local models that Foredraft can run, the best for completion first. */
-export async function localModels(machine: Machine, signal?: AbortSignal): Promise<LocalModel[]> {
+/** The local models that Foredraft can run, the best for completion first, and the others. */
+export async function localModels(
+  machine: Machine,
+  signal?: AbortSignal,
+): Promise<{ models: LocalModel[]; refused: RefusedModel[] }> {
   const models: LocalModel[] = [];
+  const refused: RefusedModel[] = [];
   for (const candidate of candidates()) {
     await nextTurn(undefined, { signal }); // a large vocabulary holds the thread for most of a second
     const found = await Promise.resolve(candidate.source)
       .then(pathOf)
       .then(inspect)
-      .catch(() => undefined);
+      .catch(
+        (error: unknown) => void refused.push({ ...candidate, problem: messageOf(error).replace(LEADING_PATH, '') }),
+      );
     if (!found) continue;
     const { checkpoint, controls, title } = found;
     const count = weightCount(checkpoint.architecture);
@@ -134,5 +145,6 @@ export async function localModels(machine: Machine, signal?: AbortSignal): Promi
   }
   const rankOf = ({ name, suits, canInfill, isInstruct }: LocalModel): number =>
     8 * +suits + 4 * +canInfill + 2 * +CODE_NAME.test(name) + +!isInstruct;
-  return models.sort((a, b) => rankOf(b) - rankOf(a) || (a.weightCount - b.weightCount) * (a.suits ? -1 : 1));
+  models.sort((a, b) => rankOf(b) - rankOf(a) || (a.weightCount - b.weightCount) * (a.suits ? -1 : 1));
+  return { models, refused };
 }

@@ -11,7 +11,6 @@ import {
   WEIGHT_TYPES,
   type WeightType,
 } from '../model/manifest';
-import { PACKED_FILE } from '../runtime/native/packed-file';
 import { storeHome } from '../store/home';
 import { withLock } from '../store/lock';
 
@@ -42,10 +41,11 @@ export function installedManifest(source: string, weights: WeightType): Manifest
   }
 }
 
-/** On the disk, with the packed copy. */
-function sizeOf(folder: string, { files }: Manifest): number {
-  const packedBytes = statSync(join(folder, PACKED_FILE), { throwIfNoEntry: false })?.size ?? 0;
-  return Object.values(files).reduce((sum, file) => sum + file.bytes, packedBytes);
+function sizeOf(folder: string): number {
+  return readdirSync(folder).reduce(
+    (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
 }
 
 export function listModels(): InstalledModel[] {
@@ -56,7 +56,7 @@ export function listModels(): InstalledModel[] {
     if (!weights) return [];
     try {
       const manifest = readManifest(folder);
-      return [{ folder, source: manifest.source, weights, bytes: sizeOf(folder, manifest) }];
+      return [{ folder, source: manifest.source, weights, bytes: sizeOf(folder) }];
     } catch (error) {
       return [{ folder, source: name, weights, bytes: 0, problem: messageOf(error) }];
     }

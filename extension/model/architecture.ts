@@ -99,7 +99,7 @@ export function parseArchitecture(json: unknown, file = 'config.json'): Architec
   const config = parseAs(configSchema, json, file);
   const heads = config.num_attention_heads;
   const kvHeads = config.num_key_value_heads ?? heads;
-  const headWidth = config.head_dim ?? config.hidden_size / heads;
+  const headWidth = config.head_dim ?? family.defaultHeadWidth ?? config.hidden_size / heads;
   if (config.hidden_act !== 'silu' && config.hidden_act !== 'swish') refuse(`hidden_act "${config.hidden_act}"`);
   if (config.use_sliding_window) refuse('use_sliding_window');
   const layerType = config.layer_types?.find((type) => type !== 'full_attention');
@@ -128,6 +128,8 @@ export function parseFactors(json: unknown, { family, headWidth }: Architecture,
   return familyOf(family).factors?.(parseAs(multipliersSchema, json, file), headWidth) ?? {};
 }
 
+/** The names of a layer's norms over each head, in a family that has them. */
+export const HEAD_NORMS = ['queryNorm', 'keyNorm'] as const;
 export const PROJECTIONS = ['q', 'k', 'v', 'o', 'gate', 'up', 'down'] as const;
 export type Projection = (typeof PROJECTIONS)[number];
 

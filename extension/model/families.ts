@@ -11,6 +11,10 @@ export interface Family {
   defaultContextLength: number;
   /** The projections that must have a bias. Any other may have one. */
   biased: readonly Projection[];
+  /** Each head's query and key go through an RMS norm before they are rotated. */
+  hasHeadNorms?: boolean;
+  /** What transformers takes for `head_dim`, where that is not the width over the heads. */
+  defaultHeadWidth?: number;
   /** llama.cpp's converter puts the rows of q and k that rotate together side by side. */
   isPairedInGguf: boolean;
   /** Constants that it multiplies by. They are folded into the weights, so the graph has none. */
@@ -29,6 +33,15 @@ export const FAMILIES: readonly Family[] = [
     className: 'Qwen2ForCausalLM',
     defaultContextLength: 32768,
     biased: ['q', 'k', 'v'],
+    isPairedInGguf: false,
+  },
+  {
+    modelType: 'qwen3',
+    className: 'Qwen3ForCausalLM',
+    defaultContextLength: 32768,
+    biased: [],
+    hasHeadNorms: true,
+    defaultHeadWidth: 128,
     isPairedInGguf: false,
   },
   {

@@ -6,7 +6,7 @@ import type { FileHunk } from '../documents/history/hunks';
 import type { EditOutcome, Problem, References } from '../edits/outcome';
 import type { DownloadFacts } from '../install/download';
 import type { InstallProgress } from '../install/install';
-import type { LocalModel } from '../install/local-models';
+import type { LocalModel, RefusedModel } from '../install/local-models';
 import type { InstalledModel } from '../install/model-store';
 import type { ModelSpec } from '../install/plan';
 import type { WeightType } from '../model/manifest';
@@ -27,6 +27,7 @@ export type {
   InstalledModel,
   InstallProgress,
   LocalModel,
+  RefusedModel,
   ModelSpec,
   Position,
   TextChange,
@@ -165,6 +166,8 @@ export interface IdleParams<D = DocumentVersion> {
   /** Without it, only the index is brought up to date. */
   readAhead: boolean;
   answers?: EditorAnswers;
+  /** The user is elsewhere, and may go there next. It is read only by a local model, and not on battery. */
+  isLikely?: boolean;
 }
 
 export interface Folders {
@@ -189,7 +192,9 @@ export const Install: Request<{ model: ModelSpec; options: Options }, { notice?:
 export const PlanModels: Request<Options, { missing: ModelSpec[]; folders: string[] }> = { method: 'planModels' };
 export const ListModels: Request<object, InstalledModel[]> = { method: 'listModels' };
 /** The usable models that other programs keep on this machine, the best first. */
-export const ListLocalModels: Request<Options, LocalModel[]> = { method: 'listLocalModels' };
+export const ListLocalModels: Request<Options, { models: LocalModel[]; refused: RefusedModel[] }> = {
+  method: 'listLocalModels',
+};
 /** By preset, the milliseconds that a line should take on this machine. */
 export const EstimateLines: Request<Options, Record<string, number>> = { method: 'estimateLines' };
 /** The models to install for a better preset than the one that `auto` has, if there is one. */

@@ -89,7 +89,7 @@ export const SETTINGS = {
     section: 'Suggestions',
     schema: autoOrWhole(16, 32768),
     description:
-      'The context size: how many tokens of code the model sees. `auto` takes 512, 1,024 or 2,048, by the speed of this machine.',
+      'The context size: how many tokens of code the model sees. `auto` takes from 512 to 4,096, by the speed of this machine.',
     onChange: 'reload',
     flag: { commands: 'engine', value: 'count', default: 1024 },
   },
@@ -151,7 +151,8 @@ export const SETTINGS = {
   draftWeights: {
     section: 'Models',
     schema: weights,
-    description: "How the draft model's weights are stored.",
+    description:
+      "How the draft model's weights are stored. `auto` is as for the model, but a new install of Qwen's or SmolLM2-360M takes `int4`.",
     isGuarded: true,
     onChange: 'reload',
     flag: { commands: 'install', value: 'type' },

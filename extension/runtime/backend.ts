@@ -71,6 +71,8 @@ export interface Backend<S extends CachedSequence = CachedSequence> {
   readonly canOmitLogits?: boolean;
   /** Whether one pass can serve several sequences. */
   readonly sharesPasses: boolean;
+  /** As `LanguageModel` has it. */
+  readonly usedSlots?: number;
   graphOf(plan: GraphPlan): Graph;
   createSequence(expectedLength: number): S;
   /** Makes room in the caches, and gives the tensors that place the rows there and lead them round `skipped` blocks. */

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import type { StoredHeads } from '../model/heads-file';
-import { type Manifest, WEIGHTS_FILE } from '../model/manifest';
+import type { Manifest } from '../model/manifest';
 import { headOf, type Session, type Tensor } from './backend';
-import { Embedding } from './embedding';
+import { Embedding } from './weights/embedding';
 import type { OnnxWriter } from './onnx-writer';
 import { ShortHead } from './short-head';
 import { openSession } from './stock/session';
@@ -52,12 +51,12 @@ export class OnnxHeads {
     stored: StoredHeads,
     model: { folder: string; manifest: Manifest },
   ): Promise<OnnxHeads> {
-    const { architecture, matrices } = model.manifest;
+    const { architecture } = model.manifest;
     const sessions: Session[] = [];
     // A head takes less time than waking a second thread would.
     for (const head of stored.accuracy.keys())
       sessions.push(await openSession(writeHead(stored, head), { folder, threads: 1 }));
-    const vocabulary = new Embedding(join(model.folder, WEIGHTS_FILE), matrices[headOf(architecture)]);
+    const vocabulary = new Embedding(model.folder, model.manifest, headOf(architecture));
     return new OnnxHeads(sessions, vocabulary, stored.matrices.head.outputs, architecture.vocabularySize);
   }
 

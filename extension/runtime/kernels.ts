@@ -1,11 +1,12 @@
 // Which operators a model runs on.
 import { codeOf, messageOf } from '../errors';
-import { type Manifest, verifyFiles } from '../model/manifest';
+import type { Manifest } from '../model/manifest';
 import { addon } from './native/addon';
 import { nativeBytes } from './native/backend';
-import { ensurePacked } from './native/packed-file';
 import { stockBytes } from './stock/backend';
 import { runsInPlace } from './stock/session';
+import { ensureIntact } from './weights/checks';
+import { migrate } from './weights/migration';
 
 /** Our operators on an instruction set, or else the stock ones, with the reason if they were not asked for. */
 export type KernelChoice =
@@ -42,23 +43,19 @@ export async function requireRuntime({ instructionSet }: KernelChoice): Promise<
 }
 
 /**
- * Checks the models' files, and packs them where `kernels` need that. Gives the operators that they can run on: a disk
- * that is full or read-only leaves the stock ones.
+ * Checks the models' files, and migrates them where `kernels` need that. Gives the operators that they can run on: a disk
+ * that is full or read-only leaves a model of format 1 to the stock ones.
  */
 export async function prepareModels(folders: readonly string[], kernels: KernelChoice): Promise<KernelChoice> {
-  if (!kernels.instructionSet) {
-    for (const folder of folders) await verifyFiles(folder);
-    return kernels;
-  }
+  let usable = kernels;
   try {
-    for (const folder of folders) await ensurePacked(folder);
-    return kernels;
+    for (const folder of kernels.instructionSet ? folders : []) await migrate(folder);
   } catch (error) {
     if (!codeOf(error)) throw error;
-    return prepareModels(folders, {
-      reason: `the weights cannot be packed for Foredraft's operators (${messageOf(error)})`,
-    });
+    usable = { reason: `the weights cannot be packed for Foredraft's operators (${messageOf(error)})` };
   }
+  for (const folder of folders) await ensureIntact(folder);
+  return usable;
 }
 
 /** What a model takes in memory. */

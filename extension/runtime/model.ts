@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { messageOf } from '../errors';
-import { readManifest, WEIGHTS_FILE } from '../model/manifest';
+import { type Manifest, readManifest } from '../model/manifest';
 import { type LanguageModel, type Logits, type Part, type Pass, range } from '../speculation/model';
 import {
   type Backend,
@@ -13,16 +12,17 @@ import {
   type Tensors,
 } from './backend';
 import type { CachedSequence } from './cached-sequence';
-import { Embedding } from './embedding';
 import { GpuBackend } from './gpu/backend';
 import type { StandIn } from './gpu/stand-in';
 import { chooseKernels, type KernelChoice } from './kernels';
 import { NativeBackend } from './native/backend';
-import { ensurePacked } from './native/packed-file';
 import { Scratch } from './scratch';
 import { SHORT_HEAD_SHARE, ShortHead } from './short-head';
 import { StockBackend, type StockOptions } from './stock/backend';
 import { openStreamed } from './streaming';
+import { Embedding } from './weights/embedding';
+import { migrate } from './weights/migration';
+import { type StockWeights, stockWeightsOf } from './weights/stock-copy';
 
 export interface ModelOptions extends Omit<StockOptions, 'folder'> {
   /** By default ours, where they run. */
@@ -61,26 +61,31 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     private readonly plan: GraphPlan,
     readonly backend: Backend,
     private readonly session: Session,
-    path: string,
+    folder: string,
+    manifest: Manifest,
+    private readonly stockWeights?: StockWeights,
   ) {
-    const { architecture, tensors, headRows } = plan;
+    const { architecture, headRows } = plan;
     this.vocabularySize = architecture.vocabularySize;
     this.contextLength = architecture.contextLength;
     this.endTokens = architecture.endTokens.filter((token) => token >= 0 && token < this.vocabularySize);
-    this.embedding = new Embedding(path, tensors.matrices.embedding);
+    this.embedding = new Embedding(folder, manifest, 'embedding');
     if (headRows! < this.vocabularySize)
-      this.shortHead = new ShortHead(new Embedding(path, tensors.matrices[headOf(architecture)]), headRows!);
+      this.shortHead = new ShortHead(new Embedding(folder, manifest, headOf(architecture)), headRows!);
   }
 
   static async load(folder: string, options: ModelOptions): Promise<OnnxModel> {
     const { kernels = chooseKernels('auto'), threads, isDraft, givesHidden, canSkip, residentLayers } = options;
+    const instructionSet = options.isOnGpu ? undefined : kernels.instructionSet;
+    if (instructionSet) await migrate(folder);
     const manifest = readManifest(folder);
+    const stock = instructionSet ? undefined : await stockWeightsOf(folder, manifest);
     const { architecture } = manifest;
     const shortRows = Math.ceil(architecture.vocabularySize * SHORT_HEAD_SHARE);
     const isCut = isDraft && shortRows >= SHORTEST_HEAD;
     const plan: GraphPlan = {
       architecture,
-      tensors: manifest,
+      tensors: stock?.tensors ?? manifest,
       layers: range(0, architecture.layers),
       headRows: isCut ? shortRows : architecture.vocabularySize,
       exposed: isCut || givesHidden ? [NORMED] : [],
@@ -89,17 +94,24 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
         `${layer}.mlp`,
       ]),
     };
-    const instructionSet = options.isOnGpu ? undefined : kernels.instructionSet;
-    if (instructionSet) await ensurePacked(folder);
     const backend = instructionSet
       ? new NativeBackend(plan, { folder, threads, instructionSet }, options.cachedTokens ?? DEFAULT_CAPACITY)
       : options.isOnGpu
-        ? new GpuBackend(plan, folder)
-        : new StockBackend(plan, { ...options, folder });
-    const session = await (residentLayers === undefined
-      ? backend.graphOf(plan).open()
-      : openStreamed(backend, plan, residentLayers));
-    return new OnnxModel(plan, backend, session, join(folder, WEIGHTS_FILE));
+        ? new GpuBackend(plan, stock!.folder)
+        : new StockBackend(plan, { ...options, folder: stock!.folder });
+    try {
+      const session = await (residentLayers === undefined
+        ? backend.graphOf(plan).open()
+        : openStreamed(backend, plan, residentLayers));
+      return new OnnxModel(plan, backend, session, folder, manifest, stock);
+    } catch (error) {
+      stock?.remove();
+      throw error;
+    }
+  }
+
+  get usedSlots(): number | undefined {
+    return this.backend.usedSlots;
   }
 
   get skippable(): readonly string[] {
@@ -137,6 +149,7 @@ export class OnnxModel implements LanguageModel<CachedSequence> {
     this.embedding.close();
     this.shortHead?.close();
     await this.session.release();
+    this.stockWeights?.remove();
     await this.standIn?.release();
   }
 

@@ -86,9 +86,10 @@ export class OnnxWriter {
     return name;
   }
 
-  constant(name: string, values: Float32Array<ArrayBuffer>): string {
+  constant(name: string, values: Float32Array<ArrayBuffer> | BigInt64Array<ArrayBuffer>): string {
+    const dataType = values instanceof Float32Array ? DataType.FLOAT : DataType.INT64;
     const rawData = new Uint8Array(values.buffer);
-    this.graph.initializer.push({ name, dataType: DataType.FLOAT, dims: [BigInt(values.length)], rawData });
+    this.graph.initializer.push({ name, dataType, dims: [BigInt(values.length)], rawData });
     return name;
   }
 

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { tiledBytes } from '../model/tiles';
 import type { Session, SessionOptions, Tensors } from './backend';
 import type { KernelChoice } from './kernels';
 import { openNativeSession } from './native/addon';
-import { packedBytes } from './native/packing';
 import { OnnxWriter } from './onnx-writer';
 import { openSession } from './stock/session';
 
@@ -38,8 +38,8 @@ function graphOver(product: (graph: OnnxWriter, index: number) => string): OnnxW
 }
 
 function nativeProbe(options: SessionOptions, instructionSet: string): Probe {
-  const bytes = packedBytes({ bits: 4, inputs: WIDTH, outputs: WIDTH });
-  const attributes = { bits: [4n], outputs: [BigInt(WIDTH)], gated: 0n, epsilon: 0 };
+  const bytes = tiledBytes({ bits: 4, inputs: WIDTH, outputs: WIDTH });
+  const attributes = { bits: [4n], superBlocks: [0n], outputs: [BigInt(WIDTH)], gated: 0n, epsilon: 0 };
   const weights: Tensors = {};
   const graph = graphOver((graph, i) => {
     weights[`${i}.tiles`] = { data: new Uint8Array(bytes).fill(FILLER), dims: [bytes] };

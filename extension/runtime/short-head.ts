@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Logits, TopTokens } from '../speculation/model';
-import type { Embedding } from './embedding';
+import type { Embedding } from './weights/embedding';
 
 /** Vocabularies list their commonest tokens first. In a replay a sixth beat both a third and the whole. */
 export const SHORT_HEAD_SHARE = 1 / 6;

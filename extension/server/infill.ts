@@ -51,7 +51,8 @@ async function workspaceChunks({ completer, workspace }: Engine, cursor: Cursor)
   if (!source) return [];
   const placed = { ...cursor, path: source.path };
   await completer.learnNames(placed);
-  return [...completer.prompter.frameAt(placed).chunks];
+  const { chunks, late } = completer.prompter.frameAt(placed);
+  return [...chunks, ...late];
 }
 
 /** Editors send far more than a CPU can prefill in time, so the text is cut to the context size, as Foredraft's own prompts are. */

@@ -52,7 +52,11 @@ export class ModelRunner<Cache extends SequenceCache = SequenceCache> {
   ): ModelRunner<PrefixCache<S>> {
     return new ModelRunner(
       model,
-      new PrefixCache(() => model.createSequence(options.expectedLength), options),
+      new PrefixCache(
+        () => model.createSequence(options.expectedLength),
+        options,
+        () => model.usedSlots,
+      ),
       options,
     );
   }

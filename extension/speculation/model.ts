@@ -47,6 +47,8 @@ export interface LanguageModel<S extends Sequence = Sequence> {
   readonly vocabularySize: number;
   /** The most tokens that a sequence may hold. */
   readonly contextLength: number;
+  /** Where sequences share the pages of a common prefix: the slots of all the pages that are in use. */
+  readonly usedSlots?: number;
   /** `expectedLength` sizes the cache, so that it need not grow. */
   createSequence(expectedLength?: number): S;
   /**

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { earlierHome } from '../../extension/bench/release';
 import { loopStart } from '../../extension/bench/speed';
 import { collect, wholeNumber } from '../../extension/cli/arguments';
 import { say } from '../../extension/cli/startup';
@@ -10,7 +11,7 @@ import { formatTable } from '../../extension/cli/table';
 import { defaultThreads } from '../../extension/runtime/threads';
 import { storeHome } from '../../extension/store/home';
 import { type Contender, peakMB, startForedraft, startLlamaServer, stop } from './contenders';
-import { promptsIn } from './prompts';
+import { PROMPT_CHARACTERS, promptsIn } from './prompts';
 
 const TOKENS = 40;
 const OWN = 'dist/cli.js';
@@ -19,11 +20,11 @@ interface Flags {
   flags: string;
   mode: string[];
   earlier?: string;
-  earlierHome?: string;
   llamaServer?: string;
   llamaFlags: string;
   llamaMode: string[];
   cursors: number;
+  characters: number;
 }
 
 class Entry {
@@ -59,9 +60,11 @@ async function* entriesFor(flags: Flags, workspace: string): AsyncGenerator<Entr
     startForedraft(cli, home, ['--workspace', workspace, ...words(`${flags.flags} ${mode}`)]);
   yield new Entry('plain', foredraft(OWN, storeHome(), '--drafters none'), true);
   for (const mode of ['', ...flags.mode]) yield new Entry(mode || 'default', foredraft(OWN, storeHome(), mode));
-  if (flags.earlier) yield new Entry('earlier release', foredraft(flags.earlier, flags.earlierHome ?? storeHome(), ''));
+  if (flags.earlier) yield new Entry('earlier release', foredraft(flags.earlier, earlierHome(), ''));
   for (const mode of flags.llamaServer ? ['', ...flags.llamaMode] : []) {
-    const all = words(`--threads ${defaultThreads()} --ctx-size 1024 ${flags.llamaFlags} ${mode}`);
+    const all = words(
+      `--threads ${defaultThreads()} --ctx-size ${Math.max(1024, Math.ceil(flags.characters / 2))} ${flags.llamaFlags} ${mode}`,
+    );
     yield new Entry(`llama-server ${mode}`, await startLlamaServer(flags.llamaServer!, all), mode === '');
   }
 }
@@ -70,7 +73,7 @@ async function compare(folders: string[], flags: Flags): Promise<void> {
   const workspace = mkdtempSync(join(tmpdir(), 'foredraft-compare-'));
   const entries: Entry[] = [];
   try {
-    const prompts = promptsIn(folders, flags.cursors, workspace);
+    const prompts = promptsIn(folders, flags.cursors, workspace, flags.characters);
     for await (const entry of entriesFor(flags, workspace)) {
       entries.push(entry);
       await entry.contender.generate('import', 4);
@@ -99,10 +102,10 @@ void new Command('compare')
   .requiredOption('--flags <flags>', 'for every Foredraft, such as "--model smollm2-1.7b"')
   .option('--mode <flags>', 'one more mode of this build; may be repeated', collect, [])
   .option('--earlier <file>', "an earlier release's cli.js")
-  .option('--earlier-home <folder>', 'its store')
   .option('--llama-server <program>')
   .option('--llama-flags <flags>', 'for every llama-server, such as "-m Q4_0.gguf"', '')
   .option('--llama-mode <flags>', 'one more mode of llama-server; may be repeated', collect, [])
   .option('--cursors <count>', 'in each folder', wholeNumber, 4)
+  .option('--characters <count>', 'in each prompt', wholeNumber, PROMPT_CHARACTERS)
   .action(compare)
   .parseAsync();

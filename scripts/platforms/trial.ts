@@ -48,7 +48,7 @@ const { tokens } = JSON.parse(cli(['generate', '--stdin', '--model', model, '--w
   tokens: number[];
 };
 const models = join(process.env.FOREDRAFT_HOME!, 'models');
-const weights = crc32(readFileSync(join(models, readdirSync(models)[0], 'weights.bin')));
+const weights = crc32(readFileSync(join(models, readdirSync(models)[0], 'tiles.bin')));
 const { DaemonConnection } = createRequire(import.meta.url)(join(dist, 'engine-client.js')) as typeof Client;
 const options = optionsSchema.parse({ model, weights: 'int4', contextTokens: 64, maxLines: 1, timeBudgetMs: 600_000 });
 const clients: Client.DaemonConnection[] = [];

@@ -101,7 +101,7 @@ test('a cancelled request ends as cancelled', async () => {
 
 test('a damaged model is told from other failures, and can be removed for repair', async () => {
   const source = checkpointCopy();
-  const path = join(await install({ source, weights: 'auto' }, { threads: 1 }), 'weights.bin');
+  const path = join(await install({ source, weights: 'auto' }, { threads: 1 }), 'tiles.bin');
   writeFileSync(path, readFileSync(path).reverse());
   await start('failed', {}, tiny({ model: source }));
   expect(supervisor.state.isDamaged).toBe(true);

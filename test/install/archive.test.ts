@@ -208,3 +208,10 @@ test('an imported model in an unusual form runs where no form is named', async (
   });
   expect(lines[0].tokens).toHaveLength(2);
 });
+
+test.each(['archive-1.tar', 'archive-2.tar'])('%s gives a model of format 2', async (name) => {
+  freshStore();
+  const [folder] = await importModels(`test/fixtures/formats/${name}`);
+  const sample = 'test/fixtures/formats/store-2/models/tiny-e7fd94e33f-int4/tiles.bin';
+  expect(readFileSync(join(folder, 'tiles.bin')).equals(readFileSync(sample))).toBe(true);
+});

@@ -105,7 +105,7 @@ test('a catalog model that does not give the known answer is not installed', asy
 
 test('a changed byte is noticed, and a pull repairs it; a truncated model is installed again', async () => {
   const { lines } = await generate('o/tied');
-  const path = join(listModels()[0].folder, 'weights.bin');
+  const path = join(listModels()[0].folder, 'tiles.bin');
   writeFileSync(path, readFileSync(path).fill(7, 999, 1000));
   expect(await generate('o/tied')).toMatchObject({
     status: 1,

@@ -34,7 +34,7 @@ test('the usable models of other programs are listed, a base model that infills 
   };
   for (const [name, folder] of Object.entries(variables)) vi.stubEnv(name, home + folder);
   changeRecord({ stepMsPerBillion: 40 });
-  const found = await localModels(options());
+  const { models: found, refused } = await localModels(options());
   expect(
     found.map(({ name, owner, isInstruct, canInfill, suits }) => [name, owner, isInstruct, canInfill, suits]),
   ).toEqual([
@@ -45,6 +45,7 @@ test('the usable models of other programs are listed, a base model that infills 
     ['plain.gguf', 'LM Studio', true, false, true],
   ]);
   expect(found[1].source).toBe('ollama:coder:1b-instruct');
+  expect(refused.map(({ name, problem }) => [name, problem])).toEqual([]);
 });
 
 test("models are found where LM Studio's pointer and setting lead, and where Ollama's service keeps them", async () => {
@@ -61,7 +62,7 @@ test("models are found where LM Studio's pointer and setting lead, and where Oll
   chmodSync(join(home, 'systemctl'), 0o755);
   for (const name of ['HOME', 'PATH', 'LLAMA_CACHE', 'HF_HUB_CACHE']) vi.stubEnv(name, home);
   vi.stubEnv('OLLAMA_MODELS', '');
-  expect((await localModels(options())).map(({ name }) => name).sort()).toEqual([
+  expect((await localModels(options())).models.map(({ name }) => name).sort()).toEqual([
     'chosen.gguf',
     'pointed.gguf',
     'served:base',

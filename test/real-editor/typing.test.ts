@@ -76,7 +76,7 @@ async function explanation() {
 const expectExplanation = (words) => eventually(async () => expect(await explanation()).toContain(words));
 
 test.skipIf(process.platform !== 'linux')("the engine runs on the VSIX's own addon, with the weights mapped", () => {
-  const mapped = execSync('grep -hs -e foredraft.node -e packed.bin /proc/[0-9]*/maps || true', { encoding: 'utf8' });
+  const mapped = execSync('grep -hs -e foredraft.node -e tiles.bin /proc/[0-9]*/maps || true', { encoding: 'utf8' });
   expect(mapped).toMatch(/foredraft\.foredraft-.*\/dist\/native\/foredraft\.node/);
   expect(mapped).toContain(REAL_HOME);
 });

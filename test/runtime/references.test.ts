@@ -18,7 +18,7 @@ async function run(name, weights, backend) {
   };
 }
 
-describe.each([...TINY, 'granite', SMOLLM2])('%s', (name) => {
+describe.each([...TINY, 'qwen3', 'granite', SMOLLM2])('%s', (name) => {
   test.each(Object.keys(BACKENDS))('gives the logits of transformers in float32, on %s', async (backend) => {
     const { largestError, sameTop } = await run(name, 'float32', backend);
     expect(largestError).toBeLessThan(1e-3);

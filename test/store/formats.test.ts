@@ -1,5 +1,5 @@
 // test/fixtures/formats holds a sample of each stored format. They are never rewritten: every release must open them.
-import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { History } from '../../extension/client/history';
@@ -16,9 +16,9 @@ import { options } from '../support/models';
 const SAMPLES = 'test/fixtures/formats';
 const readSample = (name) => JSON.parse(readFileSync(join(SAMPLES, name), 'utf8'));
 
-function storeCopy() {
+function storeCopy(sample = 'store-1') {
   const home = folderWith();
-  cpSync(join(SAMPLES, 'store-1'), home, { recursive: true });
+  cpSync(join(SAMPLES, sample), home, { recursive: true });
   return home;
 }
 const generate = (home) =>
@@ -34,9 +34,9 @@ test('a model of format 1 writes what it wrote', async () => {
 test('a model of a later format is refused, and left as it is', async () => {
   const home = storeCopy();
   const path = join(home, 'models', readdirSync(join(home, 'models'))[0], 'manifest.json');
-  writeFileSync(path, '{"format":2}');
+  writeFileSync(path, '{"format":3}');
   expect(await generate(home)).toMatchObject({ status: 1, stderr: expect.stringContaining('Update Foredraft') });
-  expect(readFileSync(path, 'utf8')).toBe('{"format":2}');
+  expect(readFileSync(path, 'utf8')).toBe('{"format":3}');
 });
 
 test("auto's record of format 1 is followed", async () => {
@@ -53,15 +53,15 @@ test('verdicts on GPUs of format 1 open whole', () => {
   expect(readVerdicts()).toEqual(sample.byHardware);
 });
 
-test('a packed file of format 1 is used as it is, and is what packing gives', async () => {
-  const [given, made] = [storeCopy(), storeCopy()];
-  const packed = 'models/tiny-e7fd94e33f-int4/packed.bin';
-  cpSync(join(SAMPLES, 'packed-1'), given, { recursive: true });
-  const { ino } = statSync(join(given, packed));
-  for (const home of [given, made])
+test('a model of format 1 with its packed file writes the same, and becomes the sample of format 2', async () => {
+  const [migrated, given] = [storeCopy(), storeCopy('store-2')];
+  cpSync(join(SAMPLES, 'packed-1'), migrated, { recursive: true });
+  for (const home of [migrated, given])
     expect((await generate(home)).lines[0].tokens).toEqual(readSample('model-1-output.json').tokens);
-  expect(statSync(join(given, packed)).ino).toBe(ino);
-  expect(readFileSync(join(made, packed)).equals(readFileSync(join(given, packed)))).toBe(true);
+  const [made, sample] = [migrated, given].map((home) =>
+    readFileSync(join(home, 'models/tiny-e7fd94e33f-int4/tiles.bin')),
+  );
+  expect(made.equals(sample)).toBe(true);
 });
 
 test('experience of format 1 opens whole, a damaged file is replaced, and a later one is kept', () => {

@@ -104,6 +104,7 @@ export function completerOn(generator, options = {}, surroundings = {}) {
       namesOf: (file) => ({ repository: 'repo', file }),
       isExcluded: () => false,
       chunksFor: () => [],
+      isCurrent: () => true,
       names: { learn: async () => {}, signaturesFor: () => [], allowedAt: async () => () => [] },
       ...surroundings,
     },

@@ -1,4 +1,5 @@
 import { isOnlyClosers } from '../../syntax/lines';
+import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { type Cursor } from '../cursor';
 
@@ -9,6 +10,9 @@ import { type Cursor } from '../cursor';
 export interface Frame {
   /** Passages of other files. */
   chunks: readonly Chunk[];
+  /** What changes with most moves and edits. It stands before the line `split`, so that the lines above that stay cached. */
+  late: readonly Chunk[];
+  split: number;
   /** A comment with the file's path, for a template that has no place of its own for that. */
   heading?: string;
   /** The number of the first line that it takes from above the cursor. */
@@ -21,6 +25,8 @@ export interface Frame {
 export interface Chunk {
   name: string;
   text: string;
+  /** For a passage, its file. */
+  path?: string;
 }
 
 type CountTokens = (text: string) => number;
@@ -32,22 +38,43 @@ const START_SLACK = 0.35;
 const ANCHOR_GRID = 8;
 /** A frame that is held may grow this far past its budget, and its anchor lie this many lines up. */
 export const MOST_GROWTH = 1.25;
+/** In a pause, a start is kept up to this share of the budget, which leaves room to type on. */
+const KEPT_GROWTH = 1.15;
+/** Of the lines between the split and the cursor. */
+const NEAR_TOKENS = { least: 192, most: 384 };
 const FURTHEST_ANCHOR = 32;
 /** llama.vim and llama.vscode send 256 lines above the cursor. Well under that, a window starts where its file does. */
 const USUAL_WINDOW = 250;
 /** No token is longer on average, so a longer line cannot fit and need not be counted. */
 const MOST_CHARACTERS_A_TOKEN = 16;
 
-/** Token counts of ever more of `lines`, for as long as they stay within `budget`. */
-function runningCounts(lines: Iterable<string>, budget: number, count: CountTokens): number[] {
+/**
+ * Token counts of ever more of `lines`, for as long as they stay within `budget`. A line is counted together with the one
+ * before it, since some tokenizers join a line feed to what precedes it, and others to what follows.
+ */
+function runningCounts(lines: readonly string[], budget: number, count: CountTokens, isUpwards = false): number[] {
   const counts: number[] = [];
-  let total = 0;
-  for (const line of lines) {
-    total += line.length > budget * MOST_CHARACTERS_A_TOKEN ? Infinity : count(`\n${line}`);
+  let [total, last] = [0, ''];
+  for (const line of isUpwards ? lines.toReversed() : lines) {
+    if (line.length > budget * MOST_CHARACTERS_A_TOKEN) break;
+    total += count(isUpwards ? `${line}\n${last}` : `${last}\n${line}`) - count(last);
     if (total > budget) break;
     counts.push(total);
+    last = line;
   }
   return counts;
+}
+
+function tokensIn({ suffix, chunks, late }: Pick<Frame, 'suffix' | 'chunks' | 'late'>, count: CountTokens): number {
+  return [...chunks, ...late].reduce((sum, chunk) => sum + count(chunk.text), count(suffix));
+}
+
+function fitsIn(frame: Frame, { above, line }: Cursor, budget: number, count: CountTokens): boolean {
+  const lines = line - frame.start;
+  if (lines < 0 || lines > above.length) return false;
+  return (
+    runningCounts(above.slice(above.length - lines), budget - tokensIn(frame, count), count, true).length === lines
+  );
 }
 
 /** The number in [least, most] that has the most factors of two. */
@@ -90,15 +117,58 @@ export function frameAt(
   budget: number,
   infills: boolean,
   count: CountTokens,
-  chunks: readonly Chunk[] = [],
+  { chunks, late }: Pick<Frame, 'chunks' | 'late'>,
 ): Frame {
   const suffix = infills ? suffixOf(cursor, Math.min(MOST_SUFFIX_TOKENS, budget / 4), count) : '';
-  const room = budget - count(suffix) - chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
-  const counts = runningCounts(cursor.above.toReversed(), room, count);
+  const room = budget - tokensIn({ suffix, chunks, late }, count);
+  const counts = runningCounts(cursor.above, room, count, true);
   const needed = counts.filter((total) => total <= room * (1 - START_SLACK)).length;
-  if (cursor.isSliding) return { chunks, ...landmarks(cursor, counts.length, needed), suffix };
-  const start = roundest(cursor.line - counts.length, cursor.line - needed);
-  return { chunks, start, anchor: Math.max(start, cursor.line - (cursor.line % ANCHOR_GRID)), suffix };
+  if (cursor.isSliding) {
+    const { start, anchor } = landmarks(cursor, counts.length, needed);
+    return { chunks, late, start, split: start, anchor, suffix };
+  }
+  return startingAt(
+    roundest(cursor.line - counts.length, cursor.line - needed),
+    { chunks, late, suffix },
+    cursor,
+    count,
+  );
+}
+
+/** The lines are split only where more of them stay cached for it than do not. */
+function startingAt(
+  start: number,
+  frame: Omit<Frame, 'start' | 'split' | 'anchor'>,
+  cursor: Cursor,
+  count: CountTokens,
+): Frame {
+  const { above, line } = cursor;
+  const counts =
+    frame.late.length > 0 ? runningCounts(above.slice(above.length - (line - start)), Infinity, count, true) : [];
+  const [least, most] = [NEAR_TOKENS.least, NEAR_TOKENS.most].map(
+    (tokens) => counts.filter((total) => total <= tokens).length,
+  );
+  const near = roundest(line - most, line - least);
+  const isWorthIt = least > 0 && counts.at(-1)! >= 2 * counts[line - near - 1];
+  const split = isWorthIt ? near : start;
+  return { ...frame, start, split, anchor: Math.max(split, line - (line % ANCHOR_GRID)) };
+}
+
+/** `fresh` with the start of `held`, which is cached. Undefined where that gives too many lines, or under half as many. */
+export function continuing(
+  held: Frame,
+  fresh: Frame,
+  cursor: Cursor,
+  budget: number,
+  count: CountTokens,
+): Frame | undefined {
+  const { line } = cursor;
+  const isLongEnough = 2 * (line - held.start) >= line - fresh.start;
+  if (!isLongEnough || !fitsIn({ ...fresh, start: held.start }, cursor, budget * KEPT_GROWTH, count)) return undefined;
+  const frame = startingAt(held.start, fresh, cursor, count);
+  return held.split <= frame.split && isDeepStrictEqual(held.late, frame.late)
+    ? { ...frame, split: held.split }
+    : frame;
 }
 
 function withoutLeadingClosers(suffix: string): string {
@@ -116,11 +186,7 @@ function withoutLeadingClosers(suffix: string): string {
 
 /** Whether a frame made earlier may stand in for `fresh`. Closers that Enter pushed down do not outdate its suffix. */
 export function stillFits(held: Frame, fresh: Frame, cursor: Cursor, budget: number, count: CountTokens): boolean {
-  const lines = cursor.line - held.start;
-  if (lines < 0 || lines > cursor.above.length) return false;
-  const room =
-    budget * MOST_GROWTH - count(held.suffix) - held.chunks.reduce((sum, chunk) => sum + count(chunk.text), 0);
-  if (runningCounts(cursor.above.slice(cursor.above.length - lines), room, count).length < lines) return false;
+  if (held.split > cursor.line || !fitsIn(held, cursor, budget * MOST_GROWTH, count)) return false;
   if (!held.suffix) return true;
   if (held.anchor > cursor.line || held.anchor < cursor.line - FURTHEST_ANCHOR) return false;
   const [oldText, newText] = [held.suffix, fresh.suffix].map(withoutLeadingClosers);

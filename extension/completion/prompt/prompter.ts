@@ -2,7 +2,7 @@ import { commentOf } from '../../syntax/comments';
 import type { Cursor } from '../cursor';
 import { canInfill, type Prompt, type TextGenerator } from '../generator';
 import type { KnownNames } from '../names/known-names';
-import { type Chunk, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
+import { type Chunk, continuing, type Frame, frameAt, linesBelow, MOST_GROWTH, stillFits } from './frame';
 import { cutLongLine, LINE_SHARE } from './long-line';
 import { recentEdits } from './recent-edits';
 import { type Names, promptFor, type Template } from './template';
@@ -20,13 +20,20 @@ export interface WorkspaceContext {
   isExcluded(path: string): boolean;
   /** Passages of other files that bear on the cursor, of at most `budget` tokens in all. */
   chunksFor(cursor: Cursor, budget: number, count: (text: string) => number): Chunk[];
+  /** Whether such a passage is still in its file, and may still be quoted. */
+  isCurrent(chunk: Chunk): boolean;
   names: Pick<KnownNames, 'learn' | 'signaturesFor' | 'allowedAt'>;
 }
 
-/** The shares of the context size for passages, signatures and recent edits. */
+/** The share of the context size for passages. */
 export const CHUNK_SHARE = 0.3;
-const SIGNATURE_SHARE = 0.2;
-const EDIT_SHARE = 0.2;
+/** What is prefilled again after most moves has a share too, and a limit in tokens. */
+const LATE = {
+  signatures: { share: 0.2, most: 204 },
+  edits: { share: 0.2, most: 204 },
+  below: { share: 0.3, most: 160 },
+  passage: { share: 0.15, most: 160 },
+};
 
 /** Chooses what the model is shown for a cursor. */
 export class Prompter {
@@ -41,10 +48,27 @@ export class Prompter {
     return Math.min(this.options.contextTokens, Math.floor(this.generator.contextLength / MOST_GROWTH / 2));
   }
 
-  frameAt(cursor: Cursor, chunks: readonly Chunk[] = this.chunksFor(cursor), budget = this.contextSize): Frame {
-    // A sliding window comes from an HTTP request, which names no file.
-    const heading = cursor.isSliding ? '' : `${commentOf(this.nameOf(cursor.path), cursor)}\n`;
-    return { ...frameAt(cursor, budget, canInfill(this.generator), this.count, chunks), heading };
+  /** With `chunks`, the frame has those alone. */
+  frameAt(cursor: Cursor, chunks?: readonly Chunk[], budget = this.contextSize): Frame {
+    return chunks ? this.framed(cursor, { chunks, late: [] }, budget) : this.frameAfter(undefined, cursor);
+  }
+
+  /** The full frame. Where it can, it keeps the passages and the start of `held`, and the best new passage comes late. */
+  frameAfter(held: Frame | undefined, cursor: Cursor): Frame {
+    const { context, contextSize, count } = this;
+    const late = this.lateChunksFor(cursor);
+    const fresh = this.framed(cursor, { chunks: this.passagesFor(cursor, late), late });
+    if (
+      !held?.chunks.every((chunk) => context.isCurrent(chunk)) ||
+      (held.chunks.length === 0 && fresh.chunks.length > 1)
+    )
+      return fresh;
+    const best = fresh.chunks.length > 0 ? context.chunksFor(cursor, this.budgetOf('passage'), count) : [];
+    const added = best.filter(({ text }) => held.chunks.every((chunk) => chunk.text !== text));
+    return (
+      continuing(held, { ...fresh, chunks: held.chunks, late: [...added, ...late] }, cursor, contextSize, count) ??
+      fresh
+    );
   }
 
   stillFits(held: Frame, cursor: Cursor): boolean {
@@ -63,23 +87,35 @@ export class Prompter {
     return cut ? [cut, this.frameAt(cursor, [], contextSize * LINE_SHARE)] : [cursor, frame];
   }
 
-  /**
-   * A model that cannot infill is shown the lines below the cursor first. It does better with more of this file than with
-   * passages of others, so those only fill the room that is left.
-   */
-  private chunksFor(cursor: Cursor): Chunk[] {
-    const { context, contextSize, count, nameOf } = this;
-    const room = contextSize * CHUNK_SHARE;
+  private framed(cursor: Cursor, parts: Pick<Frame, 'chunks' | 'late'>, budget = this.contextSize): Frame {
+    // A sliding window comes from an HTTP request, which names no file.
+    const heading = cursor.isSliding ? '' : `${commentOf(this.nameOf(cursor.path), cursor)}\n`;
+    return { ...frameAt(cursor, budget, canInfill(this.generator), this.count, parts), heading };
+  }
+
+  private budgetOf(part: keyof typeof LATE): number {
+    return Math.min(this.contextSize * LATE[part].share, LATE[part].most);
+  }
+
+  /** A model that cannot infill is shown the lines below the cursor here. */
+  private lateChunksFor(cursor: Cursor): Chunk[] {
+    const { count, nameOf } = this;
     if (!this.options.relatedCode) return [];
-    const known = [
-      ...context.names.signaturesFor(cursor, contextSize * SIGNATURE_SHARE, count),
-      ...recentEdits(cursor, nameOf, contextSize * EDIT_SHARE, count),
+    const below = canInfill(this.generator) ? '' : linesBelow(cursor, this.budgetOf('below'), count);
+    return [
+      ...this.context.names.signaturesFor(cursor, this.budgetOf('signatures'), count),
+      ...recentEdits(cursor, nameOf, this.budgetOf('edits'), count),
+      ...(below ? [{ name: nameOf(cursor.path), text: below }] : []),
     ];
-    if (canInfill(this.generator)) return [...context.chunksFor(cursor, room, count), ...known];
-    const text = linesBelow(cursor, room, count);
-    const below = text ? [{ name: nameOf(cursor.path), text }] : [];
-    const hasRoom = this.frameAt(cursor, [...known, ...below], contextSize - room).start === 0;
-    return [...(hasRoom ? context.chunksFor(cursor, room, count) : []), ...known, ...below];
+  }
+
+  /** A model that cannot infill does better with more of this file than with passages of others, so those only fill the room that is left. */
+  private passagesFor(cursor: Cursor, late: readonly Chunk[]): Chunk[] {
+    const room = this.contextSize * CHUNK_SHARE;
+    const hasRoom = (): boolean => this.framed(cursor, { chunks: [], late }, this.contextSize - room).start === 0;
+    return this.options.relatedCode && (canInfill(this.generator) || hasRoom())
+      ? this.context.chunksFor(cursor, room, this.count)
+      : [];
   }
 
   private readonly count = (text: string): number => this.generator.countTokens(text);

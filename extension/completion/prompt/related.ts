@@ -73,7 +73,12 @@ export class RelatedCode {
     // In a fixed order, so that the same passages make the same prompt whatever their ranks.
     return chosen
       .sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : a.line - b.line))
-      .map(({ name, text }) => ({ name, text }));
+      .map(({ name, text, path }) => ({ name, text, path }));
+  }
+
+  isCurrent({ path, text }: Chunk): boolean {
+    const file = path !== undefined && this.workspace.mayQuote(path) ? this.workspace.fileAt(path) : undefined;
+    return (file && this.workspace.read(file)?.includes(text.trimEnd())) ?? false;
   }
 
   private filesFor(cursor: Cursor, imported: ReadonlySet<string>): WorkspaceFile[] {
@@ -105,7 +110,7 @@ export class RelatedCode {
         .trimEnd()}\n`;
       if (text.length > PASSAGE.characters) continue;
       const defined = new Set(definedIn(text));
-      passages.push({ name, text, line, names: new Set(namesIn(text)), defined });
+      passages.push({ name, text, path: file.path, line, names: new Set(namesIn(text)), defined });
     }
     this.passages.set(key, passages);
     return passages;

@@ -24,12 +24,14 @@ export function aroundHole({ isSuffixFirst }: InfillTemplate, prefix: string, su
   return [...(isSuffixFirst ? sides.reverse() : sides).flat(), { control: 'middle' }];
 }
 
-function plainLead({ chunks, heading = '' }: Frame): string {
+type Lead = Pick<Frame, 'chunks' | 'heading'>;
+
+function plainLead({ chunks, heading = '' }: Lead): string {
   return chunks.map(({ text }) => `${text}\n`).join('') + heading;
 }
 
 /** What goes before the hole's sides, and at the start of the prefix. Without a token for files, passages go there. */
-function leadOf({ spellings, hasPathInPrefix }: InfillTemplate, frame: Frame, names: Names): [Segment[], string] {
+function leadOf({ spellings, hasPathInPrefix }: InfillTemplate, frame: Lead, names: Names): [Segment[], string] {
   if (!spellings.file) return [[], plainLead(frame)];
   const path = `${names.file}\n`;
   const lead: Segment[] = [
@@ -56,14 +58,17 @@ export function promptFor(
   { infilling }: Pick<TextGenerator, 'infilling'>,
 ): Prompt {
   const upToCursor = (line: number): string => linesAbove(cursor, line) + cursor.lineBefore;
-  if (!infilling) return promptOf([plainLead(frame), upToCursor(frame.start)]);
+  const { start, split, heading = '' } = frame;
+  const far = { name: names.file, text: (infilling?.spellings.file ? '' : heading) + linesAbove(cursor, start, split) };
+  const passages = { heading, chunks: [...frame.chunks, ...(split > start ? [far] : []), ...frame.late] };
+  if (!infilling) return promptOf([plainLead(passages), upToCursor(split)]);
 
   const isSteady = template === 'anchored' && isOnlyClosers(cursor.lineAfter);
   const suffix = (isSteady ? '' : cursor.lineAfter) + frame.suffix;
   const [prefix, middle] =
     isSteady && !infilling.isSuffixFirst
-      ? [linesAbove(cursor, frame.start, frame.anchor), upToCursor(frame.anchor)]
-      : [upToCursor(frame.start), ''];
-  const [lead, prefixLead] = leadOf(infilling, frame, names);
+      ? [linesAbove(cursor, split, frame.anchor), upToCursor(frame.anchor)]
+      : [upToCursor(split), ''];
+  const [lead, prefixLead] = leadOf(infilling, passages, names);
   return promptOf([...lead, ...aroundHole(infilling, prefixLead + prefix, suffix), middle]);
 }

@@ -13,9 +13,18 @@ const FEWEST_LINES = 6;
 /** Each recent file's frame. It changes seldom while the user types, so that the model prefills only what was typed. */
 export class HeldFrames {
   private readonly byPath = new LRUCache<string, Frame>({ max: 16 });
+  /** The full frames that were chosen last. A short one may stand in for them meanwhile. */
+  private readonly planned = new LRUCache<string, Frame>({ max: 16 });
   private readonly readAhead = new WeakSet<Frame>();
 
   constructor(private readonly prompter: Prompter) {}
+
+  /** The full frame for the cursor, with as much as it can keep of the file's last one. */
+  plan(cursor: Cursor): Frame {
+    const frame = this.prompter.frameAfter(this.planned.get(cursor.path), cursor);
+    this.planned.set(cursor.path, frame);
+    return frame;
+  }
 
   /** Takes up a frame that was chosen in a pause, if all of it has been prefilled. Gives whether the prompt has changed. */
   offer(cursor: Cursor, frame: Frame): boolean {
@@ -33,14 +42,13 @@ export class HeldFrames {
     const ifAffordable = (frame: Frame): Frame | undefined =>
       this.uncachedTokens(cursor, frame) <= affordable * 1.5 ? frame : undefined;
     const held = this.byPath.get(cursor.path);
-    const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
+    const isLongEnough = held && (held.split === 0 || cursor.line - held.split >= FEWEST_LINES);
     const fitting = isLongEnough && prompter.stillFits(held, cursor) ? ifAffordable(held) : undefined;
-    // Passages are chosen in pauses. Where no pause did that, as in manual mode, they are chosen here.
-    const choosesPassages = !(held && this.readAhead.has(held)) && (isRequested || !fitting);
+    // Passages are chosen in pauses. Where no pause did that, as in manual mode or just after a jump, they are chosen here.
+    const choosesPassages = !fitting || (isRequested && !this.readAhead.has(fitting));
     const frame =
-      (choosesPassages ? ifAffordable(prompter.frameAt(cursor)) : undefined) ??
+      (choosesPassages ? ifAffordable(this.plan(cursor)) : undefined) ??
       fitting ??
-      ifAffordable(prompter.frameAt(cursor, held?.chunks ?? [])) ??
       prompter.frameAt(cursor, [], Math.min(affordable, prompter.contextSize));
     this.byPath.set(cursor.path, frame);
     return frame;

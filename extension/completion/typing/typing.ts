@@ -102,7 +102,7 @@ export class Typing {
         const signal = AbortSignal.any([turn, request]);
         await completer.learnNames(cursor, signal);
         if (signal.aborted) return { outcome: 'cancelled' };
-        const frame = completer.prompter.frameAt(cursor);
+        const frame = this.frames.plan(cursor);
         const outcome = await completer.readAhead(cursor, frame, signal);
         if (this.frames.offer(cursor, frame)) this.results.dropSilent();
         return outcome;

@@ -47,9 +47,9 @@ export async function offerLocalModel(
   models: readonly ModelSpec[],
   isOpen: () => boolean,
 ): Promise<{ source: string } | 'download' | 'nothing'> {
-  const [best] = await session.withDaemon((connection) =>
-    connection.request(ListLocalModels, session.settings.options),
-  );
+  const {
+    models: [best],
+  } = await session.withDaemon((connection) => connection.request(ListLocalModels, session.settings.options));
   if (!best) return 'download';
   const use = `Use ${best.name}`;
   const offer = [`Foredraft can use ${best.name} from ${best.owner}, with no download.`, ...drawbacksOf(best)].join(

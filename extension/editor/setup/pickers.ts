@@ -9,18 +9,20 @@ import {
   ListModels,
   type LocalModel,
   PlanModels,
+  type RefusedModel,
   RemoveModel,
 } from '../../protocol/messages';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
 import { chooseOnEnginesDisk, pickFrom } from './dialogs';
+import { serveInstead } from './server';
 
 const HUB_ID = 'A Hugging Face model…';
 const FOLDER = 'A folder…';
 const GGUF_FILE = 'A GGUF file…';
 
 /** An item stands for its `source`, or without one for its label. */
-type SourceItem = vscode.QuickPickItem & { source?: string };
+type SourceItem = vscode.QuickPickItem & { source?: string; refused?: RefusedModel };
 
 export function drawbacksOf({ isInstruct, canInfill, suits }: LocalModel): string[] {
   return [
@@ -42,6 +44,16 @@ function localItems(models: readonly LocalModel[]): SourceItem[] {
   return [{ label: 'On this machine', kind: vscode.QuickPickItemKind.Separator }, ...items];
 }
 
+function refusedItems(models: readonly RefusedModel[]): SourceItem[] {
+  const items = models.map((refused) => ({
+    label: refused.name,
+    description: `${refused.owner}. Choose it to use it through a server`,
+    detail: `$(circle-slash) ${refused.problem}`,
+    refused,
+  }));
+  return [{ label: 'Only through a server', kind: vscode.QuickPickItemKind.Separator }, ...items];
+}
+
 export function installedModels(session: Session): Promise<InstalledModel[]> {
   return session.withDaemon((connection) => connection.request(ListModels, {}));
 }
@@ -61,11 +73,12 @@ async function pickSource(
     ...items,
     { label: 'Others', kind: vscode.QuickPickItemKind.Separator },
     ...[...new Set(others)].map((label) => ({ label, description: 'installed' })),
-    { label: HUB_ID, detail: 'Any Llama, Qwen2 or Granite model, in safetensors or as a GGUF file' },
+    { label: HUB_ID, detail: 'Any Llama, Qwen2, Qwen3 or Granite model, in safetensors or as a GGUF file' },
     { label: GGUF_FILE, detail: 'It is read once, and never changed' },
     { label: FOLDER, detail: 'With config.json, tokenizer.json and safetensors weights' },
   ];
   const picked = await pickFrom(title, all, ({ label, source = label }) => source === current);
+  if (picked?.refused) return void (await serveInstead(picked.refused));
   let choice = picked?.source ?? picked?.label;
   if (choice === HUB_ID) {
     const validateInput = (text: string): string | undefined =>
@@ -89,7 +102,11 @@ export async function pickModel(session: Session): Promise<string | undefined> {
     local: await connection.request(ListLocalModels, options),
   }));
   vscode.window.setStatusBarMessage('$(loading~spin) Looking for models', looking);
-  const { sources, lineMs, local } = await looking;
+  const {
+    sources,
+    lineMs,
+    local: { models: local, refused },
+  } = await looking;
   const presets = PRESETS.map((preset) => {
     const { name, target, note } = preset;
     const bytes = presetDownloadBytes(preset, sources);
@@ -105,7 +122,13 @@ export async function pickModel(session: Session): Promise<string | undefined> {
   return pickSource(
     options.model,
     'Foredraft: Model',
-    [auto, ...localItems(local), { label: 'Presets', kind: vscode.QuickPickItemKind.Separator }, ...presets],
+    [
+      auto,
+      ...localItems(local),
+      { label: 'Presets', kind: vscode.QuickPickItemKind.Separator },
+      ...presets,
+      ...refusedItems(refused),
+    ],
     others,
   );
 }

@@ -1,6 +1,7 @@
 // The editor's side of `foredraft.server`: choosing one, and its key.
 import * as vscode from 'vscode';
 import { messageOf } from '../../errors';
+import type { RefusedModel } from '../../protocol/messages';
 import { rootOf } from '../../remote/address';
 import type { Session } from '../session';
 import { writeSetting } from '../settings';
@@ -10,7 +11,14 @@ export function secretNameOf(server: string): string {
   return `server key ${URL.canParse(server) ? new URL(server).origin : ''}`;
 }
 
-export async function chooseServer({ settings }: Session): Promise<void> {
+/** Where each program listens by default. llama.cpp's server runs the others' files too. */
+const USUAL_ADDRESSES: Record<string, string> = {
+  Ollama: 'http://127.0.0.1:11434',
+  'LM Studio': 'http://127.0.0.1:1234',
+};
+const LLAMA_SERVER = 'http://127.0.0.1:8080';
+
+async function askForAddress(value: string, title = 'Foredraft: Use a Server'): Promise<string | undefined> {
   const validateInput = (text: string): string | undefined => {
     try {
       return void (text.trim() && rootOf(text.trim()));
@@ -19,15 +27,31 @@ export async function chooseServer({ settings }: Session): Promise<void> {
     }
   };
   const address = await vscode.window.showInputBox({
-    title: 'Foredraft: Use a Server',
+    title,
     prompt:
       'The code around the cursor, and related passages, will be sent to this address. Leave it empty for the local model.',
     placeHolder: 'http://127.0.0.1:8012',
-    value: settings.options.server,
+    value,
     ignoreFocusOut: true,
     validateInput,
   });
-  if (address !== undefined) await writeSetting('server', address.trim());
+  return address?.trim();
+}
+
+export async function chooseServer({ settings }: Session): Promise<void> {
+  const address = await askForAddress(settings.options.server);
+  if (address !== undefined) await writeSetting('server', address);
+}
+
+/** Only Ollama serves a model by the name that it has on the disk. */
+export async function serveInstead({ name, owner }: RefusedModel): Promise<void> {
+  const address = await askForAddress(
+    USUAL_ADDRESSES[owner] ?? LLAMA_SERVER,
+    `Foredraft: Use a Server That Runs ${name}`,
+  );
+  if (!address) return;
+  if (owner === 'Ollama') await writeSetting('serverModel', name);
+  await writeSetting('server', address);
 }
 
 export async function setServerKey({ settings: { options }, context: { secrets } }: Session): Promise<void> {

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors';
-import { type Architecture, type Projection, PROJECTIONS, shapeOf } from '../../model/architecture';
+import { type Architecture, HEAD_NORMS, type Projection, PROJECTIONS, shapeOf } from '../../model/architecture';
 import { type Factors, familyOf } from '../../model/families';
 import type { Tokenizer } from '../../model/tokenizer';
 import type { TensorLocation } from './tensor';
@@ -7,6 +7,8 @@ import type { TensorLocation } from './tensor';
 export interface CheckpointLayer {
   attentionNorm: TensorLocation;
   mlpNorm: TensorLocation;
+  /** By their stored names. Most families have none. */
+  headNorms: Record<string, TensorLocation>;
   projections: Record<Projection, { weight: TensorLocation; bias?: TensorLocation }>;
 }
 
@@ -64,7 +66,11 @@ export function arrangeTensors(
         { weight, bias: biased ? scaled(take(`${name}.bias`, outputs), factors[projection]) : undefined },
       ];
     });
+    const headNorms = (familyOf(architecture.family).hasHeadNorms ? HEAD_NORMS : []).map(
+      (name, at) => [name, take(`${prefix}.self_attn.${'qk'[at]}_norm.weight`, architecture.headWidth)] as const,
+    );
     return {
+      headNorms: Object.fromEntries(headNorms),
       attentionNorm: take(`${prefix}.input_layernorm.weight`, width),
       mlpNorm: take(`${prefix}.post_attention_layernorm.weight`, width),
       projections: Object.fromEntries(projections) as CheckpointLayer['projections'],

@@ -1,13 +1,20 @@
 // How a checkpoint stores numbers. The blocks are those of ggml, which GGUF files hold.
+import { doubledHalf, halfValues } from '../../model/float16';
+import type { MatrixFormat } from '../../model/manifest';
 
 /** Values that share a scale and an offset in `Unpacked`. */
 export const GROUP = 16;
+/** Of a float16. */
+const SIGN = 0x8000;
 
 /** Value i is levels[i] * scales[i / GROUP] + offsets[i / GROUP]. */
 export interface Unpacked {
   levels: Int8Array;
   scales: Float32Array;
   offsets: Float32Array;
+  /** The same as our tiles hold it, for an encoding with super-blocks: two float16 for each, and two integers for each 32 values. */
+  factors: Uint16Array;
+  counts: Int8Array;
 }
 
 export interface Encoding {
@@ -16,27 +23,16 @@ export interface Encoding {
   bytes: number;
   /** Reads the block at the byte `at`, whose first value is number `to`. Floats have none. */
   unpack?: (raw: Uint8Array, at: number, into: Unpacked, to: number) => void;
-  /** Where 32 values share a scale and have no offset: the fewest of our bits that hold them exactly. */
-  exactBits?: 4 | 8;
+  /** The format that holds its values as they are. */
+  kept?: MatrixFormat;
 }
 
-let halves: Float32Array | undefined;
-
-function halfValue(bits: number): number {
-  const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 31;
-  const fraction = (bits & 1023) / 1024;
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
-}
-
-/** Every float16, by its bits. */
-export function halfValues(): Float32Array {
-  return (halves ??= Float32Array.from({ length: 1 << 16 }, (_, bits) => halfValue(bits)));
+function bitsAt(raw: Uint8Array, at: number): number {
+  return raw[at] | (raw[at + 1] << 8);
 }
 
 function halfAt(raw: Uint8Array, at: number): number {
-  return halfValues()[raw[at] | (raw[at + 1] << 8)];
+  return halfValues()[bitsAt(raw, at)];
 }
 
 function setBlock({ scales, offsets }: Unpacked, to: number, scale: number, offset: number): void {
@@ -48,14 +44,21 @@ function setBlock({ scales, offsets }: Unpacked, to: number, scale: number, offs
 function smallBlock(bits: 4 | 5, hasOffset: boolean): Encoding {
   const fifths = hasOffset ? 4 : 2;
   const nibbles = fifths + (bits === 5 ? 4 : 0);
-  const middle = hasOffset ? 0 : 1 << (bits - 1);
+  // Q5_0 gets its zero point of 16 as an offset. Q4_0 has its own format, in which it takes less room.
+  const middle = hasOffset || bits === 5 ? 0 : 8;
   return {
     values: 32,
     bytes: nibbles + 16,
-    exactBits: hasOffset ? undefined : bits === 4 ? 4 : 8,
+    kept: { bits, block: 32, superBlock: middle ? undefined : 1 },
     unpack(raw, at, into, to) {
-      const { levels } = into;
-      setBlock(into, to, halfAt(raw, at), hasOffset ? halfAt(raw, at + 2) : 0);
+      const { levels, factors } = into;
+      const scale = (factors[to / GROUP] = bitsAt(raw, at));
+      const offset = hasOffset
+        ? bitsAt(raw, at + 2)
+        : middle
+          ? 0
+          : doubledHalf(doubledHalf(doubledHalf(doubledHalf(scale)))) ^ SIGN;
+      setBlock(into, to, halfValues()[scale], halfValues()[(factors[to / GROUP + 1] = offset)]);
       for (let i = 0; i < 16; i++) {
         levels[to + i] = (raw[at + nibbles + i] & 15) - middle;
         levels[to + 16 + i] = (raw[at + nibbles + i] >> 4) - middle;
@@ -75,13 +78,17 @@ function superBlock(bits: 4 | 5): Encoding {
   return {
     values: 256,
     bytes: nibbles + 128,
+    kept: { bits, block: 32, superBlock: 8 },
     unpack(raw, at, into, to) {
-      const { levels } = into;
+      const { levels, factors, counts } = into;
+      factors.set([bitsAt(raw, at), bitsAt(raw, at + 2) ^ SIGN], to / 128);
       for (let part = 0; part < 8; part++, to += 32) {
         const byte = at + 4 + (part & 3);
         const scale = part < 4 ? raw[byte] & 63 : (raw[byte + 8] & 15) | ((raw[byte] >> 6) << 4);
         const least = part < 4 ? raw[byte + 4] & 63 : (raw[byte + 8] >> 4) | ((raw[byte + 4] >> 6) << 4);
         setBlock(into, to, halfAt(raw, at) * scale, -halfAt(raw, at + 2) * least);
+        counts[to / GROUP] = scale;
+        counts[to / GROUP + 1] = least;
         const [start, shift] = [at + nibbles + 32 * (part >> 1), 4 * (part & 1)];
         for (let i = 0; i < 32; i++) levels[to + i] = (raw[start + i] >> shift) & 15;
         if (bits === 5) for (let i = 0; i < 32; i++) levels[to + i] |= ((raw[at + 16 + i] >> part) & 1) << 4;
@@ -91,16 +98,23 @@ function superBlock(bits: 4 | 5): Encoding {
 }
 
 /** | 128 bytes of low bits | 64 bytes of the high two | a signed scale for each 16 values | their unit |, in two halves of 128 values. */
-function unpackSixBits(raw: Uint8Array, at: number, { levels, scales, offsets }: Unpacked, to: number): void {
+function unpackSixBits(
+  raw: Uint8Array,
+  at: number,
+  { levels, scales, offsets, factors, counts }: Unpacked,
+  to: number,
+): void {
+  factors.fill(bitsAt(raw, at + 208), to / 128, to / 128 + 2);
   for (let part = 0; part < 8; part++) {
     const [low, high] = [at + 64 * (part >> 2) + 32 * (part & 1), at + 128 + 32 * (part >> 2)];
     const [lowShift, highShift] = [2 * (part & 2), 2 * (part & 3)];
     for (let i = 0; i < 32; i++)
-      levels[to + 32 * part + i] = (((raw[low + i] >> lowShift) & 15) | (((raw[high + i] >> highShift) & 3) << 4)) - 32;
+      levels[to + 32 * part + i] = ((raw[low + i] >> lowShift) & 15) | (((raw[high + i] >> highShift) & 3) << 4);
   }
-  for (let group = 0; group < 16; group++) {
-    scales[to / GROUP + group] = halfAt(raw, at + 208) * ((raw[at + 192 + group] << 24) >> 24);
-    offsets[to / GROUP + group] = 0;
+  for (let group = to / GROUP, byte = at + 192; byte < at + 208; group++, byte++) {
+    counts[group] = raw[byte];
+    scales[group] = halfAt(raw, at + 208) * counts[group];
+    offsets[group] = -32 * scales[group];
   }
 }
 
@@ -117,13 +131,13 @@ export const ENCODINGS: ReadonlyMap<string, Encoding> = new Map(
     F32: { values: 1, bytes: 4 },
     F16: { values: 1, bytes: 2 },
     BF16: { values: 1, bytes: 2 },
-    Q8_0: { values: 32, bytes: 34, exactBits: 8, unpack: unpackBytes },
+    Q8_0: { values: 32, bytes: 34, kept: { bits: 8, block: 32 }, unpack: unpackBytes },
     Q4_0: smallBlock(4, false),
     Q4_1: smallBlock(4, true),
     Q5_0: smallBlock(5, false),
     Q5_1: smallBlock(5, true),
     Q4_K: superBlock(4),
     Q5_K: superBlock(5),
-    Q6_K: { values: 256, bytes: 210, unpack: unpackSixBits },
+    Q6_K: { values: 256, bytes: 210, kept: { bits: 6, block: 32, superBlock: 8 }, unpack: unpackSixBits },
   }),
 );

@@ -1,9 +1,10 @@
 // Reads a checkpoint's tensors, a few rows at a time.
 import { closeSync, openSync } from 'node:fs';
 import { codeOf, InputError } from '../../errors';
+import { halfValues } from '../../model/float16';
 import { Scratch } from '../../runtime/scratch';
 import { readExactly } from '../../store/files';
-import { type Encoding, ENCODINGS, GROUP, halfValues, type Unpacked } from './encodings';
+import { type Encoding, ENCODINGS, GROUP, type Unpacked } from './encodings';
 
 export interface TensorLocation {
   path: string;
@@ -74,6 +75,8 @@ export function readBlocks(tensor: TensorLocation, first: number, count: number,
     levels: scratch.array('levels', Int8Array, count),
     scales: scratch.array('groupScales', Float32Array, count / GROUP),
     offsets: scratch.array('groupOffsets', Float32Array, count / GROUP),
+    factors: scratch.array('factors', Uint16Array, (2 * count) / encoding.values),
+    counts: scratch.array('counts', Int8Array, count / GROUP),
   };
   readStored(tensor, first, raw);
   for (let at = 0, to = 0; to < count; at += encoding.bytes, to += encoding.values)

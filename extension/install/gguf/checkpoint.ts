@@ -25,6 +25,8 @@ const NAMES: Record<string, string> = {
   lm_head: 'output',
   input_layernorm: 'attn_norm',
   post_attention_layernorm: 'ffn_norm',
+  q_norm: 'attn_q_norm',
+  k_norm: 'attn_k_norm',
   q_proj: 'attn_q',
   k_proj: 'attn_k',
   v_proj: 'attn_v',

@@ -1,12 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECTIONS } from '../../model/architecture';
-import { WEIGHTS_FILE } from '../../model/manifest';
+import { ROWS_FILE, TILES_FILE } from '../../model/manifest';
 import { type Backend, type GraphPlan, indices, type SessionOptions, type Tensors } from '../../runtime/backend';
 import type { KernelChoice } from '../../runtime/kernels';
 import type { InputProfile } from '../../runtime/native/addon';
 import { NativeBackend } from '../../runtime/native/backend';
-import { PACKED_FILE, writePacked } from '../../runtime/native/packed-file';
 import { Scratch } from '../../runtime/scratch';
 import { StockBackend } from '../../runtime/stock/backend';
 import { chainPass } from '../../speculation/model';
@@ -151,32 +150,33 @@ export class Calibration {
 
   private async writeLayer(layer: number): Promise<GraphPlan> {
     const { architecture, layers } = this.checkpoint;
-    const writer = new WeightsWriter(join(this.scratch, WEIGHTS_FILE), this.options);
+    const [file, layout] = this.options.kernels.instructionSet
+      ? ([TILES_FILE, 'tiles'] as const)
+      : ([ROWS_FILE, 'rows'] as const);
+    const writer = new WeightsWriter(join(this.scratch, file), layout, this.options);
     try {
       for (const name of PROJECTIONS) {
         await writer.addMatrix(`${layer}.${name}`, layers[layer].projections[name], { bits: 8, block: 32 });
       }
-      for (const name of ['attentionNorm', 'mlpNorm'] as const) {
-        writer.addVector(`${layer}.${name}`, readValues(layers[layer][name], 0, architecture.width));
-      }
+      const { attentionNorm, mlpNorm, headNorms } = layers[layer];
+      for (const [name, norm] of Object.entries({ attentionNorm, mlpNorm, ...headNorms }))
+        writer.addVector(`${layer}.${name}`, readValues(norm, 0, norm.shape[0]));
     } finally {
       writer.close();
     }
     return { architecture, tensors: writer.tensors, layers: [layer] };
   }
 
-  private async backendFor(plan: GraphPlan): Promise<Backend> {
+  private backendFor(plan: GraphPlan): Backend {
     const options = { ...this.options, folder: this.scratch };
     const { instructionSet } = options.kernels;
     if (!instructionSet) return new StockBackend(plan, options);
-    const model = { ...plan.tensors, architecture: plan.architecture };
-    await writePacked(model, this.scratch, join(this.scratch, PACKED_FILE), false);
     return new NativeBackend(plan, { ...options, instructionSet }, this.tokens.length);
   }
 
   private async run(plan: GraphPlan, watched: Record<string, ChannelStatistics>): Promise<void> {
     const { width } = plan.architecture;
-    const backend = await this.backendFor(plan);
+    const backend = this.backendFor(plan);
     const session = await backend.graphOf(plan).open();
     const sequence = backend.createSequence(this.tokens.length);
     try {

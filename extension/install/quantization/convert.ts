@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import calibrationText from '../../../models/calibration.txt?raw';
 import { type Projection, PROJECTIONS } from '../../model/architecture';
-import { type Manifest, WEIGHTS_FILE, writeManifest } from '../../model/manifest';
+import { type Manifest, TILES_FILE, writeManifest } from '../../model/manifest';
 import type { KernelChoice } from '../../runtime/kernels';
 import type { Checkpoint } from '../checkpoint/checkpoint';
 import { readValues } from '../checkpoint/tensor';
@@ -51,6 +51,8 @@ async function writeLayer(
       weights.map((weight, i) => weight / (balance?.[input].scales[i] ?? 1)),
     );
   }
+  for (const [name, norm] of Object.entries(layers[layer].headNorms))
+    writer.addVector(`${layer}.${name}`, readValues(norm, 0, architecture.headWidth));
   for (const name of PROJECTIONS) {
     const input = balance?.[INPUT_OF[name]];
     const scaling = { columnScales: input?.scales, rowScales: rowScales[name], profile: input?.profile };
@@ -78,11 +80,11 @@ export async function convert(checkpoint: Checkpoint, folder: string, options: C
     ? new Calibration(checkpoint, tokens, { folder, threads, kernels, signal })
     : undefined;
 
-  const writer = new WeightsWriter(join(folder, WEIGHTS_FILE), { kernels, signal });
+  const writer = new WeightsWriter(join(folder, TILES_FILE), 'tiles', { kernels, signal });
   try {
     onProgress?.(0);
-    await writer.addMatrix('embedding', { weight: checkpoint.embedding }, recipe.vocabularyFormat);
-    if (checkpoint.head) await writer.addMatrix('head', { weight: checkpoint.head }, recipe.vocabularyFormat);
+    for (const [name, weight] of Object.entries({ embedding: checkpoint.embedding, head: checkpoint.head }))
+      if (weight) await writer.addMatrix(name, { weight }, recipe.vocabularyFormat(weight));
     writer.addVector('norm', readValues(checkpoint.finalNorm, 0, architecture.width));
     let profile = await calibration?.profile(0);
     for (let layer = 0; layer < architecture.layers; layer++) {
@@ -103,6 +105,7 @@ export async function convert(checkpoint: Checkpoint, folder: string, options: C
     revision,
     weights,
     givenWeights: givenWeights(checkpoint),
+    keepsBlocks: true,
     architecture,
     ...writer.tensors,
   });

@@ -1,4 +1,5 @@
 import type { Manifest, StoredTensors } from '../../model/manifest';
+import { tiledBytes } from '../../model/tiles';
 import { type Part, range } from '../../speculation/model';
 import { type Backend, type Graph, type GraphPlan, headOf, indices, type PassTensors, type Tensors } from '../backend';
 import { lineagesOf } from '../cached-sequence';
@@ -6,8 +7,7 @@ import type { ModelBytes } from '../kernels';
 import { rotationAt } from '../rotations';
 import { type NativeOptions, openNativeSession } from './addon';
 import { TOP_COUNT, writeGraph } from './graph';
-import { packedSpans } from './packed-file';
-import { CACHE_ARRAYS, type CacheType, paddedWidth, PagedSequence, PagePool } from './paged-cache';
+import { CACHE_ARRAYS, type CacheType, paddedWidth, PAGE_SLOTS, PagedSequence, PagePool } from './paged-cache';
 
 /** int8 needs the scales that calibration finds for each channel. int16 loses nothing that quantized weights have kept. */
 function cacheTypeOf({ matrices, vectors }: StoredTensors): CacheType {
@@ -16,12 +16,14 @@ function cacheTypeOf({ matrices, vectors }: StoredTensors): CacheType {
 }
 
 export function nativeBytes(manifest: Manifest): ModelBytes {
-  const { layers, kvHeads, headWidth } = manifest.architecture;
-  const spans = packedSpans(manifest);
+  const { architecture, matrices } = manifest;
+  const { layers, kvHeads, headWidth } = architecture;
+  // Tokens are looked up in the file.
+  const mapped = Object.keys(matrices).filter((name) => name !== 'embedding' || name === headOf(architecture));
   const headBytes = paddedWidth(headWidth) * CACHE_ARRAYS[cacheTypeOf(manifest)].BYTES_PER_ELEMENT + 4;
   return {
-    weights: Object.values(spans).reduce((sum, { length }) => sum + length, 0),
-    head: spans[headOf(manifest.architecture)].length,
+    weights: mapped.reduce((sum, name) => sum + tiledBytes(matrices[name]), 0),
+    head: tiledBytes(matrices[headOf(architecture)]),
     perToken: layers * 2 * kvHeads * headBytes,
   };
 }
@@ -60,6 +62,10 @@ export class NativeBackend implements Backend<PagedSequence> {
   ) {
     this.name = options.instructionSet;
     this.pool = new PagePool(plan, cacheTypeOf(plan.tensors), cachedTokens);
+  }
+
+  get usedSlots(): number {
+    return this.pool.usedPages * PAGE_SLOTS;
   }
 
   graphOf(plan: GraphPlan): Graph {

@@ -1,7 +1,7 @@
-import { type Span, WEIGHTS_FILE } from '../../model/manifest';
+import { HEAD_NORMS } from '../../model/architecture';
+import { TILES_FILE } from '../../model/manifest';
 import { type GraphPlan, headOf } from '../backend';
 import { type ElementType, OnnxWriter } from '../onnx-writer';
-import { PACKED_FILE, packedSpans } from './packed-file';
 
 /** The likeliest tokens that come with each row of logits. */
 export const TOP_COUNT = 8;
@@ -16,7 +16,6 @@ interface LinearOptions {
 }
 
 class NativeWriter extends OnnxWriter {
-  private readonly spans: Record<string, Span>;
   private readonly vectors = new Set<string>();
 
   constructor(
@@ -24,7 +23,6 @@ class NativeWriter extends OnnxWriter {
     private readonly cacheType: ElementType,
   ) {
     super();
-    this.spans = packedSpans({ ...plan.tensors, architecture: plan.architecture });
   }
 
   /** Writes a layer, and gives its output. The last one keeps only the wanted rows. */
@@ -71,27 +69,30 @@ class NativeWriter extends OnnxWriter {
     const { norm, residual = '', isGated, outputs } = options;
     // The norm is fused, so one that is exposed is computed a second time.
     if (exposed?.includes(`${norm}.out`)) this.normed(input, norm!);
-    const tiles = names.map((name) =>
-      this.stored(name, 'uint8', [this.spans[name].length], PACKED_FILE, this.spans[name]),
+    const matrices = names.map((name) => tensors.matrices[name]);
+    const tiles = matrices.map(({ tiles: span }, at) =>
+      this.stored(names[at], 'uint8', [span!.length], TILES_FILE, span!),
     );
     return this.node('foredraft.Linear', [input, norm ? this.vector(norm) : '', residual, ...tiles], output, {
-      bits: names.map((name) => BigInt(tensors.matrices[name].bits)),
-      outputs: names.map((name) => BigInt(outputs ?? tensors.matrices[name].outputs)),
+      bits: matrices.map(({ bits }) => BigInt(bits)),
+      superBlocks: matrices.map(({ superBlock = 0 }) => BigInt(superBlock)),
+      outputs: matrices.map((matrix) => BigInt(outputs ?? matrix.outputs)),
       gated: isGated ? 1n : 0n,
       epsilon: architecture.normEpsilon,
     });
   }
 
   private attend(layer: number, projected: string): string {
-    const { heads, kvHeads, headWidth } = this.plan.architecture;
+    const { heads, kvHeads, headWidth, normEpsilon } = this.plan.architecture;
     const cache = [this.input(`${layer}.pages`, this.cacheType), this.input(`${layer}.scales`, 'float32')];
-    const steps =
-      this.cacheType === 'int8' ? ['keys', 'values'].map((name) => this.vector(`${layer}.${name}.scales`)) : [];
+    const optional = ['keys.scales', 'values.scales', ...HEAD_NORMS].map((name) =>
+      `${layer}.${name}` in this.plan.tensors.vectors ? this.vector(`${layer}.${name}`) : '',
+    );
     return this.node(
       'foredraft.PagedAttention',
-      [projected, 'places', 'rotations', 'mask', 'pageTables', ...cache, ...steps],
+      [projected, 'places', 'rotations', 'mask', 'pageTables', ...cache, ...optional],
       `${layer}.attended`,
-      { heads: BigInt(heads), kvHeads: BigInt(kvHeads), headWidth: BigInt(headWidth) },
+      { heads: BigInt(heads), kvHeads: BigInt(kvHeads), headWidth: BigInt(headWidth), epsilon: normEpsilon },
     );
   }
 
@@ -102,7 +103,7 @@ class NativeWriter extends OnnxWriter {
 
   private vector(name: string): string {
     const span = this.plan.tensors.vectors[name];
-    if (!this.vectors.has(name)) this.stored(name, 'float32', [span.length / 4], WEIGHTS_FILE, span);
+    if (!this.vectors.has(name)) this.stored(name, 'float32', [span.length / 4], TILES_FILE, span);
     this.vectors.add(name);
     return name;
   }

@@ -87,17 +87,21 @@ export class PagePool {
 
   copySlot(toPage: number, toLane: number, fromPage: number, fromLane: number): void {
     const { pageScales, width } = this;
+    const pair = this.type === 'float32' ? 1 : 2;
+    const valueAt = (lane: number): number => (PAGE_SLOTS + lane - (lane % pair)) * width + (lane % pair);
     for (const { pages, scales } of this.layers) {
       for (let head = 0; head < pageScales; head += 2 * PAGE_SLOTS) {
         const to = toPage * pageScales + head;
         const from = fromPage * pageScales + head;
-        for (let i = 0; i < width * PAGE_SLOTS; i += PAGE_SLOTS)
-          pages[to * width + i + toLane] = pages[from * width + i + fromLane];
+        const [toKey, fromKey] = [to * width + toLane * pair, from * width + fromLane * pair];
+        for (let i = 0; i < width * PAGE_SLOTS; i += PAGE_SLOTS * pair) {
+          pages[toKey + i] = pages[fromKey + i];
+          pages[toKey + i + pair - 1] = pages[fromKey + i + pair - 1];
+        }
+        const [toValue, fromValue] = [to * width + valueAt(toLane), from * width + valueAt(fromLane)];
+        for (let i = 0; i < width * pair; i += pair) pages[toValue + i] = pages[fromValue + i];
         scales[to + toLane] = scales[from + fromLane];
-        const toValue = to + PAGE_SLOTS + toLane;
-        const fromValue = from + PAGE_SLOTS + fromLane;
-        pages.copyWithin(toValue * width, fromValue * width, (fromValue + 1) * width);
-        scales[toValue] = scales[fromValue];
+        scales[to + PAGE_SLOTS + toLane] = scales[from + PAGE_SLOTS + fromLane];
       }
     }
   }

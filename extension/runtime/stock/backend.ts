@@ -1,4 +1,4 @@
-import type { Manifest, WeightType } from '../../model/manifest';
+import type { Manifest, StoredMatrix, WeightType } from '../../model/manifest';
 import type { Part } from '../../speculation/model';
 import type { Backend, Graph, GraphPlan, PassTensors, SessionOptions } from '../backend';
 import type { ModelBytes } from '../kernels';
@@ -20,9 +20,10 @@ const BYTES_A_WEIGHT: Record<WeightType, number> = { int4: 0.85, int8: 1.25, flo
 
 export function stockBytes({ architecture, matrices, vectors, weights }: Manifest): ModelBytes {
   const { layers, kvHeads, headWidth, vocabularySize, width } = architecture;
-  const count = Object.values(matrices).reduce((sum, { outputs, inputs }) => sum + outputs * inputs, 0);
+  const bytesOf = ({ outputs, inputs, superBlock }: StoredMatrix): number =>
+    outputs * inputs * BYTES_A_WEIGHT[superBlock ? 'int8' : weights];
   return {
-    weights: count * BYTES_A_WEIGHT[weights],
+    weights: Object.values(matrices).reduce((sum, matrix) => sum + bytesOf(matrix), 0),
     head: vocabularySize * width * BYTES_A_WEIGHT[weights === 'float32' ? 'float32' : 'int8'],
     perToken: layers * 2 * kvHeads * headWidth * ('0.keys.scales' in vectors ? 1 : 4),
   };

@@ -1,4 +1,5 @@
-import { WEIGHTS_FILE } from '../../model/manifest';
+import { HEAD_NORMS } from '../../model/architecture';
+import { ROWS_FILE } from '../../model/manifest';
 import { type GraphPlan, headOf } from '../backend';
 import type { Attributes, OnnxWriter } from '../onnx-writer';
 import { WeightedWriter } from './weighted-writer';
@@ -36,6 +37,7 @@ function writeAttention(graph: WeightedWriter, plan: StockPlan, layer: number, h
   const input = gate.enter(graph.norm(`${layer}.attentionNorm`, hidden));
   const [q, k, v] = ['q', 'k', 'v']
     .map((name) => gate.leave(graph.linear(`${layer}.${name}`, input)))
+    .map((value, index) => graph.headNorm(`${layer}.${HEAD_NORMS[index]}`, value, index === 0 ? heads : kvHeads))
     .map((value) => (plan.isForGpu ? value : graph.rows(value, 'attentionRows')));
   const [rotatedQ, rotatedK] = [q, k].map((value) =>
     graph.node('ms.RotaryEmbedding', [value, 'angleRows', 'cos', 'sin'], `${value}.rotated`),
@@ -81,7 +83,7 @@ function writeMlp(graph: WeightedWriter, layer: number, input: string): string {
  *   L.keys, L.values                  [1, kvHeads, capacity, headWidth], given back as L.keys.next and L.values.next
  */
 export function writeGraph(plan: StockPlan): OnnxWriter {
-  const graph = new WeightedWriter(plan.tensors, WEIGHTS_FILE, plan.architecture.normEpsilon);
+  const graph = new WeightedWriter(plan.tensors, ROWS_FILE, plan.architecture.normEpsilon);
   if (plan.layers.length === 0) return writeOutputs(graph, plan, graph.input('hidden', 'float32'));
   for (const name of ['hidden', 'cos', 'sin', 'mask']) graph.input(name, 'float32');
   for (const name of ['attentionRows', 'tokenRows', 'wantedRows', 'angleRows']) graph.input(name, 'int64');

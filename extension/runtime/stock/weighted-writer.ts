@@ -21,6 +21,19 @@ export class WeightedWriter extends OnnxWriter {
     return this.node('SimplifiedLayerNormalization', [input, this.vector(name)], `${name}.out`, attributes);
   }
 
+  /** Norms each of `heads` parts of a row, if the model has weights of that name. */
+  headNorm(name: string, input: string, heads: number): string {
+    if (!(name in this.tensors.vectors)) return input;
+    const width = this.tensors.vectors[name].length / 4;
+    const reshaped = (value: string, last: number): string =>
+      this.node(
+        'Reshape',
+        [value, this.constant(`${value}.shape`, BigInt64Array.of(1n, -1n, BigInt(last)))],
+        `${value}.reshaped`,
+      );
+    return reshaped(this.norm(name, reshaped(input, width)), heads * width);
+  }
+
   /** input [1, rows, inputs] times the first `outputs` rows of a matrix, plus its bias. */
   linear(name: string, input: string, output = `${name}.out`, outputs = this.tensors.matrices[name].outputs): string {
     const matrix = this.tensors.matrices[name];

@@ -15,7 +15,8 @@ import { readManifest } from '../../../extension/model/manifest';
 import { readStoredModel, requireSameTokenizer } from '../../../extension/model/stored-model';
 import { textOf, Tokenizer } from '../../../extension/model/tokenizer';
 import { OnnxModel } from '../../../extension/runtime/model';
-import { extend } from '../../../extension/speculation/model';
+import { Embedding } from '../../../extension/runtime/weights/embedding';
+import { extend, range } from '../../../extension/speculation/model';
 import { folderWith } from '../../support/files';
 import { GGUF_FOLDER, ggufCopy, ggufFile, ollamaFiles } from '../../support/gguf';
 import { BACKENDS } from '../../support/logits';
@@ -26,7 +27,7 @@ import { standInHub } from '../../support/stand-in-hub';
 const PARTS = ['granite-Q4_0-00001-of-00002', 'granite-Q4_0-00002-of-00002'];
 const pull = (name, weights = 'auto', more = {}) =>
   install({ source: sourceOf(name), weights }, { threads: 1, ...more });
-const weightsOf = (folder) => readManifest(folder).files['weights.bin'];
+const weightsOf = (folder) => readManifest(folder).files['tiles.bin'];
 afterEach(() => vi.unstubAllEnvs());
 
 async function logitsOf(folder, tokens, kernels?) {
@@ -47,6 +48,7 @@ test.each(blocks)('%s has the values that llama.cpp reads', (dtype, { bytes, val
 test.each([
   ['llama-float32', 'f32'],
   ['qwen2-tied', 'bf16'],
+  ['qwen3', 'bf16'],
   ['granite', 'f16'],
 ])('%s as %s gives the logits of transformers', async (name, type) => {
   const { tokens, logits } = references()[name];
@@ -87,29 +89,53 @@ test('a file keeps its source once it is deleted, and a file named like an owner
   vi.restoreAllMocks();
 });
 
-test.each(['auto', 'int8'])('Q4_0 keeps its values exactly with the weights %s', async (weights) => {
-  const folder = await pull(ggufFile(), weights);
-  const manifest = readManifest(folder);
-  const stored = readFileSync(join(folder, 'weights.bin'));
-  for (const [name, { weight }] of Object.entries((await openGguf(ggufFile())).layers[1].projections)) {
-    const { bits, inputs, outputs, values, scales, zeros } = manifest.matrices[`1.${name}`];
-    const nibble = (offset, index) => (stored[offset + (index >> 1)] >> (4 * (index & 1))) & 15;
-    const zeroOf = (i) => nibble(zeros.offset + Math.floor(i / inputs) * (zeros.length / outputs), (i % inputs) >> 5);
-    const levelOf = (i) => (bits === 8 ? stored[values.offset + i] - 128 : nibble(values.offset, i) - zeroOf(i));
-    const gaps = readValues(weight, 0, inputs * outputs).map((value, i) =>
-      Math.abs(value - levelOf(i) * stored.readFloatLE(scales.offset + 4 * (i >> 5))),
-    );
-    expect([bits, Math.max(...gaps) < 1e-7]).toEqual([weights === 'auto' ? 4 : 8, true]);
-  }
-  const { tokens } = references().granite;
-  const exact = await logitsOf(await pull(ggufFile(), 'float32'), tokens);
-  for (const kernels of Object.values(BACKENDS)) {
-    const gaps = (await logitsOf(folder, tokens, kernels)).flatMap((row, i) =>
-      [...row].map((own, j) => Math.abs(own - exact[i][j])),
-    );
-    expect(Math.max(...gaps)).toBeLessThan(0.1);
-  }
-  expect(installedFolder({ source: ggufFile(), weights })).toBe(folder);
+test.each(['auto', 'int8'])(
+  'Q4_0 keeps its levels, and its scales to 16 bits, with the weights %s',
+  async (weights) => {
+    const folder = await pull(ggufFile(), weights);
+    const manifest = readManifest(folder);
+    for (const [name, { weight }] of Object.entries((await openGguf(ggufFile())).layers[1].projections)) {
+      const { bits, inputs, outputs } = manifest.matrices[`1.${name}`];
+      const matrix = new Embedding(folder, manifest, `1.${name}`);
+      const stored = matrix.lookUp(range(0, outputs));
+      matrix.close();
+      const gaps = readValues(weight, 0, inputs * outputs).map((value, i) => Math.abs(value - stored[i]));
+      expect([bits, Math.max(...gaps) < 1e-5]).toEqual([weights === 'auto' ? 4 : 8, true]);
+    }
+    const { tokens } = references().granite;
+    const exact = await logitsOf(await pull(ggufFile(), 'float32'), tokens);
+    for (const kernels of Object.values(BACKENDS)) {
+      const gaps = (await logitsOf(folder, tokens, kernels)).flatMap((row, i) =>
+        [...row].map((own, j) => Math.abs(own - exact[i][j])),
+      );
+      expect(Math.max(...gaps)).toBeLessThan(0.1);
+    }
+    expect(installedFolder({ source: ggufFile(), weights })).toBe(folder);
+  },
+);
+
+test('a model whose blocks were widened is converted again where its file is, and is kept where that fails', async () => {
+  const source = join(folderWith({ 'model.gguf': readFileSync(ggufFile('granite-Q4_1')) }), 'model.gguf');
+  const widened = await pull(source, 'int8');
+  const path = join(widened, 'manifest.json');
+  writeFileSync(
+    path,
+    JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), givenWeights: 'int8', keepsBlocks: undefined }),
+  );
+  renameSync(source, `${source}.away`);
+  expect(await pull(source)).toBe(widened);
+  renameSync(`${source}.away`, source);
+  const fail = () => {
+    throw new Error('The disk is full.');
+  };
+  expect(await pull(source, 'auto', { onProgress: fail })).toBe(widened);
+  const folder = await pull(source);
+  expect(readManifest(folder).matrices['0.q']).toMatchObject({ bits: 4, superBlock: 1 });
+  expect(
+    listModels()
+      .filter((model) => model.source === source)
+      .map((model) => model.folder),
+  ).toEqual([folder]);
 });
 
 test('a split model is the same model, by any of its parts, and through links as a cache has them', async () => {

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { install } from '../../../extension/install/install';
 import { foredraft } from '../../support/command-line';
 import { folderWith } from '../../support/files';
+import { ggufFile } from '../../support/gguf';
 import { references, SMOLLM2, tokenizerIn } from '../../support/models';
 
 const { LLAMA_SERVER, LLAMA_MODEL, LLAMA_DRAFT_MODEL } = process.env;
@@ -37,4 +38,15 @@ test.skipIf(!LLAMA_SERVER)('a Q8_0 file, with a Q4_0 file drafting, writes what 
     .lines;
   expect(run('llama-simple', '-m', LLAMA_MODEL, '-n', '4', prompt).trimEnd()).toBe((prompt + text).trimEnd());
   expect(stats.accepted).toBeGreaterThan(0);
+});
+
+test.skipIf(!LLAMA_SERVER)('a file of Qwen3 writes what llama.cpp writes', async () => {
+  const [file, { prompt }] = [ggufFile('qwen3-bf16'), references().qwen3];
+  const flags = ['--stdin', '--model', file, '--weights', 'float32'];
+  const [{ text, tokens }] = (await foredraft(['generate', ...flags], { input: [{ prompt, maxTokens: 8 }] })).lines;
+  const readable = (written) => written.replaceAll('\uFFFD', '').trimEnd();
+  expect([tokens.length, readable(run('llama-simple', '-m', file, '-n', '8', prompt))]).toEqual([
+    8,
+    readable(prompt + text),
+  ]);
 });

@@ -24,6 +24,14 @@ inline Register dpbusd(const Register& start, const Register& a, const Register&
   return std::bit_cast<Register>(sums);
 }
 
+template <typename Register>
+inline Register dpwssd(const Register& start, const Register& a, const Register& b) {
+  auto sums = lanesOf<uint32_t>(start);
+  const auto [left, right] = std::pair(lanesOf<int16_t>(a), lanesOf<int16_t>(b));
+  for (size_t i = 0; i < left.size(); i++) sums[i / 2] += left[i] * right[i];
+  return std::bit_cast<Register>(sums);
+}
+
 inline __m512i maddubs(const __m512i& a, const __m512i& b) {
   std::array<int16_t, 32> sums;
   const auto [left, right] = std::pair(lanesOf<uint8_t>(a), lanesOf<int8_t>(b));
@@ -32,15 +40,13 @@ inline __m512i maddubs(const __m512i& a, const __m512i& b) {
   return std::bit_cast<__m512i>(sums);
 }
 
-inline __m512i madd(const __m512i& a, const __m512i& b) {
-  std::array<uint32_t, 16> sums = {};
-  const auto [left, right] = std::pair(lanesOf<int16_t>(a), lanesOf<int16_t>(b));
-  for (size_t i = 0; i < left.size(); i++) sums[i / 2] += left[i] * right[i];
-  return std::bit_cast<__m512i>(sums);
-}
+inline __m512i madd(const __m512i& a, const __m512i& b) { return dpwssd(__m512i{}, a, b); }
 
 #undef _mm256_dpbusd_avx_epi32
 #define _mm256_dpbusd_avx_epi32 dpbusd<__m256i>
 #define _mm512_dpbusd_epi32 dpbusd<__m512i>
 #define _mm512_maddubs_epi16 maddubs
 #define _mm512_madd_epi16 madd
+#undef _mm256_dpwssd_avx_epi32
+#define _mm256_dpwssd_avx_epi32 dpwssd<__m256i>
+#define _mm512_dpwssd_epi32 dpwssd<__m512i>

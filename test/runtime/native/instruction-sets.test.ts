@@ -40,6 +40,7 @@ describe.skipIf(!process.env.ORT_INCLUDE)('with the C++ tools', () => {
         '-O1',
         '-mavx2',
         '-mfma',
+        '-mf16c',
         '-fsanitize=address,undefined',
         '-fno-sanitize-recover=all',
         '-Wno-pass-failed',

@@ -20,7 +20,9 @@ size_t rowsOf(const Input& input) {
 Node createLinear(const Attributes& attributes) {
   const auto bits = attributes.integers("bits");
   const auto outputs = attributes.integers("outputs");
-  require(bits.size() == outputs.size(), "Linear needs the bits and the outputs of each matrix.");
+  const auto superBlocks = attributes.integers("superBlocks");
+  require(bits.size() == outputs.size() && bits.size() == superBlocks.size(),
+          "Linear needs the format and the outputs of each matrix.");
   for (const int64_t count : outputs) require(count > 0, "A matrix needs outputs.");
   return [=, epsilon = attributes.real("epsilon"), isGated = attributes.size("gated") != 0](const Call& call) {
     const Input input = call.input(0);
@@ -29,8 +31,8 @@ Node createLinear(const Attributes& attributes) {
     std::vector<PackedMatrix> matrices;
     for (size_t i = 0; i < bits.size(); i++) {
       const Input tiles = call.input(3 + i);
-      matrices.push_back(
-          {{tiles.as<uint8_t>(), tiles.count}, static_cast<int>(bits[i]), static_cast<size_t>(outputs[i])});
+      const Format format = {static_cast<int>(bits[i]), static_cast<size_t>(superBlocks[i])};
+      matrices.push_back({{tiles.as<uint8_t>(), tiles.count}, format, static_cast<size_t>(outputs[i])});
     }
     Linear linear = {input.as<float>(), rowsOf(input), input.width,          norm.as<float>(), epsilon,
                      matrices,          isGated,       residual.as<float>(), nullptr};
@@ -47,17 +49,17 @@ Node createLinear(const Attributes& attributes) {
   };
 }
 
-/** Inputs: rows, places, rotations, mask, page tables, pages, scales, key steps?, value steps?. It writes into the
- * cache. */
+/** Inputs: rows, places, rotations, mask, page tables, pages, scales, key steps?, value steps?, query norm?, key norm?.
+ * It writes into the cache. */
 Node createPagedAttention(const Attributes& attributes) {
   const size_t heads = attributes.size("heads");
   const size_t kvHeads = attributes.size("kvHeads");
   const size_t headWidth = attributes.size("headWidth");
   require(heads * kvHeads * headWidth > 0, "Attention needs heads.");
-  return [=](const Call& call) {
-    const auto [input, places, rotations, mask, tables, pages, scales, keySteps, valueSteps] =
-        std::array{call.input(0), call.input(1), call.input(2), call.input(3), call.input(4),
-                   call.input(5), call.input(6), call.input(7), call.input(8)};
+  return [=, epsilon = attributes.real("epsilon")](const Call& call) {
+    const auto [input, places, rotations, mask, tables, pages, scales, keySteps, valueSteps, queryNorm, keyNorm] =
+        std::array{call.input(0), call.input(1), call.input(2), call.input(3), call.input(4), call.input(5),
+                   call.input(6), call.input(7), call.input(8), call.input(9), call.input(10)};
     const size_t rows = rowsOf(input);
     auto* output = static_cast<float*>(call.output(0, rows, heads * headWidth));
     if (rows == 0) return;
@@ -80,6 +82,9 @@ Node createPagedAttention(const Attributes& attributes) {
                                               : 4U,
         .keySteps = keySteps.as<float>(),
         .valueSteps = valueSteps.as<float>(),
+        .queryNorm = queryNorm.as<float>(),
+        .keyNorm = keyNorm.as<float>(),
+        .epsilon = epsilon,
         .output = output,
     };
     require(input.width == (heads + 2 * kvHeads) * headWidth, "A row must hold its queries, keys and values.");
@@ -90,6 +95,8 @@ Node createPagedAttention(const Attributes& attributes) {
     require(pages.count == scales.count * attention.paddedWidth(), "The cache's pages and scales do not agree.");
     for (const Input& steps : {keySteps, valueSteps})
       require(steps.data == nullptr || steps.count == kvHeads * headWidth, "The cache's steps do not fit its heads.");
+    for (const Input& norm : {queryNorm, keyNorm})
+      require(norm.data == nullptr || norm.count == headWidth, "A head's norm does not fit its width.");
     attention.run(call.workers);
   };
 }
@@ -115,7 +122,7 @@ std::span<const Signature> signatures() {
   static const Signature all[] = {
       {"Linear", {FLOAT, FLOAT, FLOAT, UINT8, UINT8, UINT8}, 1, {FLOAT}, createLinear},
       {"PagedAttention",
-       {FLOAT, INT32, FLOAT, UINT8, INT32, ANY, FLOAT, FLOAT, FLOAT},
+       {FLOAT, INT32, FLOAT, UINT8, INT32, ANY, FLOAT, FLOAT, FLOAT, FLOAT, FLOAT},
        7,
        {FLOAT},
        createPagedAttention},

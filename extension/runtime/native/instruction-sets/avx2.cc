@@ -4,6 +4,7 @@ namespace foredraft {
 namespace {
 
 struct Bytes {
+  using Register = __m256i;
   static INLINE Shorts pairProducts(Quads weights, Quads values) {
     return inRegisters<Shorts, __m256i>([](__m256i a, __m256i b) { return _mm256_maddubs_epi16(a, b); }, weights,
                                         values);
@@ -18,6 +19,6 @@ using Dot = WideningDot<Bytes, BITS>;
 
 }  // namespace
 
-const Kernels AVX2 = kernelsOver<Dot, 4>("AVX2");
+const Kernels AVX2 = kernelsOver<Dot, WideningPairs<Bytes, 4>>("AVX2");
 
 }  // namespace foredraft

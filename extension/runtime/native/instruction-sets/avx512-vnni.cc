@@ -8,6 +8,11 @@ struct Bytes {
   static constexpr size_t COLUMNS = 2;
   /** With more, the weights no longer stay in registers. */
   static constexpr size_t ROWS = 2;
+  static constexpr size_t SUMS = 16;
+  static INLINE Ints addPairs(Ints sums, Pairs stored, const int16_t* pair) {
+    return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpwssd_epi32(s, a, b); },
+                                      sums, stored, broadcastPair(pair));
+  }
   static INLINE Ints addProducts(Ints sums, Quads weights, Quads values) {
     return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpbusd_epi32(s, a, b); },
                                       sums, weights, values);
@@ -19,6 +24,6 @@ using Dot = FusedDot<Bytes, BITS>;
 
 }  // namespace
 
-const Kernels AVX512_VNNI = kernelsOver<Dot, 16>("AVX-512 VNNI");
+const Kernels AVX512_VNNI = kernelsOver<Dot, Bytes>("AVX-512 VNNI");
 
 }  // namespace foredraft

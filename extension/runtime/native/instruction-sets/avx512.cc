@@ -4,6 +4,7 @@ namespace foredraft {
 namespace {
 
 struct Bytes {
+  using Register = __m512i;
   static INLINE Shorts pairProducts(Quads weights, Quads values) {
     return inRegisters<Shorts, __m512i>([](__m512i a, __m512i b) { return _mm512_maddubs_epi16(a, b); }, weights,
                                         values);
@@ -18,6 +19,6 @@ using Dot = WideningDot<Bytes, BITS>;
 
 }  // namespace
 
-const Kernels AVX512 = kernelsOver<Dot, 16>("AVX-512");
+const Kernels AVX512 = kernelsOver<Dot, WideningPairs<Bytes, 16>>("AVX-512");
 
 }  // namespace foredraft

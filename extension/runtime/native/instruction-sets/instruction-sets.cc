@@ -42,7 +42,7 @@ unsigned savedState() {
 
 std::vector<const Kernels*> usableInstructionSets() {
   const Leaf extended = cpuid(7, 0);
-  if (!hasAll(cpuid(1, 0).ecx, bit_OSXSAVE | bit_AVX | bit_FMA) || !hasAll(savedState(), YMM_STATE) ||
+  if (!hasAll(cpuid(1, 0).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C) || !hasAll(savedState(), YMM_STATE) ||
       !hasAll(extended.ebx, bit_AVX2))
     return {};
   const bool hasAvx512 =

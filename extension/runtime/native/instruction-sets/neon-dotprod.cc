@@ -2,6 +2,6 @@
 
 namespace foredraft {
 
-const Kernels NEON_DOTPROD = kernelsOver<NeonDot, 4>("NEON dotprod");
+const Kernels NEON_DOTPROD = kernelsOver<NeonDot, NeonPairs>("NEON dotprod");
 
 }  // namespace foredraft

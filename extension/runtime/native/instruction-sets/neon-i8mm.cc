@@ -8,8 +8,12 @@ template <int BITS>
 struct MatrixDot : NeonDot<BITS> {
   using NeonDot<BITS>::NeonDot;
 
-  using NeonDot<BITS>::add;
+  template <size_t FIRST, size_t END>
+  static INLINE void add(const MatrixDot* dot, Ints (&sums)[1][1], const RoundedBlock* inputs) {
+    NeonDot<BITS>::template add<FIRST, END>(dot, sums, inputs);
+  }
 
+  template <size_t FIRST, size_t END>
   static INLINE void add(const MatrixDot* dot, Ints (&sums)[2][1], const RoundedBlock* inputs) {
     Quarters firstSums;
     Quarters secondSums;
@@ -19,7 +23,7 @@ struct MatrixDot : NeonDot<BITS> {
       int32x4_t low = vdupq_n_s32(0);
       int32x4_t high = vdupq_n_s32(0);
 #pragma unroll
-      for (size_t group = 0; group < GROUPS; group += 2) {
+      for (size_t group = FIRST; group < END; group += 2) {
         const int8x16_t rows =
             vcombine_s8(vld1_s8(inputs[0].values + 4 * group), vld1_s8(inputs[1].values + 4 * group));
         const int32x4x2_t outputs = vzipq_s32(vreinterpretq_s32_s8(dot->weights[group].val[i]),
@@ -37,6 +41,6 @@ struct MatrixDot : NeonDot<BITS> {
 
 }  // namespace
 
-const Kernels NEON_I8MM = kernelsOver<MatrixDot, 4>("NEON i8mm");
+const Kernels NEON_I8MM = kernelsOver<MatrixDot, NeonPairs>("NEON i8mm");
 
 }  // namespace foredraft

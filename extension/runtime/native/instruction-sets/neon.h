@@ -29,16 +29,18 @@ struct NeonDot {
       weights[group] = __builtin_bit_cast(int8x16x4_t, groups.at[group] ^ static_cast<uint8_t>(OFFSET));
   }
 
-  template <size_t COUNT>
+  template <size_t FIRST, size_t END, size_t COUNT>
   static INLINE void add(const NeonDot* dot, Ints (&sums)[COUNT][1], const RoundedBlock* rows) {
 #pragma unroll
-    for (size_t row = 0; row < COUNT; row++) sums[row][0] = dot->addRow(sums[row][0], rows[row].values);
+    for (size_t row = 0; row < COUNT; row++)
+      sums[row][0] = dot->template addRow<FIRST, END>(sums[row][0], rows[row].values);
   }
 
+  template <size_t FIRST, size_t END>
   INLINE Ints addRow(Ints start, const int8_t* values) const {
     auto sums = __builtin_bit_cast(Quarters, start);
 #pragma unroll
-    for (size_t group = 0; group < GROUPS; group += 4) {
+    for (size_t group = FIRST; group < END; group += 4) {
       const int8x16_t inputs = vld1q_s8(values + 4 * group);
 #pragma unroll
       for (size_t i = 0; i < QUARTERS; i++) {
@@ -49,6 +51,15 @@ struct NeonDot {
       }
     }
     return __builtin_bit_cast(Ints, sums);
+  }
+};
+
+struct NeonPairs {
+  static constexpr size_t SUMS = 4;
+  /** It compiles to `smlal`. */
+  static INLINE Ints addPairs(Ints sums, Pairs stored, const int16_t* pair) {
+    return sums + convert<int32_t>(stored.even) * Ints(load<int16_t>(pair)) +
+           convert<int32_t>(stored.odd) * Ints(load<int16_t>(pair + 1));
   }
 };
 

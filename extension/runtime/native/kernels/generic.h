@@ -9,10 +9,10 @@
 namespace foredraft {
 namespace {
 
-/** `SUMS` is how many vectors of 16 floats can stay in registers, with room left for what is added to them. */
-template <template <int> typename Dot, size_t SUMS>
+/** `linear-kernel.h` says what `Dot` must have, and `attention-kernel.h` the same of `Set`. */
+template <template <int> typename Dot, typename Set>
 constexpr Kernels kernelsOver(const char* name) noexcept {
-  return {name, sumOfSquares, round, multiply<Dot>, gate, attend<SUMS>, softmaxTotal, quantize4, quantize8};
+  return {name, sumOfSquares, round, multiply<Dot>, gate, attend<Set>, softmaxTotal, quantize4, quantize8};
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ template <typename T, size_t N = LANES>
 using Vector = T __attribute__((ext_vector_type(N)));
 using Floats = Vector<float>;
 using Ints = Vector<int32_t>;
-/** Four bytes for each lane. */
+/** Two integers, or four bytes, for each lane. */
+using Pairs = Vector<int16_t, 2 * LANES>;
 using Quads = Vector<uint8_t, 4 * LANES>;
 
 constexpr size_t CACHE_LINE = 64;

@@ -26,8 +26,8 @@ PreparedRows prepare(const Linear& linear, size_t first, size_t count, const Wor
   const size_t blocks = divideUp(linear.inputs, BLOCK);
   PreparedRows rows = {first, count, nullptr, nullptr};
   for (const PackedMatrix& matrix : linear.matrices) {
-    if (matrix.bits == 32 && !rows.exact) rows.exact.reset(new ExactBlock[blocks * count]);
-    if (matrix.bits != 32 && !rows.rounded) rows.rounded.reset(new RoundedBlock[blocks * count]);
+    if (matrix.format.bits == 32 && !rows.exact) rows.exact.reset(new ExactBlock[blocks * count]);
+    if (matrix.format.bits != 32 && !rows.rounded) rows.rounded.reset(new RoundedBlock[blocks * count]);
   }
   std::vector<float> scratch(std::min(count, workers.threads) * blocks * BLOCK);
   workers.share(count, LEAST_INPUTS / linear.inputs, [&](size_t row, size_t worker) {
@@ -54,8 +54,8 @@ void multiplyTile(const Linear& linear, const PreparedRows& rows, size_t tile, s
     column += matrix->outputs;
   }
   const auto multiply = [&](const PackedMatrix& by, float* sums) {
-    const void* inputs = by.bits == 32 ? static_cast<const void*>(rows.exact.get()) : rows.rounded.get();
-    kernels.multiply({&by.tiles[tile * tileBytes(by.bits, blocks)], by.bits, blocks, inputs, rows.count, sums});
+    const void* inputs = by.format.bits == 32 ? static_cast<const void*>(rows.exact.get()) : rows.rounded.get();
+    kernels.multiply({&by.tiles[tile * tileBytes(by.format, blocks)], by.format, blocks, inputs, rows.count, sums});
   };
   alignas(64) float sums[MOST_ROWS * TILE];
   multiply(*matrix, sums);
@@ -89,9 +89,12 @@ void Linear::run(const Workers& workers) const {
           "A gated Linear needs two matrices of one size.");
   const size_t blocks = divideUp(inputs, BLOCK);
   size_t tiles = 0;
-  for (const auto& [bytes, bits, count] : matrices) {
-    require(bits == 4 || bits == 8 || bits == 32, "Linear takes weights of 4, 8 or 32 bits.");
-    require(bytes.size() / tileBytes(bits, blocks) >= divideUp(count, TILE),
+  for (const auto& [bytes, format, count] : matrices) {
+    require(std::ranges::count(FORMATS, format) > 0,
+            "Linear has no kernel for weights of these bits and super-blocks.");
+    require(format.superBlock == 0 || inputs % (format.superBlock * BLOCK) == 0,
+            "Linear's inputs must fill whole super-blocks.");
+    require(bytes.size() / tileBytes(format, blocks) >= divideUp(count, TILE),
             "Linear has too few weights for its shape.");
     tiles += divideUp(count, TILE);
   }
@@ -100,7 +103,7 @@ void Linear::run(const Workers& workers) const {
   for (size_t group = 0; group < groups; group++) {
     const size_t first = rows * group / groups;
     const PreparedRows prepared = prepare(*this, first, rows * (group + 1) / groups - first, workers);
-    workers.share(isGated ? tiles / 2 : tiles, LEAST_BYTES / tileBytes(matrices[0].bits, blocks),
+    workers.share(isGated ? tiles / 2 : tiles, LEAST_BYTES / tileBytes(matrices[0].format, blocks),
                   [&](size_t tile, size_t) { multiplyTile(*this, prepared, tile, width, workers.kernels); });
   }
 }

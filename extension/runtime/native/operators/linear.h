@@ -8,7 +8,7 @@ namespace foredraft {
 
 struct PackedMatrix {
   std::span<const uint8_t> tiles;
-  int bits;
+  Format format;
   size_t outputs;
 };
 

@@ -38,6 +38,10 @@ struct PagedAttention {
   /** [kvHeads, headWidth] each, or none: what a channel is divided by before it is rounded. */
   const float* keySteps;
   const float* valueSteps;
+  /** [headWidth] each, or none: the weights of an RMS norm over each head, before it is rotated. */
+  const float* queryNorm;
+  const float* keyNorm;
+  float epsilon;
   /** [rows, heads, headWidth] */
   float* output;
 

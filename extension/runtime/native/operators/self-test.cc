@@ -1,5 +1,6 @@
 #include "self-test.h"
 
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -16,7 +17,7 @@ class Case {
   Case(const Kernels& kernels, uint32_t seed) : workers{kernels, 1, cancelled, nullptr}, random(seed + 1) {}
 
   uint64_t run() {
-    for (const int bits : {4, 8, 32}) linear(bits);
+    for (const Format format : FORMATS) linear(format);
     attention<int8_t>();
     attention<int16_t>();
     attention<float>();
@@ -42,7 +43,8 @@ class Case {
   }
 
   /** With `isExtreme`, every byte is at its greatest: a sum that can overflow then does. */
-  std::vector<uint8_t> matrix(int bits, size_t outputs, size_t blocks, bool isExtreme) {
+  std::vector<uint8_t> matrix(Format format, size_t outputs, size_t blocks, bool isExtreme) {
+    const auto [bits, superBlock] = format;
     std::vector<uint8_t> bytes;
     const auto append = [&](const std::vector<float>& values) {
       for (const std::byte byte : std::as_bytes(std::span(values))) bytes.push_back(static_cast<uint8_t>(byte));
@@ -51,22 +53,27 @@ class Case {
       append(floats(TILE, bits == 32 ? 1 : 1e-6F));
       append(floats(TILE));
       if (bits == 32) append(floats(blocks * BLOCK * TILE));
-      for (size_t i = 0; bits != 32 && i < blocks * TILE_COLUMNS * blockBytes(bits); i++)
-        bytes.push_back(isExtreme && i % blockBytes(bits) < valueBytes(bits) ? 255 : random());
+      for (size_t block = 0; bits != 32 && block < blocks; block++) {
+        // Without the highest bit of its exponent, a float16 is finite.
+        for (size_t i = 0; superBlock > 0 && block % superBlock == 0 && i < TILE_COLUMNS * FACTOR_BYTES; i++)
+          bytes.push_back(random() & 0xbf);
+        for (size_t i = 0; i < TILE_COLUMNS * blockBytes(format); i++)
+          bytes.push_back(isExtreme && i % blockBytes(format) < valueBytes(bits) ? 255 : random());
+      }
     }
     return bytes;
   }
 
-  void linear(int bits) {
+  void linear(Format format) {
     const size_t rows = upTo(upTo(4) == 1 ? 70 : 5);
-    const size_t inputs = upTo(150);
+    const size_t inputs = format.superBlock > 0 ? upTo(2) * format.superBlock * BLOCK : upTo(150);
     const size_t outputs = upTo(70);
     const bool isGated = upTo(2) == 1;
     const bool isExtreme = upTo(4) == 1;
     const size_t otherOutputs = isGated ? outputs : upTo(20);
-    const auto first = matrix(bits, outputs, divideUp(inputs, BLOCK), isExtreme);
-    const auto second = matrix(8, otherOutputs, divideUp(inputs, BLOCK), isExtreme);
-    const PackedMatrix matrices[] = {{first, bits, outputs}, {second, 8, otherOutputs}};
+    const auto first = matrix(format, outputs, divideUp(inputs, BLOCK), isExtreme);
+    const auto second = matrix({8, 0}, otherOutputs, divideUp(inputs, BLOCK), isExtreme);
+    const PackedMatrix matrices[] = {{first, format, outputs}, {second, {8, 0}, otherOutputs}};
     const auto input = isExtreme ? std::vector<float>(rows * inputs, -3) : floats(rows * inputs, 3);
     const auto norm = floats(inputs);
     const auto residual = floats(rows * (isGated ? outputs : outputs + otherOutputs));
@@ -101,13 +108,16 @@ class Case {
     const auto rotations = floats(rows.size() * headWidth);
     const std::vector<float> steps(kvHeads * headWidth, 0.3F);
     auto scales = floats(tables.size() * kvHeads * 2 * LANES, 0.05F);
+    for (float& scale : scales) scale = std::abs(scale);
     std::vector<Element> pages(scales.size() * divideUp(headWidth, LANES) * LANES);
     for (Element& element : pages) element = static_cast<Element>(static_cast<int>(random() % 255) - 127);
     std::vector<float> output(rows.size() * heads * headWidth);
     const float* someSteps = sizeof(Element) == 1 ? steps.data() : nullptr;
-    PagedAttention{heads,           kvHeads,   headWidth, input.data(), rows,          rotations.data(),
-                   mask.data(),     MASK,      tables,    pages.data(), scales.data(), tables.size(),
-                   sizeof(Element), someSteps, someSteps, output.data()}
+    const auto norm = floats(headWidth);
+    const float* someNorm = upTo(2) == 1 ? norm.data() : nullptr;
+    PagedAttention{heads,     kvHeads,  headWidth,    input.data(),  rows,          rotations.data(), mask.data(),
+                   MASK,      tables,   pages.data(), scales.data(), tables.size(), sizeof(Element),  someSteps,
+                   someSteps, someNorm, someNorm,     1e-6F,         output.data()}
         .run(workers);
     record(output);
   }
