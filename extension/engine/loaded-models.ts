@@ -91,8 +91,7 @@ export async function loadModels(
 
   const mostTokens =
     shares.mostSequences && Math.min(MOST_CACHED_TOKENS, Math.floor(shares.mostSequences * expectedLength));
-  const keptTokens =
-    Math.min(MOST_CACHED_TOKENS, Math.floor(shares.keptSequences * expectedLength)) + BACKGROUND_TOKENS;
+  const keptTokens = Math.min(MOST_CACHED_TOKENS, Math.floor(shares.keptSequences * expectedLength));
   const caching = { sequences, expectedLength, mostTokens, keptTokens, mostLostTokens: clients && MOST_LOST_TOKENS };
   // A cache that grew would be in memory twice while it is copied, and room that is never written costs nothing.
   const cachedTokens =

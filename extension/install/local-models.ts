@@ -126,9 +126,10 @@ export async function localModels(
     const found = await Promise.resolve(candidate.source)
       .then(pathOf)
       .then(inspect)
-      .catch(
-        (error: unknown) => void refused.push({ ...candidate, problem: messageOf(error).replace(LEADING_PATH, '') }),
-      );
+      .catch((error: unknown) => {
+        const problem = messageOf(error).replace(LEADING_PATH, '');
+        if (/supported/.test(problem)) refused.push({ ...candidate, problem }); // no server runs a damaged file either
+      });
     if (!found) continue;
     const { checkpoint, controls, title } = found;
     const count = weightCount(checkpoint.architecture);

@@ -6,8 +6,8 @@ const draft = { weightBytes: 200e6, cacheBytes: 10e6, layers: 20, headBytes: 20e
 const shares = (memoryLimitMB, clients?) => shareMemory({ memoryLimitMB }, target, draft, clients);
 
 test('one memory limit covers weights, caches and index', () => {
-  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, mostSequences: 1, indexTokens: 0 });
-  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, mostSequences: 2, indexTokens: 1e6 });
+  expect(shares(1300)).toEqual({ draftFits: false, sequences: 1, mostSequences: 1, keptSequences: 1, indexTokens: 0 });
+  expect(shares(1592)).toEqual({ draftFits: true, sequences: 2, mostSequences: 2, keptSequences: 2, indexTokens: 1e6 });
   expect(shares(4000)).toMatchObject({ draftFits: true, sequences: 4 });
 });
 
@@ -31,4 +31,9 @@ test('a model that is over the limit is streamed, and its draft model comes befo
 
 test('without a limit nothing is streamed unasked', () => {
   expect(() => shareMemory({ memoryLimitMB: 'auto' }, { ...target, weightBytes: 1e15 })).toThrow('set a memory limit');
+});
+
+test("prompts that share pages are kept within the model's own size", () => {
+  const target = { weightBytes: 1000e6, cacheBytes: 100e6, layers: 10, headBytes: 1e6 };
+  expect(shareMemory({ memoryLimitMB: 8000 }, target).keptSequences).toBe(10);
 });

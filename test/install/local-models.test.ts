@@ -18,6 +18,7 @@ test('the usable models of other programs are listed, a base model that infills 
   const home = folderWith({
     ...under('ollama', { ...ollamaFiles('library/coder/1b-instruct'), ...ollamaFiles('library/coder/1b-base') }),
     '.lmstudio/models/me/plain/plain.gguf': plain,
+    '.lmstudio/models/me/other.gguf': Buffer.from(bytes.toString('latin1').replace('granite', 'gemma3n'), 'latin1'),
     '.lmstudio/models/me/cut/cut.gguf': bytes.subarray(0, 9000),
     ...under('llama', Object.fromEntries(parts.map((part) => [`${part}.gguf`, readFileSync(ggufFile(part))]))),
     ...under(
@@ -45,7 +46,9 @@ test('the usable models of other programs are listed, a base model that infills 
     ['plain.gguf', 'LM Studio', true, false, true],
   ]);
   expect(found[1].source).toBe('ollama:coder:1b-instruct');
-  expect(refused.map(({ name, problem }) => [name, problem])).toEqual([]);
+  expect(refused.map(({ name, problem }) => [name, problem])).toEqual([
+    ['other.gguf', expect.stringMatching(/^the architecture "gemma3n" is not supported/)],
+  ]);
 });
 
 test("models are found where LM Studio's pointer and setting lead, and where Ollama's service keeps them", async () => {

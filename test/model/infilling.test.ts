@@ -6,7 +6,7 @@ import { spell } from '../../extension/remote/spelling';
 import { at } from '../support/scripted';
 
 const named = (name) => INFILL_TEMPLATES.find((template) => template.name === name);
-const frame = { chunks: [{ name: 'b.py', text: 'B\n' }], start: 0, anchor: 0, suffix: '\nS\n' };
+const frame = { chunks: [{ name: 'b.py', text: 'B\n' }], late: [], start: 0, split: 0, anchor: 0, suffix: '\nS\n' };
 const promptOf = (infilling, cursor, template = 'standard') =>
   spell(
     promptFor(cursor, frame, { repository: 'repo', file: 'a.py' }, template, { infilling }).segments,

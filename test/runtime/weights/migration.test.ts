@@ -34,6 +34,7 @@ test('a model of format 1 ends with one copy, which has the tiles that it ran on
   expect(namesIn(folder)).toEqual(MIGRATED);
   const [{ matrices }, tiles] = [readManifest(folder), readFileSync(join(folder, 'tiles.bin'))];
   const parts = Object.keys(matrices)
+    .filter((name) => name !== 'embedding' || !matrices.head)
     .sort()
     .map((name) => matrices[name].tiles)
     .map(({ offset, length }) => tiles.subarray(offset, offset + length));
