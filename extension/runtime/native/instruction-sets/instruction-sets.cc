@@ -2,11 +2,9 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__APPLE__)
-#include <sys/sysctl.h>
 #elif defined(_WIN32)
 #include <windows.h>
-#else
+#elif !defined(__APPLE__)
 #include <sys/auxv.h>
 #endif
 
@@ -60,13 +58,9 @@ std::vector<const Kernels*> usableInstructionSets() {
 namespace {
 
 #if defined(__APPLE__)
-bool hasFeature(const char* name) {
-  int value = 0;
-  size_t size = sizeof(value);
-  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 && value != 0;
-}
-bool hasDotProduct() { return true; }  // all Apple silicon has it, and macOS 11 has no name for it
-bool hasMatrixProduct() { return hasFeature("hw.optional.arm.FEAT_I8MM"); }
+bool hasDotProduct() { return true; }  // all Apple silicon has it
+/** Later cores have i8mm, but llvm-mca finds it no faster there. */
+bool hasMatrixProduct() { return false; }
 #elif defined(_WIN32)
 bool hasDotProduct() { return IsProcessorFeaturePresent(PF_ARM_V82_DP_INSTRUCTIONS_AVAILABLE) != 0; }
 /** PF_ARM_V82_I8MM_INSTRUCTIONS_AVAILABLE, which older versions of Windows answer with no. */

@@ -7,6 +7,7 @@ namespace {
 template <int BITS>
 struct MatrixDot : NeonDot<BITS> {
   using NeonDot<BITS>::NeonDot;
+  static constexpr size_t ROWS = 2;
 
   template <size_t FIRST, size_t END>
   static INLINE void add(const MatrixDot* dot, Ints (&sums)[1][1], const RoundedBlock* inputs) {

@@ -19,7 +19,8 @@ template <int BITS>
 struct NeonDot {
   static constexpr int OFFSET = BITS == 8 ? 128 : 0;
   static constexpr size_t COLUMNS = 1;
-  static constexpr size_t ROWS = 2;
+  /** The best of 2 to 5 in llvm-mca's models of Apple's and Neoverse cores. */
+  static constexpr size_t ROWS = 3;
   int8x16x4_t weights[GROUPS];
 
   NeonDot() = default;
