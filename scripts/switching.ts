@@ -2,7 +2,8 @@
 // Usage: switching.ts MODEL CONTEXT_SIZE EARLIER_CLI FOLDER
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { type Change, changeOf } from '../extension/bench/changes';
 import { BenchEditor } from '../extension/bench/editor';
 import { changedFiles, withFolderBefore } from '../extension/bench/git';
@@ -58,7 +59,7 @@ for (const [name, cli, home, times] of [
   const log = join(scratch, name);
   const release = await daemonRelease(cli, optionsFrom({ model, contextTokens: times * Number(size) }), {
     FOREDRAFT_HOME: home,
-    NODE_OPTIONS: `--require ${JSON.stringify(resolve('scripts/count-prefill.cjs'))}`,
+    NODE_OPTIONS: `--import ${pathToFileURL('scripts/count-prefill.mjs').href}`,
     PREFILL_LOG: log,
     PREFILL_WIDTH: String(readManifest(targetFolder).architecture.width),
   });

@@ -51,8 +51,8 @@ export class IdleWork {
     if (signal.aborted) return;
     await supervisor.idle({ place, readAhead, answers }, signal);
     state.changed();
-    for (const other of readAhead ? this.otherPlaces() : [])
+    for (const [index, other] of (readAhead ? this.otherPlaces() : []).entries())
       if (!signal.aborted && !state.whyOff(other.document.languageId))
-        await supervisor.idle({ place: other, readAhead, isLikely: true }, signal);
+        await supervisor.idle({ place: other, readAhead, rank: index + 1 }, signal);
   }
 }

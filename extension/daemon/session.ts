@@ -168,14 +168,14 @@ export class ClientSession {
   }
 
   /** Does what will save time later, the most useful first, and ends by itself. */
-  async idle({ place, readAhead, answers, isLikely }: IdleParams, cancelled: AbortSignal): Promise<void> {
+  async idle({ place, readAhead, answers, rank = 0 }: IdleParams, cancelled: AbortSignal): Promise<void> {
     this.idling.abort();
     this.idling = new AbortController();
     const signal = AbortSignal.any([cancelled, this.idling.signal]);
     const cursor = this.withAnswers(this.documents.cursorAt(place), answers);
     const onBattery = isOnBattery();
     const isFrugal = await Promise.race([onBattery, sleep(POWER_WAIT_MS, true)]);
-    if (isLikely && (isFrugal || this.server)) return;
+    if (rank > 0 && (isFrugal || this.server || rank >= this.requireLocal().engine.models.shares.sequences)) return;
     if (Date.now() - this.savedAtMs > SAVE_EVERY_MS) this.save();
     if (this.server && !this.status.server?.hasFallenBack) {
       if (!isFrugal) await this.scanBriefly(signal);
@@ -186,7 +186,7 @@ export class ClientSession {
     const { engine, typing } = this.requireLocal();
     if (!isFrugal) await this.scanBriefly(signal);
     if (readAhead) await typing.readAhead(cursor, signal);
-    if (!isLikely && !(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
+    if (rank === 0 && !(await onBattery)) await engine.indexWorkspace(cursor.path, signal);
   }
 
   save(): void {

@@ -6,8 +6,8 @@ import { type Manifest, readManifest } from '../model/manifest';
 import { readStoredModel, requireSameTokenizer, type StoredModel } from '../model/stored-model';
 import type { Options } from '../protocol/options';
 import { type GpuState, loadOnDevice } from '../runtime/device';
-import { chooseKernels, prepareModels } from '../runtime/kernels';
-import type { OnnxModel } from '../runtime/model';
+import { chooseKernels, type KernelChoice, prepareModel } from '../runtime/kernels';
+import type { ModelOptions, OnnxModel } from '../runtime/model';
 import { PAGE_SLOTS } from '../runtime/native/paged-cache';
 import { WIDEST_DRAFT } from '../speculation/controller/controller';
 import { ModelRunner } from '../speculation/model-runner';
@@ -16,7 +16,7 @@ import { Controllers } from './controllers';
 import { DrafterSources } from './drafter-sources';
 import { EDIT_CACHE_TOKENS, type LoadedEditModel, loadEditModel } from './edit-model';
 import { ExperienceFile } from './experience';
-import { type Footprint, footprintOf, holdsTwoPrompts, type MemoryShares, shareMemory } from './memory';
+import { type Footprint, footprintOf, holdsPrompts, type MemoryShares, shareMemory } from './memory';
 
 /** The folders of installed models. */
 export interface ModelFolders {
@@ -69,20 +69,20 @@ export async function loadModels(
 ): Promise<LoadedModels> {
   const folders = draftFolder ? [targetFolder, draftFolder] : [targetFolder];
   const threads = tunedThreads(options);
-  const kernels = await prepareModels(
-    [...folders, ...(editFolder ? [editFolder] : [])],
-    chooseKernels(options.kernels),
-  );
-  const footprintsAt = (size: number): Footprint[] =>
-    folders.map((folder) => footprintOf(readManifest(folder), lengthFor(size), kernels));
+  const kernelsOf = new Map<string, KernelChoice>();
+  for (const folder of editFolder ? [...folders, editFolder] : folders)
+    kernelsOf.set(folder, await prepareModel(folder, chooseKernels(options.kernels)));
+  const footprintIn = (folder: string, tokens: number): Footprint =>
+    footprintOf(readManifest(folder), tokens, kernelsOf.get(folder)!);
+  const footprintsAt = (size: number): Footprint[] => folders.map((folder) => footprintIn(folder, lengthFor(size)));
+  const editFootprint = editFolder ? footprintIn(editFolder, EDIT_CACHE_TOKENS) : undefined;
+  const fits = (size: number): boolean =>
+    holdsPrompts(options, Math.max(2, clients ?? 0), footprintsAt(size), editFootprint);
   const contextSize =
     options.contextTokens === 'auto'
-      ? await autoContextSize(readManifest(targetFolder), options, (size) =>
-          holdsTwoPrompts(options, footprintsAt(size)),
-        )
+      ? await autoContextSize(readManifest(targetFolder), options, fits)
       : options.contextTokens;
   const [expectedLength, [footprint, draftFootprint]] = [lengthFor(contextSize), footprintsAt(contextSize)];
-  const editFootprint = editFolder ? footprintOf(readManifest(editFolder), EDIT_CACHE_TOKENS, kernels) : undefined;
   const shares = shareMemory(options, footprint, draftFootprint, clients, editFootprint);
   const { sequences, residentLayers } = shares;
   const isStreamed = residentLayers !== undefined;
@@ -96,9 +96,9 @@ export async function loadModels(
   // A cache that grew would be in memory twice while it is copied, and room that is never written costs nothing.
   const cachedTokens =
     Math.max(mostTokens ?? sequences * expectedLength, keptTokens) + sequences * PAGE_SLOTS + BACKGROUND_TOKENS;
-  const running = { threads, kernels, cachedTokens };
+  const running = (folder: string): ModelOptions => ({ threads, kernels: kernelsOf.get(folder), cachedTokens });
   const { model, gpu } = await loadOnDevice(targetFolder, isStreamed ? 'cpu' : options.device, {
-    ...running,
+    ...running(targetFolder),
     ...DrafterSources.targetOptions(target, options),
     residentLayers,
   });
@@ -111,21 +111,23 @@ export async function loadModels(
   };
   const draftModel =
     draftFolder && shares.draftFits
-      ? { folder: draftFolder, options: { ...running, ...caching } }
+      ? { folder: draftFolder, options: { ...running(draftFolder), ...caching } }
       : draftFolder
         ? { absence: 'the draft model does not fit the memory limit', isFaulty: true }
         : { absence: 'there is no draft model' };
   try {
     await runner.warmUp();
     await drafters.load({ options, target, model, cache: runner.cache, draftModel, say }, isLenient);
-    if (editFolder && shares.editFits) edit = await loadEditModel(editFolder, running);
+    if (editFolder && shares.editFits) edit = await loadEditModel(editFolder, running(editFolder));
   } catch (error) {
     await release();
     throw error;
   }
   const experience = ExperienceFile.for(folders, threads, model.backend.name, isStreamed);
   const notes = [
-    isStreamed ? streamingNote(residentLayers, target.manifest) : (gpu?.().note ?? stockNote(kernels.reason)),
+    isStreamed
+      ? streamingNote(residentLayers, target.manifest)
+      : (gpu?.().note ?? stockNote(kernelsOf.get(targetFolder)!.reason)),
     editFolder && !edit && 'The edit model is left out, because it does not fit in memory beside the model.',
   ];
   return {

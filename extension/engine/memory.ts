@@ -43,11 +43,15 @@ export interface MemoryShares {
   indexTokens: number;
 }
 
-export function holdsTwoPrompts(
+/** Whether the models fit with `count` prompts each, beside the edit model. */
+export function holdsPrompts(
   { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
+  count: number,
   models: readonly Footprint[],
+  edit?: Footprint,
 ): boolean {
-  const bytes = models.reduce((sum, { weightBytes, cacheBytes }) => sum + weightBytes + 2 * cacheBytes, ENGINE_BYTES);
+  const others = ENGINE_BYTES + (edit ? edit.weightBytes + edit.cacheBytes : 0);
+  const bytes = models.reduce((sum, { weightBytes, cacheBytes }) => sum + weightBytes + count * cacheBytes, others);
   return bytes <= (memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6);
 }
 

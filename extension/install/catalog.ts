@@ -47,3 +47,15 @@ export function hubFileOf(text: string): { id: string; file: string } | undefine
   const [, id, file] = /^([^/]+\/[^/]+)\/((?:\w[\w.+-]*\/)*\w[\w.+-]*\.gguf)$/i.exec(text) ?? [];
   return id && isHubId(id) ? { id, file } : undefined;
 }
+
+/** From this size, a draft model's steps take so long that 4 bits gain more than their worse drafts lose. */
+const LARGE_DRAFT_WEIGHTS = 3e8;
+
+export function draftsInFourBits(source: string): boolean {
+  return (catalogModel(source)?.weightCount ?? 0) >= LARGE_DRAFT_WEIGHTS;
+}
+
+/** Whether a stored model is a preset's draft model in a form that `auto` does not take for a target. */
+export function isOnlyForDrafts({ source, weights }: { source: string; weights: string }): boolean {
+  return weights === 'int4' && draftsInFourBits(source) && PRESETS.some(({ draft }) => draft === source);
+}

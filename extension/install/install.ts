@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statfsSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { InputError } from '../errors';
 import { weightCount } from '../model/architecture';
 import { downloadFolder, modelFolder } from '../model/folders';
@@ -53,7 +53,7 @@ function requireRoom(
   spec: ModelSpec,
   { architecture, usual }: Outline,
   downloadBytes: number,
-  mayStream?: boolean,
+  { mayStream, kernels = 'auto' }: Pick<InstallOptions, 'mayStream' | 'kernels'>,
 ): void {
   const bytes = modelBytes(weightCount(architecture), spec.weights === 'auto' ? usual : spec.weights);
   if (bytes > machineBytes() && !mayStream) {
@@ -62,7 +62,8 @@ function requireRoom(
     );
   }
   const { bavail, bsize } = statfsSync(storeHome());
-  const diskBytes = bytes + downloadBytes;
+  // The stock operators run from a copy.
+  const diskBytes = (chooseKernels(kernels).instructionSet ? 1 : 2) * bytes + downloadBytes;
   if (diskBytes > bavail * bsize) {
     throw new Error(
       `${spec.source} needs ${formatBytes(diskBytes)} on the disk of ${storeHome()}, which has ${formatBytes(bavail * bsize)} free. ` +
@@ -101,7 +102,7 @@ async function installLocked(
     : await downloadCheckpoint(source, downloadFolder(source), {
         hub,
         signal,
-        approve: (outline, bytes) => requireRoom(spec, outline, bytes, mayStream),
+        approve: (outline, bytes) => requireRoom(spec, outline, bytes, { mayStream, kernels: setting }),
         onBytes: (done, total) => report('downloading', done / Math.max(done, total)),
       });
   const checkpoint = await openCheckpoint(path);
@@ -111,7 +112,7 @@ async function installLocked(
   const folder = modelFolder(source, weights);
   const partial = `${folder}.partial`;
   deleteModelFolder(partial);
-  requireRoom(spec, { ...checkpoint, usual }, 0, mayStream);
+  requireRoom(spec, { ...checkpoint, usual }, 0, { mayStream, kernels: setting });
   mkdirSync(partial, { recursive: true });
   await withScratch(partial, async () => {
     await convert(checkpoint, partial, {
@@ -126,8 +127,12 @@ async function installLocked(
     report('checking', 0);
     await checkAnswer(partial, threads, kernels);
     signal?.throwIfAborted();
-    deleteModelFolder(folder);
+    // On Windows a folder that is in use cannot be renamed. That fails before anything is lost.
+    const replaced = `${folder}.replaced`;
+    deleteModelFolder(replaced);
+    if (existsSync(folder)) renameSurely(folder, replaced);
     renameSurely(partial, folder);
+    deleteModelFolder(replaced);
   });
   rmSync(downloadFolder(source), { recursive: true, force: true });
   // Another form from before the source changed would be taken for current once the source is gone.

@@ -5,7 +5,7 @@ import { usesDrafter } from '../protocol/drafters';
 import { editFormatOf } from '../protocol/edit-formats';
 import type { Options } from '../protocol/options';
 import { autoPreset } from './auto/preset';
-import { catalogModel, hubFileOf, isHubId, PRESETS } from './catalog';
+import { draftsInFourBits, hubFileOf, isHubId, PRESETS } from './catalog';
 import { installedManifest } from './model-store';
 import { defaultWeights } from './quantization/recipe';
 import { isPresent, localRevision, sourceOf } from './sources';
@@ -26,12 +26,9 @@ export interface Plan {
   editSpec?: ModelSpec;
 }
 
-/** From this size, a draft model's steps take so long that 4 bits gain more than their worse drafts lose. */
-const LARGE_DRAFT_WEIGHTS = 3e8;
-
 /** A form that is installed already saves a download. */
 function draftSpecOf(source: string, weights: ModelSpec['weights']): ModelSpec {
-  const isLarge = weights === 'auto' && (catalogModel(source)?.weightCount ?? 0) >= LARGE_DRAFT_WEIGHTS;
+  const isLarge = weights === 'auto' && draftsInFourBits(source);
   const takesFourBits = isLarge && (installedManifest(source, 'int4') ?? !installedManifest(source, 'int8'));
   return { source, weights: takesFourBits ? 'int4' : weights };
 }

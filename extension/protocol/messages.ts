@@ -166,8 +166,8 @@ export interface IdleParams<D = DocumentVersion> {
   /** Without it, only the index is brought up to date. */
   readAhead: boolean;
   answers?: EditorAnswers;
-  /** The user is elsewhere, and may go there next. It is read only by a local model, and not on battery. */
-  isLikely?: boolean;
+  /** For a place where the user may go next: how many prompts must stay cached beside it. Only a local model reads it, and not on battery. */
+  rank?: number;
 }
 
 export interface Folders {

@@ -43,18 +43,18 @@ export async function requireRuntime({ instructionSet }: KernelChoice): Promise<
 }
 
 /**
- * Checks the models' files, and migrates them where `kernels` need that. Gives the operators that they can run on: a disk
- * that is full or read-only leaves a model of format 1 to the stock ones.
+ * Checks a model's files, and migrates it where `kernels` need that. Gives the operators that it can run on: a disk that
+ * is full or read-only leaves a model of format 1 to the stock ones.
  */
-export async function prepareModels(folders: readonly string[], kernels: KernelChoice): Promise<KernelChoice> {
+export async function prepareModel(folder: string, kernels: KernelChoice): Promise<KernelChoice> {
   let usable = kernels;
   try {
-    for (const folder of kernels.instructionSet ? folders : []) await migrate(folder);
+    if (kernels.instructionSet) await migrate(folder);
   } catch (error) {
     if (!codeOf(error)) throw error;
     usable = { reason: `the weights cannot be packed for Foredraft's operators (${messageOf(error)})` };
   }
-  for (const folder of folders) await ensureIntact(folder);
+  await ensureIntact(folder);
   return usable;
 }
 

@@ -89,7 +89,7 @@ test('auto runs an installed model where its record cannot be written, and an in
 
 test.each([
   ['fewer layers', (manifest) => manifest.architecture.layers--],
-  ['another offset', (manifest) => (manifest.matrices['0.q'].values.offset += 64)],
+  ['another offset', (manifest) => (manifest.matrices['0.q'].tiles.offset += 64)],
   ['another offset, and no checksum', (manifest) => ((manifest.vectors.norm.offset = 0), delete manifest.crc32)],
   ['fewer layers, and no checksum', (manifest) => (manifest.architecture.layers--, delete manifest.crc32)],
   ['another epsilon', (manifest) => (manifest.architecture.normEpsilon = 1)],

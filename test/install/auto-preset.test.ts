@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import {
@@ -12,6 +12,8 @@ import { changeRecord, machineSpeed, readRecord } from '../../extension/install/
 import { PRESETS } from '../../extension/install/catalog';
 import { HubRefusal } from '../../extension/install/hub/http';
 import { install } from '../../extension/install/install';
+import { planModels } from '../../extension/install/plan';
+import { modelFolder } from '../../extension/model/folders';
 import { chooseKernels } from '../../extension/runtime/kernels';
 import { probeSpeed } from '../../extension/runtime/probe';
 import { foredraft } from '../support/command-line';
@@ -125,4 +127,15 @@ test('a model that the user named is never replaced', () => {
   const refusal = new HubRefusal('refused', 403, 'Qwen/Qwen2.5-Coder-0.5B/config.json');
   expect(() => fallBackFromQwen(options({ model: 'qwen-0.5b' }), refusal)).toThrow(refusal);
   expect(() => fallBackFromQwen(options({ draftModel: 'Qwen/Qwen2.5-Coder-0.5B' }), refusal)).toThrow(refusal);
+});
+
+test("Qwen's draft model takes 4 bits, unless it is installed in 8 alone", async () => {
+  const draftWeights = async (model) => (await planModels(options({ model }))).draftSpec.weights;
+  expect([await draftWeights('qwen-1.5b'), await draftWeights('smollm2-1.7b')]).toEqual(['int4', 'auto']);
+  const [source, local] = [
+    'Qwen/Qwen2.5-Coder-0.5B',
+    await install({ source: checkpoint(), weights: 'int8' }, { threads: 1 }),
+  ];
+  renameSync(local, modelFolder(source, 'int8'));
+  expect(await draftWeights('qwen-1.5b')).toBe('auto');
 });

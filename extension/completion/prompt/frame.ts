@@ -8,7 +8,7 @@ import { type Cursor } from '../cursor';
  * the model prefills just what was typed.
  */
 export interface Frame {
-  /** Passages of other files. */
+  /** The passages that come first. */
   chunks: readonly Chunk[];
   /** What changes with most moves and edits. It stands before the line `split`, so that the lines above that stay cached. */
   late: readonly Chunk[];

@@ -32,7 +32,7 @@ const LATE = {
   signatures: { share: 0.2, most: 204 },
   edits: { share: 0.2, most: 204 },
   below: { share: 0.3, most: 160 },
-  passage: { share: 0.15, most: 160 },
+  passage: { share: 0.2, most: 256 },
 };
 
 /** Chooses what the model is shown for a cursor. */
@@ -58,13 +58,12 @@ export class Prompter {
     const { context, contextSize, count } = this;
     const late = this.lateChunksFor(cursor);
     const fresh = this.framed(cursor, { chunks: this.passagesFor(cursor, late), late });
-    if (
-      !held?.chunks.every((chunk) => context.isCurrent(chunk)) ||
-      (held.chunks.length === 0 && fresh.chunks.length > 1)
-    )
-      return fresh;
+    if (!held?.chunks.every((chunk) => context.isCurrent(chunk))) return fresh;
     const best = fresh.chunks.length > 0 ? context.chunksFor(cursor, this.budgetOf('passage'), count) : [];
-    const added = best.filter(({ text }) => held.chunks.every((chunk) => chunk.text !== text));
+    const isIn = (chunks: readonly Chunk[], { text }: Chunk): boolean => chunks.some((chunk) => chunk.text === text);
+    const added = best.filter((chunk) => !isIn(held.chunks, chunk));
+    const shown = fresh.chunks.filter((chunk) => isIn([...held.chunks, ...added], chunk));
+    if (shown.length < Math.min(fresh.chunks.length, held.chunks.length > 0 ? 1 : 2)) return fresh;
     return (
       continuing(held, { ...fresh, chunks: held.chunks, late: [...added, ...late] }, cursor, contextSize, count) ??
       fresh

@@ -42,7 +42,7 @@ export class HeldFrames {
     const ifAffordable = (frame: Frame): Frame | undefined =>
       this.uncachedTokens(cursor, frame) <= affordable * 1.5 ? frame : undefined;
     const held = this.byPath.get(cursor.path);
-    const isLongEnough = held && (held.split === 0 || cursor.line - held.split >= FEWEST_LINES);
+    const isLongEnough = held && (held.start === 0 || cursor.line - held.start >= FEWEST_LINES);
     const fitting = isLongEnough && prompter.stillFits(held, cursor) ? ifAffordable(held) : undefined;
     // Passages are chosen in pauses. Where no pause did that, as in manual mode or just after a jump, they are chosen here.
     const choosesPassages = !fitting || (isRequested && !this.readAhead.has(fitting));

@@ -1,5 +1,13 @@
 import * as vscode from 'vscode';
-import { catalogModel, formatBytes, hubFileOf, isHubId, presetDownloadBytes, PRESETS } from '../../install/catalog';
+import {
+  catalogModel,
+  formatBytes,
+  hubFileOf,
+  isHubId,
+  isOnlyForDrafts,
+  presetDownloadBytes,
+  PRESETS,
+} from '../../install/catalog';
 import { LISTED_DRAFTERS, usesDrafter } from '../../protocol/drafters';
 import { EDIT_FORMATS, editFormatByName } from '../../protocol/edit-formats';
 import {
@@ -97,19 +105,23 @@ async function pickSource(
 export async function pickModel(session: Session): Promise<string | undefined> {
   const { options } = session.settings;
   const looking = session.withDaemon(async (connection) => ({
-    sources: usableSources(await connection.request(ListModels, {})),
+    stored: await connection.request(ListModels, {}),
     lineMs: await connection.request(EstimateLines, options),
     local: await connection.request(ListLocalModels, options),
   }));
   vscode.window.setStatusBarMessage('$(loading~spin) Looking for models', looking);
   const {
-    sources,
+    stored,
     lineMs,
     local: { models: local, refused },
   } = await looking;
+  const sources = usableSources(stored);
   const presets = PRESETS.map((preset) => {
     const { name, target, note } = preset;
-    const bytes = presetDownloadBytes(preset, sources);
+    const bytes = presetDownloadBytes(
+      preset,
+      usableSources(stored.filter((model) => model.source !== target || !isOnlyForDrafts(model))),
+    );
     return {
       label: name,
       description: bytes > 0 ? `${formatBytes(bytes)} to download` : 'installed',

@@ -1,5 +1,5 @@
 import type { Options } from '../../protocol/options';
-import { catalogModel, type Preset, PRESETS } from '../catalog';
+import { catalogModel, isOnlyForDrafts, type Preset, PRESETS } from '../catalog';
 import { isServed } from '../download';
 import { modelBytes, plannableBytes } from '../footprint';
 import { HubRefusal } from '../hub/http';
@@ -55,10 +55,14 @@ function servedPresets(): Preset[] {
 }
 
 /** The preset that `auto` stands for. It never asks the network, and prefers what is installed to a download. */
-export async function autoPreset(machine: Machine): Promise<Preset> {
+export async function autoPreset(machine: Machine & Partial<Pick<Options, 'weights'>>): Promise<Preset> {
   const speed = await machineSpeed(machine);
   const stored = readRecord();
-  const sources = new Set(listModels().map(({ source }) => source));
+  const sources = new Set(
+    listModels()
+      .filter((model) => machine.weights === 'int4' || !isOnlyForDrafts(model))
+      .map(({ source }) => source),
+  );
   const installed = PRESETS.filter(({ target }) => sources.has(target));
   // Qwen's smallest target is also the draft of the larger ones, and installs first. It must not end their download.
   const earlier = PRESETS.find(({ name }) => name === stored.awaited);

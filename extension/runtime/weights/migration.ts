@@ -1,21 +1,24 @@
 // Turns a model of format 1, which has its matrices in rows, into one of format 2.
-import { existsSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Manifest,
   readManifest,
   ROWS_FILE,
+  type StoredTensors,
   TILES_FILE,
   verifyFiles,
   weightsFileOf,
   writeManifest,
 } from '../../model/manifest';
+import { renameSurely } from '../../store/files';
 import { withLock } from '../../store/lock';
+import { withScratch } from '../../store/scratch';
 import { Scratch } from '../scratch';
 import { readRows, readVector, rewriteTensors, TensorFile } from './tensor-file';
 
-/** Format 1 had a second copy of the matrices. It goes first, so the migration needs no more room than the model had. */
-const PACKED_FILES = ['packed.json', 'packed.bin', 'packed.bin.partial'];
+/** Format 1 had a second copy of the matrices. It goes first, to make room for the tiles. */
+const PACKED_FILES = ['packed.json', 'packed.bin'];
 
 function remove(folder: string, names: readonly string[]): void {
   try {
@@ -25,8 +28,8 @@ function remove(folder: string, names: readonly string[]): void {
   }
 }
 
-async function writeTiles(folder: string, manifest: Manifest): Promise<void> {
-  const [tiles, scratch] = [new TensorFile(join(folder, TILES_FILE), 'tiles'), new Scratch()];
+async function writeTiles(folder: string, manifest: Manifest, path: string): Promise<StoredTensors> {
+  const [tiles, scratch] = [new TensorFile(path, 'tiles'), new Scratch()];
   try {
     await rewriteTensors(join(folder, ROWS_FILE), manifest, tiles, (name, matrix, source) => {
       const bias = manifest.vectors[`${name}.bias`];
@@ -41,21 +44,31 @@ async function writeTiles(folder: string, manifest: Manifest): Promise<void> {
   } finally {
     tiles.close();
   }
-  await writeManifest(folder, { ...manifest, ...tiles.tensors });
+  return tiles.tensors;
+}
+
+function isMigrated(folder: string): boolean {
+  return weightsFileOf(readManifest(folder)) === TILES_FILE;
+}
+
+async function migrateLocked(folder: string, signal: AbortSignal): Promise<void> {
+  if (isMigrated(folder)) return;
+  remove(
+    folder,
+    readdirSync(folder).filter((name) => PACKED_FILES.includes(name) || name.endsWith('.partial')),
+  );
+  await verifyFiles(folder);
+  const [manifest, partial] = [readManifest(folder), join(folder, `${TILES_FILE}.${process.pid}.partial`)];
+  await withScratch(partial, async () => {
+    const tensors = await writeTiles(folder, manifest, partial);
+    signal.throwIfAborted();
+    renameSurely(partial, join(folder, TILES_FILE));
+    await writeManifest(folder, { ...manifest, ...tensors });
+  });
 }
 
 /** The manifest is replaced in one step, once the tiles are on the disk. Until then the model is whole in its old format. */
 export async function migrate(folder: string): Promise<void> {
-  if (![ROWS_FILE, ...PACKED_FILES].some((name) => existsSync(join(folder, name)))) return;
-  await withLock(join(folder, 'packing'), {}, async () => {
-    const manifest = readManifest(folder);
-    remove(folder, PACKED_FILES);
-    try {
-      if (weightsFileOf(manifest) === TILES_FILE) return;
-      await verifyFiles(folder);
-      await writeTiles(folder, manifest);
-    } finally {
-      remove(folder, [weightsFileOf(readManifest(folder)) === TILES_FILE ? ROWS_FILE : TILES_FILE]);
-    }
-  });
+  if (!isMigrated(folder)) await withLock(join(folder, 'packing'), {}, (signal) => migrateLocked(folder, signal));
+  remove(folder, [ROWS_FILE, ...PACKED_FILES]);
 }

@@ -39,6 +39,11 @@ describe.each([
     expect(prompt.indexOf('+new()') / prompt.length).toBeGreaterThan(0.7);
   });
 
+  test('a new passage that is too long to come late takes the place of the old ones', async () => {
+    const chunksFor = ({ line }, budget) => (budget > 300 ? [{ name: 'b.py', text: `passage for ${line}\n` }] : []);
+    expect((await promptsAt([onLine(5), onLine(40)], { chunksFor }))[1]).toContain('passage for 40');
+  });
+
   test('a far jump gets the prompt that a new file would', async () =>
     expect((await promptsAt([onLine(1500), onLine(600)]))[1]).toBe((await promptsAt([onLine(600)]))[0]));
 

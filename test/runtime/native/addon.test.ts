@@ -75,7 +75,13 @@ test('too few weights, a second pass at once and a released session are refused'
   const graph = new OnnxWriter();
   const inputs = [graph.input('rows', 'float32'), '', '', graph.input('tiles', 'uint8')];
   graph.output(
-    graph.node('foredraft.Linear', inputs, 'out', { bits: [4n], superBlocks: [0n], outputs: [32n], gated: 0n, epsilon: 0 }),
+    graph.node('foredraft.Linear', inputs, 'out', {
+      bits: [4n],
+      superBlocks: [0n],
+      outputs: [32n],
+      gated: 0n,
+      epsilon: 0,
+    }),
     'float32',
   );
   const session = openNativeSession(graph, { folder: folderWith(), threads: 1, ...chooseKernels('auto') });

@@ -1,15 +1,16 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readManifest } from '../../../extension/model/manifest';
-import { chooseKernels, prepareModels, STOCK } from '../../../extension/runtime/kernels';
+import { chooseKernels, prepareModel, STOCK } from '../../../extension/runtime/kernels';
 import { OnnxModel } from '../../../extension/runtime/model';
+import { TensorFile } from '../../../extension/runtime/weights/tensor-file';
 import { extend } from '../../../extension/speculation/model';
 import { folderWith } from '../../support/files';
 
 const MODEL = 'models/tiny-e7fd94e33f-int4';
 const MIGRATED = ['checked.json', 'manifest.json', 'tiles.bin', 'tokenizer.json'];
-const prepare = (folder) => prepareModels([folder], chooseKernels('auto'));
+const prepare = (folder) => prepareModel(folder, chooseKernels('auto'));
 const namesIn = (folder) => readdirSync(folder).sort();
 
 /** As release 0.1 left it. */
@@ -42,7 +43,7 @@ test('a model of format 1 ends with one copy, which has the tiles that it ran on
 });
 
 test.each([
-  ['while the tiles were written', (folder) => writeFileSync(join(folder, 'tiles.bin'), 'half')],
+  ['while the tiles were written', (folder) => writeFileSync(join(folder, `tiles.bin.${2 ** 30}.partial`), 'half')],
   [
     'before the old weights were removed',
     async (folder) => {
@@ -62,9 +63,11 @@ test.skipIf(process.platform !== 'linux')(
   async () => {
     const folder = oldModel();
     const before = await logitsOf(folder, { kernels: STOCK });
-    symlinkSync('/dev/full', join(folder, 'tiles.bin'));
+    const full = vi.spyOn(TensorFile.prototype, 'flush').mockImplementationOnce(() => writeFileSync('/dev/full', 'x'));
     const kernels = await prepare(folder);
     expect(kernels).toEqual({ reason: expect.stringMatching(/cannot be packed.*ENOSPC/) });
+    full.mockRestore();
+    expect(namesIn(folder)).toEqual(['checked.json', 'manifest.json', 'tokenizer.json', 'weights.bin']);
     expect(await logitsOf(folder, { kernels })).toEqual(before);
     expect(await prepare(folder)).toEqual(chooseKernels('auto'));
     expect(namesIn(folder)).toEqual(MIGRATED);

@@ -1,7 +1,7 @@
 // Loaded into a daemon of any release: appends to the file PREFILL_LOG how many rows of each pass gave no logits.
 // Only the model of the width PREFILL_WIDTH counts.
-const { appendFileSync } = require('node:fs');
-const process = require('node:process');
+import { appendFileSync } from 'node:fs';
+import process from 'node:process';
 
 const { dlopen, env } = process;
 process.dlopen = (module, ...rest) => {
