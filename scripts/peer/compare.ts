@@ -20,6 +20,7 @@ interface Flags {
   flags: string;
   mode: string[];
   earlier?: string;
+  earlierMode: string[];
   llamaServer?: string;
   llamaFlags: string;
   llamaMode: string[];
@@ -60,7 +61,8 @@ async function* entriesFor(flags: Flags, workspace: string): AsyncGenerator<Entr
     startForedraft(cli, home, ['--workspace', workspace, ...words(`${flags.flags} ${mode}`)]);
   yield new Entry('plain', foredraft(OWN, storeHome(), '--drafters none'), true);
   for (const mode of ['', ...flags.mode]) yield new Entry(mode || 'default', foredraft(OWN, storeHome(), mode));
-  if (flags.earlier) yield new Entry('earlier release', foredraft(flags.earlier, earlierHome(), ''));
+  for (const mode of flags.earlier ? ['', ...flags.earlierMode] : [])
+    yield new Entry(`earlier release ${mode}`, foredraft(flags.earlier!, earlierHome(), mode));
   for (const mode of flags.llamaServer ? ['', ...flags.llamaMode] : []) {
     const all = words(
       `--threads ${defaultThreads()} --ctx-size ${Math.max(1024, Math.ceil(flags.characters / 2))} ${flags.llamaFlags} ${mode}`,
@@ -102,6 +104,7 @@ void new Command('compare')
   .requiredOption('--flags <flags>', 'for every Foredraft, such as "--model smollm2-1.7b"')
   .option('--mode <flags>', 'one more mode of this build; may be repeated', collect, [])
   .option('--earlier <file>', "an earlier release's cli.js")
+  .option('--earlier-mode <flags>', 'one more mode of it; may be repeated', collect, [])
   .option('--llama-server <program>')
   .option('--llama-flags <flags>', 'for every llama-server, such as "-m Q4_0.gguf"', '')
   .option('--llama-mode <flags>', 'one more mode of llama-server; may be repeated', collect, [])
