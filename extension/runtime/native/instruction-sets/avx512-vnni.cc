@@ -7,11 +7,12 @@ struct Bytes {
   /** Ice Lake multiplies two vectors in the time that it broadcasts one, so both columns share each broadcast. */
   static constexpr size_t COLUMNS = 2;
   /** With more, the weights no longer stay in registers. */
-  static constexpr size_t ROWS = 2;
+  static constexpr size_t ROWS = 4;
   static constexpr size_t SUMS = 16;
   static INLINE Ints addPairs(Ints sums, Pairs stored, const int16_t* pair) {
-    return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpwssd_epi32(s, a, b); },
-                                      sums, stored, broadcastPair(pair));
+    // The compiler would split the intrinsic into a product and a sum, and load more ahead than the registers hold.
+    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(stored), "v"(broadcastPair(pair)));
+    return sums;
   }
   static INLINE Ints addProducts(Ints sums, Quads weights, Quads values) {
     return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpbusd_epi32(s, a, b); },

@@ -18,6 +18,7 @@ struct Quarters {
 template <int BITS>
 struct NeonDot {
   static constexpr int OFFSET = BITS == 8 ? 128 : 0;
+  static constexpr bool TAKES_WHOLE_BYTES = false;
   static constexpr size_t COLUMNS = 1;
   /** The best of 2 to 5 in llvm-mca's models of Apple's and Neoverse cores. */
   static constexpr size_t ROWS = 3;

@@ -34,6 +34,7 @@ INLINE Result inRegisters(Instruction instruction, Operands... operands) {
 template <typename Bytes, int BITS>
 struct FusedDot {
   static constexpr int OFFSET = 0;
+  static constexpr bool TAKES_WHOLE_BYTES = true;
   static constexpr size_t COLUMNS = Bytes::COLUMNS;
   static constexpr size_t ROWS = Bytes::ROWS;
   Groups groups;
@@ -73,6 +74,7 @@ INLINE Sums pinned(Sums sums) {
 template <typename Bytes, int BITS>
 struct WideningDot {
   static constexpr int OFFSET = 0;
+  static constexpr bool TAKES_WHOLE_BYTES = false;
   static constexpr size_t COLUMNS = 1;
   static constexpr size_t HALVES = BITS == 8 ? 2 : 1;
   /** They share each load of the weights, and their sums fill half of AVX2's registers. */

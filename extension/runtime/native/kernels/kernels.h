@@ -54,6 +54,8 @@ struct Format {
 constexpr Format FORMATS[] = {{32, 0}, {4, 0}, {8, 0}, {4, 1}, {5, 1}, {4, 8}, {5, 8}, {6, 8}};
 constexpr size_t FACTOR_BYTES = 2 * LANES * sizeof(_Float16);
 constexpr int SIX_BIT_ZERO = 32;
+/** The zero point of 8-bit weights. */
+constexpr int CENTRE = 128;
 
 constexpr size_t valueBytes(int bits) { return LANES * BLOCK * bits / 8; }
 constexpr size_t blockBytes(Format format) {
@@ -75,6 +77,8 @@ struct RoundedBlock {
   /** Of `values`, and of their first half. */
   float sum;
   float halfSum;
+  /** ROUNDER - CENTRE x sum. The scalar kernels do without it. */
+  float centredStart;
 };
 
 /** The same for float32 weights, which take their inputs as they are. */

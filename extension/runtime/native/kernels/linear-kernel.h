@@ -4,6 +4,7 @@
 //   Dot::add<FIRST, END>(dots, sums, rows)
 //                                adds (weight - Dot::OFFSET) * value over those groups to `sums[row][column]`
 //   Dot::ROWS, Dot::COLUMNS      the most to add at once: enough to hide the instructions' latency
+//   Dot::TAKES_WHOLE_BYTES       whether weights of any bits may be moved up to a zero point of 128
 #pragma once
 
 #include "vectors.h"
@@ -41,6 +42,7 @@ inline void round(const float* row, size_t blocks, RoundedBlock* rounded, size_t
     target.scale = peak / 127;
     target.sum = static_cast<float>(static_cast<int32_t>(__builtin_reduce_add(levels)));
     target.halfSum = static_cast<float>(static_cast<int32_t>(__builtin_reduce_add(levels.lo)));
+    target.centredStart = ROUNDER - CENTRE * target.sum;
   }
 }
 
@@ -67,13 +69,22 @@ INLINE Groups unpack(const uint8_t* block) {
 }
 
 template <int BITS>
-INLINE Floats zeroPoints(const uint8_t* block) {
-  if constexpr (BITS == 8) return 128;
+INLINE Ints zeroPoints(const uint8_t* block) {
+  if constexpr (BITS == 8) return CENTRE;
   const auto bytes = load<Vector<uint8_t, LANES / 2>>(block + valueBytes(BITS) + LANES * sizeof(uint16_t));
   Vector<uint8_t> zeros;
   zeros.lo = bytes & 15;
   zeros.hi = bytes >> 4;
-  return convert<float>(convert<int32_t>(zeros));
+  return convert<int32_t>(zeros);
+}
+
+/** Gives every output the same zero point. That saves a product for each row, which would else take the outputs' own
+ * off. */
+INLINE Groups centred(Groups groups, Ints zeroPoints) {
+  const auto rise = __builtin_bit_cast(Quads, __builtin_bit_cast(Vector<uint32_t>, CENTRE - zeroPoints) * 0x01010101U);
+#pragma unroll
+  for (size_t group = 0; group < GROUPS; group++) groups.at[group] += rise;
+  return groups;
 }
 
 template <Format FORMAT>
@@ -90,16 +101,18 @@ class Blocks {
   static constexpr size_t COLUMNS = Dot::COLUMNS;
   static constexpr int BITS = FORMAT.bits;
   static constexpr bool HAS_ZERO_POINTS = FORMAT.superBlock == 0;
+  static constexpr bool IS_CENTRED = HAS_ZERO_POINTS && Dot::TAKES_WHOLE_BYTES;
   static constexpr bool HAS_HALVES = BITS == 6;
 
  public:
   INLINE Blocks(const uint8_t* bytes, const uint8_t* factors) {
 #pragma unroll
     for (size_t column = 0; column < COLUMNS; column++, bytes += blockBytes(FORMAT)) {
-      dots[column] = Dot{unpack<BITS>(bytes)};
+      const Groups groups = unpack<BITS>(bytes);
+      dots[column] = Dot{IS_CENTRED ? centred(groups, zeroPoints<BITS>(bytes)) : groups};
       if constexpr (HAS_ZERO_POINTS) {
         scales[column] = convert<float>(convert<int32_t>(load<Vector<uint16_t>>(bytes + valueBytes(BITS))));
-        seconds[column] = static_cast<float>(Dot::OFFSET) - zeroPoints<BITS>(bytes);
+        seconds[column] = convert<float>(Dot::OFFSET - zeroPoints<BITS>(bytes));
       } else {
         scales[column] = factorOf<FORMAT>(bytes, factors + column * FACTOR_BYTES, 0);
         seconds[column] = factorOf<FORMAT>(bytes, factors + column * FACTOR_BYTES, 1);
@@ -118,9 +131,10 @@ class Blocks {
 #pragma unroll
     for (size_t i = 0; i < ROWS * COLUMNS; i++) {
       const RoundedBlock& input = inputs[i / COLUMNS];
-      const Floats start = HAS_ZERO_POINTS ? multiplyAdd(seconds[i % COLUMNS], Floats(input.sum), Floats(ROUNDER))
-                           : HAS_HALVES    ? Floats(ROUNDER - SIX_BIT_ZERO * input.halfSum)
-                                           : Floats(ROUNDER);
+      const Floats start = IS_CENTRED        ? Floats(input.centredStart)
+                           : HAS_ZERO_POINTS ? multiplyAdd(seconds[i % COLUMNS], Floats(input.sum), Floats(ROUNDER))
+                           : HAS_HALVES      ? Floats(ROUNDER - SIX_BIT_ZERO * input.halfSum)
+                                             : Floats(ROUNDER);
       sums[i / COLUMNS][i % COLUMNS] = __builtin_bit_cast(Ints, start);
       laterSums[i / COLUMNS][i % COLUMNS] =
           __builtin_bit_cast(Ints, Floats(ROUNDER - SIX_BIT_ZERO * (input.sum - input.halfSum)));

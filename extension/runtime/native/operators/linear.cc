@@ -57,6 +57,12 @@ void multiplyTile(const Linear& linear, const PreparedRows& rows, size_t tile, s
     const void* inputs = by.format.bits == 32 ? static_cast<const void*>(rows.exact.get()) : rows.rounded.get();
     kernels.multiply({&by.tiles[tile * tileBytes(by.format, blocks)], by.format, blocks, inputs, rows.count, sums});
   };
+  const size_t count = std::min(TILE, matrix->outputs - tile * TILE);
+  const auto startOf = [&](size_t row) { return (rows.first + row) * outputs + column + tile * TILE; };
+  for (size_t row = 0; row < rows.count; row++) {
+    fetchAhead<true>(linear.output + startOf(row), count);
+    if (linear.residual != nullptr) fetchAhead(linear.residual + startOf(row), count);
+  }
   alignas(64) float sums[MOST_ROWS * TILE];
   multiply(*matrix, sums);
   if (linear.isGated) {
@@ -64,9 +70,8 @@ void multiplyTile(const Linear& linear, const PreparedRows& rows, size_t tile, s
     multiply(linear.matrices[1], ups);
     kernels.gate(sums, ups, rows.count * TILE);
   }
-  const size_t count = std::min(TILE, matrix->outputs - tile * TILE);
   for (size_t row = 0; row < rows.count; row++) {
-    const size_t start = (rows.first + row) * outputs + column + tile * TILE;
+    const size_t start = startOf(row);
     const float* found = sums + row * TILE;
     float* output = linear.output + start;
     if (linear.residual != nullptr) std::transform(found, found + count, linear.residual + start, output, std::plus());

@@ -13,6 +13,8 @@ namespace {
 constexpr size_t WIDEST_HEAD = 1024;
 /** Fewer keys and values than this are not worth another thread. */
 constexpr size_t LEAST_STORED = 16;
+/** A head's rows lie too far apart for the processor to fetch them by itself. */
+constexpr size_t ROWS_AHEAD = 4;
 
 const float* headOf(const PagedAttention& attention, size_t row, size_t head) {
   return attention.input + (row * (attention.heads + 2 * attention.kvHeads) + head) * attention.headWidth;
@@ -90,6 +92,9 @@ void storeToken(const PagedAttention& attention, size_t row, size_t kvHead) {
   const size_t lane = place.slot % LANES;
   constexpr size_t PAIR = pairOf(sizeof(Element));
   Element* elements = static_cast<Element*>(attention.pages) + start * width;
+  if (const size_t later = row + ROWS_AHEAD; later < attention.rows.size())
+    for (const size_t first : {attention.heads, attention.heads + attention.kvHeads})
+      fetchAhead(headOf(attention, later, first + kvHead), attention.headWidth);
   float head[WIDEST_HEAD];
   rotate(attention, row, attention.heads + kvHead, head);
   attention.scales[start + lane] =
@@ -149,7 +154,10 @@ void attend(const PagedAttention& attention, size_t kvHead, QueryRun run, float*
                                 attention.mask + row * attention.maskWidth, 1};
     attending.slots = std::max(attending.slots, end);
     float* vector = vectors + index * width;
-    rotate(attention, row, kvHead * sharing + (run.first + index) % sharing, vector);
+    const size_t head = kvHead * sharing + (run.first + index) % sharing;
+    rotate(attention, row, head, vector);
+    fetchAhead<true>(attention.output + (row * attention.heads + head) * headWidth, headWidth);
+    if (row + ROWS_AHEAD < attention.rows.size()) fetchAhead(headOf(attention, row + ROWS_AHEAD, head), headWidth);
     for (size_t i = 0; i < headWidth; i++) vector[i] *= keySteps == nullptr ? sharpness : sharpness * keySteps[i];
     std::fill(vector + headWidth, vector + width, 0.0F);
     if (pairOf(attention.elementBytes) == 2)

@@ -14,6 +14,12 @@ inline void require(bool isMet, const char* requirement) {
   if (!isMet) throw std::invalid_argument(requirement);
 }
 
+/** Asks for floats that another core may have, well before they are read or written. */
+template <bool IS_WRITTEN = false>
+void fetchAhead(const float* values, size_t count) {
+  for (size_t i = 0; i < count; i += LANES) __builtin_prefetch(values + i, IS_WRITTEN, 2);
+}
+
 /** What an operator runs on. */
 struct Workers {
   const Kernels& kernels;
