@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t GROUPS = BLOCK / 4;
 /** Far enough ahead to hide the memory's latency and the next page's address translation. */
-constexpr size_t PREFETCH_BYTES = 4096;
+constexpr size_t PREFETCH_BYTES = 8192;
 
 struct Groups {
   Quads at[GROUPS];
