@@ -73,9 +73,9 @@ export async function daemonRelease(script: string, options: Options, env: NodeJ
   if (!existsSync(entry)) throw new InputError(`${script} is not the cli.js of a built release: ${entry} is missing.`);
   const daemon = new DaemonConnection({ entry, env });
   const load = async (): Promise<void> => {
-    const { missing } = await daemon.request(protocol.PlanModels, options);
+    const { missing } = await daemon.request(protocol.Load, { options, standIn: false });
     for (const model of missing) await daemon.request(protocol.Install, { model, options });
-    await daemon.request(protocol.Load, { options, standIn: false });
+    if (missing.length > 0) await daemon.request(protocol.Load, { options, standIn: false });
   };
   await load().catch(async (error: unknown) => {
     await daemon.stop();
