@@ -12,6 +12,8 @@ from boosting import rows_in
 
 # The share of the shown edits that is to be right.
 PRECISION = 0.8
+# The sample must clear it by so many standard errors, since precision falls slowly and chance moves the crossing far.
+STANDARD_ERRORS = 2
 # As in extension/edits/writing/judge.ts.
 LEAST_PROBABILITY = 5e-4
 NEWTON_STEPS = 20
@@ -35,8 +37,10 @@ def main(scored: Path, target: Path) -> None:
     chances = 1 / (1 + np.exp(-np.where(is_scored, rows @ weights, rows[:, 1])))
 
     surest_first = np.argsort(-chances)
-    precisions = np.cumsum(labels[surest_first]) / np.arange(1, len(places) + 1)
-    last = np.flatnonzero(precisions >= PRECISION)[-1]
+    counts = np.arange(1, len(places) + 1)
+    precisions = np.cumsum(labels[surest_first]) / counts
+    margins = STANDARD_ERRORS * np.sqrt(PRECISION * (1 - PRECISION) / counts)
+    last = np.flatnonzero(precisions - margins >= PRECISION)[-1]
     print(f"{last + 1} of {len(places)} places are shown, and {precisions[last]:.0%} of them are right.")
     values = np.round([*weights, chances[surest_first[last]]], 2).tolist()
     fitted = dict(zip(["constant", "score", "model", "leastConfidence"], values, strict=True))

@@ -393,3 +393,13 @@ test("a server that gives no probability is followed only where it writes the ru
   );
   expect(await editing('a.js', marked, { generator: await server('const b = 1;\n') }).tab()).toMatch(/unsure/);
 });
+
+test('the same line is found behind many nearer ones that only share a word', async () => {
+  const body = Array.from({ length: 16 }, (_, at) => `        self.v${at} = cap * ${at} + base\n`).join('');
+  const classes = (...heads) =>
+    heads.map((head, at) => `class C${at}:\n    def __init__(self, ${head}):\n${body}`).join('\n');
+  const [before, after] = ['cap, base', 'cap=CAP, base=BASE'];
+  const expected = classes(after, after, after);
+  const marked = classes(`⟦${before}|${after}⟧`, `⟦${before}|${after}⟧`, before);
+  expect(await editing('a.py', marked, { generator: modelWriting(expected) }).tabs()).toBe(expected);
+});

@@ -18,6 +18,8 @@ const MOST = {
   /** The lines on each side of the cursor that are searched, and the nearest places of an example that are weighed. */
   lines: 3000,
   places: 12,
+  /** Its likest places are weighed too, wherever they lie. */
+  alike: 4,
 };
 
 /** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
@@ -91,9 +93,9 @@ export function placesIn(target: SourceFile, search: Search): (Site & { features
     ]
       .map(trimmed)
       .filter((place) => !changesOnlySpaces(place));
-    const places = onePer(keyOf, all)
-      .sort((a, b) => distance(a) - distance(b))
-      .slice(0, MOST.places);
+    const nearestFirst = onePer(keyOf, all).sort((a, b) => distance(a) - distance(b));
+    const likest = nearestFirst.toSorted((a, b) => b.similarity - a.similarity).slice(0, MOST.alike);
+    const places = [...new Set([...nearestFirst.slice(0, MOST.places), ...likest])];
     return { example, same, home, all, places };
   });
   const proposals = found.flatMap(({ all }) => all);
