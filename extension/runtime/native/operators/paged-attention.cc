@@ -161,8 +161,8 @@ void attend(const PagedAttention& attention, size_t kvHead, QueryRun run, float*
     for (size_t i = 0; i < headWidth; i++) vector[i] *= keySteps == nullptr ? sharpness : sharpness * keySteps[i];
     std::fill(vector + headWidth, vector + width, 0.0F);
     if (pairOf(attention.elementBytes) == 2)
-      attending.queries[index].scale =
-          roundQuery(vector, width, MOST_QUERY_TOTAL * (attention.elementBytes == 1 ? 256 : 1), levels + index * width);
+      attending.queries[index].scale = roundQuery(
+          vector, width, MOST_QUERY_TOTAL * (attention.elementBytes == 1 ? 256.0F : 1.0F), levels + index * width);
   }
   kernels.attend(attending);
   for (size_t index = 0; index < run.count; index++) {
