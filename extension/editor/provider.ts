@@ -60,11 +60,11 @@ function entryOf(
 /** Puts VS Code's requests for ghost text to the suggester, and its suggestions into VS Code's form. */
 export function providerFor(
   suggester: Suggester,
-  edits: Pick<NextEdits, 'setListOpen' | 'hasJustEdited' | 'takeInsertionAt'>,
+  edits: Pick<NextEdits, 'setTabRival' | 'hasJustEdited' | 'takeInsertionAt'>,
 ): vscode.InlineCompletionItemProvider {
   return {
     async provideInlineCompletionItems(document, position, { triggerKind, selectedCompletionInfo: selected }, token) {
-      edits.setListOpen(selected !== undefined);
+      edits.setTabRival(selected && 'suggestWidget');
       const insertion = selected ? undefined : edits.takeInsertionAt(document, position);
       if (insertion) return [editItemOf(insertion, position)];
       const isInvoked = triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
@@ -81,6 +81,7 @@ export function providerFor(
       };
       const suggestions = await suggester.suggest(ask, control.signal);
       listening.dispose();
+      if (suggestions.length > 0 && !selected && !token.isCancellationRequested) edits.setTabRival('ghostText');
       const lineAfter =
         selected || suggestions.length === 0 ? '' : document.lineAt(position.line).text.slice(position.character);
       return suggestions.map((suggestion) => itemOf(withoutLastClosers(suggestion, lineAfter), position, selected));

@@ -67,11 +67,16 @@ export function keybindings(): object[] {
       when: `foredraft.editTakesTab && ${isPlain} && !editorTabMovesFocus && accessibilityModeEnabled`,
     },
     { command: 'foredraft.dismissEdit', key: 'escape', when: dismisses },
-    // It does what the editor's own binding does, and tells the extension that Tab is free again.
+    // These do what the editor's own bindings do, and tell the extension that Tab is free again.
     {
       command: 'foredraft.closeList',
       key: 'escape',
       when: 'foredraft.editVisible && editorTextFocus && suggestWidgetVisible && !vim.active && !neovim.init',
+    },
+    {
+      command: 'foredraft.hideGhostText',
+      key: 'escape',
+      when: 'foredraft.editVisible && editorTextFocus && inlineSuggestionVisible && !suggestWidgetVisible && !vim.active && !neovim.init',
     },
     leaving('extension.vim_escape', "vim.active && vim.mode != 'Normal'"),
     leaving('vscode-neovim.escape', "neovim.init && neovim.mode != 'normal'"),

@@ -13,17 +13,23 @@ function documentWith(text, scheme = 'file', languageId = 'python') {
 async function provide(document, context = {}, hasJustEdited = false, insertion?) {
   const suggest = vi.fn(async () => [{ insertText: 'a\r\nb)', replace: { before: 0, after: 1 } }]);
   const token = { onCancellationRequested: () => ({ dispose() {} }) };
+  const setTabRival = vi.fn();
   const items = await providerFor(
     { suggest },
-    { setListOpen() {}, hasJustEdited: () => hasJustEdited, takeInsertionAt: () => insertion },
+    { setTabRival, hasJustEdited: () => hasJustEdited, takeInsertionAt: () => insertion },
   ).provideInlineCompletionItems(document, new Position(0, 3), context, token);
-  return { ask: suggest.mock.calls[0]?.[0], items };
+  return { ask: suggest.mock.calls[0]?.[0], items, tabRival: setTabRival.mock.lastCall[0] };
 }
 
 test('an item leaves the closers that it ends in to the editor, and has line feeds', async () => {
   const { ask, items } = await provide(documentWith('f(a)'), { triggerKind: InlineCompletionTriggerKind.Invoke });
   expect(ask).toMatchObject({ isInvoked: true, position: { line: 0, character: 3 }, cellsAbove: [] });
   expect(items).toMatchObject([{ insertText: 'a\nb', range: { start: { character: 3 }, end: { character: 3 } } }]);
+});
+
+test('a next edit is told when ghost text has the Tab key', async () => {
+  expect((await provide(documentWith('f(a)'))).tabRival).toBe('ghostText');
+  expect((await provide(documentWith('f(a)'), {}, true)).tabRival).toBeUndefined();
 });
 
 test('an item covers a closer that it writes on past', async () => {

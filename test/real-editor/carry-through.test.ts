@@ -57,7 +57,7 @@ test('a new variant gets its arm of the match', async () => {
   await editor.open('colours.rs');
   await press('Control+Home', 'ArrowDown', 'ArrowDown', 'End', 'Enter');
   await editor.type('Blue,');
-  await editor.expectDrawn(/\+ {9}Colour::Blue => .*blue.*Tab to apply/);
+  await editor.expectHint(/\+ {9}Colour::Blue => .*blue.*Tab to apply/);
   await page.screenshot({ path: '.cache/edit-sibling.png' });
   await press('Tab');
   const expected = COLOURS.replace('Green,\n', '$&    Blue,\n').replace(
@@ -72,7 +72,7 @@ test('an edit of several lines is drawn in each kind of theme, and is one step t
   for (const theme of ['Light Modern', 'Dark High Contrast', 'Light High Contrast', 'Dark Modern']) {
     await editor.command('Preferences: Color Theme');
     await editor.pick(theme);
-    await editor.expectDrawn(/\+ {5}with open\(path\) as f:.*Tab to apply/);
+    await editor.expectHint(/\+ {5}with open\(path\) as f:.*Tab to apply/);
     await page.waitForTimeout(500);
     await page.screenshot({ path: `.cache/edit-twin-${theme.replaceAll(' ', '-')}.png` });
   }

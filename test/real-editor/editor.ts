@@ -163,6 +163,12 @@ async function openWindow(profile, url, folder) {
           .replaceAll('\u00a0', ' '),
       ),
     expectDrawn: (pattern) => eventually(async () => expect(await editor.drawn()).toMatch(pattern)),
+    /** Dismisses ghost text, which has Tab first, until a next edit's hint is there. */
+    expectHint: (pattern) =>
+      eventually(async () => {
+        if (await editor.ghost()) await editor.press('Escape');
+        expect(await editor.drawn()).toMatch(pattern);
+      }),
     /** In the dialog for a file that is open. */
     async chooseFile(path) {
       await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).waitFor();

@@ -20,6 +20,7 @@ beforeAll(async () => {
       'far.py': `speed = 1\n${'# filler\n'.repeat(200)}print(speed)\n`,
       'import.py': `import os\n${'# filler\n'.repeat(200)}`,
       'shapes.js': SHAPES,
+      'ghost.py': SUM,
       'list.js': 'let size = 1;\nlet widest;\nconsole.log(size);\n',
       ...Object.fromEntries(['dismiss', 'follow', 'disk', 'off', 'indent'].map((name) => [`${name}.py`, SUM])),
     },
@@ -142,8 +143,7 @@ test('an import is added from where the user is, who types on there', async () =
   await editor.open('import.py');
   await press('Control+End');
   await editor.type('x = json.dumps(1) ');
-  await expectDrawn(/Tab to add import json/);
-  if (await editor.ghost()) await press('Escape');
+  await editor.expectHint(/Tab to add import json/);
   await page.screenshot({ path: '.cache/edit-import.png' });
   await press('Tab');
   await expectNothing();
@@ -164,6 +164,19 @@ test("a rename reaches a member that only the language's server can place", asyn
   await expectDrawn(/Tab to apply/);
   await press('Tab');
   await expectText(SHAPES.replaceAll('size', 'width'));
+});
+
+test('no hint says that Tab applies while ghost text has that key', async () => {
+  await rename('ghost.py', 1, 'total');
+  await press('Control+End');
+  await editor.type('def ');
+  await editor.command('Foredraft: Trigger Suggestion');
+  await eventually(async () => expect(await editor.ghost()).not.toBe(''));
+  await expectDrawn(/"total"/);
+  expect(await drawn()).not.toContain('Tab to');
+  await press('Escape');
+  await expectDrawn(/Tab to apply/);
+  expect(await editor.ghost()).toBe('');
 });
 
 test('no hint says that Tab applies while IntelliSense has that key', async () => {

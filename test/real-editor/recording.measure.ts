@@ -78,8 +78,7 @@ test('the recording shows all that is suggested, and takes what is right', async
   await editor.press('ArrowUp', 'End', 'ArrowLeft', 'ArrowLeft', 'Control+Shift+ArrowLeft');
   await snap(80);
   for (const key of 'minimum') await editor.type(key).then(() => snap(14));
-  await editor.expectDrawn(/minimum.*Tab to apply/);
-  if (await editor.ghost()) await editor.press('Escape');
+  await editor.expectHint(/minimum.*Tab to apply/);
   await snap(200);
   await editor.press('Tab');
   await editor.expectSaved('orders.py', /> minimum\]$/);

@@ -65,7 +65,13 @@ export function registerCommands(
     if (value) await installer.choose(key, value);
   };
   const commands: Record<
-    keyof typeof COMMAND_TITLES | typeof ACCEPTED_COMMAND | 'acceptEdit' | 'countEdit' | 'dismissEdit' | 'closeList',
+    | keyof typeof COMMAND_TITLES
+    | typeof ACCEPTED_COMMAND
+    | 'acceptEdit'
+    | 'countEdit'
+    | 'dismissEdit'
+    | 'closeList'
+    | 'hideGhostText',
     (argument?: unknown) => unknown
   > = {
     enable: () => turnOn(session),
@@ -76,7 +82,8 @@ export function registerCommands(
     reviewEdit: () => edits.review(),
     countEdit: (characters) => session.history.count('editsTaken', Number(characters) || 0),
     dismissEdit: () => edits.dismiss(),
-    closeList: () => edits.closeList(),
+    closeList: () => edits.hideTabRival('suggestWidget'),
+    hideGhostText: () => edits.hideTabRival('ghostText'),
     snooze: () => chooseSnooze(session),
     triggerSuggestion: () => trigger(session, installer),
     chooseModel: () => choose('model', pickModel),

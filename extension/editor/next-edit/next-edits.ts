@@ -12,6 +12,9 @@ import { inWords } from './wording';
 
 /** The key bindings for Tab and Esc hold only while these context keys are set. */
 const KEYS = { tab: 'foredraft.editTakesTab', escape: 'foredraft.editVisible' };
+/** What has the Tab key ahead of an edit, with the editor's command that hides it. */
+const TAB_RIVALS = { suggestWidget: 'hideSuggestWidget', ghostText: 'editor.action.inlineSuggest.hide' };
+type TabRival = keyof typeof TAB_RIVALS;
 const FORMATTING_MS = 150;
 /** A move of the cursor this soon after a change is part of it. */
 const KEYSTROKE_MS = 100;
@@ -55,8 +58,7 @@ export class NextEdits implements vscode.Disposable {
   private lastMade: { edit: NextEdit; document: vscode.TextDocument; version: number } | undefined;
   /** Where Tab has left the cursor. It goes on from there, even in a line's indentation. */
   private placedAt: vscode.Position | undefined;
-  /** IntelliSense's list is open, and has the Tab key. */
-  private isListOpen = false;
+  private tabRival: TabRival | undefined;
   private changedAtMs = -Infinity;
   private readonly savedVersions = new WeakMap<vscode.TextDocument, number>();
   private readonly keys = { tab: false, escape: false };
@@ -131,15 +133,15 @@ export class NextEdits implements vscode.Disposable {
     );
   }
 
-  /** The editor tells of IntelliSense's list only when it asks for ghost text. */
-  setListOpen(isOpen: boolean): void {
-    this.isListOpen = isOpen;
+  /** The editor tells of the suggest widget only when it asks for ghost text. */
+  setTabRival(rival: TabRival | undefined): void {
+    this.tabRival = rival;
     this.draw();
   }
 
-  async closeList(): Promise<void> {
-    await vscode.commands.executeCommand('hideSuggestWidget');
-    this.setListOpen(false);
+  async hideTabRival(rival: TabRival): Promise<void> {
+    this.setTabRival(undefined);
+    await vscode.commands.executeCommand(TAB_RIVALS[rival]);
   }
 
   dismiss(): void {
@@ -211,7 +213,7 @@ export class NextEdits implements vscode.Disposable {
 
   private onMove(): void {
     const editor = vscode.window.activeTextEditor;
-    this.isListOpen = false;
+    this.tabRival = undefined;
     if (editor && this.isOn(editor.document) && !this.isEditing) {
       this.changes.watch(editor.document, editor.selections);
       const isTyping = Date.now() - this.changedAtMs < KEYSTROKE_MS;
@@ -365,7 +367,7 @@ export class NextEdits implements vscode.Disposable {
     const [editor, edit] = [vscode.window.activeTextEditor, this.shown?.edit];
     const isVisible = editor !== undefined && edit !== undefined;
     const takesTab = isVisible && !this.isIndenting(editor);
-    if (isVisible) (this.display ??= new EditDisplay()).draw(editor, edit, takesTab && !this.isListOpen);
+    if (isVisible) (this.display ??= new EditDisplay()).draw(editor, edit, takesTab && !this.tabRival);
     else this.display?.clear();
     const keys = { escape: isVisible, tab: takesTab || this.accepting !== undefined };
     for (const name of ['tab', 'escape'] as const) {
