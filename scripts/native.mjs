@@ -85,7 +85,9 @@ export function sourcesFor(arch) {
 /** Zig's C++ compiler for a platform: the command that compiles with the given features. */
 export function zigFor(target) {
   const command = [ensureZig(), 'c++', '-target', ZIG_TARGETS[target], '-O2', '-s'];
-  return (features) => [...command, `-mcpu=${['baseline', ...features].join('+')}`];
+  // Without this tuning, VNNI's product of pairs is split into a product and a sum.
+  const tuning = target.endsWith('x64') ? ['fast_dpwssd'] : [];
+  return (features) => [...command, `-mcpu=${['baseline', ...tuning, ...features].join('+')}`];
 }
 
 /** Compiles `sources` on every core, and links them into `output`. */

@@ -10,9 +10,8 @@ struct Bytes {
   static constexpr size_t ROWS = 4;
   static constexpr size_t SUMS = 16;
   static INLINE Ints addPairs(Ints sums, Pairs stored, const int16_t* pair) {
-    // The compiler would split the intrinsic into a product and a sum, and load more ahead than the registers hold.
-    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(stored), "v"(broadcastPair(pair)));
-    return sums;
+    return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpwssd_epi32(s, a, b); },
+                                      sums, stored, broadcastPair(pair));
   }
   static INLINE Ints addProducts(Ints sums, Quads weights, Quads values) {
     return inRegisters<Ints, __m512i>([](__m512i s, __m512i a, __m512i b) { return _mm512_dpbusd_epi32(s, a, b); },
