@@ -193,6 +193,14 @@ describe('what is added beside its siblings', () => {
     expect(await editing('a.go', marked, { generator }).tab()).toContain('shut()\n\tcase Ajar:\n\t\tajar()\n');
   });
 
+  test.each([
+    [0.35, /Unit.Minute\]: 3600/],
+    [0.2, /unsure/],
+  ])("with a probability of %s for the sibling's entry, gives %s", async (probability, expected) => {
+    const generator = modelWriting('  [Unit.Minute]: 3600,', { probability });
+    expect(await editing('a.ts', ENUM, { files: { 'b.ts': table() }, generator }).tab()).toMatch(expected);
+  });
+
   test('is the same when it is typed on a line that Enter made', async () => {
     const generator = modelWriting('', { own: '+  [Unit.Minute]: 60,\n' });
     const marked = ENUM.replace('⟦|  Minute,\n⟧', '  ⟦|Minute,⟧\n');

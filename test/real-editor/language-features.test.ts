@@ -9,7 +9,7 @@ test("the editor's signature help and completions reach the prompt, for a librar
   });
   const editor = await openEditor({
     files: { 'main.ts': 'const words = new Map<string, number>();\n' },
-    settings: { 'foredraft.server': server.url },
+    settings: { 'foredraft.server': server.url, 'foredraft.nextEdit': false },
   });
   onTestFinished(() => editor.close());
   await editor.open('main.ts');

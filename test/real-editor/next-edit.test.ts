@@ -168,6 +168,7 @@ test("a rename reaches a member that only the language's server can place", asyn
 
 test('no hint says that Tab applies while ghost text has that key', async () => {
   await rename('ghost.py', 1, 'total');
+  await expectDrawn(/Tab to apply/);
   await press('Control+End');
   await editor.type('def ');
   await editor.command('Foredraft: Trigger Suggestion');

@@ -20,6 +20,8 @@ const PLAUSIBLE = 0.01;
 const EVEN_ODDS = 0.5;
 /** Where a line is known to need a change, or an edit model wrote it, the model's text needs only this probability. Set by judgement. */
 export const SURE_OWN_TEXT = 0.5;
+/** A list that has an entry for every sibling needs one more, so its draft needs only this probability. Set by judgement. */
+const AGREED_ENTRY = 0.3;
 /** The score of a call that lacks an argument, set by judgement. */
 const BROKEN_CALL = 2.1;
 
@@ -66,6 +68,7 @@ export async function judge(place: Candidate, model: Questions): Promise<Verdict
   if (confidence >= WEIGHTS.leastConfidence && probability >= LEAST_PROBABILITY)
     return { newLines: place.newLines, confidence };
   if (isFullList(place)) {
+    if (probability >= AGREED_ENTRY) return { newLines: place.newLines, confidence };
     const entry = await repair(place, model);
     return entry && isEntryFor(place, entry.newLines) ? entry : undefined;
   }
