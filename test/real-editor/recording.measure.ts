@@ -75,13 +75,13 @@ test('the recording shows all that is suggested, and takes what is right', async
     await (isRight ? editor.press('Tab') : editor.type(rest[0]));
     if (isRight) writeFileSync('media/screenshot.png', readFileSync(frames.at(-1)));
   }
-  await editor.press('ArrowUp', 'End', 'ArrowLeft', 'ArrowLeft', 'Control+Shift+ArrowLeft');
+  await editor.press(...Array(9).fill('ArrowUp'), 'End', 'ArrowLeft', 'ArrowLeft', 'Control+Shift+ArrowLeft');
   await snap(80);
-  for (const key of 'minimum') await editor.type(key).then(() => snap(14));
-  await editor.expectHint(/minimum.*Tab to apply/);
+  for (const key of 'name') await editor.type(key).then(() => snap(14));
+  await editor.expectHint(/name.*Tab to apply/);
   await snap(200);
   await editor.press('Tab');
-  await editor.expectSaved('orders.py', /> minimum\]$/);
+  await editor.expectSaved('orders.py', /order.customer == name\)/);
   await editor.tooltip();
   await snap(400);
   execFileSync('convert', [...frames, '-layers', 'Optimize', 'media/recording.gif']);

@@ -10,7 +10,7 @@ import { jointOf, type Piece, tidyText } from '../fit/suggestion';
 import { probabilityUpTo, type TextResult, type WrittenToken } from '../generator';
 import { stopsIn } from './stops';
 
-/** A shorter piece saves too little to be worth reading. docs/performance.md has what other lengths gave. */
+/** A shorter piece saves too little to be worth reading. */
 const LEAST_KEYSTROKES = 3;
 /** Each try may cost a few parses. */
 const MOST_TRIES = 12;
