@@ -43,6 +43,10 @@ export interface MemoryShares {
   indexTokens: number;
 }
 
+function limitBytes(memoryLimitMB: Options['memoryLimitMB']): number {
+  return memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
+}
+
 /** Whether the models fit with `count` prompts each, beside the edit model. */
 export function holdsPrompts(
   { memoryLimitMB }: Pick<Options, 'memoryLimitMB'>,
@@ -52,7 +56,7 @@ export function holdsPrompts(
 ): boolean {
   const others = ENGINE_BYTES + (edit ? edit.weightBytes + edit.cacheBytes : 0);
   const bytes = models.reduce((sum, { weightBytes, cacheBytes }) => sum + weightBytes + count * cacheBytes, others);
-  return bytes <= (memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6);
+  return bytes <= limitBytes(memoryLimitMB);
 }
 
 function tooLarge(bytes: number, bound: string, cure: string): InputError {
@@ -97,7 +101,7 @@ export function shareMemory(
   clients?: number,
   edit?: Footprint,
 ): MemoryShares {
-  const whole = memoryLimitMB === 'auto' ? machineBytes() : memoryLimitMB * 1e6;
+  const whole = limitBytes(memoryLimitMB);
   const least = ENGINE_BYTES + target.weightBytes + target.cacheBytes;
   const editBytes = edit ? edit.weightBytes + edit.cacheBytes : 0;
   // Without a limit, other programs keep half of the machine's memory.

@@ -107,13 +107,12 @@ export async function rewriteTensors(
   { matrices, vectors }: StoredTensors,
   to: TensorFile,
   addMatrix: (name: string, matrix: StoredMatrix, source: number) => Promise<void>,
-): Promise<StoredTensors> {
+): Promise<void> {
   let source: number | undefined;
   try {
     source = openSync(from, 'r');
     for (const [name, matrix] of Object.entries(matrices)) await addMatrix(name, matrix, source);
     for (const [name, span] of Object.entries(vectors)) to.addVector(name, readVector(source, span));
-    return to.tensors;
   } finally {
     if (source !== undefined) closeSync(source);
   }

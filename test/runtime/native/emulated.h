@@ -16,19 +16,12 @@ inline auto lanesOf(const Register& value) {
   return std::bit_cast<std::array<T, sizeof(Register) / sizeof(T)>>(value);
 }
 
-template <typename Register>
-inline Register dpbusd(const Register& start, const Register& a, const Register& b) {
+/** Adds to each 32-bit lane the products of the integers that lie in it. */
+template <typename Left, typename Right, typename Register>
+inline Register dotProducts(const Register& start, const Register& a, const Register& b) {
   auto sums = lanesOf<uint32_t>(start);
-  const auto [left, right] = std::pair(lanesOf<uint8_t>(a), lanesOf<int8_t>(b));
-  for (size_t i = 0; i < left.size(); i++) sums[i / 4] += left[i] * right[i];
-  return std::bit_cast<Register>(sums);
-}
-
-template <typename Register>
-inline Register dpwssd(const Register& start, const Register& a, const Register& b) {
-  auto sums = lanesOf<uint32_t>(start);
-  const auto [left, right] = std::pair(lanesOf<int16_t>(a), lanesOf<int16_t>(b));
-  for (size_t i = 0; i < left.size(); i++) sums[i / 2] += left[i] * right[i];
+  const auto [left, right] = std::pair(lanesOf<Left>(a), lanesOf<Right>(b));
+  for (size_t i = 0; i < left.size(); i++) sums[i * sizeof(Left) / sizeof(uint32_t)] += left[i] * right[i];
   return std::bit_cast<Register>(sums);
 }
 
@@ -40,13 +33,13 @@ inline __m512i maddubs(const __m512i& a, const __m512i& b) {
   return std::bit_cast<__m512i>(sums);
 }
 
-inline __m512i madd(const __m512i& a, const __m512i& b) { return dpwssd(__m512i{}, a, b); }
+inline __m512i madd(const __m512i& a, const __m512i& b) { return dotProducts<int16_t, int16_t>(__m512i{}, a, b); }
 
 #undef _mm256_dpbusd_avx_epi32
-#define _mm256_dpbusd_avx_epi32 dpbusd<__m256i>
-#define _mm512_dpbusd_epi32 dpbusd<__m512i>
+#define _mm256_dpbusd_avx_epi32 dotProducts<uint8_t, int8_t, __m256i>
+#define _mm512_dpbusd_epi32 dotProducts<uint8_t, int8_t, __m512i>
 #define _mm512_maddubs_epi16 maddubs
 #define _mm512_madd_epi16 madd
 #undef _mm256_dpwssd_avx_epi32
-#define _mm256_dpwssd_avx_epi32 dpwssd<__m256i>
-#define _mm512_dpwssd_epi32 dpwssd<__m512i>
+#define _mm256_dpwssd_avx_epi32 dotProducts<int16_t, int16_t, __m256i>
+#define _mm512_dpwssd_epi32 dotProducts<int16_t, int16_t, __m512i>
