@@ -1,7 +1,8 @@
 // Times the rewriting of a window of 20 lines, with the rewrite drafter and without. Usage: rewriting.ts MODEL FOLDER...
 // The model is shown a real change and the window before it, and writes the window after it. One window of each folder counts:
 // the first in which the model changes one or two lines.
-import { changesIn } from '../extension/bench/changes';
+import { changeOf } from '../extension/bench/changes';
+import { changedFiles } from '../extension/bench/git';
 import { sum } from '../extension/bench/report';
 import { optionsFrom } from '../extension/cli/setting-flags';
 import { startEngine } from '../extension/cli/startup';
@@ -11,7 +12,8 @@ const LINES = 20;
 const MOST_TRIES = 6;
 
 function* requestsIn(folder: string): Generator<TextRequest & { window: string[] }> {
-  for (const { path, before, hunks } of changesIn(folder)) {
+  for (const file of changedFiles(folder)) {
+    const { path, before, hunks } = changeOf(file.path, ...file.read());
     const [{ line, oldLines, newLines }] = hunks.length > 0 ? hunks : [{ line: 0, oldLines: [], newLines: [] }];
     const window = before.slice(Math.max(0, line - LINES / 2), line + LINES / 2);
     if (oldLines.length !== 1 || newLines.length !== 1 || window.length < LINES || !window[0].trim()) continue;

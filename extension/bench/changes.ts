@@ -1,13 +1,13 @@
 // Real changes for the benchmark of edits: from a git history, and from the files of two public collections.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { hunksBetween } from '../documents/history/diff';
 import { applied, type Hunk, linesOf } from '../documents/history/hunks';
 import { InputError, messageOf } from '../errors';
 import { parseAs } from '../store/files';
 import { lot } from './cases';
-import { changedFiles } from './git';
+import { type ChangedFile, changedFiles, withFolderBefore, withScratch } from './git';
 
 /** One file's part of a commit. The hunks are in the order in which they are made, each numbered as those before leave the text. */
 export interface Change {
@@ -18,6 +18,14 @@ export interface Change {
   given: number;
   /** Nothing should follow. */
   isSuppressed?: boolean;
+}
+
+export interface Commit {
+  /** Its changed files, in the order in which they are edited. */
+  paths: readonly string[];
+  changeOf(path: string): Change | undefined;
+  /** Gives `work` a temporary folder with the files as they were before. */
+  withFolder<T>(work: (folder: string) => Promise<T>): Promise<T>;
 }
 
 const MOST_CHANGED_LINES = 400;
@@ -84,8 +92,39 @@ function cursortabChanges(file: string): Change[] {
     : [];
 }
 
-/** The changes in EditFlow's `.json` and cursortab's `.txtar` files under the folder, or else of its git history. In a fixed random order. */
-export function* changesIn(folder: string): Generator<Change> {
+/** The public cases hold only the files that changed. */
+function commitWith(changes: readonly Change[]): Commit {
+  return {
+    paths: changes.map(({ path }) => path),
+    changeOf: (path) => changes.find((change) => change.path === path),
+    withFolder: (work) =>
+      withScratch((folder) => {
+        for (const { path, before } of changes) {
+          mkdirSync(dirname(join(folder, path)), { recursive: true });
+          writeFileSync(join(folder, path), before.join('\n'));
+        }
+        return work(folder);
+      }),
+  };
+}
+
+/** The files come in the order of their paths, round from a drawn one, since a large commit is not played to its end. */
+function commitOf(folder: string, id: string, files: readonly ChangedFile[]): Commit {
+  const paths = files.map(({ path }) => path).sort();
+  const first = Math.floor(lot(id) * paths.length);
+  const read = new Map<string, Change>();
+  return {
+    paths: [...paths.slice(first), ...paths.slice(0, first)],
+    changeOf(path) {
+      const file = files.find((changed) => changed.path === path);
+      return read.get(path) ?? (file && read.set(path, changeOf(path, ...file.read())).get(path));
+    },
+    withFolder: (work) => withFolderBefore(folder, id, work),
+  };
+}
+
+/** The commits in EditFlow's `.json` and cursortab's `.txtar` files under the folder, or else of its git history. In a fixed random order. */
+export function* commitsIn(folder: string): Generator<Commit> {
   try {
     const isRepository = readdirSync(folder).includes('.git');
     const names = isRepository
@@ -93,9 +132,19 @@ export function* changesIn(folder: string): Generator<Change> {
       : readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
           /-[\da-f]{40}\.json$|\.txtar$/.test(name),
         );
-    for (const file of names.length === 0 ? changedFiles(folder) : []) yield changeOf(file.path, ...file.read());
-    for (const name of names.sort((a, b) => lot(a) - lot(b)))
-      yield* (name.endsWith('.json') ? editFlowChanges : cursortabChanges)(join(folder, name));
+    const files = names.length === 0 ? changedFiles(folder) : [];
+    for (const id of new Set(files.map(({ commit }) => commit)))
+      yield commitOf(
+        folder,
+        id,
+        files.filter(({ commit }) => commit === id),
+      );
+    for (const name of names.sort((a, b) => lot(a) - lot(b))) {
+      const changes = (name.endsWith('.json') ? editFlowChanges : cursortabChanges)(join(folder, name));
+      const stray = changes.find(({ path }) => !path || path.split(/[\\/]/).includes('..'));
+      if (stray) throw new InputError(`${join(folder, name)} changes "${stray.path}", which is no file of its project.`);
+      yield commitWith(changes);
+    }
   } catch (error) {
     throw error instanceof InputError
       ? error

@@ -5,6 +5,9 @@ import { changeBetween } from '../documents/changes';
 import type { Place, TypedOutcome } from '../protocol/messages';
 import type { Release } from './release';
 
+/** A workspace has been open for a while before its first change, so its index has had up to this long. */
+const WARMING_MS = 30_000;
+
 /** The part of an editor that an engine knows of: open files, a cursor, and the log of the user's edits. */
 export class BenchEditor {
   /** The file that the cursor is in. */
@@ -82,8 +85,16 @@ export class BenchEditor {
     return this.log.isLeading ? this.release.predictEdit(params, signal) : undefined;
   }
 
+  /** Makes the folder the workspace, and lets the engine find and index its files from one of them. */
+  async openFolder(folder: string, path: string, lines: readonly string[]): Promise<void> {
+    this.release.setFolders([folder]);
+    this.open(path, lines);
+    await this.warmUp();
+    this.closeAll();
+  }
+
   /** Lets the engine find and index the workspace's files. */
-  async warmUp(signal: AbortSignal): Promise<void> {
+  async warmUp(signal = AbortSignal.timeout(WARMING_MS)): Promise<void> {
     await this.release.idle({ place: this.place, readAhead: false }, signal);
   }
 

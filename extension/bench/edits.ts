@@ -1,16 +1,13 @@
-import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { applied, type Hunk } from '../documents/history/hunks';
+import { applied, type FileHunk, type Hunk } from '../documents/history/hunks';
 import { replacementsIn } from '../edits/history/replacements';
 import type { Engine } from '../engine/engine';
-import { hunksMadeBy, isAuthors } from './authors-edits';
 import { lot } from './cases';
-import type { Change } from './changes';
 import { BenchEditor } from './editor';
 import { plainRule } from './plain-rule';
 import { THIS_RELEASE, withReleases } from './release';
-import { changesUpTo } from './steps';
 import { percent, quantile, sum } from './report';
+import { type Run, runsIn, stepsOf } from './steps';
 import type { Suite } from './suite';
 
 /** How many pauses are tried in each run of new lines. */
@@ -32,7 +29,7 @@ export interface EditsRow {
 
 /** What one guess or one of the author's hunks adds to a row. */
 type Entry = Partial<Pick<EditsRow, 'count' | 'shown' | 'right' | 'hunks' | 'made'> & { ms: number }>;
-type Add = (tasks: string, mode: string, entry: Entry, hunk?: Hunk) => void;
+type Add = (tasks: string, mode: string, entry: Entry, hunk?: Hunk & { isJump: boolean }) => void;
 
 /** Whether nothing but names were replaced, whatever they mean. */
 function isRename({ oldLines, newLines }: Hunk): boolean {
@@ -51,57 +48,57 @@ function pausesIn({ line, newLines }: Hunk): Hunk[] {
     .map((end) => ({ line, oldLines: [], newLines: text.slice(0, end).split('\n') }));
 }
 
-async function replay(engine: Engine, editor: BenchEditor, path: string, change: Change, add: Add): Promise<void> {
-  const { before, hunks, given, isSuppressed } = change;
+function modeOf({ release }: BenchEditor): string {
+  return release.name === THIS_RELEASE ? 'next edit' : release.name;
+}
+
+async function timed(guess: () => Promise<FileHunk | undefined>): Promise<{ edit?: FileHunk; ms: number }> {
+  const startMs = performance.now();
+  return { edit: await guess(), ms: performance.now() - startMs };
+}
+
+/** New code is all that the user has typed, and nothing should follow from it. */
+async function pauseInNewCode(editor: BenchEditor, { changes }: Run, folder: string, add: Add): Promise<void> {
+  for (const { path, before, hunks, isSuppressed } of changes)
+    for (const [index, hunk] of hunks.entries())
+      for (const typed of hunk.oldLines.length > 0 || isSuppressed ? [] : pausesIn(hunk)) {
+        editor.open(join(folder, path), hunks.slice(0, index).reduce(applied, before));
+        editor.change(typed);
+        const { edit, ms } = await timed(() => editor.nextEdit());
+        add('new code', modeOf(editor), { count: 1, ...(edit && { shown: 1, ms }) });
+        editor.closeAll();
+      }
+}
+
+async function replay(engine: Engine, editor: BenchEditor, run: Run, folder: string, add: Add): Promise<void> {
+  const guessers = new Map([[modeOf(editor), (_: readonly Hunk[]) => editor.nextEdit()]]);
+  if (editor.release.name === THIS_RELEASE && !run.changes[0].isSuppressed)
+    guessers.set('plain rule', (made) => plainRule(engine.editGenerator, editor, made));
   const offered = new Set<string>();
-  const madeBy = new Map<string, Set<Hunk>>();
-  const score = async (
-    kind: string,
-    mode: string,
-    pending: readonly Hunk[],
-    guess: () => Promise<Hunk | undefined>,
-  ): Promise<void> => {
-    const startMs = performance.now();
-    const edit = await guess();
-    const ms = performance.now() - startMs;
-    add(kind, mode, { count: 1 });
-    if (!edit) return;
-    // Lines are counted from the end, which the hunks above leave as it is.
-    const key = `${mode} ${editor.lines.length - edit.line} ${edit.newLines.join('\n')}`;
-    if (kind === 'changes' && offered.has(key)) return;
-    if (kind === 'changes') offered.add(key);
-    add(kind, mode, { shown: 1, right: Number(isAuthors(edit, pending, editor.lines)), ms }, edit);
-    const whole = hunksMadeBy(edit, pending, editor.lines).map((index) => pending[index]);
-    madeBy.set(mode, new Set([...(madeBy.get(mode) ?? []), ...whole]));
-  };
-  const mode = editor.release.name === THIS_RELEASE ? 'next edit' : editor.release.name;
-  const hasRule = !isSuppressed && editor.release.name === THIS_RELEASE;
-  const predict = (): Promise<Hunk | undefined> => editor.nextEdit();
-  for (const [index, hunk] of hunks.entries()) {
-    if (hunk.oldLines.length > 0 || isSuppressed) continue;
-    for (const typed of pausesIn(hunk)) {
-      editor.closeAll();
-      editor.open(path, hunks.slice(0, index).reduce(applied, before));
-      editor.change(typed);
-      await score('new code', mode, [], predict);
+  const madeBy = new Map([...guessers.keys()].map((mode) => [mode, new Set<Hunk>()]));
+  for (const { change, made, mark } of stepsOf(run, folder)) {
+    if (made.length === 1) editor.open(join(folder, change.path), change.before);
+    editor.change(made.at(-1)!);
+    const kind = change.isSuppressed ? 'suppress' : 'changes';
+    for (const [mode, guess] of made.length < change.given ? [] : guessers) {
+      const { edit, ms } = await timed(() => guess(made));
+      add(kind, mode, { count: 1 });
+      if (!edit) continue;
+      const { key, isRight, made: whole } = mark(edit);
+      for (const hunk of whole) madeBy.get(mode)!.add(hunk);
+      if (!offered.has(mode + key))
+        add(kind, mode, { shown: 1, right: Number(isRight), ms }, { ...edit, isJump: edit.path !== editor.path });
+      offered.add(mode + key);
     }
   }
   editor.closeAll();
-  editor.open(path, before);
-  for (const [index, hunk] of hunks.entries()) {
-    editor.change(hunk);
-    const [made, pending] = [hunks.slice(0, index + 1), hunks.slice(index + 1)];
-    if (made.length < given) continue;
-    const kind = isSuppressed ? 'suppress' : 'changes';
-    await score(kind, mode, pending, predict);
-    if (hasRule) await score(kind, 'plain rule', pending, () => plainRule(engine.editGenerator, editor.lines, made));
-  }
-  for (const name of hasRule ? [mode, 'plain rule'] : [mode])
-    for (const hunk of hunks.slice(given))
-      add('changes', name, { hunks: 1, made: Number(madeBy.get(name)?.has(hunk) ?? false) }, hunk);
+  for (const [mode, made] of madeBy)
+    for (const [number, { hunks, given }] of run.changes.entries())
+      for (const hunk of hunks.slice(number === 0 ? given : 0))
+        add('changes', mode, { hunks: 1, made: Number(made.has(hunk)) }, { ...hunk, isJump: hunk === hunks[0] });
 }
 
-/** Makes each file's changes from its top down, with one guess after each, until a folder has had `cursors` of them. An edit that comes again counts once. */
+/** Makes each commit's changes, with one guess after each hunk, until a folder has had `cursors` of them. An edit that comes again counts once. */
 export async function measureEdits(
   engine: Engine,
   { folders, cursors, beside, onProgress }: Suite,
@@ -115,18 +112,23 @@ export async function measureEdits(
     const editors = releases.map((release) => new BenchEditor(release));
     for (const folder of folders) {
       let steps = 0;
-      for (const change of changesUpTo(folder, cursors)) {
+      const add: Add = (kind, mode, entry, hunk) => {
+        addTo(kind, mode, entry);
+        if (kind !== 'changes') return;
+        if (hunk) addTo(isRename(hunk) ? 'changes of names alone' : 'changes of more', mode, entry);
+        if (hunk?.isJump) addTo('changes that begin another file', mode, entry);
+        if (folders.length > 1) addTo(`changes, in ${basename(folder)}`, mode, entry);
+      };
+      for (const run of runsIn(folder, cursors)) {
         onProgress?.(`${basename(folder)}: ${steps} of at most ${cursors} changes`);
-        steps += change.hunks.length;
-        // The file stands alone, since the folder has the later versions of the others.
-        const path = join(tmpdir(), 'foredraft-edits', change.path);
-        for (const editor of editors)
-          await replay(engine, editor, path, change, (kind, mode, entry, hunk) => {
-            addTo(kind, mode, entry);
-            if (kind !== 'changes') return;
-            if (hunk) addTo(isRename(hunk) ? 'changes of names alone' : 'changes of more', mode, entry);
-            if (folders.length > 1) addTo(`changes, in ${basename(folder)}`, mode, entry);
-          });
+        steps += sum(run.changes, ({ hunks }) => hunks.length);
+        await run.commit.withFolder(async (copy) => {
+          for (const editor of editors) {
+            await editor.openFolder(copy, join(copy, run.changes[0].path), run.changes[0].before);
+            await pauseInNewCode(editor, run, copy, add);
+            await replay(engine, editor, run, copy, add);
+          }
+        });
       }
     }
   });

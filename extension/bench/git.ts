@@ -44,14 +44,19 @@ export function changedFiles(folder: string): ChangedFile[] {
     .sort((a, b) => a.order - b.order);
 }
 
-/** Gives `work` a temporary copy of the folder as it was before the commit. The repository is left as it is. */
-export async function withFolderBefore<T>(
-  folder: string,
-  commit: string,
-  work: (copy: string) => Promise<T>,
-): Promise<T> {
+/** Gives `work` an empty folder, and removes it afterwards. */
+export async function withScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'foredraft-replay-')));
   try {
+    return await work(scratch);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Gives `work` a temporary copy of the folder as it was before the commit. The repository is left as it is. */
+export function withFolderBefore<T>(folder: string, commit: string, work: (copy: string) => Promise<T>): Promise<T> {
+  return withScratch((scratch) => {
     const copy = join(scratch, basename(folder));
     mkdirSync(copy);
     const [gitFolder, tree] = git(folder, ['rev-parse', '--absolute-git-dir', `${commit}^:./`])
@@ -59,8 +64,6 @@ export async function withFolderBefore<T>(
       .split('\n');
     const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: copy, GIT_INDEX_FILE: `${copy}.index`, GIT_LFS_SKIP_SMUDGE: '1' };
     git(copy, ['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', tree], env);
-    return await work(copy);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return work(copy);
+  });
 }

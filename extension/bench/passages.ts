@@ -17,7 +17,7 @@ export interface Passage extends Change {
   lineCounts: number[];
 }
 
-export interface Commit {
+interface TypedCommit {
   id: string;
   passages: Passage[];
 }
@@ -45,7 +45,7 @@ function passageOf(change: Change, key: string): Passage | undefined {
 }
 
 /** Passages of about `lines` lines in all, the same in every run. */
-export function commitsOf(folder: string, lines: number): Commit[] {
+export function commitsOf(folder: string, lines: number): TypedCommit[] {
   const commits = new Map<string, Passage[]>();
   const files = changedFiles(folder);
   // A commit's files are typed together, so that the edits in one are history for the next.

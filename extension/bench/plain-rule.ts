@@ -1,5 +1,5 @@
 import type { TextGenerator } from '../completion/generator';
-import { type Hunk, trimmed } from '../documents/history/hunks';
+import { type FileHunk, type Hunk, type SourceFile, trimmed } from '../documents/history/hunks';
 import { indexOfRun, tokensOf } from '../syntax/tokens';
 
 const LEAST_PROBABILITY = 0.1;
@@ -11,9 +11,9 @@ const EXAMPLES = 3;
  */
 export async function plainRule(
   generator: TextGenerator,
-  lines: readonly string[],
+  { path, lines }: SourceFile,
   made: readonly Hunk[],
-): Promise<Hunk | undefined> {
+): Promise<FileHunk | undefined> {
   const isOneLine = ({ oldLines, newLines }: Hunk): boolean => oldLines.length === 1 && newLines.length === 1;
   const last = made.at(-1)!;
   if (!isOneLine(last)) return undefined;
@@ -33,5 +33,5 @@ export async function plainRule(
     .slice(-EXAMPLES)
     .map((hunk) => `@@\n-${hunk.oldLines[0]}\n+${hunk.newLines[0]}\n`);
   const { probability = 1 } = await generator.score(`${diff.join('')}@@\n-${lines[line]}\n`, `+${newText}\n`);
-  return probability >= LEAST_PROBABILITY ? { line, oldLines: [lines[line]], newLines: [newText] } : undefined;
+  return probability >= LEAST_PROBABILITY ? { path, line, oldLines: [lines[line]], newLines: [newText] } : undefined;
 }

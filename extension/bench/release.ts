@@ -53,6 +53,9 @@ export async function thisRelease(
 /** Release 0.1 calls a hunk's two sides `old` and `now`. */
 type EitherHunk = FileHunk & Partial<Record<'old' | 'now', readonly string[]>>;
 
+/** Release 0.1 keeps so many of the user's edits. */
+const EARLIER_EDITS = 12;
+
 /** An earlier release cannot read this one's models, so it has a store of its own. */
 export function earlierHome(): string {
   return join(storeHome(), 'earlier');
@@ -89,7 +92,7 @@ export async function daemonRelease(script: string, options: Options, env: NodeJ
     close: (id) => daemon.notify(protocol.CloseDocument, { id }),
     complete: async (params, signal) => (await daemon.request(protocol.Complete, params, signal)).outcome,
     async predictEdit(params, signal) {
-      const edits = params.edits.map((edit): EitherHunk => ({ ...edit, old: edit.oldLines, now: edit.newLines }));
+      const edits = params.edits.slice(-EARLIER_EDITS).map((edit): EitherHunk => ({ ...edit, old: edit.oldLines, now: edit.newLines }));
       const outcome = await daemon.request(protocol.PredictEdit, { ...params, edits }, signal);
       if (outcome.outcome !== 'suggested') return undefined;
       const edit: EitherHunk = outcome.edit;

@@ -10,9 +10,6 @@ import { type ReplayReport, replayReport, type Sample } from './replay-report';
 import type { Suite } from './suite';
 import { startPassage, typePassage } from './typist';
 
-/** A workspace has been open for a while before its first change, so its index has had up to this long. */
-const WARMING_MS = 30_000;
-
 /** The releases take turns at each passage, so that a machine that slows down does so for both. */
 async function replayCommit(
   editors: readonly BenchEditor[],
@@ -25,7 +22,7 @@ async function replayCommit(
     const tallies: Sample['tallies'] = {};
     for (const editor of editors) {
       startPassage(editor, join(copy, passage.path), passage);
-      if (index === 0) await editor.warmUp(AbortSignal.timeout(WARMING_MS));
+      if (index === 0) await editor.warmUp();
       tallies[editor.release.name] = await typePassage(editor, passage);
     }
     samples.push({ language: languageOf(passage).ids[0], tallies });

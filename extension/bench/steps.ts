@@ -1,49 +1,74 @@
-// A real change, made hunk by hunk as its author might have.
-import { EditLog } from '../documents/history/edit-log';
-import { applied, type Hunk, type SourceFile } from '../documents/history/hunks';
-import type { EditRequest } from '../edits/prediction';
+// A real commit, made file by file and hunk by hunk as its author might have.
+import { relative, sep } from 'node:path';
+import { applied, type FileHunk, type Hunk } from '../documents/history/hunks';
 import { InputError } from '../errors';
-import { type Change, changesIn } from './changes';
+import { hunksMadeBy, isAuthors } from './authors-edits';
+import { type Change, type Commit, commitsIn } from './changes';
 
 /** A file with more hunks is a rewrite, and would crowd out the others. */
 const MOST_HUNKS = 20;
 
-/** The moment after a hunk. */
-export interface Step {
-  request: EditRequest;
-  made: readonly Hunk[];
-  pending: readonly Hunk[];
+/** The changes of a commit that are played, in their order. */
+export interface Run {
+  commit: Commit;
+  changes: readonly Change[];
 }
 
-/** The folder's changes, until they have had `steps` hunks. */
-export function* changesUpTo(folder: string, steps: number): Generator<Change> {
+/** What an edit is to the author. */
+export interface Mark {
+  /** The same for one edit at several steps. */
+  key: string;
+  isRight: boolean;
+  /** The hunks that it makes whole. */
+  made: Hunk[];
+}
+
+/** The moment after a hunk. */
+export interface Step {
+  change: Change;
+  /** The hunks of the file so far. */
+  made: readonly Hunk[];
+  /** For an edit in any file of the commit's `folder`. */
+  mark(edit: FileHunk): Mark;
+}
+
+/** The folder's commits, until they have had `steps` hunks, and no more than `stepsEach` in one. A file is played to its end. */
+export function* runsIn(folder: string, steps: number, stepsEach = steps): Generator<Run> {
   let count = 0;
-  for (const change of changesIn(folder)) {
-    if (change.hunks.length > MOST_HUNKS) continue;
-    yield change;
-    count += change.hunks.length;
+  for (const commit of commitsIn(folder)) {
+    const [changes, end] = [[] as Change[], Math.min(steps, count + stepsEach)];
+    for (const path of commit.paths) {
+      const change = count < end ? commit.changeOf(path)! : undefined;
+      if (!change || change.hunks.length > MOST_HUNKS || change.hunks.length === 0) continue;
+      changes.push(change);
+      count += change.hunks.length;
+    }
+    if (changes.length > 0) yield { commit, changes };
     if (count >= steps) return;
   }
   if (count === 0) throw new InputError(`${folder} has no change of a source file to measure on.`);
 }
 
-/** What the editor asks once the user has made the hunk, which is recorded in the log. */
-function requestAfter(hunk: Hunk, { path, lines }: SourceFile, log: EditLog): EditRequest {
-  log.record({ path, ...hunk }, true);
-  return {
-    file: { path, lines: applied(lines, hunk) },
-    line: hunk.line + Math.max(0, hunk.newLines.length - 1),
-    edits: log.isLeading ? log.edits : [],
-    staysInFile: true,
-  };
-}
-
-export function* stepsOf(path: string, { before, hunks }: Change): Generator<Step> {
-  const log = new EditLog();
-  let earlier: SourceFile = { path, lines: before };
-  for (const [index, hunk] of hunks.entries()) {
-    const request = requestAfter(hunk, earlier, log);
-    yield { request, made: hunks.slice(0, index + 1), pending: hunks.slice(index + 1) };
-    earlier = request.file;
+export function* stepsOf({ commit, changes }: Run, folder: string): Generator<Step> {
+  for (const [number, change] of changes.entries()) {
+    let { before: lines } = change;
+    for (const [index, hunk] of change.hunks.entries()) {
+      const ownLines = (lines = applied(lines, hunk));
+      const mark = (edit: FileHunk): Mark => {
+        const path = relative(folder, edit.path).replaceAll(sep, '/');
+        const isDone = changes.slice(0, number).some((earlier) => earlier.path === path);
+        const { before, hunks } =
+          path === change.path
+            ? { before: ownLines, hunks: change.hunks.slice(index + 1) }
+            : ((isDone ? undefined : commit.changeOf(path)) ?? { before: [], hunks: [] });
+        return {
+          // Lines are counted from the end, which the hunks above leave as it is.
+          key: `${path} ${before.length - edit.line} ${edit.newLines.join('\n')}`,
+          isRight: isAuthors(edit, hunks, before),
+          made: hunksMadeBy(edit, hunks, before).map((at) => hunks[at]),
+        };
+      };
+      yield { change, made: change.hunks.slice(0, index + 1), mark };
+    }
   }
 }

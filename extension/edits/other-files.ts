@@ -1,20 +1,27 @@
 import { dirname, parse } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { Projects } from '../documents/workspace/projects';
 import { importsIn } from '../syntax/imports/statements';
 import { languageOf } from '../syntax/languages/list';
 import { linesOf, type SourceFile } from '../documents/history/hunks';
-import { isWord } from '../syntax/tokens';
+import { Cues, isRepeated } from './history/cues';
 import type { Search } from './ranking/search';
 import { mayList } from './sources/sibling';
 
-/** The nearest files in which like lines are sought. */
-const MOST_FILES = 96;
+/** The nearest files whose text is looked at for cues, and how many of them are then searched, on each ground. */
+const MOST_FILES = 200;
+const MOST_SEARCHED = { withLine: 2, withPart: 1, tied: 2 };
 
 /** The workspace's other files of the user's language, the nearest first. */
 export class OtherFiles extends Projects {
+  /** What is worked out of a file's lines is kept with them. */
+  private readonly split = new LRUCache<string, { text: string; file: SourceFile }>({ max: 64 });
+
   at(path: string): SourceFile | undefined {
     const text = this.textAt(path);
-    return text === undefined ? undefined : { path, lines: linesOf(text) };
+    if (text === undefined) return undefined;
+    if (this.split.get(path)?.text !== text) this.split.set(path, { text, file: { path, lines: linesOf(text) } });
+    return this.split.get(path)!.file;
   }
 
   nameOf(path: string): string {
@@ -22,17 +29,12 @@ export class OtherFiles extends Projects {
   }
 
   /**
-   * The files that have a word which the last edit removed or called, or the siblings of what an edit added or removed, and that
-   * were edited too or are tied to an edited file.
+   * The next few files that may have a place for the last edit, in the order of their paths from the user's on. Any file will do that
+   * has its very line, or a part of it once it was repeated. Otherwise the file has to be tied to an edited one.
    */
-  likeliest({ file: userFile, examples, listChanges, edits }: Search): SourceFile[] {
-    const fresh = examples.filter(({ age }) => age === 0).flatMap(({ substitutions }) => substitutions);
-    const words = fresh.flatMap(({ removed, callee }) =>
-      removed.some(isWord) ? removed.filter(isWord) : (callee ?? []),
-    );
-    if (words.length + listChanges.length === 0) return [];
-    const mayHavePlace = (text = ''): boolean =>
-      words.some((word) => text.includes(word)) || listChanges.some((change) => mayList(text, change));
+  likeliest({ file: userFile, examples, latest, listChanges, edits, fileAt }: Search): SourceFile[] {
+    const cues = latest.map((example) => new Cues(example, fileAt(example.path)!));
+    const repeated = cues.filter((_, index) => isRepeated(latest[index], examples));
     const edited = [...new Set(edits.map(({ path }) => path))];
     const stemOf = (path: string): string =>
       /^(index|__init__|mod)$/.test(parse(path).name) ? parse(dirname(path)).name : parse(path).name;
@@ -53,9 +55,20 @@ export class OtherFiles extends Projects {
         edited.some((editedPath) => editedPath === path || imports.has(stemOf(editedPath)))
       );
     };
-    return this.pathsNear(userFile)
-      .slice(0, MOST_FILES)
-      .filter((path) => mayHavePlace(this.textAt(path)) && isTied(path))
-      .map((path) => this.at(path)!);
+    const sorted = this.pathsNear(userFile).slice(0, MOST_FILES).sort();
+    const paths = [...sorted.filter((path) => path > userFile.path), ...sorted.filter((path) => path < userFile.path)];
+    const firstWith = (count: number, test: (text: string, path: string) => boolean): string[] => {
+      const found: string[] = [];
+      for (const path of paths) if (found.length < count && this.textAt(path) && test(this.textAt(path)!, path)) found.push(path);
+      return found;
+    };
+    const mayHavePlace = (text: string): boolean =>
+      cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasPart(text)) || listChanges.some((change) => mayList(text, change));
+    const found = new Set([
+      ...firstWith(MOST_SEARCHED.withLine, (text) => cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasLine(text))),
+      ...firstWith(MOST_SEARCHED.withPart, (text) => repeated.some((cue) => cue.lacksInserted(text) ?? cue.hasPart(text))),
+      ...firstWith(MOST_SEARCHED.tied, (text, path) => mayHavePlace(text) && isTied(path)),
+    ]);
+    return paths.filter((path) => found.has(path)).map((path) => this.at(path)!);
   }
 }

@@ -6,7 +6,7 @@ import { sceneAt } from './formats/scene';
 import { type FileHunk, type SourceFile } from '../documents/history/hunks';
 import type { OtherFiles } from './other-files';
 import { type NextEdit, type Problem, type References } from './outcome';
-import { type Candidate, candidatesIn, listChangesIn, type Search } from './ranking/search';
+import { type Candidate, candidatesIn, type Search, searchFor } from './ranking/search';
 import { missingImport } from './sources/import';
 import type { EditModel } from './sources/model';
 import { faultyLines } from './sources/problem';
@@ -18,7 +18,6 @@ import type { Rewriter } from './writing/rewriter';
 
 /** The model is asked about no more places than this in one request. */
 const MOST_ASKED = 2;
-const MOST_OTHER_FILES = 4;
 /** The share of the files with an import of a name that must agree on where it comes from. */
 const LEAST_AGREEMENT = 0.68;
 /** The confidence of an edit that follows from scope alone. docs/performance.md has the share of renames that a compiler agrees with. */
@@ -122,14 +121,7 @@ export class Prediction {
     // The calls of a changed function have had their turn.
     const isCall = ({ oldLines }: Candidate): boolean =>
       signature !== undefined && oldLines.some((text) => text.includes(`${signature.callee}(`));
-    const listChanges = listChangesIn({ examples, fileAt });
-    for (const place of this.placesFor({
-      ...request,
-      problems: request.problems ?? [],
-      examples,
-      listChanges,
-      fileAt,
-    })) {
+    for await (const place of this.placesFor(searchFor(request, examples, fileAt))) {
       if (this.asked >= MOST_ASKED || this.signal?.aborted) return;
       if (isCall(place) || !this.isWanted(place) || dropsDefinition(place, place.example, project)) continue;
       if (place.kind === 'sibling' && leavesUses(place, project)) continue;
@@ -170,15 +162,20 @@ export class Prediction {
   }
 
   /** The candidates in the user's file up to its last likely one, and only then the candidates of other files, which are not read before. */
-  private *placesFor(search: Search): Generator<Candidate> {
-    const placesIn = (target: SourceFile): Candidate[] => candidatesIn(target, search).filter(isWorthAsking);
+  private async *placesFor(search: Search): AsyncGenerator<Candidate> {
+    const placesIn = async (target: SourceFile): Promise<Candidate[]> =>
+      (await candidatesIn(target, search, this.signal)).filter(isWorthAsking);
     const isLikely = ({ score }: Candidate): boolean => score >= 0;
-    const inFile = placesIn(search.file);
+    const inFile = await placesIn(search.file);
     const leading = inFile.findLastIndex(isLikely) + 1;
     yield* inFile.slice(0, leading);
-    const files = this.request.staysInFile ? [] : this.others.likeliest(search).slice(0, MOST_OTHER_FILES);
-    const elsewhere = files.flatMap(placesIn);
-    yield* [...elsewhere.filter(isLikely), ...inFile.slice(leading), ...elsewhere.filter((place) => !isLikely(place))];
+    const unlikely = inFile.slice(leading);
+    for (const file of this.request.staysInFile || this.signal?.aborted ? [] : this.others.likeliest(search)) {
+      const places = await placesIn(file);
+      yield* places.filter(isLikely);
+      unlikely.push(...places.filter((place) => !isLikely(place)));
+    }
+    yield* unlikely;
   }
 
   private *fromImports(): Generator<Proposal> {

@@ -3,7 +3,6 @@ import { LRUCache } from 'lru-cache';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { parserFor } from './grammars';
 import type { Named } from './language';
-import { languageOf } from './languages/list';
 
 export type { Tree };
 
@@ -34,16 +33,17 @@ function parseBounded(parser: Parser, text: string, old: Tree | undefined, part:
 }
 
 /** One request reads the same text for its scopes and for its lists. */
-const lastTrees = new LRUCache<string, Tree>({ max: 2, dispose: (tree) => tree.delete() });
+const lastTrees = new LRUCache<string, { parser: Parser; tree: Tree }>({ max: 8, dispose: ({ tree }) => tree.delete() });
 
 /** The tree is valid only within `read`. Undefined without a grammar, and for a text that is too long or too slow to parse. */
 export function withTree<T>(file: Named, text: string, read: (root: Node) => T): T | undefined {
   const parser = text.length <= LONGEST_WHOLE && parserFor(file);
   if (!parser) return undefined;
-  const key = `${languageOf(file).grammar} ${text}`;
-  const tree = lastTrees.get(key) ?? parseBounded(parser, text, undefined, undefined);
+  const known = lastTrees.get(text);
+  if (known?.parser === parser) return read(known.tree.rootNode);
+  const tree = parseBounded(parser, text, undefined, undefined);
   if (!tree) return undefined;
-  lastTrees.set(key, tree);
+  lastTrees.set(text, { parser, tree });
   return read(tree.rootNode);
 }
 

@@ -14,8 +14,17 @@ import lightgbm
 import numpy as np
 from boosting import PARAMETERS, rows_in, write_trees
 
-TREES = 200
-SHAPE = {"num_leaves": 40, "learning_rate": 0.07, "min_data_in_leaf": 200}
+TREES = 400
+SHAPE = {
+    "objective": "cross_entropy",
+    "num_leaves": 40,
+    "learning_rate": 0.05,
+    "min_data_in_leaf": 60,
+    "feature_fraction": 0.25,
+    "max_bin": 63,
+}
+# The label of a right place that is not the very next hunk, since a later step can still offer it. Out of fold, that made 2% more hunks.
+LATER = 0.7
 FOLDS = 3
 # extension/edits/ranking/score.ts weighs these itself.
 JUDGED = {"hasProblem", "isDebugging"}
@@ -25,12 +34,12 @@ LEAST_SCORE = -0.8
 # A place with a lower score is never shown.
 LEAST_ASKED_SCORE = -1.6
 # Enough for three weights and a threshold.
-MOST_ASKED = 900
+MOST_ASKED = 3000
 
 
 def key_of(place: dict[str, Any]) -> tuple[Any, ...]:
     """Equal for one place at several steps."""
-    return place["repository"], place["change"], place["fromEnd"], place["draft"]
+    return place["repository"], place["key"]
 
 
 def weights_of(places: list[dict[str, Any]]) -> np.ndarray:
@@ -60,14 +69,14 @@ def asked_places(places: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The first place of each step. One that comes again at a later step counts once."""
     steps = defaultdict(list)
     for place in places:
-        steps[place["repository"], place["change"], place["step"]].append(place)
+        steps[place["repository"], place["step"]].append(place)
     asked = {}
     for rivals in steps.values():
         best = max(place["score"] for place in rivals)
         least = min(best, max(LEAST_SCORE, best - MARGIN))
         likely = [place for place in rivals if place["score"] >= max(least, LEAST_ASKED_SCORE)]
         if likely:
-            first = min(likely, key=lambda place: (place["isAbove"], -place["fromEnd"], -place["score"]))
+            first = min(likely, key=lambda place: (place["order"], -place["score"]))
             asked.setdefault(key_of(first), first)
     return list(asked.values())
 
@@ -79,10 +88,11 @@ def main(folder: Path, trees: Path) -> None:
             names = row
             continue
         vectors.append(np.array(row.pop("features"), dtype=np.float32))
-        places.append(row | {"isAbove": int(vectors[-1][names.index("isAbove")])})
+        places.append(row)
     features = [name for name in names if name not in JUDGED]
     rows = np.stack(vectors)[:, [names.index(name) for name in features]]
-    labels, weights = np.array([place["isRight"] for place in places]), weights_of(places)
+    labels = np.array([1 if place["isNext"] else LATER * place["isRight"] for place in places])
+    weights = weights_of(places)
     write_trees(train(rows, labels, weights), features, trees)
     for place, score in zip(places, unseen_scores(places, rows, labels, weights), strict=True):
         place["score"] = score

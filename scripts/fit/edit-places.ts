@@ -1,52 +1,64 @@
-// Replays real changes as `bench --edits` does, and prints a JSON line for each place that a change could lead to:
+// Replays real commits as `bench --edits` does, and prints a JSON line for each place that a change could lead to:
 // its features, and whether the author changed it so. The first line has the features' names. Usage: edit-places.ts FOLDER
-import { basename } from 'node:path';
-import { isAuthors } from '../../extension/bench/authors-edits';
-import { changesUpTo, stepsOf } from '../../extension/bench/steps';
+import { basename, join } from 'node:path';
+import { type Run, runsIn, stepsOf } from '../../extension/bench/steps';
+import { EditLog } from '../../extension/documents/history/edit-log';
+import { applied, type SourceFile } from '../../extension/documents/history/hunks';
+import { Workspace } from '../../extension/documents/workspace/workspace';
+import { OtherFiles } from '../../extension/edits/other-files';
 import type { Features } from '../../extension/edits/ranking/features';
-import { listChangesIn, placesIn } from '../../extension/edits/ranking/search';
+import { placesIn, searchFor } from '../../extension/edits/ranking/search';
 import { changedNamesIn, renamesIn } from '../../extension/edits/sources/rename';
 import { dropsDefinition, examplesToRepeat } from '../../extension/edits/sources/repeat/safety';
 import { draftOf, promptFor } from '../../extension/edits/writing/rewrite';
-import { loadScopeGrammars } from '../../extension/syntax/scopes/file-scopes';
-import { Project } from '../../extension/syntax/scopes/project';
 
-/** So that no repository outweighs the others. */
-const STEPS = 400;
-/** A longer file is parsed at each step for as long as several shorter ones. */
-const MOST_LINES = 900;
+/** So that no repository or commit outweighs the others. */
+const STEPS = { all: Number(process.env.STEPS ?? 200), each: Number(process.env.STEPS ?? 200) / 2 };
 
-const [folder] = process.argv.slice(2);
+const [repository] = process.argv.slice(2);
 let names: (keyof Features)[] | undefined;
-let changeNumber = 0;
-for (const change of changesUpTo(folder, STEPS)) {
-  if (change.before.length > MOST_LINES) continue;
-  await loadScopeGrammars([change]);
-  const source = { repository: basename(folder), change: changeNumber++ };
-  for (const { request, made, pending } of stepsOf(change.path, change)) {
-    const { file, edits } = request;
-    const project = Project.ofOne({ ...file, text: file.lines.join('\n') });
+let step = 0;
+
+async function print(run: Run, folder: string): Promise<void> {
+  const [workspace, log, firstStep] = [new Workspace(), new EditLog(), step];
+  workspace.setFolders([folder], []);
+  Array.from(workspace.scan());
+  const others = new OtherFiles(workspace);
+  const played = run.changes.flatMap(({ hunks }) => hunks);
+  for (const { change, made, mark } of stepsOf(run, folder)) {
+    step++;
+    const hunk = made.at(-1)!;
+    const file = { path: join(folder, change.path), lines: made.reduce(applied, change.before) };
+    workspace.setOpen(file.path, file.lines.join('\n'));
+    log.record({ ...hunk, path: file.path }, true);
+    if (!log.isLeading) continue;
+    const fileAt = (path: string): SourceFile | undefined => (path === file.path ? file : others.at(path));
+    const edits = log.edits.filter(({ path }) => fileAt(path));
+    const project = await others.around(file);
     const changes = changedNamesIn(edits, project);
-    const known = {
-      examples: examplesToRepeat(edits, changes, renamesIn(changes, edits, project), project),
-      fileAt: () => file,
-    };
-    for (const place of placesIn(file, { ...request, ...known, listChanges: listChangesIn(known), problems: [] })) {
-      if (dropsDefinition(place, place.example, project)) continue;
-      const { line, features } = place;
-      if (!names) console.log(JSON.stringify((names = (Object.keys(features) as (keyof Features)[]).sort())));
-      console.log(
-        JSON.stringify({
-          ...source,
-          step: made.length,
-          // The hunks above leave a line's distance from the end as it is.
-          fromEnd: file.lines.length - line,
-          isRight: isAuthors(place, pending, file.lines),
-          draft: draftOf(place),
-          prompt: promptFor(place, known.fileAt),
-          features: names.map((name) => Math.round(features[name] * 1000) / 1000),
-        }),
-      );
-    }
+    const examples = examplesToRepeat(edits, changes, renamesIn(changes, edits, project), project);
+    const search = searchFor({ file, line: hunk.line + Math.max(0, hunk.newLines.length - 1), edits }, examples, fileAt);
+    for (const [order, target] of [file, ...others.likeliest(search)].entries())
+      for (const place of await placesIn(target, search)) {
+        if (dropsDefinition(place, place.example, project)) continue;
+        const { line, features } = place;
+        if (!names) console.log(JSON.stringify((names = (Object.keys(features) as (keyof Features)[]).sort())));
+        const { key, isRight, made: whole } = mark(place);
+        console.log(
+          JSON.stringify({
+            repository: basename(repository),
+            step,
+            order: [order, features.isAbove, line],
+            key: `${firstStep} ${key}`,
+            isRight,
+            makes: whole.filter((one) => played.includes(one)).map((one) => firstStep + played.indexOf(one)),
+            draft: draftOf(place),
+            prompt: promptFor(place, fileAt).split('@@ change\n').at(-1),
+            features: names.map((name) => Math.round(features[name] * 1000) / 1000),
+          }),
+        );
+      }
   }
 }
+
+for (const run of runsIn(repository, STEPS.all, STEPS.each)) await run.commit.withFolder((folder) => print(run, folder));

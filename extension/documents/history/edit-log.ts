@@ -1,7 +1,7 @@
 import { applied, changesOnlySpaces, type FileHunk, type Hunk, inverseOf, trimmed } from './hunks';
 import { wordsOf } from '../../syntax/tokens';
 
-export const MOST_EDITS = 12;
+export const MOST_EDITS = 48;
 /** A larger change is a paste or a rewrite, from which nothing follows line by line. */
 const LARGEST = { lines: 60, characters: 8000 };
 

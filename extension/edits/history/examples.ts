@@ -19,6 +19,8 @@ export interface Substitution {
   isSpaced: boolean;
   /** The function among whose arguments or parameters it is. */
   callee?: string;
+  /** Equal for one change at several places. */
+  key: string;
 }
 
 /** One changed line, some deleted or inserted lines, or a block of lines that was changed as a whole. */
@@ -54,7 +56,7 @@ export function tokenHunks(oldText: string, newText: string): Hunk[] {
   }, []);
 }
 
-function substitutionsIn(oldText: string, newText: string, file: Named): Substitution[] {
+export function substitutionsIn(oldText: string, newText: string, file: Named): Substitution[] {
   const tokens = tokensOf(oldText.trim());
   let growth = 0;
   return tokenHunks(oldText.trim(), newText.trim()).flatMap(({ line, oldLines: removed, newLines: added }) => {
@@ -62,13 +64,15 @@ function substitutionsIn(oldText: string, newText: string, file: Named): Substit
     growth += added.length - removed.length;
     if (![...removed, ...added].some(isSolid)) return [];
     const [before, after] = [tokens.slice(0, start).reverse(), tokens.slice(start + removed.length)];
+    const callee = calleeAtEnd(tokens.slice(0, start).join(''), file);
     return {
       removed,
       added,
       before: before.filter(isSolid),
       after: after.filter(isSolid),
       isSpaced: !isSolid(before[0] ?? 'x'),
-      callee: calleeAtEnd(tokens.slice(0, start).join(''), file),
+      callee,
+      key: keyOf({ removed, added, callee }),
     };
   });
 }
@@ -183,7 +187,7 @@ export function examplesIn(typed: readonly FileHunk[]): Example[] {
 }
 
 /** A parameter and the arguments for it are one change, however each is spelt. */
-function keyOf({ removed, added, callee }: Substitution): string {
+function keyOf({ removed, added, callee }: Pick<Substitution, 'removed' | 'added' | 'callee'>): string {
   if (callee && removed.length === 0 && added.includes(',')) return `${callee} gains`;
   if (callee && added.length === 0 && removed.includes(',')) return `${callee} loses`;
   return `${removed.join('')}\n${added.join('')}`;
@@ -192,13 +196,25 @@ function keyOf({ removed, added, callee }: Substitution): string {
 /** Whether the user did one thing in both. */
 export function isSameChange(first: Example, second: Example): boolean {
   if (first.substitutions.length > 0)
-    return first.substitutions.some((left) => second.substitutions.some((right) => keyOf(left) === keyOf(right)));
-  const [firstText, secondText] = [first, second].map(({ oldLines, newLines }) => [...oldLines, ...newLines].join(' '));
+    return first.substitutions.some((left) => second.substitutions.some((right) => left.key === right.key));
+  const textOf = ({ oldLines, newLines }: Example): string => [...oldLines, ...newLines].join(' ');
   return (
     second.substitutions.length === 0 &&
     first.newLines.length === second.newLines.length &&
-    similarity(firstText, secondText) > 0.7
+    similarity(textOf(first), textOf(second)) > 0.7
   );
+}
+
+/** Whether the user did all of it again in the `later` examples. */
+export function isShownBy(later: readonly Example[], example: Example): boolean {
+  if (example.substitutions.length === 0) return later.some((other) => isSameChange(example, other));
+  const keys = later.flatMap(({ substitutions }) => substitutions.map(({ key }) => key));
+  return example.substitutions.every(({ key }) => keys.includes(key));
+}
+
+/** Without its indentation. */
+export function longestOf(lines: readonly string[]): string {
+  return lines.map((text) => text.trim()).reduce((longest, text) => (text.length > longest.length ? text : longest), '');
 }
 
 /** Whether a line of a redacted file may stand in a prompt or an edit. */

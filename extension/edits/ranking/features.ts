@@ -4,7 +4,10 @@ import { codeOf } from '../../syntax/lexer';
 import { importsIn } from '../../syntax/imports/statements';
 import { isDebugging, isComment, opensLiteral } from '../../syntax/lines';
 import { type Example, isSameChange, LONGEST_LINE } from '../history/examples';
-import type { FileHunk } from '../../documents/history/hunks';
+import { MOST_EDITS } from '../../documents/history/edit-log';
+import type { FileHunk, SourceFile } from '../../documents/history/hunks';
+import type { ContextFeatures } from './context-features';
+import type { PrecedentFeatures } from './precedents';
 import type { NameFeatures } from './name-features';
 import type { Problem } from '../outcome';
 import type { Site } from '../sources/site';
@@ -13,10 +16,12 @@ import { isWord, shapeOf, similarity, tokensOf, wordsOf, wordsOnlyIn } from '../
 
 /** The lines on each side of a place in which its new words are looked for. */
 const NEARBY = 20;
+/** A rule is tried on so many of the latest examples, and on as many of its own change. */
+const MOST_TRIALS = 10;
 /** What stands for the age of an example that there is not, the uses of no word, and the distance to another file. */
-const NONE = { age: 12, uses: 99, distance: 50 };
+const NONE = { age: MOST_EDITS, uses: 99, distance: 50 };
 
-type Numbers<Names extends string> = Record<Names, number>;
+export type Numbers<Names extends string> = Record<Names, number>;
 type RecordFeatures = Numbers<'hits' | 'misses' | 'sinceHit'>;
 type ExampleFeatures = RecordFeatures &
   Numbers<'age' | 'repeats' | 'sinceSame' | 'stride' | 'rivals' | 'substitutions' | 'edits' | 'editOld' | 'editNew'> &
@@ -35,7 +40,7 @@ type PlaceFeatures = PositionFeatures &
   Numbers<'sameStart' | 'sameEnd' | 'shape' | 'above' | 'below' | 'indent' | 'paragraphs'> &
   Numbers<'length' | 'newLength' | 'overhang' | 'growth' | 'oldCount' | 'newCount' | 'isWrapped'> &
   Numbers<'keepsCodeWords' | 'isComment' | 'isImport' | 'isDebugging' | 'hasProblem' | 'copies' | 'resultCopies'>;
-export type Features = ExampleFeatures & PlaceFeatures & NameFeatures;
+export type Features = ExampleFeatures & PlaceFeatures & NameFeatures & ContextFeatures & PrecedentFeatures;
 
 const OF_NO_KIND = {
   tokens: 0,
@@ -49,7 +54,7 @@ const OF_NO_KIND = {
 };
 
 /** What the user's edits show as a whole. */
-interface History {
+export interface History {
   edits: readonly FileHunk[];
   examples: readonly Example[];
   /** For each word, how many edits removed it, and how many brought it. */
@@ -66,13 +71,15 @@ export interface SearchResults extends History {
   rivals: readonly Site[];
   /** The places of all examples. */
   proposals: readonly Site[];
-  /** All lines of the site's file, and the lines that were searched. */
-  lines: readonly string[];
+  /** The site's file, and the lines of it that were searched. */
+  target: SourceFile;
   searched: readonly string[];
-  /** The lines of the example's file. */
-  home?: readonly string[];
+  /** The example's file. */
+  home: SourceFile;
   /** The line from which distances are measured. */
   from: number;
+  /** The site's file is the user's. */
+  isOwn: boolean;
   problems: readonly Problem[];
 }
 
@@ -107,8 +114,8 @@ function neighbourLikeness(first = '', second = ''): number {
 }
 
 /** How the example's rules do on the other lines that the user has changed. */
-function recordOf(example: Example, examples: readonly Example[]): RecordFeatures {
-  const trials = examples
+function recordOf(example: Example, examples: readonly Example[], same: readonly Example[]): RecordFeatures {
+  const trials = [...new Set([same, examples].flatMap((some) => some.slice(-MOST_TRIALS)))]
     .filter((earlier) => earlier !== example && earlier.substitutions.length > 0)
     .map((earlier) => ({ other: earlier, texts: rewritesOf(earlier.oldLines[0], example).map(({ text }) => text) }))
     .filter(({ texts }) => texts.length > 0);
@@ -132,14 +139,14 @@ export function exampleFeatures(
   const edit = edits[edits.length - 1 - age];
   const lost = wordsOnlyIn(oldLines, newLines);
   return {
-    ...recordOf(example, examples),
+    ...recordOf(example, examples, same),
     age,
     repeats: same.length,
     sinceSame: Math.min(NONE.age, ...same.filter((twin) => twin !== example).map((twin) => twin.age)),
     stride: same.length > 1 ? Math.abs(same.at(-1)!.line - same.at(-2)!.line) : NONE.distance,
     rivals: rivals.filter(({ kind }) => kind !== 'analogy').length,
     substitutions: substitutions.length,
-    edits: edits.length,
+    edits: edits.filter(({ path }) => path === edits.at(-1)!.path).length,
     addedWords: added.filter(isWord).length,
     removedLength: removed.join('').length,
     addedLength: added.join('').length,
@@ -159,14 +166,14 @@ export function exampleFeatures(
 
 /** Where the place lies from the cursor, and which like places the user has left as they were on the way there. */
 function positionFeatures(place: Site, { same, rivals, from }: SearchResults): PositionFeatures {
-  const { example, line, path } = place;
+  const { line, path } = place;
   const isPassed = (rival: Site): boolean =>
     rival.line < from && same.some((twin) => twin.path === path && twin.line < rival.line);
   const isAbove = line < from;
   const isNearer = ({ line: at }: Site): boolean => (isAbove ? at >= from || at > line : at >= from && at < line);
   const [nearer, passed] = [rivals.filter(isNearer), rivals.filter(isPassed)];
   return {
-    distance: example.path === path ? Math.abs(line - from) : NONE.distance,
+    distance: Math.abs(line - from),
     isAbove: Number(isAbove),
     isPassed: Number(isPassed(place)),
     skipped: rivals.filter((rival) => rival.line < from && rival.kind === place.kind).length,
@@ -195,7 +202,7 @@ function agreementFeatures({ line, newLines }: Site, { proposals }: SearchResult
 /** What the user's other edits and the file say of the words that the draft loses, gains and keeps. */
 function wordFeatures(
   { line, oldLines, newLines }: Site,
-  { removals, additions, lines, searched }: SearchResults,
+  { removals, additions, target: { lines }, searched }: SearchResults,
 ): WordFeatures {
   const [lost, gained] = [wordsOnlyIn(oldLines, newLines), wordsOnlyIn(newLines, oldLines)];
   const nearby = lines.slice(Math.max(0, line - NEARBY), line + NEARBY).join('\n');
@@ -223,7 +230,8 @@ function widthOf(lines: readonly string[]): number {
 }
 
 export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures {
-  const { same, lines, searched, home = [], problems } = around;
+  const { same, searched, problems } = around;
+  const [lines, home] = [around.target.lines, around.home.lines];
   const { example, kind, line, oldLines, newLines } = place;
   const text = oldLines[0] ?? newLines[0];
   const [tokens, exampleTokens] = [text, example.oldLines[0] ?? example.newLines[0]].map((compared) =>

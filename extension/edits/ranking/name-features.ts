@@ -50,9 +50,13 @@ function anyOf<T>(items: readonly T[], test: (item: T) => boolean): number {
   return items.length > 0 ? Number(items.some(test)) : -1;
 }
 
-export function nameFeatures({ example, line, oldLines, newLines }: Site, source: SourceFile): NameFeatures {
+function projectOf(source: SourceFile): Project {
   if (!projects.has(source)) projects.set(source, Project.ofOne({ ...source, text: source.lines.join('\n') }));
-  const project = projects.get(source)!;
+  return projects.get(source)!;
+}
+
+export function nameFeatures({ example, line, oldLines, newLines }: Site, source: SourceFile, home: SourceFile): NameFeatures {
+  const project = projectOf(source);
   const file = project.at(source.path);
   if (!file) return UNKNOWN;
   const resolver = new Resolver(project);
@@ -73,17 +77,18 @@ export function nameFeatures({ example, line, oldLines, newLines }: Site, source
     lostDefinitionUses: Math.max(-1, ...lost.filter(({ definition }) => definition).map(usesOf)),
   };
   const here = nameFrom(file, line);
-  if (example.path !== source.path || !here) return features;
-  const exampleNames = namesOn(file, example.line, example.newLines.length);
+  const homeFile = projectOf(home).at(home.path);
+  if (!homeFile || !here) return features;
+  const exampleNames = namesOn(homeFile, example.line, example.newLines.length);
   const addedWords = wordsOnlyIn(example.newLines, example.oldLines);
   const gained = exampleNames.filter(
-    (name) => name.role === 'plain' && gainedWords.includes(name.text) && definitionOf(name),
+    (name) => name.role === 'plain' && gainedWords.includes(name.text) && new Resolver(projectOf(home)).meaningOf(name).length > 0,
   );
   return {
     ...features,
     exampleNames: exampleNames.length,
     exampleDefines: Number(exampleNames.some(({ text, definition }) => definition && addedWords.includes(text))),
-    sharedScope: sharedScopeOf(here, nameFrom(file, example.line)),
+    sharedScope: sharedScopeOf(here, nameFrom(homeFile, example.line)),
     gainsUndefined: anyOf(
       gained,
       (name) => !definitionOf({ ...name, scope: here.scope, start: here.start, definition: undefined }),

@@ -1,26 +1,31 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { changesOnlySpaces, type SourceFile, trimmed } from '../../documents/history/hunks';
+import { telling } from '../history/cues';
 import { type Example, isBlock, isSameChange } from '../history/examples';
-import { changesOnlySpaces, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
-import { scoreOf } from './score';
 import type { Problem } from '../outcome';
 import { placesLike } from '../sources/repeat/places';
 import { type ListChange, listChangeOf, siblingPlaces } from '../sources/sibling';
 import type { Site } from '../sources/site';
-import { type Features, placeFeatures, exampleFeatures, historyOf } from './features';
+import { contextFeatures } from './context-features';
+import { exampleFeatures, type Features, type History, historyOf, placeFeatures } from './features';
 import { nameFeatures } from './name-features';
+import { Precedents } from './precedents';
+import { scoreOf } from './score';
 
 const MOST = {
-  /** The examples that places are sought for, and the latest of them, which count even where they show the same change. */
-  examples: 12,
-  latest: 3,
   /** The edits whose siblings are sought. */
   listAge: 4,
   /** The lines on each side of the cursor that are searched, and the nearest places of an example that are weighed. */
   lines: 3000,
-  places: 12,
+  places: 8,
   /** Its likest places are weighed too, wherever they lie. */
-  alike: 4,
+  alike: 3,
+  /** The examples of the last edit that are sought in other files. */
+  elsewhere: 6,
 };
+/** A line above the cursor counts as so many below it, since people work downwards. */
+const ABOVE = 4;
 
 /** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
 const IN_ORDER = { leastScore: -0.8, margin: 3 };
@@ -30,13 +35,14 @@ export interface Candidate extends Site {
   score: number;
 }
 
-export interface Search {
+export interface Search extends History {
   /** The file that the user is in, and the cursor's line. */
   file: SourceFile;
   line: number;
-  edits: readonly FileHunk[];
-  examples: readonly Example[];
+  /** The examples of the last edit, which alone lead to other files. */
+  latest: readonly Example[];
   listChanges: readonly ListChange[];
+  precedents: Precedents;
   problems: readonly Problem[];
   /** Any file, as it is now. */
   fileAt: (path: string) => SourceFile | undefined;
@@ -51,66 +57,74 @@ function onePer(key: (place: Site) => unknown, places: readonly Site[]): Site[] 
   return [...new Map(places.toReversed().map((place) => [key(place), place])).values()];
 }
 
-/** The latest examples, and those before them that show a change which no later one does. */
-function telling(examples: readonly Example[]): Example[] {
-  return examples
-    .filter(
-      (example, index) =>
-        index >= examples.length - MOST.latest ||
-        !examples.slice(index + 1).some((later) => isSameChange(example, later)),
-    )
-    .slice(-MOST.examples);
-}
-
-/** What the latest examples added to lists or removed from them. */
-export function listChangesIn({ examples, fileAt }: Pick<Search, 'examples' | 'fileAt'>): ListChange[] {
-  return examples
+/** `examples` are those of the `edits` that may be done again. */
+export function searchFor(
+  { file, line, edits, problems = [] }: Pick<Search, 'file' | 'line' | 'edits'> & Partial<Pick<Search, 'problems'>>,
+  examples: readonly Example[],
+  fileAt: Search['fileAt'],
+): Search {
+  const listChanges = examples
     .filter((example) => example.age < MOST.listAge && !isBlock(example))
     .slice(-MOST.listAge)
     .flatMap((example) => listChangeOf(example, fileAt(example.path)!) ?? []);
+  const latest = examples.filter(({ age }) => age === 0).slice(-MOST.elsewhere);
+  const edited = [...new Set(edits.map(({ path }) => path))].filter((path) => path !== file.path);
+  const above = file.lines.slice(Math.max(0, line - MOST.lines), line);
+  const precedents = new Precedents(examples, above, edited.map((path) => fileAt(path)!), fileAt);
+  return { ...historyOf(edits, examples), file, line, latest, listChanges, precedents, problems, fileAt };
 }
 
-/** Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it. */
-export function placesIn(target: SourceFile, search: Search): (Site & { features: Features })[] {
-  const { file, line, edits, examples, listChanges, problems, fileAt } = search;
+/** The nearest and the likest of an example's sites. */
+function worthWeighing(sites: readonly Site[], from: number): Site[] {
+  const distance = ({ line }: Site): number => (line < from ? ABOVE * (from - line) : line - from);
+  const nearestFirst = onePer(keyOf, sites).sort((a, b) => distance(a) - distance(b));
+  const likest = nearestFirst.toSorted((a, b) => b.similarity - a.similarity).slice(0, MOST.alike);
+  return [...new Set([...nearestFirst.slice(0, MOST.places), ...likest])];
+}
+
+/**
+ * Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it.
+ * It pauses between examples, so that a keystroke can end it.
+ */
+export async function placesIn(target: SourceFile, search: Search, signal?: AbortSignal): Promise<(Site & { features: Features })[]> {
+  const { file, line, edits, examples, latest, listChanges, precedents, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
   const from = isOwn ? line : 0;
   const first = Math.max(0, from - MOST.lines);
-  const near = Array.from({ length: Math.min(lines.length, from + MOST.lines) - first }, (_, at) => first + at);
-  const distance = (place: Site): number => Math.abs(place.line - from);
-  const found = telling(examples).map((example) => {
+  const searched = lines.slice(first, from + MOST.lines);
+  const repeated = isOwn ? telling(examples, searched.join('\n'), fileAt) : latest;
+  const found = new Map<Example, Site[]>();
+  for (const example of examples) {
+    const listChange = listChanges.find((change) => change.example === example);
+    if (!listChange && !repeated.includes(example)) continue;
     // What the user has changed since then is as they want it.
     const settled = edits.slice(-1 - example.age).filter((edit) => edit.path === path);
     const isOpen = (at: number): boolean =>
       settled.every((edit) => at < edit.line || at >= edit.line + edit.newLines.length);
-    const same = examples.filter((candidate) => candidate === example || isSameChange(example, candidate));
-    const home = fileAt(example.path)?.lines;
-    const listChange = listChanges.find((change) => change.example === example);
-    const all = [
+    const open = searched.map((_, at) => first + at).filter(isOpen);
+    const sites = [
       ...(listChange ? siblingPlaces(listChange, target).filter((place) => isOpen(place.line)) : []),
-      ...placesLike(example, target, near.filter(isOpen), from, home),
-    ]
-      .map(trimmed)
-      .filter((place) => !changesOnlySpaces(place));
-    const nearestFirst = onePer(keyOf, all).sort((a, b) => distance(a) - distance(b));
-    const likest = nearestFirst.toSorted((a, b) => b.similarity - a.similarity).slice(0, MOST.alike);
-    const places = [...new Set([...nearestFirst.slice(0, MOST.places), ...likest])];
-    return { example, same, home, all, places };
-  });
-  const proposals = found.flatMap(({ all }) => all);
-  const searched = near.map((at) => lines[at]);
-  const history = historyOf(edits, examples);
-  return found.flatMap(({ example, all, places, ...known }) => {
-    if (all.length === 0) return [];
-    const rivals = onePer((place) => place.line, all);
-    const around = { ...known, ...history, rivals, proposals, lines, searched, from, problems: isOwn ? problems : [] };
+      ...(repeated.includes(example) ? placesLike(example, target, open, from, fileAt(example.path)!) : []),
+    ];
+    if (sites.length > 0) found.set(example, sites.map(trimmed).filter((place) => !changesOnlySpaces(place)));
+    await nextTurn();
+    if (signal?.aborted) return [];
+  }
+  const inFile = { ...search, target, searched, from, isOwn, proposals: [...found.values()].flat(), problems: isOwn ? search.problems : [] };
+  const places: (Site & { features: Features })[] = [];
+  for (const [example, sites] of found) {
+    const same = examples.filter((other) => other === example || isSameChange(example, other));
+    const around = { ...inFile, same, home: fileAt(example.path)!, rivals: onePer((site) => site.line, sites) };
     const shared = exampleFeatures(example, around);
-    return places.map((place) => ({
-      ...place,
-      features: { ...shared, ...placeFeatures(place, around), ...nameFeatures(place, target) },
-    }));
-  });
+    for (const site of worthWeighing(sites, from)) {
+      const own = [placeFeatures(site, around), contextFeatures(site, around), precedents.featuresOf(site)] as const;
+      places.push({ ...site, features: Object.assign({ ...shared, ...nameFeatures(site, target, around.home) }, ...own) });
+    }
+    await nextTurn();
+    if (signal?.aborted) return [];
+  }
+  return places;
 }
 
 /** Where a twin has more or fewer lines afterwards, a part of it alone would leave the code half changed. An exact twin takes its parts' place and score, and no twin's lines are deleted alone. */
@@ -132,9 +146,10 @@ function withTwinsWhole(candidates: readonly Candidate[]): Candidate[] {
 }
 
 /** The likeliest first, and one for each line. */
-export function candidatesIn(target: SourceFile, search: Search): Candidate[] {
+export async function candidatesIn(target: SourceFile, search: Search, signal?: AbortSignal): Promise<Candidate[]> {
   const from = target === search.file ? search.line : 0;
-  const ranked = withTwinsWhole(placesIn(target, search).map((place) => ({ ...place, score: scoreOf(place) })))
+  const places = await placesIn(target, search, signal);
+  const ranked = withTwinsWhole(places.map((place) => ({ ...place, score: scoreOf(place) })))
     .sort((a, b) => b.score - a.score)
     .filter((candidate, index, all) => all.findIndex((rival) => rival.line === candidate.line) === index);
   const isAsLikely = ({ score }: Candidate): boolean =>

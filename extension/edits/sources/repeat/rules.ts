@@ -1,4 +1,6 @@
 // What an example would make of another line, without a model.
+import { extname } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from '../../history/examples';
 import { fill } from './patterns';
@@ -41,21 +43,27 @@ function solidFrom(tokens: readonly string[], start: number, direction: 1 | -1):
   return found;
 }
 
+/** Whether one mark took the place of another, as `===` of `==`, or one quote of the other. */
+export function isOperatorChange({ removed, added }: Pick<Substitution, 'removed' | 'added'>): boolean {
+  return [removed, added].every((tokens) => tokens.length === 1 && isSolid(tokens[0]) && !/[\w()[\]{},.]/.test(tokens[0]));
+}
+
 /** Where the line has the tokens that were removed. Marks alone, or nothing, need a word beside them that agrees too. */
 function sitesByTokens(tokens: readonly string[], { removed, added, before, after, isSpaced }: Substitution): Site[] {
   const isDone =
     added.join('').includes(removed.join('')) && tokens.join('').includes(added.join('').trim()) && hasWord(added);
+  const isNamed = hasWord(removed) || isOperatorChange({ removed, added });
   const starts = isDone ? [] : [...tokens.keys(), tokens.length].filter((start) => hasRunAt(tokens, start, removed));
   const sites = starts.flatMap((start) => {
     const [left, right] = [solidFrom(tokens, start - 1, -1), solidFrom(tokens, start + removed.length, 1)];
     const context = [...agreeing(before, left), ...agreeing(after, right)];
     const edges = Number(before.length + left.length === 0) + Number(after.length + right.length === 0);
-    const likeness: Likeness = hasWord(removed) ? 'tokens' : 'context';
-    return hasWord(removed) || hasWord(context)
+    const likeness: Likeness = isNamed ? 'tokens' : 'context';
+    return isNamed || hasWord(context)
       ? { start, length: removed.length, added, likeness, context: context.length + edges }
       : [];
   });
-  if (hasWord(removed)) return sites;
+  if (isNamed) return sites;
   const spacedAlike = sites.filter(({ start }) => isSolid(tokens[start - 1] ?? 'x') !== isSpaced);
   return spacedAlike.sort((a, b) => b.context - a.context).slice(0, 1);
 }
@@ -77,7 +85,7 @@ function sitesInWords(tokens: readonly string[], { removed, added }: Substitutio
 }
 
 /** The line with those of the substitutions made that it has a place for. */
-function substituted(line: string, substitutions: readonly Substitution[]): Draft | undefined {
+function substituted(line: string, substitutions: readonly Substitution[], isSparing = false): Draft | undefined {
   const tokens = tokensOf(line.trim());
   const found = substitutions
     .map(
@@ -85,7 +93,8 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
         [sitesByTokens, sitesInWords].map((find) => find(tokens, substitution)).find(({ length }) => length > 0) ?? [],
     )
     .filter(({ length }) => length > 0);
-  const sites = found.flat().sort((a, b) => b.start - a.start);
+  const best = Math.max(...found.flat().map(({ context }) => context));
+  const sites = found.flat().filter(({ context }) => !isSparing || context === best).sort((a, b) => b.start - a.start);
   if (sites.length === 0) return undefined;
   let free = Infinity;
   for (const { start, length, added } of sites) {
@@ -98,23 +107,34 @@ function substituted(line: string, substitutions: readonly Substitution[]): Draf
     text: line.replace(line.trim(), () => tokens.join('')),
     likeness: order.find((likeness) => sites.some((site) => site.likeness === likeness))!,
     context: Math.max(...sites.map(({ context }) => context)),
-    share: found.length / substitutions.length,
+    share: found.length / substitutions.length * (sites.length / found.flat().length),
   };
 }
 
 /** What the example's substitutions, its pattern and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
-export function rewritesOf(line: string, example: Example, triesAnalogy = true): Draft[] {
+function draftsOf(line: string, example: Example, triesAnalogy: boolean): Draft[] {
   const { substitutions, pattern, oldLines, newLines } = example;
   const shift = (from: string, to: string): number => balanceOf(to, example) - balanceOf(from, example);
-  const analogy = triesAnalogy && substitutions.length > 0 ? byAnalogy(line, oldLines[0], newLines[0]) : undefined;
+  const analogy = triesAnalogy ? byAnalogy(line, oldLines[0], newLines[0]) : undefined;
   const mayMatch = pattern?.from.every((item) => typeof item !== 'string' || line.includes(item));
   const all = [
+    line.trim() === oldLines[0].trim() && { text: line.replace(line.trim(), () => newLines[0].trim()), likeness: 'tokens' as const, context: 2 * MOST_CONTEXT, share: 1 },
     substituted(line, substitutions),
     pattern && mayMatch && { text: fill(line, pattern, example), likeness: 'pattern' as const, context: 0, share: 1 },
     analogy && { ...analogy, likeness: 'analogy' as const },
+    substituted(line, substitutions, true),
   ];
   return all.filter(
     (draft): draft is Draft =>
       !!draft && draft.text !== line && shift(line, draft.text) === shift(oldLines[0], newLines[0]),
   );
+}
+
+/** One request after another tries the same examples on the same lines. */
+const drafts = new LRUCache<string, Draft[]>({ max: 20_000 });
+
+export function rewritesOf(line: string, example: Example, triesAnalogy = true): Draft[] {
+  if (example.substitutions.length === 0) return [];
+  const key = [extname(example.path), example.oldLines[0], example.newLines[0], line, triesAnalogy].join('\n');
+  return drafts.get(key) ?? drafts.set(key, draftsOf(line, example, triesAnalogy)).get(key)!;
 }
