@@ -142,7 +142,8 @@ export function* commitsIn(folder: string): Generator<Commit> {
     for (const name of names.sort((a, b) => lot(a) - lot(b))) {
       const changes = (name.endsWith('.json') ? editFlowChanges : cursortabChanges)(join(folder, name));
       const stray = changes.find(({ path }) => !path || path.split(/[\\/]/).includes('..'));
-      if (stray) throw new InputError(`${join(folder, name)} changes "${stray.path}", which is no file of its project.`);
+      if (stray)
+        throw new InputError(`${join(folder, name)} changes "${stray.path}", which is no file of its project.`);
       yield commitWith(changes);
     }
   } catch (error) {

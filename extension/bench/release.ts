@@ -92,7 +92,9 @@ export async function daemonRelease(script: string, options: Options, env: NodeJ
     close: (id) => daemon.notify(protocol.CloseDocument, { id }),
     complete: async (params, signal) => (await daemon.request(protocol.Complete, params, signal)).outcome,
     async predictEdit(params, signal) {
-      const edits = params.edits.slice(-EARLIER_EDITS).map((edit): EitherHunk => ({ ...edit, old: edit.oldLines, now: edit.newLines }));
+      const edits = params.edits
+        .slice(-EARLIER_EDITS)
+        .map((edit): EitherHunk => ({ ...edit, old: edit.oldLines, now: edit.newLines }));
       const outcome = await daemon.request(protocol.PredictEdit, { ...params, edits }, signal);
       if (outcome.outcome !== 'suggested') return undefined;
       const edit: EitherHunk = outcome.edit;

@@ -59,14 +59,20 @@ export class OtherFiles extends Projects {
     const paths = [...sorted.filter((path) => path > userFile.path), ...sorted.filter((path) => path < userFile.path)];
     const firstWith = (count: number, test: (text: string, path: string) => boolean): string[] => {
       const found: string[] = [];
-      for (const path of paths) if (found.length < count && this.textAt(path) && test(this.textAt(path)!, path)) found.push(path);
+      for (const path of paths)
+        if (found.length < count && this.textAt(path) && test(this.textAt(path)!, path)) found.push(path);
       return found;
     };
     const mayHavePlace = (text: string): boolean =>
-      cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasPart(text)) || listChanges.some((change) => mayList(text, change));
+      cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasPart(text)) ||
+      listChanges.some((change) => mayList(text, change));
     const found = new Set([
-      ...firstWith(MOST_SEARCHED.withLine, (text) => cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasLine(text))),
-      ...firstWith(MOST_SEARCHED.withPart, (text) => repeated.some((cue) => cue.lacksInserted(text) ?? cue.hasPart(text))),
+      ...firstWith(MOST_SEARCHED.withLine, (text) =>
+        cues.some((cue) => cue.lacksInserted(text) !== false && cue.hasLine(text)),
+      ),
+      ...firstWith(MOST_SEARCHED.withPart, (text) =>
+        repeated.some((cue) => cue.lacksInserted(text) ?? cue.hasPart(text)),
+      ),
       ...firstWith(MOST_SEARCHED.tied, (text, path) => mayHavePlace(text) && isTied(path)),
     ]);
     return paths.filter((path) => found.has(path)).map((path) => this.at(path)!);

@@ -13,7 +13,7 @@ import { faultyLines } from './sources/problem';
 import { type ChangedName, changedNamesIn, pathsFor, type Rename, renamedLines, renamesIn } from './sources/rename';
 import { dropsDefinition, examplesToRepeat, leavesUses } from './sources/repeat/safety';
 import { changedCalls, type SignatureChange, signatureChangeIn } from './sources/signature';
-import { argumentFor, isWorthAsking, judge, repair, SURE_OWN_TEXT, type Verdict } from './writing/judge';
+import { argumentFor, isLikely, isWorthAsking, judge, repair, SURE_OWN_TEXT, type Verdict } from './writing/judge';
 import type { Rewriter } from './writing/rewriter';
 
 /** The model is asked about no more places than this in one request. */
@@ -165,7 +165,6 @@ export class Prediction {
   private async *placesFor(search: Search): AsyncGenerator<Candidate> {
     const placesIn = async (target: SourceFile): Promise<Candidate[]> =>
       (await candidatesIn(target, search, this.signal)).filter(isWorthAsking);
-    const isLikely = ({ score }: Candidate): boolean => score >= 0;
     const inFile = await placesIn(search.file);
     const leading = inFile.findLastIndex(isLikely) + 1;
     yield* inFile.slice(0, leading);

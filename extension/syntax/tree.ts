@@ -32,8 +32,13 @@ function parseBounded(parser: Parser, text: string, old: Tree | undefined, part:
   return tree;
 }
 
-/** One request reads the same text for its scopes and for its lists. */
-const lastTrees = new LRUCache<string, { parser: Parser; tree: Tree }>({ max: 8, dispose: ({ tree }) => tree.delete() });
+/** One request reads the same few texts for their scopes, their lists and their constructs. */
+const lastTrees = new LRUCache<string, { parser: Parser; tree: Tree }>({
+  max: 8,
+  maxSize: 2 * LONGEST_WHOLE + 2,
+  sizeCalculation: (_, text) => text.length + 1,
+  dispose: ({ tree }) => tree.delete(),
+});
 
 /** The tree is valid only within `read`. Undefined without a grammar, and for a text that is too long or too slow to parse. */
 export function withTree<T>(file: Named, text: string, read: (root: Node) => T): T | undefined {

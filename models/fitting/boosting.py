@@ -8,9 +8,10 @@ from typing import Any
 import lightgbm
 
 PARAMETERS = {
-    "objective": "binary",
-    "feature_fraction": 0.5,
-    "lambda_l2": 20,
+    "objective": "cross_entropy",
+    "feature_fraction": 0.25,
+    "lambda_l2": 30,
+    "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
     "force_row_wise": True,

@@ -11,7 +11,7 @@ import numpy as np
 from boosting import rows_in
 
 # The share of the shown edits that is to be right.
-PRECISION = 0.8
+PRECISION = 0.75
 # The sample must clear it by so many standard errors, since precision falls slowly and chance moves the crossing far.
 STANDARD_ERRORS = 2
 # As in extension/edits/writing/judge.ts.
@@ -23,18 +23,16 @@ def main(scored: Path, target: Path) -> None:
     places = list(rows_in([scored]))
     probabilities = np.array([place.get("probability", 0.5) for place in places])
     log_odds = np.log(np.maximum(LEAST_PROBABILITY, probabilities) / np.maximum(LEAST_PROBABILITY, 1 - probabilities))
-    rows = np.stack([np.ones(len(places)), [place["score"] for place in places], log_odds], axis=1)
+    is_removal = ["probability" not in place for place in places]
+    rows = np.stack([np.ones(len(places)), [place["score"] for place in places], log_odds, is_removal], axis=1)
     labels = np.array([place["isRight"] for place in places])
 
-    is_scored = np.array(["probability" in place for place in places])
-    scored_rows = rows[is_scored]
     weights = np.zeros(rows.shape[1])
     for _ in range(NEWTON_STEPS):
-        chances = 1 / (1 + np.exp(-scored_rows @ weights))
-        curvature = (scored_rows.T * chances * (1 - chances)) @ scored_rows
-        weights += np.linalg.solve(curvature, scored_rows.T @ (labels[is_scored] - chances))
-    # A deletion goes by its place's score alone.
-    chances = 1 / (1 + np.exp(-np.where(is_scored, rows @ weights, rows[:, 1])))
+        chances = 1 / (1 + np.exp(-rows @ weights))
+        curvature = (rows.T * chances * (1 - chances)) @ rows
+        weights += np.linalg.solve(curvature, rows.T @ (labels - chances))
+    chances = 1 / (1 + np.exp(-rows @ weights))
 
     surest_first = np.argsort(-chances)
     counts = np.arange(1, len(places) + 1)
@@ -43,7 +41,7 @@ def main(scored: Path, target: Path) -> None:
     last = np.flatnonzero(precisions - margins >= PRECISION)[-1]
     print(f"{last + 1} of {len(places)} places are shown, and {precisions[last]:.0%} of them are right.")
     values = np.round([*weights, chances[surest_first[last]]], 2).tolist()
-    fitted = dict(zip(["constant", "score", "model", "leastConfidence"], values, strict=True))
+    fitted = dict(zip(["constant", "score", "model", "removal", "leastConfidence"], values, strict=True))
     target.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
 
 

@@ -15,14 +15,7 @@ import numpy as np
 from boosting import PARAMETERS, rows_in, write_trees
 
 TREES = 400
-SHAPE = {
-    "objective": "cross_entropy",
-    "num_leaves": 40,
-    "learning_rate": 0.05,
-    "min_data_in_leaf": 60,
-    "feature_fraction": 0.25,
-    "max_bin": 63,
-}
+SHAPE = {"num_leaves": 40, "learning_rate": 0.05, "min_data_in_leaf": 80}
 # The label of a right place that is not the very next hunk, since a later step can still offer it. Out of fold, that made 2% more hunks.
 LATER = 0.7
 FOLDS = 3
@@ -30,10 +23,10 @@ FOLDS = 3
 JUDGED = {"hasProblem", "isDebugging"}
 # As in extension/edits/ranking/search.ts: places within this margin of the best are taken in their order.
 MARGIN = 3
-LEAST_SCORE = -0.8
+LEAST_SCORE = -1.1
 # A place with a lower score is never shown.
-LEAST_ASKED_SCORE = -1.6
-# Enough for three weights and a threshold.
+LEAST_ASKED_SCORE = -2
+# Enough for four weights and a threshold.
 MOST_ASKED = 3000
 
 

@@ -1,19 +1,27 @@
 // Replays real commits as `bench --edits` does, and prints a JSON line for each place that a change could lead to:
 // its features, and whether the author changed it so. The first line has the features' names. Usage: edit-places.ts FOLDER
 import { basename, join } from 'node:path';
+import { lot } from '../../extension/bench/cases';
+import type { Change } from '../../extension/bench/changes';
 import { type Run, runsIn, stepsOf } from '../../extension/bench/steps';
 import { EditLog } from '../../extension/documents/history/edit-log';
-import { applied, type SourceFile } from '../../extension/documents/history/hunks';
+import type { SourceFile } from '../../extension/documents/history/hunks';
 import { Workspace } from '../../extension/documents/workspace/workspace';
 import { OtherFiles } from '../../extension/edits/other-files';
 import type { Features } from '../../extension/edits/ranking/features';
 import { placesIn, searchFor } from '../../extension/edits/ranking/search';
 import { changedNamesIn, renamesIn } from '../../extension/edits/sources/rename';
 import { dropsDefinition, examplesToRepeat } from '../../extension/edits/sources/repeat/safety';
-import { draftOf, promptFor } from '../../extension/edits/writing/rewrite';
+import { draftOf, PRIMER, promptFor } from '../../extension/edits/writing/rewrite';
 
 /** So that no repository or commit outweighs the others. */
-const STEPS = { all: Number(process.env.STEPS ?? 200), each: Number(process.env.STEPS ?? 200) / 2 };
+const STEPS = { all: 440, each: 220 };
+/** People do not always begin at the top. Without such files the trees learn that a like line above the cursor was left on purpose. */
+const SHARE_BEGUN_WITHIN = 0.4;
+
+function firstOf({ path, hunks }: Change): number {
+  return lot(path) < SHARE_BEGUN_WITHIN ? Math.floor(lot(`first of ${path}`) * hunks.length) : 0;
+}
 
 const [repository] = process.argv.slice(2);
 let names: (keyof Features)[] | undefined;
@@ -24,11 +32,10 @@ async function print(run: Run, folder: string): Promise<void> {
   workspace.setFolders([folder], []);
   Array.from(workspace.scan());
   const others = new OtherFiles(workspace);
-  const played = run.changes.flatMap(({ hunks }) => hunks);
-  for (const { change, made, mark } of stepsOf(run, folder)) {
+  for (const { change, made, lines, mark } of stepsOf(run, folder, firstOf)) {
     step++;
     const hunk = made.at(-1)!;
-    const file = { path: join(folder, change.path), lines: made.reduce(applied, change.before) };
+    const file = { path: join(folder, change.path), lines };
     workspace.setOpen(file.path, file.lines.join('\n'));
     log.record({ ...hunk, path: file.path }, true);
     if (!log.isLeading) continue;
@@ -37,13 +44,17 @@ async function print(run: Run, folder: string): Promise<void> {
     const project = await others.around(file);
     const changes = changedNamesIn(edits, project);
     const examples = examplesToRepeat(edits, changes, renamesIn(changes, edits, project), project);
-    const search = searchFor({ file, line: hunk.line + Math.max(0, hunk.newLines.length - 1), edits }, examples, fileAt);
+    const search = searchFor(
+      { file, line: hunk.line + Math.max(0, hunk.newLines.length - 1), edits },
+      examples,
+      fileAt,
+    );
     for (const [order, target] of [file, ...others.likeliest(search)].entries())
       for (const place of await placesIn(target, search)) {
         if (dropsDefinition(place, place.example, project)) continue;
         const { line, features } = place;
         if (!names) console.log(JSON.stringify((names = (Object.keys(features) as (keyof Features)[]).sort())));
-        const { key, isRight, made: whole } = mark(place);
+        const { key, isRight, isNext } = mark(place);
         console.log(
           JSON.stringify({
             repository: basename(repository),
@@ -51,9 +62,9 @@ async function print(run: Run, folder: string): Promise<void> {
             order: [order, features.isAbove, line],
             key: `${firstStep} ${key}`,
             isRight,
-            makes: whole.filter((one) => played.includes(one)).map((one) => firstStep + played.indexOf(one)),
+            isNext,
             draft: draftOf(place),
-            prompt: promptFor(place, fileAt).split('@@ change\n').at(-1),
+            question: promptFor(place, fileAt).slice(PRIMER.length),
             features: names.map((name) => Math.round(features[name] * 1000) / 1000),
           }),
         );
@@ -61,4 +72,5 @@ async function print(run: Run, folder: string): Promise<void> {
   }
 }
 
-for (const run of runsIn(repository, STEPS.all, STEPS.each)) await run.commit.withFolder((folder) => print(run, folder));
+for (const run of runsIn(repository, STEPS.all, STEPS.each))
+  await run.commit.withFolder((folder) => print(run, folder));

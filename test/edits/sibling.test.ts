@@ -3,8 +3,7 @@ import { noStats } from '../../extension/completion/generator';
 import { applied, linesOf } from '../../extension/documents/history/hunks';
 import { logOfVersions } from '../../extension/documents/history/versions';
 import { examplesIn } from '../../extension/edits/history/examples';
-import { listChangesIn } from '../../extension/edits/ranking/search';
-import { siblingPlaces } from '../../extension/edits/sources/sibling';
+import { listChangeOf, siblingPlaces } from '../../extension/edits/sources/sibling';
 import { loadGrammar } from '../../extension/syntax/grammars';
 import { editing, modelWriting } from '../support/next-edit';
 
@@ -15,7 +14,9 @@ async function followed(path, marked) {
   const file = { path, lines: linesOf(versions[1]) };
   await loadGrammar(file);
   const examples = examplesIn(logOfVersions(path, versions).edits);
-  const places = listChangesIn({ examples, fileAt: () => file }).flatMap((change) => siblingPlaces(change, file));
+  const places = examples
+    .flatMap((example) => listChangeOf(example, file) ?? [])
+    .flatMap((change) => siblingPlaces(change, file));
   return [places.reduceRight(applied, file.lines).join('\n'), sideOf(sideOf(marked, '«»', '$2'), '⟦⟧', '$2')];
 }
 

@@ -31,25 +31,27 @@ export function modelWriting(target = '', { probability = 0.9, own = '+' } = {})
   };
 }
 
-/** `⟦old|new⟧` marks the user's edit. `tab` makes the next one, and gives the files' texts. */
-export function editing(path, marked, { files = {}, generator = modelWriting(), editModel } = {}) {
+/** `⟦old|new⟧` marks the user's edit, and `earlier` are the texts before it. `tab` makes the next one, and gives the files' texts. */
+export function editing(path, marked, { files = {}, generator = modelWriting(), editModel, earlier = [] } = {}) {
   const versions = ['$1', '$2'].map((side) => marked.replace(/⟦([^]*?)\|([^]*?)⟧/g, side));
   const folder = folderWith({ ...files, [path]: versions[0] });
   const workspace = new Workspace();
   workspace.setFolders([folder], ['**/private.py']);
   Array.from(workspace.scan());
   const predictor = new EditPredictor(generator, workspace, editModel);
-  const log = new EditLog(logOfVersions(join(folder, path), versions).edits);
+  const log = new EditLog(logOfVersions(join(folder, path), [...earlier, ...versions]).edits);
   let file = { path: join(folder, path), lines: linesOf(versions[1]) };
   const request = (more) => ({ file, line: log.edits.at(-1)?.line ?? 0, edits: log.edits, ...more });
   const predict = (more = {}) => predictor.predict(request(more));
-  const tab = async (more = {}) => {
-    const { edit, reason } = await predict(more);
-    if (!edit) return reason;
+  const make = (edit) => {
     workspace.setOpen(file.path, file.lines.join('\n'));
     file = { path: edit.path, lines: applied(linesOf(workspace.read(workspace.fileAt(edit.path))), edit) };
     log.record(edit, true);
     return file.lines.join('\n');
+  };
+  const tab = async (more = {}) => {
+    const { edit, reason } = await predict(more);
+    return edit ? make(edit) : reason;
   };
   const tabs = async (more = {}) => {
     for (let left = 100; (await predict(more)).edit; left--)
@@ -61,6 +63,7 @@ export function editing(path, marked, { files = {}, generator = modelWriting(), 
     predict,
     tab,
     tabs,
+    change: (name, hunk) => make({ ...hunk, path: join(folder, name) }),
     generator,
     folder,
     textOf: (name) => (join(folder, name) === file.path ? file.lines.join('\n') : workspace.textAt(join(folder, name))),

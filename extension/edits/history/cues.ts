@@ -26,7 +26,8 @@ export class Cues {
     const beside = [line - 1, line + newLines.length].map((at) => home.lines[at]?.trim() ?? '');
     this.lines = (oldLines.length > 0 ? [longestOf(oldLines)] : beside).filter(({ length }) => length >= SHORTEST_LINE);
     this.parts = substitutions.flatMap(({ removed, before, after, callee }) => {
-      if (hasWord(removed)) return removed.length > MOST_TOKENS ? longestOf(removed.filter(isWord)) : removed.join('').trim();
+      if (hasWord(removed))
+        return removed.length > MOST_TOKENS ? longestOf(removed.filter(isWord)) : removed.join('').trim();
       return callee ?? [...before.slice(0, MOST_TOKENS), ...after.slice(0, MOST_TOKENS)].find(isWord) ?? [];
     });
     if (oldLines.length === 0) this.inserted = longestOf(newLines);
@@ -51,15 +52,27 @@ export function isRepeated(example: Example, examples: readonly Example[]): bool
 }
 
 /** The examples to seek places for in the user's file: one for each recent or repeated change, and the earlier ones whose cues the file has. */
-export function telling(examples: readonly Example[], text: string, fileAt: (path: string) => SourceFile | undefined): Example[] {
+export function telling(
+  examples: readonly Example[],
+  text: string,
+  fileAt: (path: string) => SourceFile | undefined,
+): Example[] {
   const tells = (example: Example, index: number): boolean => {
     const [later, cues] = [examples.slice(index + 1), new Cues(example, fileAt(example.path)!)];
     const isChanged = example.oldLines.length > 0;
     if (later.length < LATEST) return true;
     if (isShownBy(later, example))
-      return isChanged && cues.hasLine(text) && !later.some(({ oldLines }) => longestOf(oldLines) === longestOf(example.oldLines));
+      return (
+        isChanged &&
+        cues.hasLine(text) &&
+        !later.some(({ oldLines }) => longestOf(oldLines) === longestOf(example.oldLines))
+      );
     const removesWord = example.substitutions.some(({ removed }) => hasWord(removed));
-    return example.age < RECENT_EDITS || isRepeated(example, examples) || (removesWord ? cues.hasPart(text) : isChanged && cues.hasLine(text));
+    return (
+      example.age < RECENT_EDITS ||
+      isRepeated(example, examples) ||
+      (removesWord ? cues.hasPart(text) : isChanged && cues.hasLine(text))
+    );
   };
   return examples.filter(tells).slice(-MOST_EXAMPLES);
 }

@@ -214,7 +214,9 @@ export function isShownBy(later: readonly Example[], example: Example): boolean 
 
 /** Without its indentation. */
 export function longestOf(lines: readonly string[]): string {
-  return lines.map((text) => text.trim()).reduce((longest, text) => (text.length > longest.length ? text : longest), '');
+  return lines
+    .map((text) => text.trim())
+    .reduce((longest, text) => (text.length > longest.length ? text : longest), '');
 }
 
 /** Whether a line of a redacted file may stand in a prompt or an edit. */

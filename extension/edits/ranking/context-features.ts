@@ -11,10 +11,24 @@ import type { Numbers, SearchResults } from './features';
 /** Of the like places above the cursor, so many of the nearest are compared. */
 const MOST_PASSED = 12;
 
-type GrammarFeatures = Numbers<'lineKind' | 'aboveKind' | 'belowKind' | 'changeKind' | 'changeDepth' | 'inText' | 'exampleInText'>;
+type GrammarFeatures = Numbers<
+  'lineKind' | 'aboveKind' | 'belowKind' | 'changeKind' | 'changeDepth' | 'inText' | 'exampleInText'
+>;
 type PassedFeatures = Numbers<'likestPassed' | 'likestSkipped' | 'skippedOfKind'>;
-type FileFeatures = Numbers<'isElsewhere' | 'isExampleHere' | 'isSameFolder' | 'nameLikeness' | 'line' | 'lineShift' | 'fileLines'> &
-  Numbers<'repeatsHere' | 'sameLines' | 'filesDone' | 'filesEdited' | 'filesSince' | 'editsThere' | 'spacing' | 'bulk' | 'bulkNew'>;
+type FileFeatures = Numbers<
+  'isElsewhere' | 'isExampleHere' | 'isSameFolder' | 'nameLikeness' | 'line' | 'lineShift' | 'fileLines'
+> &
+  Numbers<
+    | 'repeatsHere'
+    | 'sameLines'
+    | 'filesDone'
+    | 'filesEdited'
+    | 'filesSince'
+    | 'editsThere'
+    | 'spacing'
+    | 'bulk'
+    | 'bulkNew'
+  >;
 export type ContextFeatures = GrammarFeatures & PassedFeatures & FileFeatures;
 
 /** At the first character in which the hunk's lines differ. The file has one of the two. */
@@ -30,7 +44,9 @@ function grammarFeatures(place: Site, { target, home }: SearchResults): GrammarF
   const likeness = (at: number, exampleAt: number): number =>
     likenessOf(Constructs.of(target).typesAt(at), Constructs.of(home).typesAt(exampleAt));
   const [types, exampleTypes] = [typesAtChange(target, place), typesAtChange(home, example)];
-  const [inText, exampleInText] = [types, exampleTypes].map((some) => ['code', 'string', 'comment'].indexOf(textKindOf(some)));
+  const [inText, exampleInText] = [types, exampleTypes].map((some) =>
+    ['code', 'string', 'comment'].indexOf(textKindOf(some)),
+  );
   return {
     lineKind: likeness(line, example.line),
     aboveKind: likeness(line - 1, example.line - 1),
@@ -47,7 +63,8 @@ function passedFeatures(place: Site, { target, rivals, from, same }: SearchResul
   const skipped = rivals.filter((rival) => rival.line < from && rival.line !== line).slice(-MOST_PASSED);
   const passed = skipped.filter((rival) => same.some((twin) => twin.path === path && twin.line < rival.line));
   const likestOf = (some: readonly Site[]): number =>
-    Math.max(0, ...some.map((rival) => similarity(target.lines[rival.line], target.lines[line] ?? ''))) - place.similarity;
+    Math.max(0, ...some.map((rival) => similarity(target.lines[rival.line], target.lines[line] ?? ''))) -
+    place.similarity;
   const kindOf = (site: Site): string => [site.kind, ...typesAtChange(target, site).slice(0, 3)].join();
   return {
     likestPassed: likestOf(passed),
@@ -61,7 +78,8 @@ function fileFeatures(place: Site, { target, isOwn, same, edits }: SearchResults
   const [there, recent] = [edits.filter((edit) => edit.path === path), edits.slice(-RECENT_EDITS)];
   const filesOf = (hunks: readonly { path: string }[]): number => new Set(hunks.map((hunk) => hunk.path)).size;
   const [name, exampleName] = [path, example.path].map((named) => lowerPartsOf(parse(named).name).join(' '));
-  const textOf = ({ oldLines, newLines }: Hunk): string => [...oldLines, '', ...newLines].map((text) => text.trim()).join('\n');
+  const textOf = ({ oldLines, newLines }: Hunk): string =>
+    [...oldLines, '', ...newLines].map((text) => text.trim()).join('\n');
   return {
     isElsewhere: Number(!isOwn),
     isExampleHere: Number(example.path === path),

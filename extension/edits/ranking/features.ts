@@ -37,7 +37,7 @@ type PlaceFeatures = PositionFeatures &
   WordFeatures &
   Numbers<Site['kind']> &
   Numbers<'similarity' | 'share' | 'fidelity' | 'density' | 'likestSame' | 'likeResult' | 'likeDone'> &
-  Numbers<'sameStart' | 'sameEnd' | 'shape' | 'above' | 'below' | 'indent' | 'paragraphs'> &
+  Numbers<'sameStart' | 'sameEnd' | 'shape' | 'above' | 'below' | 'farAbove' | 'farBelow' | 'indent' | 'paragraphs'> &
   Numbers<'length' | 'newLength' | 'overhang' | 'growth' | 'oldCount' | 'newCount' | 'isWrapped'> &
   Numbers<'keepsCodeWords' | 'isComment' | 'isImport' | 'isDebugging' | 'hasProblem' | 'copies' | 'resultCopies'>;
 export type Features = ExampleFeatures & PlaceFeatures & NameFeatures & ContextFeatures & PrecedentFeatures;
@@ -240,6 +240,9 @@ export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures
   const growthOf = (hunk: FileHunk): number => hunk.newLines.join('').length - hunk.oldLines.join('').length;
   const codeWordsOf = (written: string): string => wordsOf([codeOf(written, place)]).join();
   const copiesOf = (wanted = ''): number => searched.filter((found) => wanted && found.trim() === wanted.trim()).length;
+  const likenessFrom = (at: number, exampleAt: number, way: number): number =>
+    [1, 2, 3].reduce((sum, step) => sum + neighbourLikeness(lines[at + way * step], home[exampleAt + way * step]), 0) /
+    3;
   const between = lines.slice(Math.min(line, example.line), Math.max(line, example.line));
   return {
     copies: copiesOf(oldLines[0]),
@@ -264,6 +267,8 @@ export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures
     density: place.density ?? -1,
     above: neighbourLikeness(lines[line - 1], home[example.line - 1]),
     below: neighbourLikeness(lines[line + oldLines.length], home[example.line + example.newLines.length]),
+    farAbove: likenessFrom(line - 1, example.line - 1, -1),
+    farBelow: likenessFrom(line + oldLines.length, example.line + example.newLines.length, 1),
     indent: Math.abs(depthOf(text) - depthOf(example.oldLines[0] ?? example.newLines[0])),
     length: text.trim().length,
     newLength: (newLines[0] ?? '').length,

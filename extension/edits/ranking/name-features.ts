@@ -55,7 +55,11 @@ function projectOf(source: SourceFile): Project {
   return projects.get(source)!;
 }
 
-export function nameFeatures({ example, line, oldLines, newLines }: Site, source: SourceFile, home: SourceFile): NameFeatures {
+export function nameFeatures(
+  { example, line, oldLines, newLines }: Site,
+  source: SourceFile,
+  home: SourceFile,
+): NameFeatures {
   const project = projectOf(source);
   const file = project.at(source.path);
   if (!file) return UNKNOWN;
@@ -82,7 +86,10 @@ export function nameFeatures({ example, line, oldLines, newLines }: Site, source
   const exampleNames = namesOn(homeFile, example.line, example.newLines.length);
   const addedWords = wordsOnlyIn(example.newLines, example.oldLines);
   const gained = exampleNames.filter(
-    (name) => name.role === 'plain' && gainedWords.includes(name.text) && new Resolver(projectOf(home)).meaningOf(name).length > 0,
+    (name) =>
+      name.role === 'plain' &&
+      gainedWords.includes(name.text) &&
+      new Resolver(projectOf(home)).meaningOf(name).length > 0,
   );
   return {
     ...features,

@@ -26,7 +26,10 @@ interface Tally {
 }
 
 /** For each of the four loosest likenesses, and then the share that was made at the best likeness and at the closest that has a precedent. */
-export type PrecedentFeatures = Record<`${keyof Tally}${0 | 1 | 2 | 3}` | 'bestRate' | 'bestMade' | 'closestRate' | 'closestLeft', number>;
+export type PrecedentFeatures = Record<
+  `${keyof Tally}${0 | 1 | 2 | 3}` | 'bestRate' | 'bestMade' | 'closestRate' | 'closestLeft',
+  number
+>;
 
 /** Tokens as a text in which a run of them can be sought. */
 function spelt(tokens: readonly string[]): string {
@@ -34,7 +37,10 @@ function spelt(tokens: readonly string[]): string {
 }
 
 function speltLines(lines: readonly string[]): string {
-  return spelt([LINE_END, ...lines.flatMap((text) => (text.length > LONGEST_LINE ? [] : [...tokensOf(text), LINE_END]))]);
+  return spelt([
+    LINE_END,
+    ...lines.flatMap((text) => (text.length > LONGEST_LINE ? [] : [...tokensOf(text), LINE_END])),
+  ]);
 }
 
 const speltFiles = new WeakMap<SourceFile, string>();
@@ -52,15 +58,15 @@ export class Precedents {
   private readonly counts = new Map<string, number>();
   private readonly substitutions: readonly Substitution[];
 
-  /** The user has gone past the lines `above` the cursor, and through the other files that they edited. */
+  /** The user has gone past the `lines` of their file, and through the other files that they edited. */
   constructor(
     private readonly examples: readonly Example[],
-    above: readonly string[],
+    lines: readonly string[],
     edited: readonly SourceFile[],
     private readonly fileAt: (path: string) => SourceFile | undefined,
   ) {
     const texts = edited.map((file) => speltFiles.get(file) ?? speltFiles.set(file, speltLines(file.lines)).get(file)!);
-    this.passed = [speltLines(above), ...texts].join('');
+    this.passed = [speltLines(lines), ...texts].join('');
     this.substitutions = examples.flatMap(({ substitutions }) => substitutions);
   }
 
@@ -69,8 +75,8 @@ export class Precedents {
     const { oldLines, newLines } = site;
     const parts = oldLines.length === 1 && newLines.length === 1 ? substitutionsIn(oldLines[0], newLines[0], site) : [];
     const bestOf = (some: readonly Tally[]): Tally => some.reduce((a, b) => (rateOf(b) > rateOf(a) ? b : a));
-    const tallies = (parts.length > 0 ? parts.map((part) => this.withinLine(part)) : [this.ofLines(site)]).reduce((a, b) =>
-      rateOf(bestOf(b)) < rateOf(bestOf(a)) ? b : a,
+    const tallies = (parts.length > 0 ? parts.map((part) => this.withinLine(part)) : [this.ofLines(site)]).reduce(
+      (a, b) => (rateOf(bestOf(b)) < rateOf(bestOf(a)) ? b : a),
     );
     const closest = tallies.findLast(({ made }) => made > 0) ?? tallies.at(-1)!;
     const [first, second, third, fourth] = tallies;
@@ -93,7 +99,9 @@ export class Precedents {
   private withinLine(part: Substitution): Tally[] {
     const keyOf = ({ removed, added }: Substitution): string => spelt(removed) + spelt(added);
     const key = keyOf(part);
-    const same = this.substitutions.filter((earlier) => earlier.added.length === part.added.length && keyOf(earlier) === key);
+    const same = this.substitutions.filter(
+      (earlier) => earlier.added.length === part.added.length && keyOf(earlier) === key,
+    );
     return CONTEXTS.map((context) => {
       const [before, after] = [part.removed, part.added].map((middle) => around(part, middle, context));
       const made = same.filter((earlier) => around(earlier, earlier.removed, context) === before).length;
@@ -111,7 +119,9 @@ export class Precedents {
       return [...tokensOf(text?.slice(0, LONGEST_LINE) ?? '').filter(isSolid), LINE_END];
     };
     const anchor = anchorOf(site, false);
-    const same = this.examples.filter((example) => isSameChange(site.example, example)).map((example) => anchorOf(example, true));
+    const same = this.examples
+      .filter((example) => isSameChange(site.example, example))
+      .map((example) => anchorOf(example, true));
     return STARTS.map((count) => {
       const start = spelt([LINE_END, ...anchor.slice(0, count)]);
       const made = same.filter((tokens) => spelt([LINE_END, ...tokens.slice(0, count)]) === start).length;
@@ -124,7 +134,11 @@ export class Precedents {
       let count = 0;
       // A search for what starts with a space is slow.
       const sought = run.slice(1);
-      for (let at = this.passed.indexOf(sought); at >= 0 && count < 4 * MOST_LEFT; at = this.passed.indexOf(sought, at + 1))
+      for (
+        let at = this.passed.indexOf(sought);
+        at >= 0 && count < 4 * MOST_LEFT;
+        at = this.passed.indexOf(sought, at + 1)
+      )
         count += Number(this.passed[at - 1] === ' ');
       this.counts.set(run, count);
     }

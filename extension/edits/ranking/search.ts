@@ -1,6 +1,6 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { changesOnlySpaces, type SourceFile, trimmed } from '../../documents/history/hunks';
+import { changesOnlySpaces, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
 import { telling } from '../history/cues';
 import { type Example, isBlock, isSameChange } from '../history/examples';
 import type { Problem } from '../outcome';
@@ -16,19 +16,18 @@ import { scoreOf } from './score';
 const MOST = {
   /** The edits whose siblings are sought. */
   listAge: 4,
-  /** The lines on each side of the cursor that are searched, and the nearest places of an example that are weighed. */
+  /** The lines on each side of the cursor that are searched, the next places of an example that are weighed, and how many of those may lie above. */
   lines: 3000,
   places: 8,
+  above: 3,
   /** Its likest places are weighed too, wherever they lie. */
   alike: 3,
   /** The examples of the last edit that are sought in other files. */
   elsewhere: 6,
 };
-/** A line above the cursor counts as so many below it, since people work downwards. */
-const ABOVE = 4;
 
-/** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then up. */
-const IN_ORDER = { leastScore: -0.8, margin: 3 };
+/** Places with this score, and within this margin of the best, are taken in their order: down from the cursor, and then from the top. */
+const IN_ORDER = { leastScore: -1.1, margin: 3 };
 
 export interface Candidate extends Site {
   /** The log odds that the user is about to change it so. */
@@ -69,24 +68,45 @@ export function searchFor(
     .flatMap((example) => listChangeOf(example, fileAt(example.path)!) ?? []);
   const latest = examples.filter(({ age }) => age === 0).slice(-MOST.elsewhere);
   const edited = [...new Set(edits.map(({ path }) => path))].filter((path) => path !== file.path);
-  const above = file.lines.slice(Math.max(0, line - MOST.lines), line);
-  const precedents = new Precedents(examples, above, edited.map((path) => fileAt(path)!), fileAt);
+  const precedents = new Precedents(
+    examples,
+    passedIn(file, line, edits),
+    edited.map((path) => fileAt(path)!),
+    fileAt,
+  );
   return { ...historyOf(edits, examples), file, line, latest, listChanges, precedents, problems, fileAt };
 }
 
-/** The nearest and the likest of an example's sites. */
+/** Down from the line `from`, and then from the top. */
+function inOrder<S extends Site>(sites: readonly S[], from: number): S[] {
+  return sites.toSorted((a, b) => Number(a.line < from) - Number(b.line < from) || a.line - b.line);
+}
+
+/** The next and the likest of an example's sites. */
 function worthWeighing(sites: readonly Site[], from: number): Site[] {
-  const distance = ({ line }: Site): number => (line < from ? ABOVE * (from - line) : line - from);
-  const nearestFirst = onePer(keyOf, sites).sort((a, b) => distance(a) - distance(b));
-  const likest = nearestFirst.toSorted((a, b) => b.similarity - a.similarity).slice(0, MOST.alike);
-  return [...new Set([...nearestFirst.slice(0, MOST.places), ...likest])];
+  const all = inOrder(onePer(keyOf, sites), from);
+  const likest = all.toSorted((a, b) => b.similarity - a.similarity).slice(0, MOST.alike);
+  const below = all.filter(({ line }) => line >= from).length;
+  return [...new Set([...all.slice(0, Math.min(MOST.places, below + MOST.above)), ...likest])];
+}
+
+/** The lines that the user has gone past since their first edit in the file, if they went down and then began at the top. */
+function passedIn({ path, lines }: SourceFile, line: number, edits: readonly FileHunk[]): string[] {
+  const start = edits.find((edit) => edit.path === path)?.line ?? line;
+  return (start <= line ? lines.slice(start, line) : [...lines.slice(start), ...lines.slice(0, line)]).slice(
+    -MOST.lines,
+  );
 }
 
 /**
  * Each text that an example has for a place of `target`, which is the user's file or another, with what is known of it.
  * It pauses between examples, so that a keystroke can end it.
  */
-export async function placesIn(target: SourceFile, search: Search, signal?: AbortSignal): Promise<(Site & { features: Features })[]> {
+export async function placesIn(
+  target: SourceFile,
+  search: Search,
+  signal?: AbortSignal,
+): Promise<(Site & { features: Features })[]> {
   const { file, line, edits, examples, latest, listChanges, precedents, fileAt } = search;
   const { path, lines } = target;
   const isOwn = target === file;
@@ -107,11 +127,23 @@ export async function placesIn(target: SourceFile, search: Search, signal?: Abor
       ...(listChange ? siblingPlaces(listChange, target).filter((place) => isOpen(place.line)) : []),
       ...(repeated.includes(example) ? placesLike(example, target, open, from, fileAt(example.path)!) : []),
     ];
-    if (sites.length > 0) found.set(example, sites.map(trimmed).filter((place) => !changesOnlySpaces(place)));
+    if (sites.length > 0)
+      found.set(
+        example,
+        sites.map(trimmed).filter((place) => !changesOnlySpaces(place)),
+      );
     await nextTurn();
     if (signal?.aborted) return [];
   }
-  const inFile = { ...search, target, searched, from, isOwn, proposals: [...found.values()].flat(), problems: isOwn ? search.problems : [] };
+  const inFile = {
+    ...search,
+    target,
+    searched,
+    from,
+    isOwn,
+    proposals: [...found.values()].flat(),
+    problems: isOwn ? search.problems : [],
+  };
   const places: (Site & { features: Features })[] = [];
   for (const [example, sites] of found) {
     const same = examples.filter((other) => other === example || isSameChange(example, other));
@@ -119,7 +151,10 @@ export async function placesIn(target: SourceFile, search: Search, signal?: Abor
     const shared = exampleFeatures(example, around);
     for (const site of worthWeighing(sites, from)) {
       const own = [placeFeatures(site, around), contextFeatures(site, around), precedents.featuresOf(site)] as const;
-      places.push({ ...site, features: Object.assign({ ...shared, ...nameFeatures(site, target, around.home) }, ...own) });
+      places.push({
+        ...site,
+        features: Object.assign({ ...shared, ...nameFeatures(site, target, around.home) }, ...own),
+      });
     }
     await nextTurn();
     if (signal?.aborted) return [];
@@ -154,9 +189,5 @@ export async function candidatesIn(target: SourceFile, search: Search, signal?: 
     .filter((candidate, index, all) => all.findIndex((rival) => rival.line === candidate.line) === index);
   const isAsLikely = ({ score }: Candidate): boolean =>
     score >= Math.max(IN_ORDER.leastScore, ranked[0].score - IN_ORDER.margin);
-  const wayTo = ({ line }: Site): number => (line >= from ? line - from : target.lines.length + from - line);
-  return [
-    ...ranked.filter(isAsLikely).sort((a, b) => wayTo(a) - wayTo(b)),
-    ...ranked.filter((candidate) => !isAsLikely(candidate)),
-  ];
+  return [...inOrder(ranked.filter(isAsLikely), from), ...ranked.filter((candidate) => !isAsLikely(candidate))];
 }

@@ -5,6 +5,7 @@
 import { holdsCredential } from '../../documents/credentials/redaction';
 import type { FileHunk, SourceFile } from '../../documents/history/hunks';
 import { isWord, wordsOf } from '../../syntax/tokens';
+import { RECENT_EDITS } from '../history/cues';
 import { examplesIn, isShowable } from '../history/examples';
 import type { Problem } from '../outcome';
 import type { DiffPlace } from '../writing/rewrite';
@@ -19,7 +20,7 @@ export function faultyLines(
   edits: readonly FileHunk[],
   problems: readonly Problem[],
 ): DiffPlace[] {
-  const examples = problems.length > 0 ? examplesIn(edits) : [];
+  const examples = problems.length > 0 ? examplesIn(edits.slice(-RECENT_EDITS)) : [];
   const wayTo = ({ line }: Problem): number => (line >= from ? line - from : lines.length + line);
   // The user is still at work on the lines of the last edit.
   const last = edits.at(-1)!;

@@ -39,6 +39,11 @@ export function isWorthAsking({ score }: Candidate): boolean {
   return confidenceOf(score, 0.99) >= WEIGHTS.leastConfidence;
 }
 
+/** Whether it would be shown if the model had no opinion. */
+export function isLikely({ score }: Candidate): boolean {
+  return confidenceOf(score, EVEN_ODDS) >= WEIGHTS.leastConfidence;
+}
+
 function isText(lines: readonly string[], expected: readonly string[]): boolean {
   return lines.join('\n') === expected.join('\n');
 }
@@ -52,7 +57,7 @@ async function ownText(place: DiffPlace, model: Questions): Promise<Verdict | un
 
 /** The model cannot tell whether lines should go, so the place's score decides. A full list loses the entry of what is gone. */
 function judgeRemoval(place: Candidate): Verdict | undefined {
-  const confidence = sigmoid(place.score);
+  const confidence = sigmoid(WEIGHTS.constant + WEIGHTS.score * place.score + WEIGHTS.removal);
   const isSure = confidence >= WEIGHTS.leastConfidence || (isFullList(place) && place.fidelity === 1);
   return isSure ? { newLines: place.newLines, confidence } : undefined;
 }
@@ -72,7 +77,7 @@ export async function judge(place: Candidate, model: Questions): Promise<Verdict
     const entry = await repair(place, model);
     return entry && isEntryFor(place, entry.newLines) ? entry : undefined;
   }
-  const chance = sigmoid(place.score);
+  const chance = confidenceOf(place.score, EVEN_ODDS);
   const own = probability <= PLAUSIBLE && chance > WEIGHTS.leastConfidence ? await ownText(place, model) : undefined;
   return own && chance * own.confidence >= WEIGHTS.leastConfidence
     ? { ...own, confidence: chance * own.confidence }

@@ -5,7 +5,7 @@ import { isShowable, MOST_LINES } from '../history/examples';
 import type { FileHunk, Hunk, SourceFile } from '../../documents/history/hunks';
 
 /** A small model takes the idea from these, and they stay cached. */
-const PRIMER = `Each change is made again at a second place.
+export const PRIMER = `Each change is made again at a second place.
 
 @@ change
 -def scale(box):

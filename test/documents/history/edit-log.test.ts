@@ -26,6 +26,17 @@ test.each([
       [0, '', 'new'],
     ],
   ],
+  [
+    'a new line that the user comes back to, for a word that other new lines have, is an edit of its own',
+    ['z', 'a\nn = 1\nf(n)\nz', 'a\n = 1\nf(n)\nz', 'a\nsize = 1\nf(n)\nz'],
+    [
+      [0, '', 'a'],
+      [2, '', 'f(n)'],
+      [1, 'n = 1', 'size = 1'],
+    ],
+  ],
+  ['but not for another word', ['z', 'Minuet,\nHour,\nz', 'Minute,\nHour,\nz'], [[0, '', 'Minute,,Hour,']]],
+  ['nor while it is typed', ['z', 'n = 1\nn\nz', 'n = 1\nnext\nz'], [[0, '', 'n = 1,next']]],
   ['an edit that is taken back is none', ['a\nb', 'a\nB', 'a\nb'], []],
   ['a change of spaces is none', ['f(a,b)\n', 'f(\n  a, b\n)\n'], []],
   ['other line ends and a byte order mark are none', ['a\nb\n', '\uFEFFa\r\nb\r\n'], []],

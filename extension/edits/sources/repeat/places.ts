@@ -57,7 +57,9 @@ function nearest(numbers: readonly number[], from: number): number[] {
 
 function changedLines({ path, lines }: SourceFile, example: Example, numbers: readonly number[], from: number): Site[] {
   const keys = keysOf(example);
-  const alike = new Set(example.age < RECENT_EDITS && example.path === path ? linesForAnalogy(lines, example, numbers, from) : []);
+  const alike = new Set(
+    example.age < RECENT_EDITS && example.path === path ? linesForAnalogy(lines, example, numbers, from) : [],
+  );
   const keyed = numbers.filter((line) => alike.has(line) || keys.some((key) => lines[line].includes(key)));
   return nearest(keyed, from).flatMap((line) =>
     rewritesOf(lines[line], example, alike.has(line)).map(({ text, likeness: kind, context, share }) => ({
@@ -86,9 +88,12 @@ export function placesLike(
   if (example.substitutions.length > 0) return changedLines(file, example, short, from);
   if (isBlock(example)) return twinsOf(example, file, short);
   const places =
-    example.newLines.length === 0
-      ? deletedLines(file, example, short)
-      : insertedLines(file, example, short, home);
-  const kept = new Set(nearest(places.map(({ line }) => line), from));
+    example.newLines.length === 0 ? deletedLines(file, example, short) : insertedLines(file, example, short, home);
+  const kept = new Set(
+    nearest(
+      places.map(({ line }) => line),
+      from,
+    ),
+  );
   return places.filter(({ line }) => kept.has(line));
 }

@@ -1,10 +1,10 @@
 // What an example would make of another line, without a model.
-import { extname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { byAnalogy } from './analogy';
 import { type Example, hasWord, type Substitution } from '../../history/examples';
 import { fill } from './patterns';
 import { balanceOf } from '../../../syntax/brackets';
+import { languageOf } from '../../../syntax/languages/list';
 import { hasRunAt, isSolid, isWord, tokensOf } from '../../../syntax/tokens';
 
 /** How a line is like an example: by the tokens that were removed, the tokens around, a part of a word, its pattern, or its whole shape. */
@@ -45,10 +45,12 @@ function solidFrom(tokens: readonly string[], start: number, direction: 1 | -1):
 
 /** Whether one mark took the place of another, as `===` of `==`, or one quote of the other. */
 export function isOperatorChange({ removed, added }: Pick<Substitution, 'removed' | 'added'>): boolean {
-  return [removed, added].every((tokens) => tokens.length === 1 && isSolid(tokens[0]) && !/[\w()[\]{},.]/.test(tokens[0]));
+  return [removed, added].every(
+    (tokens) => tokens.length === 1 && isSolid(tokens[0]) && !/[\w()[\]{},.]/.test(tokens[0]),
+  );
 }
 
-/** Where the line has the tokens that were removed. Marks alone, or nothing, need a word beside them that agrees too. */
+/** Where the line has the tokens that were removed. Other marks than an operator, or nothing, need a word beside them that agrees too. */
 function sitesByTokens(tokens: readonly string[], { removed, added, before, after, isSpaced }: Substitution): Site[] {
   const isDone =
     added.join('').includes(removed.join('')) && tokens.join('').includes(added.join('').trim()) && hasWord(added);
@@ -84,7 +86,7 @@ function sitesInWords(tokens: readonly string[], { removed, added }: Substitutio
   );
 }
 
-/** The line with those of the substitutions made that it has a place for. */
+/** The line with those of the substitutions made that it has a place for. If it `isSparing`, only where the most tokens around agree. */
 function substituted(line: string, substitutions: readonly Substitution[], isSparing = false): Draft | undefined {
   const tokens = tokensOf(line.trim());
   const found = substitutions
@@ -94,7 +96,10 @@ function substituted(line: string, substitutions: readonly Substitution[], isSpa
     )
     .filter(({ length }) => length > 0);
   const best = Math.max(...found.flat().map(({ context }) => context));
-  const sites = found.flat().filter(({ context }) => !isSparing || context === best).sort((a, b) => b.start - a.start);
+  const sites = found
+    .flat()
+    .filter(({ context }) => !isSparing || context === best)
+    .sort((a, b) => b.start - a.start);
   if (sites.length === 0) return undefined;
   let free = Infinity;
   for (const { start, length, added } of sites) {
@@ -107,18 +112,23 @@ function substituted(line: string, substitutions: readonly Substitution[], isSpa
     text: line.replace(line.trim(), () => tokens.join('')),
     likeness: order.find((likeness) => sites.some((site) => site.likeness === likeness))!,
     context: Math.max(...sites.map(({ context }) => context)),
-    share: found.length / substitutions.length * (sites.length / found.flat().length),
+    share: (found.length / substitutions.length) * (sites.length / found.flat().length),
   };
 }
 
-/** What the example's substitutions, its pattern and an analogy make of the line. None may leave other brackets or quotes open than the example did. */
+/** None may leave other brackets or quotes open than the example did. */
 function draftsOf(line: string, example: Example, triesAnalogy: boolean): Draft[] {
   const { substitutions, pattern, oldLines, newLines } = example;
   const shift = (from: string, to: string): number => balanceOf(to, example) - balanceOf(from, example);
   const analogy = triesAnalogy ? byAnalogy(line, oldLines[0], newLines[0]) : undefined;
   const mayMatch = pattern?.from.every((item) => typeof item !== 'string' || line.includes(item));
   const all = [
-    line.trim() === oldLines[0].trim() && { text: line.replace(line.trim(), () => newLines[0].trim()), likeness: 'tokens' as const, context: 2 * MOST_CONTEXT, share: 1 },
+    line.trim() === oldLines[0].trim() && {
+      text: line.replace(line.trim(), () => newLines[0].trim()),
+      likeness: 'tokens' as const,
+      context: 2 * MOST_CONTEXT,
+      share: 1,
+    },
     substituted(line, substitutions),
     pattern && mayMatch && { text: fill(line, pattern, example), likeness: 'pattern' as const, context: 0, share: 1 },
     analogy && { ...analogy, likeness: 'analogy' as const },
@@ -133,8 +143,9 @@ function draftsOf(line: string, example: Example, triesAnalogy: boolean): Draft[
 /** One request after another tries the same examples on the same lines. */
 const drafts = new LRUCache<string, Draft[]>({ max: 20_000 });
 
+/** What the example's substitutions, its pattern and an analogy make of the line. */
 export function rewritesOf(line: string, example: Example, triesAnalogy = true): Draft[] {
   if (example.substitutions.length === 0) return [];
-  const key = [extname(example.path), example.oldLines[0], example.newLines[0], line, triesAnalogy].join('\n');
+  const key = [languageOf(example).ids[0], example.oldLines[0], example.newLines[0], line, triesAnalogy].join('\n');
   return drafts.get(key) ?? drafts.set(key, draftsOf(line, example, triesAnalogy)).get(key)!;
 }

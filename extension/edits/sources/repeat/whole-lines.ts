@@ -47,13 +47,21 @@ function atHead(file: SourceFile, example: Example, home: SourceFile): Site[] {
   // A diff may give the blank line that parts it from the code as its first.
   const first = example.newLines.findIndex(isSolid);
   const newLines = [...example.newLines.slice(first), ...example.newLines.slice(0, first)];
-  const heads = new Set([Constructs.of(file).firstCodeLine(), example.line === 0 && !lines[0].startsWith('#!') ? 0 : -1]);
+  const heads = new Set([
+    Constructs.of(file).firstCodeLine(),
+    example.line === 0 && !lines[0].startsWith('#!') ? 0 : -1,
+  ]);
   const site = { path, oldLines: [], newLines, example, kind: 'insertion' as const, context: 2, similarity: 1 };
   return [...heads].filter((line) => line >= 0).map((line) => ({ ...site, line, share: Number(line === 0) }));
 }
 
 /** Below a line that is like the one above the insertion, or above one that is like the line below it. `home` is the example's file. */
-export function insertedLines(file: SourceFile, example: Example, numbers: readonly number[], home: SourceFile): Site[] {
+export function insertedLines(
+  file: SourceFile,
+  example: Example,
+  numbers: readonly number[],
+  home: SourceFile,
+): Site[] {
   const [{ path, lines }, { newLines }] = [file, example];
   if (newLines.length > MOST_LINES) return [];
   const neighbours = [home.lines[example.line - 1] ?? '', home.lines[example.line + newLines.length] ?? ''];
