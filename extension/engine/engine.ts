@@ -27,10 +27,10 @@ export interface EngineSetup extends LoadOptions {
   pool?: ModelPool;
 }
 
-/** Nearly all of a rewrite is known, so its drafts are long chains. */
+/** Nearly all of a rewrite is known, so its drafts are long chains. It takes few passes, from which the controller has to learn how little a token is worth. */
 function rewritingSpeculator(costs: PassCosts, options: Options): Speculator {
   const drafts = options.drafters === 'auto' || options.drafters.length > 0;
-  const policy = { length: options.draftLength, branches: false, insistOnModel: false, isWide: true };
+  const policy = { length: options.draftLength, branches: false, insistOnModel: false, isWide: true, memory: 8 };
   return {
     drafters: {
       lookups: [...(drafts ? [rewriteDrafter] : []), ...(usesDrafter(options, 'context') ? [contextDrafter] : [])],

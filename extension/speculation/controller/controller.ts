@@ -17,6 +17,8 @@ export interface DraftPolicy {
   insistOnModel: boolean;
   /** Drafts may be large: for a rewrite, or where a pass is slow and a row cheap, so that the draft model grows a large tree (SpecExec, arXiv:2406.02532). */
   isWide?: boolean;
+  /** The running means are over about this many passes. */
+  memory?: number;
 }
 
 /** The pass that a draft would join. */
@@ -51,8 +53,7 @@ const MODEL_SAVING = 0.1;
 const WIDE_SAVING = 0.5;
 /** In a batch a draft saves little, so its rows are charged this much more. Without it, 8 clients lost 19% of their speed. */
 const CROWD_MARGIN = 0.3;
-/** The running means are over about this many passes. */
-const MEMORY = 50;
+const USUAL_MEMORY = 50;
 
 /**
  * Keeps the draft that saves the most time. A token is worth the time that tokens take on average, so a node pays
@@ -202,13 +203,13 @@ export class Controller {
 
   /** Records a step that was not shared: it took `ms` to prefill `uncached` tokens and give `tokens`. */
   observe(tokens: number, ms: number, uncached: number): void {
-    const { costs } = this;
+    const [{ costs }, { memory = USUAL_MEMORY }] = [this, this.policy];
     const plainPasses = Math.max(
       1,
       Math.min((ms - costs.passMs(uncached) + costs.passMs(1)) / costs.plainPassMs, LONGEST_DRAFT),
     );
-    this.tokens += (tokens - this.tokens) / MEMORY;
-    this.plainPasses += (plainPasses - this.plainPasses) / MEMORY;
+    this.tokens += (tokens - this.tokens) / memory;
+    this.plainPasses += (plainPasses - this.plainPasses) / memory;
   }
 
   /** Records what the draft model saved in a step, if it took part. */
