@@ -1,5 +1,5 @@
 import { applied, changesOnlySpaces, type FileHunk, type Hunk, inverseOf, trimmed } from './hunks';
-import { isSolid, wordsOf, wordsOnlyIn } from '../../syntax/tokens';
+import { isSolid, wordsOf } from '../../syntax/tokens';
 
 export const MOST_EDITS = 48;
 /** A larger change is a paste or a rewrite, from which nothing follows line by line. */
@@ -50,7 +50,8 @@ function withLineSettled(edits: readonly FileHunk[], change: FileHunk): readonly
   ].filter(({ newLines }) => newLines.length > 0);
   const settled = edits.flatMap((other) => (other === edit ? parts : other));
   const elsewhere = wordsOf(settled.flatMap(({ newLines }) => newLines));
-  return wordsOnlyIn(change.oldLines, change.newLines).some((word) => elsewhere.includes(word)) ? settled : edits;
+  const [oldLines, newLines] = [change.oldLines, change.newLines].map(wordsOf);
+  return trimmed({ line: 0, oldLines, newLines }).oldLines.some((word) => elsewhere.includes(word)) ? settled : edits;
 }
 
 /** The oldest edit goes, unless all have a word in common: the first two of a long rename say what is being renamed. */
