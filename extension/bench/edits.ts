@@ -71,7 +71,8 @@ async function pauseInNewCode(editor: BenchEditor, { changes }: Run, folder: str
 }
 
 async function replay(engine: Engine, editor: BenchEditor, run: Run, folder: string, add: Add): Promise<void> {
-  const guessers = new Map([[modeOf(editor), (_: readonly Hunk[]) => editor.nextEdit()]]);
+  const guessers = new Map<string, (made: readonly Hunk[]) => Promise<FileHunk | undefined>>();
+  guessers.set(modeOf(editor), () => editor.nextEdit());
   if (editor.release.name === THIS_RELEASE && !run.changes[0].isSuppressed)
     guessers.set('plain rule', (made) => plainRule(engine.editGenerator, editor, made));
   const offered = new Set<string>();

@@ -33,7 +33,7 @@ export interface Step {
   made: readonly Hunk[];
   lines: readonly string[];
   /** For an edit in any file of the commit's `folder`. */
-  mark(edit: FileHunk): Mark;
+  mark: (edit: FileHunk) => Mark;
 }
 
 /** The folder's commits, until they have had `steps` hunks, and no more than `stepsEach` in one. A file is played to its end. */
@@ -61,7 +61,7 @@ function growthOf(hunks: readonly Hunk[]): number {
 export function* stepsOf(
   { commit, changes }: Run,
   folder: string,
-  firstOf = (_: Change): number => 0,
+  firstOf: (change: Change) => number = () => 0,
 ): Generator<Step> {
   const orders = changes.map((change) => [
     ...change.hunks.slice(firstOf(change)),

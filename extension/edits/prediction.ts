@@ -161,7 +161,7 @@ export class Prediction {
     }
   }
 
-  /** The candidates in the user's file up to its last likely one, and only then the candidates of other files, which are not read before. */
+  /** The candidates in the user's file up to its last likely one, then the likely ones of other files, which are not read before, and then the rest. */
   private async *placesFor(search: Search): AsyncGenerator<Candidate> {
     const placesIn = async (target: SourceFile): Promise<Candidate[]> =>
       (await candidatesIn(target, search, this.signal)).filter(isWorthAsking);
@@ -169,7 +169,7 @@ export class Prediction {
     const leading = inFile.findLastIndex(isLikely) + 1;
     yield* inFile.slice(0, leading);
     const unlikely = inFile.slice(leading);
-    for (const file of this.request.staysInFile || this.signal?.aborted ? [] : this.others.likeliest(search)) {
+    for await (const file of this.request.staysInFile ? [] : this.others.likeliest(search, this.signal)) {
       const places = await placesIn(file);
       yield* places.filter(isLikely);
       unlikely.push(...places.filter((place) => !isLikely(place)));

@@ -49,7 +49,9 @@ async function print(run: Run, folder: string): Promise<void> {
       examples,
       fileAt,
     );
-    for (const [order, target] of [file, ...others.likeliest(search)].entries())
+    const targets: SourceFile[] = [file];
+    for await (const other of others.likeliest(search)) targets.push(other);
+    for (const [order, target] of targets.entries())
       for (const place of await placesIn(target, search)) {
         if (dropsDefinition(place, place.example, project)) continue;
         const { line, features } = place;

@@ -394,7 +394,7 @@ test('no long line and no line of a key reaches the prompt', async () => {
 });
 
 test("a server that gives no probability is followed only where it writes the rule's text", async () => {
-  const marked = '⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
+  const marked = '⟦var|const⟧ z = require("z");\n⟦var|const⟧ a = require("a");\nvar b = require("b");\n';
   const server = async (text) => (await generatorOn(writing(text))).generator;
   expect(await editing('a.js', marked, { generator: await server('const b = require("b");\n') }).tab()).toContain(
     'const b',

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { applied } from '../../extension/documents/history/hunks';
 import { examplesIn } from '../../extension/edits/history/examples';
 import { Precedents } from '../../extension/edits/ranking/precedents';
 import { placesLike } from '../../extension/edits/sources/repeat/places';
@@ -32,14 +33,18 @@ describe('in other files', () => {
     expect(filesWith((name) => user.textOf(`${name}.py`))).toEqual(filesWith(textOf(2025)));
   });
 
-  test('what was put above the code of two goes above that of the next, below its docstring', async () => {
-    const FUTURE = 'from __future__ import annotations';
-    const textOf = (head) => (name) => `"""About ${name}."""\n\n${head}${body(name)}`;
-    const generator = modelWriting(`${FUTURE}\n`);
-    const user = editing('a.py', textOf(`⟦|${FUTURE}\n\n⟧`)('a'), { files: filesWith(textOf('')), generator });
-    user.change('b.py', { line: 2, oldLines: [], newLines: [FUTURE, ''] });
-    await user.tabs();
-    expect(filesWith((name) => user.textOf(`${name}.py`))).toEqual(filesWith(textOf(`${FUTURE}\n\n`)));
+  test('what was put above the code of one has a place above that of another, below its docstring', async () => {
+    const newLines = ['', 'from __future__ import annotations'];
+    const fileOf = (path, ...head) => ({ path, lines: ['"""About."""', ...head, '', ...body('f').split('\n')] });
+    const home = fileOf('a.py', ...newLines);
+    await loadGrammar(home);
+    const [example] = examplesIn([{ path: 'a.py', line: 1, oldLines: [], newLines }]);
+    const textsOf = (file) =>
+      placesLike(example, file, [...file.lines.keys()], 0, home)
+        .filter(({ line }) => line === 2)
+        .map((place) => applied(file.lines, place));
+    expect(textsOf(fileOf('b.py'))).toEqual([home.lines]);
+    expect(textsOf(fileOf('b.py', ...newLines))).toEqual([]);
   });
 
   test('nothing is sought by an editor that stays in its file, nor in an excluded one', async () => {
@@ -76,6 +81,18 @@ test.each([
 ])('a rename within lines that were just written is followed, in %s', async (path, marked) => {
   const expected = marked.replace(/⟦.*⟧|(?<!\.)count/g, 'total');
   expect(await editing(path, marked, { earlier: [''] }).tabs()).toBe(expected);
+});
+
+test.each([
+  ['a.js', (name, more, argument) => `function ${name}(x${more}) {\n  return fetchAll(x.${name}${argument});\n}\n`],
+  ['a.py', (name, more, argument) => `def ${name}(x${more}):\n    return fetch_all(x.${name}${argument})\n\n`],
+  ['a.go', (name, more, argument) => `func ${name}(x${more} T) {\n\tfetchAll(x.${name}${argument})\n}\n`],
+])('a local name is not carried to where it means nothing, in %s', async (path, part) => {
+  const textOf = (first, last) =>
+    ['a', 'b', 'c'].map((name) => part(name, ', signal', first)).join('') + part('d', ', signal', last);
+  const marked = textOf('⟦|, signal⟧', '') + part('e', '', '');
+  const generator = modelWriting(textOf(', signal', ', signal') + part('e', '', ', signal'));
+  expect(await editing(path, marked, { generator }).tabs()).toBe(textOf(', signal', ', signal') + part('e', '', ''));
 });
 
 test('a statement that starts like a deleted line is deleted whole', async () => {

@@ -3,7 +3,8 @@ import { noStats } from '../../extension/completion/generator';
 import { applied, linesOf } from '../../extension/documents/history/hunks';
 import { logOfVersions } from '../../extension/documents/history/versions';
 import { examplesIn } from '../../extension/edits/history/examples';
-import { listChangeOf, siblingPlaces } from '../../extension/edits/sources/sibling';
+import { searchFor } from '../../extension/edits/ranking/search';
+import { siblingPlaces } from '../../extension/edits/sources/sibling';
 import { loadGrammar } from '../../extension/syntax/grammars';
 import { editing, modelWriting } from '../support/next-edit';
 
@@ -13,10 +14,9 @@ async function followed(path, marked) {
   const versions = ['$1', '$2'].map((side) => sideOf(sideOf(marked, '«»', '$1'), '⟦⟧', side));
   const file = { path, lines: linesOf(versions[1]) };
   await loadGrammar(file);
-  const examples = examplesIn(logOfVersions(path, versions).edits);
-  const places = examples
-    .flatMap((example) => listChangeOf(example, file) ?? [])
-    .flatMap((change) => siblingPlaces(change, file));
+  const { edits } = logOfVersions(path, versions);
+  const { listChanges } = searchFor({ file, line: 0, edits }, examplesIn(edits), () => file);
+  const places = listChanges.flatMap((change) => siblingPlaces(change, file));
   return [places.reduceRight(applied, file.lines).join('\n'), sideOf(sideOf(marked, '«»', '$2'), '⟦⟧', '$2')];
 }
 

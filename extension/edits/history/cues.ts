@@ -74,5 +74,9 @@ export function telling(
       (removesWord ? cues.hasPart(text) : isChanged && cues.hasLine(text))
     );
   };
-  return examples.filter(tells).slice(-MOST_EXAMPLES);
+  const rankOf = (example: Example): number => Number(example.age < RECENT_EDITS || isRepeated(example, examples));
+  return examples
+    .filter(tells)
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .slice(-MOST_EXAMPLES);
 }

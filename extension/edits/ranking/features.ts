@@ -283,6 +283,7 @@ export function placeFeatures(place: Site, around: SearchResults): PlaceFeatures
     isComment: Number(isComment(text)),
     isImport: importsIn(text).length,
     isDebugging: Number(kind === 'deletion' && [place, example].every((hunk) => isDebugging(hunk.oldLines[0]))),
-    hasProblem: Number(problems.some((problem) => problem.line === line)),
+    // An analogy fits nearly any line, so an old problem there says nothing for it.
+    hasProblem: Number(problems.some((problem) => problem.line === line && (kind !== 'analogy' || problem.isNew))),
   };
 }

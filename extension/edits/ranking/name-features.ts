@@ -1,6 +1,13 @@
-// What the file's scopes say of the names that an edit would remove and add. Other files are not read for this.
+// What the file's scopes say of the names that an edit would remove and add. No other file is read for this than the example's.
 import type { SourceFile } from '../../documents/history/hunks';
-import { type FileScopes, indexFrom, type Name, namesOnLine, scopesAround } from '../../syntax/scopes/model';
+import {
+  type Definition,
+  type FileScopes,
+  indexFrom,
+  type Name,
+  namesOnLine,
+  scopesAround,
+} from '../../syntax/scopes/model';
 import { Project } from '../../syntax/scopes/project';
 import { Resolver } from '../../syntax/scopes/resolver';
 import { wordsOnlyIn } from '../../syntax/tokens';
@@ -25,6 +32,8 @@ const UNKNOWN = {
   lostDefinitionUses: -1,
   /** Whether a name that the place would gain is defined for the example, and not for the place. */
   gainsUndefined: -1,
+  /** Whether such a name is a local variable or a parameter there, so that no import can bring it. */
+  gainsOthersLocal: -1,
 };
 export type NameFeatures = typeof UNKNOWN;
 
@@ -85,20 +94,21 @@ export function nameFeatures(
   if (!homeFile || !here) return features;
   const exampleNames = namesOn(homeFile, example.line, example.newLines.length);
   const addedWords = wordsOnlyIn(example.newLines, example.oldLines);
-  const gained = exampleNames.filter(
-    (name) =>
-      name.role === 'plain' &&
-      gainedWords.includes(name.text) &&
-      new Resolver(projectOf(home)).meaningOf(name).length > 0,
+  const homeResolver = new Resolver(projectOf(home));
+  const gained = exampleNames.filter(({ role, text }) => role === 'plain' && gainedWords.includes(text));
+  const meanings = gained.flatMap((name) => homeResolver.meaningOf(name).slice(0, 1));
+  const missing = meanings.filter(
+    ({ name }) =>
+      !definitionOf({ ...name, role: 'plain', scope: here.scope, start: here.start, definition: undefined }),
   );
+  const isLocal = ({ name, scope }: Definition): boolean =>
+    !['file', 'class'].includes(scope.kind) && !gained.some(({ text, definition }) => definition && text === name.text);
   return {
     ...features,
     exampleNames: exampleNames.length,
     exampleDefines: Number(exampleNames.some(({ text, definition }) => definition && addedWords.includes(text))),
     sharedScope: sharedScopeOf(here, nameFrom(homeFile, example.line)),
-    gainsUndefined: anyOf(
-      gained,
-      (name) => !definitionOf({ ...name, scope: here.scope, start: here.start, definition: undefined }),
-    ),
+    gainsUndefined: anyOf(meanings, (meaning) => missing.includes(meaning)),
+    gainsOthersLocal: Number(missing.some(isLocal)),
   };
 }

@@ -114,7 +114,7 @@ export class Precedents {
   private ofLines(site: Site): Tally[] {
     const isInsertion = site.oldLines.length === 0;
     const anchorOf = ({ path, line, oldLines, newLines }: FileHunk, isMade: boolean): string[] => {
-      const beside = site.context === 1 ? line + (isMade ? newLines.length : 0) : line - 1;
+      const beside = site.context > 0 ? line + (isMade ? newLines.length : 0) : line - 1;
       const text = isInsertion ? this.fileAt(path)!.lines[beside] : oldLines.find(isSolid);
       return [...tokensOf(text?.slice(0, LONGEST_LINE) ?? '').filter(isSolid), LINE_END];
     };

@@ -90,10 +90,11 @@ function worthWeighing(sites: readonly Site[], from: number): Site[] {
   return [...new Set([...all.slice(0, Math.min(MOST.places, below + MOST.above)), ...likest])];
 }
 
-/** The lines that the user has gone past since their first edit in the file, if they went down and then began at the top. */
+/** The lines that the user has gone past since their first edit in the file, if they went down and then began again further up. */
 function passedIn({ path, lines }: SourceFile, line: number, edits: readonly FileHunk[]): string[] {
-  const start = edits.find((edit) => edit.path === path)?.line ?? line;
-  return (start <= line ? lines.slice(start, line) : [...lines.slice(start), ...lines.slice(0, line)]).slice(
+  const starts = edits.filter((edit) => edit.path === path).map((edit) => edit.line);
+  const [first = line, top] = [starts.at(0), Math.min(line, ...starts)];
+  return (first <= line ? lines.slice(first, line) : [...lines.slice(first), ...lines.slice(top, line)]).slice(
     -MOST.lines,
   );
 }
@@ -150,11 +151,16 @@ export async function placesIn(
     const around = { ...inFile, same, home: fileAt(example.path)!, rivals: onePer((site) => site.line, sites) };
     const shared = exampleFeatures(example, around);
     for (const site of worthWeighing(sites, from)) {
-      const own = [placeFeatures(site, around), contextFeatures(site, around), precedents.featuresOf(site)] as const;
-      places.push({
-        ...site,
-        features: Object.assign({ ...shared, ...nameFeatures(site, target, around.home) }, ...own),
-      });
+      const names = nameFeatures(site, target, around.home);
+      if (names.gainsOthersLocal === 1) continue;
+      const features = {
+        ...shared,
+        ...names,
+        ...placeFeatures(site, around),
+        ...contextFeatures(site, around),
+        ...precedents.featuresOf(site),
+      };
+      places.push({ ...site, features });
     }
     await nextTurn();
     if (signal?.aborted) return [];

@@ -1,6 +1,7 @@
 // Lines that were deleted or inserted, and the places where the same may be done.
 import { indentOf, isBlank } from '../../../completion/cursor';
 import type { SourceFile } from '../../../documents/history/hunks';
+import { balanceOf } from '../../../syntax/brackets';
 import { Constructs } from '../../../syntax/constructs';
 import { isSolid, similarity, wordsOf } from '../../../syntax/tokens';
 import { type Example, LONGEST_LINE, longestOf, MOST_LINES } from '../../history/examples';
@@ -32,8 +33,10 @@ export function deletedLines(file: SourceFile, example: Example, numbers: readon
     const score = isWhole
       ? similarity(candidate.join(' '), oldLines.join(' '))
       : Math.max(...oldLines.map((text) => similarity(lines[line], text)));
-    const deleted = score < LEAST_SIMILARITY.deletion ? [] : isWhole ? candidate : statementAt(file, line);
-    if (deleted.length === 0 || deleted.length > MOST_LINES) return [];
+    if (score < LEAST_SIMILARITY.deletion) return [];
+    const isOpen = balanceOf(candidate.join('\n'), file) > balanceOf(oldLines.join('\n'), file);
+    const deleted = isWhole && !isOpen ? candidate : statementAt(file, line);
+    if (deleted.length > MOST_LINES) return [];
     const likeness = { context: 0, share: isWhole ? 1 : 1 / oldLines.length, similarity: score };
     return { path, line, oldLines: deleted, newLines: [], example, kind: 'deletion' as const, ...likeness };
   });
