@@ -10,6 +10,8 @@ const REPORT = 'from limits import limit\n\n\ndef describe():\n    return str(li
 const SUM = 'def add_up(rows):\n    count = 0\n    for row in rows:\n        count += row\n    return count\n';
 /** Only a type checker knows whose the last `size` is. */
 const SHAPES = 'class Box {\n  size = 1;\n}\nconst all = [new Box()];\nall.map((box) => box.size);\n';
+const NOTICED = ['notice1.py', 'notice2.py', 'notice3.py'];
+const NOTICE = '# Copyright The Example Project 2024\n\nimport os\n';
 let editor;
 let page;
 beforeAll(async () => {
@@ -21,6 +23,8 @@ beforeAll(async () => {
       'import.py': `import os\n${'# filler\n'.repeat(200)}`,
       'shapes.js': SHAPES,
       'ghost.py': SUM,
+      'fresh.py': '',
+      ...Object.fromEntries(NOTICED.map((name) => [name, NOTICE])),
       'list.js': 'let size = 1;\nlet widest;\nconsole.log(size);\n',
       ...Object.fromEntries(['dismiss', 'follow', 'disk', 'off', 'indent'].map((name) => [`${name}.py`, SUM])),
     },
@@ -95,6 +99,30 @@ test('a variable is renamed once, finished by Tab in two files, undone step by s
   await editor.open('limits.py');
   await press('Control+Z');
   await expectText(LIMITS.replace('limit', 'ceiling'));
+});
+
+test('a rename within lines that were just typed is followed', async () => {
+  await editor.open('fresh.py');
+  await editor.type('count = 1\nsize = count + 2\n');
+  await press('Escape');
+  await rename('fresh.py', 0, 'total');
+  await expectDrawn(/total.*Tab to apply/);
+  await press('Tab');
+  await expectText('total = 1\nsize = total + 2\n');
+});
+
+test('a line that was changed in two files is offered in the next that has it', async () => {
+  for (const name of NOTICED.slice(0, 2)) {
+    await editor.open(name);
+    await press('Control+Home', 'End', 'Backspace');
+    await editor.type('5');
+  }
+  await expectDrawn(/notice3\.py, line 1/);
+  await page.screenshot({ path: '.cache/edit-next-file.png' });
+  await press('Tab');
+  await expectDrawn(/2025.*Tab to apply/);
+  await press('Tab');
+  await editor.expectSaved(NOTICED[2], /Project 2025\n/);
 });
 
 test('a place off the screen is gone to by the first Tab, and changed by the second', async () => {
