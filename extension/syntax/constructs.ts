@@ -67,6 +67,10 @@ export function textKindOf(types: Types): 'code' | 'string' | 'comment' {
   return types.slice(0, 2).some((type) => type.includes('string')) ? 'string' : 'code';
 }
 
+export function isInImport(types: Types): boolean {
+  return types.some((type) => /import|use_declaration|use_list|using_directive|preproc_include/.test(type));
+}
+
 /** From 0 to 1: the share of their types that two places have in common. */
 export function likenessOf(first: Types, second: Types): number {
   const sharedOf = (some: Types, others: Types): number => some.filter((type) => others.includes(type)).length;

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from boosting import rows_in
 
-# The share of the shown edits that is to be right.
-PRECISION = 0.75
+# The share of the shown repeats and siblings that is to be right. All edits together are to reach 75%, and a rename
+# counts as wrong wherever the author changed more of the line.
+PRECISION = 0.78
 # The sample must clear it by so many standard errors, since precision falls slowly and chance moves the crossing far.
 STANDARD_ERRORS = 2
 # As in extension/edits/writing/judge.ts.

@@ -95,6 +95,14 @@ test.each([
   expect(await editing(path, marked, { generator }).tabs()).toBe(textOf(', signal', ', signal') + part('e', '', ''));
 });
 
+test('the model is not asked to repeat lines that were inserted once', async () => {
+  const textOf = (first, second) =>
+    `def a():\n    conn = connect()\n${first}    run(conn)\n\ndef b():\n    conn = connect()\n${second}    run(conn)\n`;
+  const generator = modelWriting('    conn.beg');
+  await editing('a.py', textOf('⟦|    conn.beg\n⟧', ''), { generator }).tab();
+  expect(generator.prompts.join()).not.toMatch(/same change\n {5}conn = connect/);
+});
+
 test('a statement that starts like a deleted line is deleted whole', async () => {
   const file = { path: 'a.js', lines: ['a();', '', 'log.debug("state", {', '  a,', '});', '', 'b();'] };
   await loadGrammar(file);

@@ -158,3 +158,21 @@ describe('nothing is offered that would change what working code does', () => {
     else expect(edit).toBeUndefined();
   });
 });
+
+test.each([
+  ['py', (more) => `import os\nimport re\n${more}import sys\n`, 'import random\n'],
+  ['go', (more) => `package a\n\nimport (\n\t"fmt"\n\t"io"\n${more}\t"time"\n)\n`, '\t"os"\n'],
+  ['rs', (more) => `use std::fmt;\nuse std::io;\n${more}use std::time;\n`, 'use std::mem;\n'],
+  ['ts', (more) => `import { one, two${more} } from './c';\n`, ', three'],
+  ['java', (more) => `import a.List;\nimport a.Map;\n${more}import a.Set;\n`, 'import a.Queue;\n'],
+])("a new import is not carried to another file's imports, in .%s", async (type, textOf, added) => {
+  const [file, other] = [
+    ['a', added],
+    ['b', ''],
+  ].map(([name, more]) => ({ path: `${name}.${type}`, lines: linesOf(textOf(more)) }));
+  await loadGrammar(file);
+  const { edits } = logOfVersions(file.path, [textOf(''), textOf(added)]);
+  const [change] = searchFor({ file, line: 0, edits }, examplesIn(edits), () => file).listChanges;
+  expect(siblingPlaces({ ...change, isImport: false }, other)).toHaveLength(1);
+  expect(siblingPlaces(change, other)).toEqual([]);
+});

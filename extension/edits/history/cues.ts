@@ -51,6 +51,11 @@ export function isRepeated(example: Example, examples: readonly Example[]): bool
   return examples.some((other) => other.age !== example.age && isSameChange(example, other));
 }
 
+/** Lines that were inserted once are new code, and may be half typed. */
+export function isNewCode(example: Example, examples: readonly Example[]): boolean {
+  return example.oldLines.length === 0 && !isRepeated(example, examples);
+}
+
 /** The examples to seek places for in the user's file: one for each recent or repeated change, and the earlier ones whose cues the file has. */
 export function telling(
   examples: readonly Example[],
@@ -60,6 +65,7 @@ export function telling(
   const tells = (example: Example, index: number): boolean => {
     const [later, cues] = [examples.slice(index + 1), new Cues(example, fileAt(example.path)!)];
     const isChanged = example.oldLines.length > 0;
+    if (isNewCode(example, examples)) return false;
     if (later.length < LATEST) return true;
     if (isShownBy(later, example))
       return (

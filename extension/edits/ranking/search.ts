@@ -1,7 +1,7 @@
 // Where the next edit may be, and how likely each place is before the model is asked.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { changesOnlySpaces, type FileHunk, type SourceFile, trimmed } from '../../documents/history/hunks';
-import { telling } from '../history/cues';
+import { isNewCode, telling } from '../history/cues';
 import { type Example, isBlock, isSameChange } from '../history/examples';
 import type { Problem } from '../outcome';
 import { placesLike } from '../sources/repeat/places';
@@ -66,7 +66,9 @@ export function searchFor(
     .filter((example) => example.age < MOST.listAge && !isBlock(example))
     .slice(-MOST.listAge)
     .flatMap((example) => listChangeOf(example, fileAt(example.path)!) ?? []);
-  const latest = examples.filter(({ age }) => age === 0).slice(-MOST.elsewhere);
+  const latest = examples
+    .filter((example) => example.age === 0 && !isNewCode(example, examples))
+    .slice(-MOST.elsewhere);
   const edited = [...new Set(edits.map(({ path }) => path))].filter((path) => path !== file.path);
   const precedents = new Precedents(
     examples,

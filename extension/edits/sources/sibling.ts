@@ -4,6 +4,7 @@
 //     Green => "green",                  →    Green => "green",
 //                                             Blue => "blue",
 import { applied, type FileHunk, inverseOf, type SourceFile, trimmed } from '../../documents/history/hunks';
+import { Constructs, isInImport } from '../../syntax/constructs';
 import { isComment } from '../../syntax/lines';
 import { type Entry, familyAt, type ListedEntry, type Listing, listingsWith } from '../../syntax/lists';
 import { scopesOf } from '../../syntax/scopes/file-scopes';
@@ -29,6 +30,8 @@ interface Member extends Entry {
 /** What an example added to a list or removed from it, with the siblings before and after. */
 export interface ListChange {
   example: Example;
+  /** One file's imports say nothing of another's. */
+  isImport: boolean;
   before: Member[];
   added: Member[];
   removed: string[];
@@ -40,6 +43,10 @@ function definedBefore(example: Example, home: SourceFile): string[] {
   const scopes = scopesOf(home, applied(home.lines, inverseOf(example)).join('\n'));
   const names = scopes ? example.oldLines.flatMap((_, at) => namesOnLine(scopes, example.line + at)) : [];
   return wordsOf(names.filter(isDefining).map(({ text }) => text));
+}
+
+function isImportAt(file: SourceFile, line: number): boolean {
+  return isInImport(Constructs.of(file).typesAt(line));
 }
 
 /** Undefined unless the example only added or only removed text, in a list. `home` is its file. */
@@ -70,7 +77,8 @@ export function listChangeOf(example: Example, home: SourceFile): ListChange | u
   const removed = wordsOf([lost])
     .filter((word) => defined.includes(word) && !kept.includes(word))
     .slice(0, MOST_REMOVED_KEYS);
-  return added.length + removed.length > 0 ? { example, before, added, removed, after } : undefined;
+  const isImport = added.length > 0 && isImportAt(home, example.line + example.newLines.findIndex(isSolid));
+  return added.length + removed.length > 0 ? { example, isImport, before, added, removed, after } : undefined;
 }
 
 /** The hunk of whole lines that puts `written` in the place of a range. */
@@ -188,6 +196,7 @@ export function siblingPlaces(change: ListChange, target: SourceFile): Site[] {
       return hunks.map((hunk) => ({ ...hunk, ...evidence, example, kind: 'sibling' as const }));
     })
     .filter(({ oldLines, newLines }) => Math.max(oldLines.length, newLines.length) <= MOST_LINES)
+    .filter(({ line }) => !change.isImport || ![line - 1, line].some((at) => isImportAt(target, at)))
     .sort((a, b) => a.line - b.line);
 }
 

@@ -77,7 +77,7 @@ export async function judge(place: Candidate, model: Questions): Promise<Verdict
     const entry = await repair(place, model);
     return entry && isEntryFor(place, entry.newLines) ? entry : undefined;
   }
-  const chance = confidenceOf(place.score, EVEN_ODDS);
+  const chance = sigmoid(place.score);
   const own = probability <= PLAUSIBLE && chance > WEIGHTS.leastConfidence ? await ownText(place, model) : undefined;
   return own && chance * own.confidence >= WEIGHTS.leastConfidence
     ? { ...own, confidence: chance * own.confidence }
