@@ -90,7 +90,8 @@ export class OtherFiles extends Projects {
       const text = this.textAt(path);
       const met = text ? grounds.filter(({ left, holds }) => left > 0 && holds(text, path)) : [];
       for (const ground of met) ground.left--;
-      if (met.length > 0) yield this.at(path)!;
+      const file = met.length > 0 && fileAt(path);
+      if (file) yield file;
     }
   }
 }

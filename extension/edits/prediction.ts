@@ -48,14 +48,12 @@ export class Prediction {
   constructor(
     private readonly request: EditRequest,
     private readonly project: Project,
+    private readonly fileAt: Search['fileAt'],
     private readonly others: OtherFiles,
     private readonly rewriter: Rewriter,
     private readonly editModel?: EditModel,
     private readonly signal?: AbortSignal,
   ) {}
-
-  readonly fileAt = (path: string): SourceFile | undefined =>
-    path === this.request.file.path ? this.request.file : this.others.at(path);
 
   /** The surest sources come first. */
   async *proposals(): AsyncGenerator<Proposal> {

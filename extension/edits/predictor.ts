@@ -5,7 +5,7 @@ import type { Workspace } from '../documents/workspace/workspace';
 import { loadGrammar } from '../syntax/grammars';
 import { isUnfinished, touchesCredential } from './filters';
 import { EditLog } from '../documents/history/edit-log';
-import { applied } from '../documents/history/hunks';
+import { applied, type SourceFile } from '../documents/history/hunks';
 import { OtherFiles } from './other-files';
 import { editOf, type EditOutcome, type NextEdit } from './outcome';
 import { type EditRequest, Prediction } from './prediction';
@@ -27,9 +27,13 @@ export class EditPredictor {
 
   async predict(request: EditRequest, signal?: AbortSignal): Promise<EditOutcome> {
     const file = { ...request.file, lines: redacted(request.file.lines.join('\n')).split('\n') };
+    // A request sees each file as it first found it, whatever happens while it pauses.
+    const files = new Map<string, SourceFile | undefined>([[file.path, file]]);
+    const fileAt = (path: string): SourceFile | undefined =>
+      (files.has(path) ? files : files.set(path, this.others.at(path))).get(path);
     // What the workspace leaves out of other files' context stays out.
     const edits = request.edits.filter((edit) => {
-      const edited = edit.path === file.path ? file : this.others.at(edit.path);
+      const edited = fileAt(edit.path);
       return edited && !touchesCredential(edit, edited);
     });
     const excluded = exclusionOf(file.path, (path) => this.workspace.isWithheld(path));
@@ -43,6 +47,7 @@ export class EditPredictor {
     const prediction = new Prediction(
       { ...request, file, edits },
       project,
+      fileAt,
       this.others,
       rewriter,
       this.editModel,
@@ -51,7 +56,7 @@ export class EditPredictor {
     for await (const { confidence, isImport, ...hunk } of prediction.proposals()) {
       if (signal?.aborted) break;
       if (!prediction.isWanted(hunk)) continue;
-      const edit = { ...editOf(hunk, prediction.fileAt(hunk.path)!.lines), isImport };
+      const edit = { ...editOf(hunk, fileAt(hunk.path)!.lines), isImport };
       return { outcome: 'suggested', edit, confidence, stats: rewriter.stats ?? noStats() };
     }
     const reason = prediction.asked > 0 ? 'the model was too unsure' : 'no other place is like the last change';

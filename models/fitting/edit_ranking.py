@@ -16,7 +16,7 @@ from boosting import PARAMETERS, rows_in, write_trees
 
 TREES = 400
 SHAPE = {"num_leaves": 40, "learning_rate": 0.05, "min_data_in_leaf": 80}
-# The label of a right place that is not the very next hunk, since a later step can still offer it. Out of fold, that made 2% more hunks.
+# The label of a right place that is not the very next hunk, since a later step can still offer it.
 LATER = 0.7
 FOLDS = 3
 # extension/edits/ranking/score.ts weighs these itself.
