@@ -18,7 +18,8 @@ const MODELS = { model: checkpoint(), draftModel: checkpoint(), draftWeights: 'i
 function heldBytes(...generators) {
   for (const { encodings } of generators) encodings.clear();
   setFlagsFromString('--expose-gc');
-  runInNewContext('gc')();
+  // A collection frees array buffers on another thread, and the next one waits for that.
+  runInNewContext('gc(); gc();');
   return process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers;
 }
 
