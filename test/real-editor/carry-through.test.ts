@@ -80,6 +80,8 @@ test('an edit of several lines is drawn in each kind of theme, and is one step t
   await editor.expectSaved('shown.py', exactly(`${changed('users')}\n\n${changed('groups')}`));
   await press('Control+Z');
   await editor.expectSaved('shown.py', exactly(`${changed('users')}\n\n${reader('groups')}`));
+  // A twin that was left as it is would count against the next test's.
+  await editor.command('View: Close Editor');
 });
 
 test('an edit is told in words, and made from there', async () => {
