@@ -62,6 +62,7 @@ export class OtherFiles extends Projects {
    */
   async *likeliest(search: Search, signal?: AbortSignal): AsyncGenerator<SourceFile> {
     const { file: userFile, examples, latest, listChanges, fileAt } = search;
+    if (latest.length + listChanges.length === 0) return;
     const cues = latest.map((example) => new Cues(example, fileAt(example.path)!));
     const repeated = cues.filter((_, index) => isRepeated(latest[index], examples));
     const openIn = (text: string): Cues[] => cues.filter((cue) => cue.lacksInserted(text) !== false);
@@ -79,14 +80,14 @@ export class OtherFiles extends Projects {
           isTied(path, text),
       },
     ];
-    const paths = latest.length + listChanges.length > 0 ? this.pathsNear(userFile).slice(0, MOST_FILES).sort() : [];
+    const paths = this.pathsNear(userFile).slice(0, MOST_FILES).sort();
     for (const path of [
       ...paths.filter((later) => later > userFile.path),
       ...paths.filter((earlier) => earlier < userFile.path),
     ]) {
       // A file that is not cached has to be read, which a keystroke must not wait for.
       await nextTurn();
-      if (signal?.aborted) return;
+      if (signal?.aborted || grounds.every(({ left }) => left === 0)) return;
       const text = this.textAt(path);
       const met = text ? grounds.filter(({ left, holds }) => left > 0 && holds(text, path)) : [];
       for (const ground of met) ground.left--;

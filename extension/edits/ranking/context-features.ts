@@ -6,7 +6,7 @@ import { lowerPartsOf } from '../../syntax/spelling';
 import { similarity } from '../../syntax/tokens';
 import { RECENT_EDITS } from '../history/cues';
 import type { Site } from '../sources/site';
-import type { Numbers, SearchResults } from './features';
+import { isPassed, type Numbers, type SearchResults } from './features';
 
 /** Of the like places above the cursor, so many of the nearest are compared. */
 const MOST_PASSED = 12;
@@ -58,18 +58,19 @@ function grammarFeatures(place: Site, { target, home }: SearchResults): GrammarF
   };
 }
 
-function passedFeatures(place: Site, { target, rivals, from, same }: SearchResults): PassedFeatures {
-  const { line, path } = place;
+function passedFeatures(place: Site, around: SearchResults): PassedFeatures {
+  const [{ line }, { target, rivals, from }] = [place, around];
   const skipped = rivals.filter((rival) => rival.line < from && rival.line !== line).slice(-MOST_PASSED);
-  const passed = skipped.filter((rival) => same.some((twin) => twin.path === path && twin.line < rival.line));
+  const passed = skipped.filter((rival) => isPassed(rival, around));
   const likestOf = (some: readonly Site[]): number =>
     Math.max(0, ...some.map((rival) => similarity(target.lines[rival.line], target.lines[line] ?? ''))) -
     place.similarity;
   const kindOf = (site: Site): string => [site.kind, ...typesAtChange(target, site).slice(0, 3)].join();
+  const kind = kindOf(place);
   return {
     likestPassed: likestOf(passed),
     likestSkipped: likestOf(skipped),
-    skippedOfKind: skipped.filter((rival) => kindOf(rival) === kindOf(place)).length,
+    skippedOfKind: skipped.filter((rival) => kindOf(rival) === kind).length,
   };
 }
 

@@ -164,18 +164,21 @@ export function exampleFeatures(
   };
 }
 
+/** Whether the site lies between a place where the user made the change and the cursor. */
+export function isPassed({ path, line }: Site, { same, from }: SearchResults): boolean {
+  return line < from && same.some((twin) => twin.path === path && twin.line < line);
+}
+
 /** Where the place lies from the cursor, and which like places the user has left as they were on the way there. */
-function positionFeatures(place: Site, { same, rivals, from }: SearchResults): PositionFeatures {
-  const { line, path } = place;
-  const isPassed = (rival: Site): boolean =>
-    rival.line < from && same.some((twin) => twin.path === path && twin.line < rival.line);
+function positionFeatures(place: Site, around: SearchResults): PositionFeatures {
+  const [{ line }, { rivals, from }] = [place, around];
   const isAbove = line < from;
   const isNearer = ({ line: at }: Site): boolean => (isAbove ? at >= from || at > line : at >= from && at < line);
-  const [nearer, passed] = [rivals.filter(isNearer), rivals.filter(isPassed)];
+  const [nearer, passed] = [rivals.filter(isNearer), rivals.filter((rival) => isPassed(rival, around))];
   return {
     distance: Math.abs(line - from),
     isAbove: Number(isAbove),
-    isPassed: Number(isPassed(place)),
+    isPassed: Number(isPassed(place, around)),
     skipped: rivals.filter((rival) => rival.line < from && rival.kind === place.kind).length,
     nearer: nearer.length,
     passed: passed.length,

@@ -46,7 +46,8 @@ export function deletedLines(file: SourceFile, example: Example, numbers: readon
 function atHead(file: SourceFile, example: Example, home: SourceFile): Site[] {
   const { path, lines } = file;
   const isForHead = path !== home.path && example.line <= Constructs.of(home).firstCodeLine();
-  if (!isForHead || lines.some((text) => text.trim() === longestOf(example.newLines))) return [];
+  const longest = longestOf(example.newLines);
+  if (!isForHead || lines.some((text) => text.trim() === longest)) return [];
   // A diff may give the blank line that parts it from the code as its first.
   const first = example.newLines.findIndex(isSolid);
   const newLines = [...example.newLines.slice(first), ...example.newLines.slice(0, first)];
